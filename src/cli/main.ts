@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+// A command file only declares its flags when imported, and loads its work in its action: --help stays quick.
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { messageOf, SumscopeError } from "../errors.js";
+import { printable } from "../text/printable.js";
+
+const { version, description } = createRequire(import.meta.url)("../../package.json") as {
+  version: string;
+  description: string;
+};
+
+const program = new Command("sumscope").description(description).version(version).exitOverride();
+
+// `sumscope ... | head` closes the pipe early, which is no fault.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") fail(error);
+  process.exit();
+});
+
+function fail(error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
+  }
+  process.stderr.write(`error: ${messageOf(error).split("\n").map(printable).join("\n")}\n`);
+  process.exitCode = error instanceof SumscopeError && error.code === "INVALID_OPTION" ? 2 : 1;
+}
+
+await program.parseAsync().catch(fail);

@@ -1,0 +1,21 @@
+import { once } from "node:events";
+import { printable } from "../text/printable.js";
+
+/** Writes a result to standard output, and waits if its reader is slow. */
+export async function print(text: string): Promise<void> {
+  if (!process.stdout.write(`${text}\n`)) await once(process.stdout, "drain");
+}
+
+/** Writes a line to standard error, over any progress bar. */
+export function note(text: string): void {
+  process.stderr.write(`${process.stderr.isTTY ? "\r\x1b[K" : ""}${printable(text)}\n`);
+}
+
+export function warn(text: string): void {
+  note(`warning: ${text}`);
+}
+
+/** Whether results may be coloured: on a terminal, unless NO_COLOR says otherwise. */
+export function wantsColour(): boolean {
+  return !process.env.NO_COLOR && (process.stdout.isTTY || Number(process.env.FORCE_COLOR) > 0);
+}

@@ -1,0 +1,46 @@
+/** What went wrong, as a string that programs can switch on. */
+export type ErrorCode =
+  | "INVALID_OPTION" // wrong usage; the command exits with 2
+  | "INVALID_DOCUMENT" // one document cannot be analysed; the others can
+  | "INVALID_INPUT" // a file of documents, scores or records cannot be read
+  | "INVALID_MODEL"
+  | "MODEL_NOT_FOUND"
+  | "DOWNLOAD_FAILED"
+  | "SETUP_FAILED"
+  | "DEVICE_UNAVAILABLE"
+  | "OUT_OF_MEMORY"
+  | "ENGINE_FAILED"
+  | "RUN_MISMATCH" // a run folder holds other settings, weights or input
+  | "RUN_LOCKED"
+  | "QUEUE_FAILED"
+  | "WRITE_FAILED"
+  | "ABORTED"
+  | "CLOSED";
+
+/** The only error that sumscope throws. Its message gives the cause and, where there is one, the remedy. */
+export class SumscopeError extends Error {
+  override readonly name = "SumscopeError";
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Gives a foreign error a code and says what was being done. Our own errors pass unchanged. */
+export function coded(error: unknown, code: ErrorCode, context: string): SumscopeError {
+  if (error instanceof SumscopeError) return error;
+  return new SumscopeError(code, `${context}: ${messageOf(error)}`, { cause: error });
+}
+
+export function aborted(signal: AbortSignal): SumscopeError {
+  if (signal.reason instanceof SumscopeError) return signal.reason;
+  return new SumscopeError("ABORTED", "The work was cancelled.", { cause: signal.reason });
+}

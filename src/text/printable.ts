@@ -1,0 +1,4 @@
+/** Replaces what a terminal would obey (escape codes, line ends, direction overrides) with what it shows. */
+export function printable(text: string): string {
+  return text.replace(/[\t\n\v\f\r]/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}

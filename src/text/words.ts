@@ -1,0 +1,36 @@
+import type { Span } from "./span.js";
+
+/** Subword tokens that a reader sees as one unit. Like theirs, its span includes the leading space. */
+export interface Word extends Span {
+  /** The first token, and one past the last. */
+  tokens: [number, number];
+}
+
+const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+
+/** Groups tokens into whole words. No character is cut, and the words' spans join back to the tokens' text. */
+export function wordsOf(text: string, tokens: readonly Span[]): Word[] {
+  const segments = segmenter.segment(text.slice(0, tokens.at(-1)?.end ?? 0));
+  const boundaries = new Set(Array.from(segments, (segment) => segment.index));
+  const words: Word[] = [];
+  tokens.forEach(({ start, end }, index) => {
+    const last = words.at(-1);
+    const continues =
+      last && (start < last.end || !boundaries.has(start) || text.slice(last.start, last.end) === " ");
+    if (continues) {
+      last.end = end;
+      last.tokens[1] = index + 1;
+    } else {
+      words.push({ start, end, tokens: [index, index + 1] });
+    }
+  });
+  return words;
+}
+
+/** Sums token scores to words, so the total is kept. A word with no scored token gets null. */
+export function sumToWords(words: readonly Word[], scores: readonly (number | null)[]): (number | null)[] {
+  return words.map(({ tokens }) => {
+    const scored = scores.slice(...tokens).filter((score) => score !== null);
+    return scored.length > 0 ? scored.reduce((sum, score) => sum + score) : null;
+  });
+}
