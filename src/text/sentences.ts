@@ -1,0 +1,141 @@
+/**
+ * Sentence boundaries in English prose. Each run of blank space is judged by the words beside it, so the
+ * time is linear, and joining the sentences by a space changes nothing but blank space.
+ */
+import type { Span } from "./span.js";
+
+const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
+
+/** Abbreviations that lead into a name, and so end no sentence. */
+const TITLES = setOf(`mr mrs ms messrs dr drs prof rev fr msgr hon rt sen sens rep reps gov govs pres amb atty
+  gen lt col maj capt cmdr adm brig sgt cpl pvt pfc spc det insp supt mt v vs cf e.g i.e`);
+
+/** Abbreviations that may also end a sentence. Initials and the likes of "U.S." are known by their shape. */
+const ABBREVIATIONS =
+  setOf(`jr sr st ste ft co corp inc ltd bros dept univ assn ave blvd rd etc al approx ph.d
+  jan feb aug sept sep oct nov dec ala ariz calif colo conn fla ga kan ky md mich minn neb nev okla tenn va vt wis`);
+
+/** Abbreviations only before a number: "No. 1", but "He said no. Then he left." */
+const BEFORE_NUMBERS = setOf("no nos n° vol fig figs pp art sec ch eq est ext tel mar apr jun jul");
+
+/** Words that are capitalised to open a sentence, and hardly ever as part of a name. */
+const OPENERS =
+  setOf(`A An The This That These Those There Here I He She It We They You His Her Its Our Their My Your
+  And But Or So Yet If As At In On For From With By To Of After Before Since While Although Though Because Despite
+  However Meanwhile Then Now Still Also Instead According Last Some Many Most Both All Each Other Others One Not
+  What When Where Which Who Why How Did Does Is Are Was Were`);
+
+/** Words after which a line cannot be complete. */
+const DANGLING = /^(?:the|a|an|of|to|and|or|by|with|from|at|in|for)$|,$/;
+
+const LINE_END = /\r\n|[\n\v\f\r\u2028\u2029]/g;
+const STOP = /^(?<stem>.*?)(?<stop>[.!?…。！？]+)(?<closers>["'’”»)\]]*)$/u;
+const OPENING_MARKS = /^["'`‘“«([]+/u;
+const INITIALS = /^(?:\p{L}\p{M}*\.)*\p{L}\p{M}*$/u;
+const LIST_MARKER = /^(?:\d{1,2}|[a-z])\.\)?$/;
+
+/** No rule needs more of a word than this, and no pattern is slow on so little. */
+const WORD_EDGE = 40;
+/** The narrowest that text is taken to be wrapped at, when none of its lines shows that it is. */
+const USUAL_WIDTH = 60;
+
+/** A run of blank space between two words. */
+interface Gap extends Span {
+  before: string;
+  after: string;
+  lineEnds: number;
+  /** The length of the line up to here. */
+  column: number;
+}
+
+/** Ordered, trimmed, non-empty spans that cover every character but blank space. */
+export function splitSentences(text: string): Span[] {
+  const width = wrapWidth(text);
+  const cased = /\p{Lu}/u.test(text);
+  const sentences: Span[] = [];
+  const first = text.length - text.trimStart().length;
+  let start = first;
+  for (const gap of gapsOf(text)) {
+    const isListMarker = gap.start - start === gap.before.length && LIST_MARKER.test(gap.before);
+    const isFirstLine = gap.start - gap.column === first;
+    if (
+      gap.lineEnds > 1 ||
+      (gap.lineEnds === 1 && endsLineOnPurpose(gap, width, isFirstLine)) ||
+      (!isListMarker && endsSentence(gap, cased))
+    ) {
+      sentences.push({ start, end: gap.start });
+      start = gap.end;
+    }
+  }
+  if (start < text.length) sentences.push({ start, end: text.trimEnd().length });
+  return sentences;
+}
+
+function* gapsOf(text: string): Generator<Gap> {
+  let previous: RegExpExecArray | undefined;
+  let lineStart = text.length - text.trimStart().length;
+  for (const word of text.matchAll(/\S+/g)) {
+    if (previous) {
+      const [start, end] = [previous.index + previous[0].length, word.index];
+      const lineEnds = text.slice(start, end).match(LINE_END)?.length ?? 0;
+      const [before, after] = [previous[0].slice(-WORD_EDGE), word[0].slice(0, WORD_EDGE)];
+      yield { start, end, before, after, lineEnds, column: start - lineStart };
+      if (lineEnds > 0) lineStart = end;
+    }
+    previous = word;
+  }
+}
+
+/** Whether the punctuation ends a sentence. In text without capitals, lower case says nothing. */
+function endsSentence({ before, after }: Gap, cased: boolean): boolean {
+  const ending = STOP.exec(before)?.groups;
+  if (!ending || /^(?:[.,;:!?)\]”’]|''$|-+$|[–—])/.test(after)) return false;
+  const { stop, closers } = ending;
+  const stem = ending.stem.replace(/^.*[^\p{L}\p{M}\d.°'’&]|^['’]/u, "");
+  const next = after.replace(OPENING_MARKS, "");
+  if (cased && startsInLowerCase(next)) return false;
+  if (stop.endsWith("..") || stop === "…") return !/^[[(]/.test(before) && (closers !== "" || opens(next));
+  if (stop !== "." || /["'’”»]/.test(closers)) return true;
+
+  const word = stem.toLowerCase();
+  if (TITLES.has(word) && stem !== "V") return false;
+  if (BEFORE_NUMBERS.has(word) && /^\d/.test(next)) return false;
+  if (ABBREVIATIONS.has(word) || INITIALS.test(stem)) return opens(next) || /^["“‘']\p{Lu}/u.test(after);
+  return true;
+}
+
+/** Tells a headline or a list's item from a line that ended because the next word did not fit. */
+function endsLineOnPurpose(gap: Gap, width: number, isFirstLine: boolean): boolean {
+  if (runsOn(gap) || startsInLowerCase(gap.after)) return false;
+  const withNextWord = gap.column + 1 + gap.after.length;
+  if (isFirstLine) return withNextWord <= width || /^(?:The|An?)$/.test(gap.after);
+  // The margin allows for wrappers that even out their lines, and for proportional type.
+  return withNextWord < 0.9 * width;
+}
+
+/** The usual length of the lines that plainly run on into the next, or else of the longest line. */
+function wrapWidth(text: string): number {
+  const wrapped: number[] = [];
+  let [lines, longest] = [0, USUAL_WIDTH];
+  for (const gap of gapsOf(text)) {
+    longest = Math.max(longest, gap.column);
+    if (gap.lineEnds !== 1) continue;
+    lines++;
+    if (runsOn(gap)) wrapped.push(gap.column);
+  }
+  return wrapped.length > lines / 8 ? wrapped.sort((a, b) => a - b)[wrapped.length >> 1] : longest;
+}
+
+function runsOn({ before, after }: Gap): boolean {
+  return DANGLING.test(before) || (startsInLowerCase(after) && !STOP.test(before));
+}
+
+/** True of "the", but not of "iPhone". */
+function startsInLowerCase(word: string): boolean {
+  return /^\p{Ll}(?!\p{Lu})/u.test(word);
+}
+
+/** True of "The" and "It's", but not of the initial "A.". */
+function opens(word: string): boolean {
+  return OPENERS.has(/^\p{L}+(?=$|[,'’])/u.exec(word)?.[0] ?? "");
+}

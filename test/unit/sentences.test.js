@@ -1,0 +1,79 @@
+import test from "ava";
+import fc from "fast-check";
+import { splitSentences } from "../../dist/text/sentences.js";
+
+const split = (text) =>
+  splitSentences(text).map(({ start, end }) => text.slice(start, end).replace(/\s+/g, " "));
+
+function wrap(text, width) {
+  return text.replace(new RegExp(`(\\S.{0,${width - 1}}|\\S+)(?: |$)`, "g"), "$1\n");
+}
+
+const ARTICLE = [
+  "The bridge over the River Tweed was closed on Monday after Mr. Smith of Borders Council found a crack.",
+  "U.S. officials and Prof. J. R. Hartley of Leeds University had warned of it in Jan. 2019.",
+  '"Is it safe?" asked Sen. Ann Lee, who chairs the Joint Committee On Roads And Bridges in the U.S.',
+  "The answer was no.",
+  "Repairs by Acme Inc. will cost £2.5m, which makes it the No. 1 expense of the year in St. Boswells.",
+  '"We will reopen by 9 a.m. Friday."',
+  "Nobody believes it!",
+];
+
+test("abbreviations, initials and quoted questions end no sentence", (t) => {
+  t.deepEqual(split(ARTICLE.join(" ")), ARTICLE);
+});
+
+test("a text gives the same sentences at every wrapping width", (t) => {
+  for (let width = 20; width <= 140; width++) {
+    t.deepEqual(split(wrap(ARTICLE.join(" "), width)), ARTICLE, `width ${width}`);
+  }
+});
+
+test("a headline is its own sentence, however the text below is laid out and saved", (t) => {
+  const headline = "Tweed bridge closed after crack is found";
+  for (const body of [ARTICLE.join(" "), ARTICLE.join("\n"), wrap(ARTICLE.join(" "), 72)]) {
+    const text = `${headline}\n${body}`;
+    const saved = [text, `\ufeff${text}`, text.replaceAll(" ", "\u00a0")];
+    for (const lineEnd of ["\r\n", "\r", " \n"]) saved.push(text.replaceAll("\n", lineEnd));
+    for (const variant of saved) t.deepEqual(split(variant), [headline, ...ARTICLE]);
+  }
+});
+
+for (const [name, text, expected] of [
+  ["a blank line always breaks", "He met Mr.\n \nand then left", ["He met Mr.", "and then left"]],
+  ["a short headline", "Bridge shut\nPolice came.", ["Bridge shut", "Police came."]],
+  [
+    "a list",
+    "Bring these:\n- Boots\n- A map\n1. Go north.",
+    ["Bring these:", "- Boots", "- A map", "1. Go north."],
+  ],
+  [
+    "text without capitals",
+    "mr. lee left . he came back. why ?",
+    ["mr. lee left .", "he came back.", "why ?"],
+  ],
+  ["a brand in lower case", "Sales fell. iPhone sales rose.", ["Sales fell.", "iPhone sales rose."]],
+  ["an ellipsis", "He saw ... Paris. Well... It rained.", ["He saw ... Paris.", "Well...", "It rained."]],
+  ["no blank, no break", "It ended.Then came example.com。北京", ["It ended.Then came example.com。北京"]],
+  ["blank text", " \n\t", []],
+]) {
+  test(name, (t) => t.deepEqual(split(text), expected));
+}
+
+test("spans are ordered and trimmed, and join back to the text", (t) => {
+  const piece = fc.constantFrom(
+    ...'a The Mr . ? ... " ) 1. U.S. 👩‍🔬'.split(" "),
+    " ",
+    " ",
+    "\n",
+    "\r\n",
+    "\u00a0",
+  );
+  const property = fc.property(fc.array(piece, { maxLength: 60 }), (pieces) => {
+    const text = pieces.join("");
+    const sentences = split(text);
+    t.true(sentences.every((sentence) => sentence !== "" && sentence === sentence.trim()));
+    t.is(sentences.join(" "), text.trim().replace(/\s+/g, " "));
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
