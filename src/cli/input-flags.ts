@@ -1,0 +1,40 @@
+/** The flags that say which documents to read, and how. */
+import { type Command, InvalidArgumentError } from "commander";
+import type { Input, InputOptions, Shard } from "../corpus/documents.js";
+import { note } from "./output.js";
+import { positiveInteger } from "./values.js";
+
+function shard(text: string): Shard {
+  const [index, count] = (/^(\d{1,6})\/(\d{1,6})$/.exec(text) ?? []).slice(1).map(Number);
+  if (index < count) return { index, count };
+  throw new InvalidArgumentError("Expected i/n with i counting from 0, such as 0/4 to 3/4.");
+}
+
+export function addInputFlags(command: Command): Command {
+  return command
+    .optionsGroup("Input:")
+    .option("--summary <text>", "explain this summary (default: the model writes one)")
+    .option("--summary-field <name>", "explain the summaries in this field")
+    .option("--text-field <name>", "the field with the article (default: a usual name)")
+    .option("--id-field <name>", "the field with the id (default: a usual name)")
+    .option("--limit <n>", "read only the first rows", positiveInteger)
+    .option("--shard <i/n>", "of those, take every nth from row i, counting from 0", shard)
+    .optionsGroup("Options:");
+}
+
+export function inputOptionsOf(command: Command): InputOptions {
+  const { summary, summaryField, textField, idField, limit, shard } = command.opts<InputOptions>();
+  return { summary, summaryField, textField, idField, limit, shard, onNote: (text) => note(`note: ${text}`) };
+}
+
+/** The documents that the flags select. A bad row is reported, fails the command, and holds up no other. */
+export async function* documentsOf(paths: string[], command: Command): AsyncGenerator<Input> {
+  const { readDocuments } = await import("../corpus/documents.js");
+  yield* readDocuments(paths, {
+    ...inputOptionsOf(command),
+    onBadRow(error) {
+      note(`error: ${error.message}`);
+      process.exitCode = 1;
+    },
+  });
+}
