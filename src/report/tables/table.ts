@@ -2,22 +2,29 @@
 export interface Table {
   title: string;
   head: string[];
-  /** `l` or `r` for each column. */
+  /** For each column: `l` or `r`, or `p` for prose that wraps. */
   align: string;
   rows: string[][];
+  /** Where each row comes from. A terminal shows it under the row; a paper has no use for it. */
+  origins?: string[];
   notes?: string[];
 }
 
-export function count(value: number, noun?: string): string {
+export function count(value: number, noun?: string, plural = `${noun}s`): string {
   const digits = value.toLocaleString("en");
-  return noun ? `${digits} ${noun}${value === 1 ? "" : "s"}` : digits;
+  return noun ? `${digits} ${value === 1 ? noun : plural}` : digits;
 }
 
-export function percent(share: number | null): string {
-  return share === null ? "n/a" : `${(100 * share).toFixed(1)}%`;
+export function percent(share: number | null, digits = 1): string {
+  return share === null ? "n/a" : `${(100 * share).toFixed(digits)}%`;
 }
 
 /** Never "-0.00". */
 export function fixed(value: number, digits = 2): string {
   return (Number(value.toFixed(digits)) + 0).toFixed(digits);
+}
+
+/** Text that ends in a token, which is set off by brackets. */
+export function withToken(before: string, token: string): string {
+  return /^ \S/.test(token) ? `${before} [${token.slice(1)}]`.trimStart() : `${before}[${token}]`;
 }

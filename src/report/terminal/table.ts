@@ -2,22 +2,44 @@ import stringWidth from "string-width";
 import { printable } from "../../text/printable.js";
 import type { Table } from "../tables/table.js";
 
+const PROSE_WIDTH = 30;
+const NOTE_WIDTH = 100;
+
 export function renderTables(tables: Table[]): string {
   return tables.map(renderTable).join("\n\n");
 }
 
-function renderTable({ title, head, align, rows, notes = [] }: Table): string {
-  const cells = [head, ...rows].map((row) => row.map(printable));
-  const widths = head.map((_, column) =>
-    cells.reduce((most, row) => Math.max(most, stringWidth(row[column])), 0),
+function renderTable({ title, head, align, rows, origins, notes = [] }: Table): string {
+  // [row][column][line]
+  const cells = [head, ...rows].map((row) =>
+    row.map((cell, column) => (align[column] === "p" ? wrap(cell, PROSE_WIDTH) : [printable(cell)])),
   );
-  const rule = widths.map((width) => "-".repeat(width));
-  const lines = cells.toSpliced(1, 0, rule).map((row) => {
-    const padded = row.map((cell, column) => {
-      const padding = " ".repeat(widths[column] - stringWidth(cell));
-      return align[column] === "r" ? padding + cell : cell + padding;
+  const widths = head.map((_, column) =>
+    cells.flatMap((row) => row[column]).reduce((most, line) => Math.max(most, stringWidth(line)), 0),
+  );
+  const join = (parts: string[]): string => {
+    const padded = parts.map((part, column) => {
+      const padding = " ".repeat(widths[column] - stringWidth(part));
+      return align[column] === "r" ? padding + part : part + padding;
     });
     return `  ${padded.join("  ")}`.trimEnd();
-  });
-  return [printable(title), ...(rows.length > 0 ? lines : []), ...notes.map(printable)].join("\n");
+  };
+  const [top, ...body] = cells.map((row) =>
+    Array.from({ length: Math.max(...row.map((lines) => lines.length)) }, (_, line) =>
+      join(row.map((lines) => lines[line] ?? "")),
+    ),
+  );
+  const grid = [
+    ...top,
+    join(widths.map((width) => "-".repeat(width))),
+    ...body.flatMap((lines, row) => (origins ? [...lines, `    (${printable(origins[row])})`] : lines)),
+  ];
+  return [printable(title), ...(rows.length > 0 ? grid : []), ...notes.flatMap((note) => wrap(note))].join(
+    "\n",
+  );
+}
+
+/** Printable lines. A word longer than the width stays whole. */
+export function wrap(text: string, width = NOTE_WIDTH): string[] {
+  return printable(text).match(new RegExp(`\\S(?:.{0,${width - 2}}\\S)?(?!\\S)|\\S+`, "gu")) ?? [];
 }

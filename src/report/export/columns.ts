@@ -1,0 +1,95 @@
+/** What a row of `export` holds. The columns follow from the settings alone, so they are known at the start. */
+import { delta, TESTS } from "../../evaluation/budgets.js";
+import type { Decision, Settings, SummaryRecord } from "../../record.js";
+import type { Tag } from "../../text/tags.js";
+
+export type Cell = string | number | boolean | undefined;
+
+export interface Row {
+  record: SummaryRecord;
+  decision: Decision;
+  index: number;
+  tag: Tag;
+}
+
+export interface Column {
+  name: string;
+  type: "STRING" | "INT32" | "DOUBLE" | "BOOLEAN";
+  cell: (row: Row) => Cell;
+}
+
+const column = (name: string, type: Column["type"], cell: Column["cell"]): Column => ({ name, type, cell });
+
+export function columnsOf(settings: Settings): Column[] {
+  const withoutSource = ["lm", "empty", ...(settings.other ? (["other"] as const) : [])] as const;
+  return [
+    column("id", "STRING", ({ record }) => record.id),
+    column("decision", "INT32", ({ index }) => index),
+    column("token", "STRING", ({ decision }) => decision.text),
+    column("token_id", "INT32", ({ decision }) => decision.id),
+    column("start", "INT32", ({ decision }) => decision.start),
+    column("end", "INT32", ({ decision }) => decision.end),
+    column("pos", "STRING", ({ tag }) => tag),
+    column("mode", "STRING", ({ decision }) => decision.mode),
+    column("hard", "BOOLEAN", ({ decision }) => decision.hard),
+    ...withoutSource.map((name) =>
+      column(`distance_${name}`, "DOUBLE", ({ decision }) => decision.distance[name]),
+    ),
+    ...(["full", ...withoutSource] as const).flatMap(configurationColumns),
+    column("best_sentence", "INT32", ({ decision }) => bestOf(decision.sentences)),
+    column("max_p_sent", "DOUBLE", ({ decision }) => Math.max(...decision.sentences)),
+    ...(settings.fusion ? FUSION_COLUMNS : []),
+    ...(settings.foil ? [column("foil", "STRING", ({ decision }) => decision.foil?.text)] : []),
+    ...settings.methods.flatMap((method) => methodColumns(method, settings)),
+  ];
+}
+
+function configurationColumns(name: keyof Decision["top"]): Column[] {
+  return [
+    column(`probability_${name}`, "DOUBLE", ({ decision }) => decision.probability[name]),
+    column(`log_probability_${name}`, "DOUBLE", ({ decision }) => decision.logProbability[name]),
+    column(`top_token_${name}`, "STRING", ({ decision }) => decision.top[name]?.[0].text),
+    column(`top_probability_${name}`, "DOUBLE", ({ decision }) => decision.top[name]?.[0].probability),
+  ];
+}
+
+const FUSION_COLUMNS = [
+  column("pair_first", "INT32", ({ decision }) => decision.pair?.sentences[0]),
+  column("pair_second", "INT32", ({ decision }) => decision.pair?.sentences[1]),
+  column("pair_probability", "DOUBLE", ({ decision }) => decision.pair?.probability),
+  column("fused", "BOOLEAN", ({ decision }) => decision.pair?.fused),
+];
+
+function methodColumns(method: string, { evaluate }: Settings): Column[] {
+  const scores = ({ decision }: Row): (number | null)[] => decision.attribution?.[method] ?? [];
+  const deltas = TESTS.map((test) =>
+    column(`${method}_delta_${test.replace(/[A-Z]/, "_$&").toLowerCase()}`, "DOUBLE", ({ decision }) => {
+      const curve = decision.evaluation?.[method]?.[test];
+      return curve && Number(delta(test, curve).toPrecision(6));
+    }),
+  );
+  return [
+    column(`${method}_best_position`, "INT32", (row) => bestOf(scores(row))),
+    column(`${method}_best_token`, "STRING", (row) => {
+      const token = row.record.source.tokens[bestOf(scores(row)) ?? -1];
+      return token && row.record.source.text.slice(token.start, token.end);
+    }),
+    column(`${method}_best_score`, "DOUBLE", (row) => scores(row)[bestOf(scores(row)) ?? -1] ?? undefined),
+    column(`${method}_best_sentence`, "INT32", ({ decision }) =>
+      bestOf(decision.sentenceAttribution?.[method]),
+    ),
+    ...(method.includes("integrated-gradients")
+      ? [column(`${method}_residual`, "DOUBLE", ({ decision }) => decision.residual?.[method])]
+      : []),
+    ...(evaluate ? deltas : []),
+  ];
+}
+
+/** The place of the highest score. The earlier wins a tie. */
+function bestOf(scores: readonly (number | null)[] = []): number | undefined {
+  let best: number | undefined;
+  scores.forEach((score, i) => {
+    if (score !== null && (best === undefined || score > scores[best]!)) best = i;
+  });
+  return best;
+}

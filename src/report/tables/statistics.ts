@@ -1,0 +1,101 @@
+import type { Settings } from "../../record.js";
+import type { BiasCase, Guess } from "../../studies/cases.js";
+import type { Rate, Statistics } from "../../studies/statistics.js";
+import { count, fixed, percent, type Table, withToken } from "./table.js";
+
+const TOP_TAGS = 3;
+
+/** The paper's Table 2, the figures of its sections 3.1 and 6, and its Table 3 for PT and for FT. */
+export function statisticsTables(statistics: Statistics, settings: Settings): Table[] {
+  const { PT, FT } = statistics.cases;
+  const caveat = standInNote(settings);
+  return [
+    regionTable(statistics, caveat),
+    quartileTable(statistics),
+    rateTable(statistics),
+    caseTable(
+      "PT cases: the language model knows the token, and the summarizer without a source does not",
+      PT,
+    ),
+    caseTable(
+      "FT cases: the summarizer without a source knows the token, and the language model does not",
+      FT,
+    ),
+  ];
+}
+
+export function standInNote({ lm, model }: Settings): string {
+  return (
+    `PT and FT compare with ${lm.name}. They speak of what training taught ${model.name} only if it was ` +
+    "fine-tuned from that model; otherwise that is a stand-in. The presets select the summarizers' own ancestor."
+  );
+}
+
+function regionTable({ regions, decisions, documents }: Statistics, caveat: string): Table {
+  return {
+    title: `Regions of the map: ${count(decisions, "decision")} of ${count(documents, "document")}`,
+    head: ["region", "decisions", "share", "top parts of speech"],
+    align: "lrrl",
+    rows: Object.entries(regions).map(([name, region]) => {
+      const tags = region.tags.slice(0, TOP_TAGS).map(({ tag, share }) => `${tag} ${percent(share)}`);
+      return [name, count(region.count), percent(region.share), tags.join(", ")];
+    }),
+    notes: [caveat],
+  };
+}
+
+function quartileTable({ quartiles: { all, ctx } }: Statistics): Table {
+  return {
+    title: "Quartiles of max P_sent, the token's probability given the best single sentence",
+    head: ["decisions", "first", "second", "third"],
+    align: "lrrr",
+    rows: Object.entries({ all, CTX: ctx }).flatMap(([name, values]) =>
+      values ? [[name, ...values.map((value) => fixed(value))]] : [],
+    ),
+  };
+}
+
+function rateTable({ hard, fusion, agreement }: Statistics): Table {
+  const rates: Record<string, Rate | undefined | null> = {
+    "CTX-Hd, of CTX decisions": hard.ofCtx,
+    "CTX-Hd, of all decisions": hard.ofAll,
+    "fused, of CTX-Hd decisions": fusion?.ofHard,
+    "fused, of all decisions": fusion?.ofAll,
+    "S∅ and S∅X have the same top token": agreement,
+  };
+  const notes = [];
+  if (!fusion) notes.push("The fusion rate needs a run with --fusion.");
+  if (agreement) {
+    notes.push(
+      "The agreement is the check of the paper's Appendix A only if S∅X was fine-tuned on empty sources.",
+    );
+  }
+  return {
+    title: "Rates",
+    head: ["", "count", "of", "share"],
+    align: "lrrr",
+    rows: Object.entries(rates).flatMap(([name, rate]) =>
+      rate ? [[name, count(rate.count), count(rate.of), percent(rate.share)]] : [],
+    ),
+    notes,
+  };
+}
+
+function caseTable(title: string, cases: BiasCase[]): Table {
+  const models = ["LM∅", "S∅", ...(cases.at(0)?.top.other ? ["S∅X"] : []), "S_full"];
+  const cell = ({ probability, text }: Guess): string => `${fixed(probability)} ${text.trim() || "(blank)"}`;
+  return {
+    title,
+    head: ["prefix [token]", "context", ...models],
+    align: "pp".padEnd(2 + models.length, "l"),
+    rows: cases.map(({ prefix, target, context, top: { lm, empty, other, full } }) => [
+      withToken(prefix, target),
+      context,
+      ...[lm, empty, ...(other ? [other] : []), full].map(cell),
+    ]),
+    origins: cases.map(({ id, decision }) => `document ${id}, decision ${decision}`),
+    notes: [
+      cases.length > 0 ? "The most confident, one for each bigram, with each model's top token." : "None.",
+    ],
+  };
+}
