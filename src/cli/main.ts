@@ -4,6 +4,13 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { messageOf, SumscopeError } from "../errors.js";
 import { printable } from "../text/printable.js";
+import { bigramsCommand } from "./bigrams.js";
+import { exportCommand } from "./export.js";
+import { overlapCommand } from "./overlap.js";
+import { reportCommand } from "./report.js";
+import { runCommand } from "./run.js";
+import { statsCommand } from "./stats.js";
+import { workerCommand } from "./worker.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json") as {
   version: string;
@@ -11,6 +18,13 @@ const { version, description } = createRequire(import.meta.url)("../../package.j
 };
 
 const program = new Command("sumscope").description(description).version(version).exitOverride();
+runCommand(program);
+workerCommand(program);
+statsCommand(program);
+reportCommand(program);
+exportCommand(program);
+overlapCommand(program);
+bigramsCommand(program);
 
 // `sumscope ... | head` closes the pipe early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import type { NamedText } from "../studies/texts.js";
+import { addCorpusFlags, corporaOf, type CorpusFlags, textsOf, withCounter } from "./corpus-flags.js";
+import { print } from "./output.js";
+import { openRuns, warnOfGaps } from "./runs.js";
+
+export function overlapCommand(program: Command): void {
+  const command = program
+    .command("overlap")
+    .description("find the summaries that occur in a corpus, by their word 7-grams")
+    .argument("<summaries>", "a data set, a text file with one summary a line, a run, or -")
+    .option("--summary-field <name>", "the field with the summaries (default: a usual name)");
+  addCorpusFlags(command).action(async (path: string, flags: CorpusFlags & { summaryField?: string }) => {
+    const { findOverlap } = await import("../studies/overlap.js");
+    const { renderOverlap } = await import("../report/terminal/overlap.js");
+    const corpora = await corporaOf(flags, "text", [path]);
+    const result = await withCounter((options) =>
+      findOverlap(summariesOf(path, flags.summaryField), corpora, options),
+    );
+    await print(flags.json ? JSON.stringify(result) : renderOverlap(result));
+  });
+}
+
+async function* summariesOf(path: string, field?: string): AsyncGenerator<NamedText> {
+  const { exists } = await import("../corpus/files.js");
+  const { manifestPath } = await import("../corpus/run/folder.js");
+  if (!(await exists(manifestPath(path)))) {
+    return yield* textsOf([path], { field, prefer: "summary", flag: "--summary-field" });
+  }
+  const set = await openRuns([path]);
+  for await (const { id, summary } of set.records()) yield { id, text: summary.text };
+  await warnOfGaps(set);
+}

@@ -1,0 +1,35 @@
+import type { Settings } from "../../record.js";
+import type { Bigrams } from "../../studies/bigrams.js";
+import { standInNote } from "./statistics.js";
+import { count, fixed, type Table, withToken } from "./table.js";
+
+const SHOWN = 20;
+
+/** The paper's Table 4. */
+export function bigramTable({ decisions, corpora, bigrams }: Bigrams, settings: Settings): Table {
+  const title = "FT bigrams in training summaries: count(previous token, token) / count(previous token)";
+  const rows = bigrams
+    .slice(0, SHOWN)
+    .map(({ previous, token, decisions, counts }) => [
+      withToken(previous?.text.trimStart() ?? "(start) ", token.text),
+      count(decisions),
+      ...counts.map(({ frequency }) => fixed(frequency, 3)),
+    ]);
+  const all = ["all FT decisions", count(decisions), ...corpora.map(({ mean }) => fixed(mean ?? 0, 3))];
+  const sizes = corpora.map(
+    ({ name, summaries }) => `${count(summaries, "summary", "summaries")} of ${name}`,
+  );
+  return {
+    title,
+    head: ["previous [token]", "decisions", ...corpora.map(({ name }) => name)],
+    align: "l".padEnd(2 + corpora.length, "r"),
+    rows: decisions > 0 ? [...rows, all] : [],
+    notes: [
+      decisions > 0 ? `Counted in ${sizes.join(", ")}.` : "The records hold no FT decision.",
+      ...(bigrams.length > SHOWN
+        ? [`These are ${SHOWN} of ${count(bigrams.length)} bigrams; --json lists all.`]
+        : []),
+      standInNote(settings),
+    ],
+  };
+}
