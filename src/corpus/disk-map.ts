@@ -58,7 +58,7 @@ export class DiskMap {
     return (await this.get(key)) !== undefined;
   }
 
-  close(): Promise<void> {
+  [Symbol.asyncDispose](): Promise<void> {
     return this.file.close();
   }
 

@@ -1,13 +1,13 @@
 /** Reads a data set, in any of the formats, as a stream of documents. */
 import { type Document, MAX_DOCUMENT_CHARACTERS } from "../document.js";
-import { messageOf, SumscopeError } from "../errors.js";
+import { SumscopeError } from "../errors.js";
 import type { SummaryRecord } from "../record.js";
 import * as field from "./fields.js";
 import { extensionOf, filesOf, kindOf } from "./files.js";
 import { TOO_LARGE } from "./formats/articles.js";
 import { nameOf } from "./formats/bytes.js";
 import { describePlace, type Fields, type Place } from "./formats/row.js";
-import { describeGaps, looksLikeRecord, openRecords, recordOf } from "./records.js";
+import { describeGaps, looksLikeRecord, openRecords, recordIn } from "./records.js";
 import { rowsOf } from "./rows.js";
 import { isRunFolder } from "./run/folder.js";
 
@@ -117,7 +117,7 @@ async function* interpretAll(
   let mentioned = Boolean(summary ?? summaryField);
 
   function read(row: { fields: Fields; place: Place; unnamed?: true }): Document | SummaryRecord {
-    if (looksLikeRecord(row.fields)) return earlier(validated(row.fields), options);
+    if (looksLikeRecord(row.fields)) return earlier(recordIn(row.fields), options);
     const document = documentOf(row, options);
     const [unused] = mentioned ? [] : field.usualFields(row.fields, "summary");
     if (unused && !field.namedFields(row, textField ?? "").includes(unused)) {
@@ -175,14 +175,6 @@ function problemOf({ text = "", sentences = [], summary }: Document): string | u
   if (whole.includes("\0")) return "The text holds NUL characters, so it is not UTF-8 prose.";
   if (summary !== undefined && !/\S/.test(summary)) return "The summary is blank.";
   return undefined;
-}
-
-function validated(fields: Fields): SummaryRecord {
-  try {
-    return recordOf(fields);
-  } catch (error) {
-    throw new field.RowFault(messageOf(error), true);
-  }
 }
 
 /** A record brings its summary along, unless another is given. */

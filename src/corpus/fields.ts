@@ -44,11 +44,12 @@ export function knownNames(...given: (string | undefined)[]): (name: string) => 
   return (name) => MEANINGS.has(plainly(name)) || names.includes(plainly(name));
 }
 
-/** The fields that go by the best of a role's usual names. */
+/** The fields that go by the best of a role's usual names. A null one yields to its equals. */
 export function usualFields(fields: Fields, role: Role): string[] {
   const ranked = Object.keys(fields).flatMap((name) => {
     const usual = MEANINGS.get(name) ?? MEANINGS.get(plainly(name));
-    return usual?.role === role && fields[name] != null ? { name, rank: usual.rank } : [];
+    if (usual?.role !== role || fields[name] === undefined) return [];
+    return { name, rank: usual.rank + (fields[name] === null ? 0.5 : 0) };
   });
   return ranked.filter(({ rank }) => ranked.every((other) => rank <= other.rank)).map(({ name }) => name);
 }
@@ -112,28 +113,31 @@ export async function* interpret<T>(
   rows: AsyncIterable<Row>,
   read: (row: Extract<Row, { fields: Fields }>) => T,
 ): AsyncGenerator<Interpreted<T>> {
-  let held: Interpreted<T>[] | undefined = [];
-  let refusal: SumscopeError | undefined;
+  let held: { place: Place; problem: string; structural?: boolean }[] | undefined = [];
+  const refusal = ({ place, problem }: { place: Place; problem: string }): SumscopeError =>
+    new SumscopeError("INVALID_INPUT", `${describePlace(place)}: ${problem}`);
+
   for await (const row of rows) {
-    let result: Interpreted<T>;
-    let doubtful = "problem" in row;
-    try {
-      result = "problem" in row ? row : { place: row.place, value: read(row) };
-    } catch (error) {
-      if (!(error instanceof RowFault)) throw error;
-      result = { place: row.place, problem: error.message };
-      doubtful = error.structural;
-      if (doubtful)
-        refusal ??= new SumscopeError("INVALID_INPUT", `${describePlace(row.place)}: ${error.message}`);
+    const result = "problem" in row ? row : attempt(row.place, () => read(row));
+    if (held && "problem" in result && ("problem" in row || "structural" in result)) {
+      if (held.push(result) === PATIENCE) throw refusal(held.find((row) => row.structural) ?? held[0]);
+      continue;
     }
-    if (!held) {
-      yield result;
-    } else if (held.push(result) === PATIENCE || !doubtful) {
-      if (doubtful && refusal) throw refusal;
-      yield* held;
-      held = undefined;
-    }
+    if (held) yield* held;
+    held = undefined;
+    yield result;
   }
-  if (held && refusal) throw refusal;
+  // One damaged file among a folder's is only a bad row.
+  const fault = held?.find((row) => row.structural) ?? (held && held.length > 1 ? held[0] : undefined);
+  if (fault) throw refusal(fault);
   yield* held ?? [];
+}
+
+function attempt<T>(place: Place, read: () => T): Interpreted<T> & { structural?: true } {
+  try {
+    return { place, value: read() };
+  } catch (error) {
+    if (!(error instanceof RowFault)) throw error;
+    return { place, problem: error.message, ...(error.structural && { structural: true }) };
+  }
 }

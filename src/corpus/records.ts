@@ -1,9 +1,10 @@
 /** Reads records back, from run folders and from the output of `explain --json`. It needs no model. */
 import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
-import { SumscopeError } from "../errors.js";
+import { messageOf, SumscopeError } from "../errors.js";
 import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record.js";
 import { DiskMap } from "./disk-map.js";
+import { RowFault } from "./fields.js";
 import { exists, kindOf } from "./files.js";
 import { bytesOf, isBlank, type Line, linesOf, nameOf } from "./formats/bytes.js";
 import { describePlace, type Fields } from "./formats/row.js";
@@ -36,13 +37,19 @@ export interface RecordSet {
 
 const MOST_FAILURES = 100;
 
-export const recordOf = folder.checker(
-  recordSchema,
-  "a record of `sumscope explain --json` or `sumscope run`",
-);
+const recordOf = folder.checker(recordSchema, "a record of `sumscope explain --json` or `sumscope run`");
 
 export function looksLikeRecord(fields: Fields): boolean {
   return typeof fields.format === "number" && "settings" in fields && "decisions" in fields;
+}
+
+/** For a row of a data set that turns out to be a record. */
+export function recordIn(fields: Fields): SummaryRecord {
+  try {
+    return recordOf(fields);
+  } catch (error) {
+    throw new RowFault(messageOf(error), true);
+  }
 }
 
 /** Opens run folders, files of records and `-` as one set. Refuses to pool different settings. */
@@ -79,25 +86,21 @@ export async function openRecords(paths: string | string[]): Promise<RecordSet> 
 
   async function* records(): AsyncGenerator<SummaryRecord> {
     // One run holds each document once, but two may overlap, which would count a summary twice.
-    const seen = claims.length > 1 ? await DiskMap.create() : undefined;
-    try {
-      for (const file of files.values()) {
-        for await (const line of file.lines()) {
-          const record = valueOf(file.path, line, recordOf);
-          const where = describePlace({ file: file.path, line: line.number });
-          agree(where, record.settings);
-          const key = seen ? JSON.stringify([record.id, record.source.text, record.summary.text]) : "";
-          const earlier = await seen?.get(key);
-          if (earlier) {
-            const message = `${where} repeats "${record.id}" of ${earlier}. Pool only runs that do not overlap.`;
-            throw new SumscopeError("INVALID_INPUT", message);
-          }
-          await seen?.set(key, where);
-          yield record;
+    await using seen = claims.length > 1 ? await DiskMap.create() : undefined;
+    for (const file of files.values()) {
+      for await (const line of file.lines()) {
+        const record = valueOf(file.path, line, recordOf);
+        const where = describePlace({ file: file.path, line: line.number });
+        agree(where, record.settings);
+        const key = seen ? JSON.stringify([record.id, record.source.text, record.summary.text]) : "";
+        const earlier = await seen?.get(key);
+        if (earlier) {
+          const message = `${where} repeats "${record.id}" of ${earlier}. Pool only runs that do not overlap.`;
+          throw new SumscopeError("INVALID_INPUT", message);
         }
+        await seen?.set(key, where);
+        yield record;
       }
-    } finally {
-      await seen?.close();
     }
   }
 

@@ -3,6 +3,7 @@ import { SumscopeError } from "../errors.js";
 import { type Role, interpret, knownNames, namedFields, textIn, theField, usualFields } from "./fields.js";
 import { filesOf, kindOf } from "./files.js";
 import { describePlace, type Fields, type Place } from "./formats/row.js";
+import { looksLikeRecord, recordIn } from "./records.js";
 import { rowsOf } from "./rows.js";
 
 export interface CorpusText {
@@ -33,6 +34,10 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
 
   function read(row: { fields: Fields; place: Place; unnamed?: true }): CorpusText {
     const { fields, place } = row;
+    if (looksLikeRecord(fields)) {
+      const { id, source, summary } = recordIn(fields);
+      return { id, text: summaries ? summary.text : source.text };
+    }
     const own = fields[usualFields(fields, "id")[0]];
     const id = typeof own === "string" || typeof own === "number" || typeof own === "bigint" ? `${own}` : "";
     // Plain text has one field, whatever the other corpora call theirs.

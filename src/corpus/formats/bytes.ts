@@ -117,7 +117,11 @@ export async function* linesOf(bytes: Bytes): AsyncGenerator<Line> {
     }
     if (start < chunk.length) add(chunk.subarray(start));
   }
-  if (size > 0) yield cut(false);
+  if (size === 0) return;
+  const last = cut(false);
+  // A carriage return ends a line only in a file with no line feed: CNN/DM has stray ones inside articles.
+  if (last.number > 1) yield last;
+  else yield* last.text.split("\r").map((text, i) => ({ ...last, text, number: i + 1 }));
 }
 
 export function isBlank(line: Line): boolean {

@@ -23,7 +23,7 @@ export async function* csvRows(file: string, stream: Bytes, known: Known): Async
   const { delimiter, names } = header;
   let unfinished: string | undefined;
   const records = parser({
-    delimiter,
+    ...dialect(delimiter),
     record_delimiter: "\n",
     raw: true,
     // Most TSV is written without quoting, and articles are full of quotation marks.
@@ -80,15 +80,24 @@ function findHeader(head: string, usual: string, known: Known): Header {
   );
 }
 
+/** People type a space after a comma. Trimming would swallow a TSV's empty cells, though. */
+function dialect(delimiter: string): { delimiter: string; ltrim: boolean } {
+  return { delimiter, ltrim: delimiter !== "\t" };
+}
+
 function cells(line: string, delimiter: string): string[] {
-  const [record = []] = parse(line, { delimiter, relax_quotes: true, skip_records_with_error: true });
+  const [record = []] = parse(line, {
+    ...dialect(delimiter),
+    relax_quotes: true,
+    skip_records_with_error: true,
+  });
   const names = record.map((name) => name.trim());
   return names.slice(0, names.findLastIndex(Boolean) + 1);
 }
 
 function wellQuoted(raw: string, delimiter: string): boolean {
   try {
-    parse(raw, { delimiter });
+    parse(raw, dialect(delimiter));
     return true;
   } catch {
     return false;

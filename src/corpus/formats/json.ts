@@ -3,11 +3,16 @@ import { messageOf } from "../../errors.js";
 import { type Bytes, isBlank, linesOf, MAX_ROW_BYTES, peek, textOf, TOO_LONG } from "./bytes.js";
 import { damaged, type Fields, type Place, type Row } from "./row.js";
 
+const TWO_LINES = /\S[ \t]*[\r\n]\s*\S/;
+const ARRAY = /^\s*\[\s*([{\]]|$)/;
+/** Its second line starts with a key, where that of JSON Lines starts with a brace. */
+const SPREAD_OBJECT = /^\s*\{.*[\r\n]\s*"/;
+
 /** Files named `.json` hold JSON Lines as often as an array, so the content decides. */
 export async function* jsonRows(file: string, stream: Bytes): AsyncGenerator<Row> {
-  const [head, bytes] = await peek(stream, (head) => /\S.*\r?\n\s*\S/.test(head));
-  if (/^\s*\[\s*([{\]]|$)/.test(head)) yield* values(file, bytes, "$.*");
-  else if (/^\s*\{(.*[^}\s])?[ \t\r]*\n\s*"/.test(head)) yield* values(file, bytes, "$");
+  const [head, bytes] = await peek(stream, (head) => TWO_LINES.test(head));
+  if (ARRAY.test(head)) yield* values(file, bytes, "$.*");
+  else if (SPREAD_OBJECT.test(head)) yield* values(file, bytes, "$");
   else yield* jsonLines(file, bytes);
 }
 

@@ -67,7 +67,7 @@ export const costsOf = checker(costsSchema, "a document's costs");
 const manifestOf = checker(manifestSchema, "the description of a run");
 
 export const manifestPath = (folder: string): string => join(folder, "run.json");
-export const listingPath = (folder: string): string => join(folder, "input.jsonl");
+export const listingPath = (folder: string): string => join(folder, "rows.jsonl");
 /** Locks and drafts, which mean nothing once their process has ended. */
 export const workPath = (folder: string, name: string): string => join(folder, ".work", name);
 

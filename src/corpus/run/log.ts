@@ -63,8 +63,9 @@ export class Log {
     await this.file.datasync().catch(this.fail);
   }
 
-  async close(): Promise<void> {
-    await this.file.close().catch(this.fail);
+  /** `sync` has reported any loss already, and an error here would hide the one that ended the work. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.file.close().catch(() => {});
   }
 
   private readonly fail = (error: unknown): never => {
@@ -79,13 +80,9 @@ export async function replaceLog(
   draft: string,
 ): Promise<void> {
   try {
-    const log = await Log.open(draft, "w");
-    try {
-      for await (const value of values) await log.append(value);
-      await log.sync();
-    } finally {
-      await log.close();
-    }
+    await using log = await Log.open(draft, "w");
+    for await (const value of values) await log.append(value);
+    await log.sync();
     await rename(draft, path).catch((error) => Promise.reject(unwritable(path, error)));
   } finally {
     await rm(draft, { force: true });

@@ -1,0 +1,305 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import test from "ava";
+import fc from "fast-check";
+import { readDocuments } from "../../dist/corpus/documents.js";
+import { linesOf, textOf } from "../../dist/corpus/formats/bytes.js";
+import { readTexts } from "../../dist/corpus/texts.js";
+import { scratch } from "../support/scratch.js";
+
+const DOCUMENTS = [
+  { id: "0", text: 'Seán paid £5, he said. "It was fine; really."', summary: "Seán paid." },
+  { id: "1", text: '"Go now," she said. The bridge fell in 2007.', summary: "A bridge fell." },
+  { id: "2", text: "Rain is due on Monday. Roads may flood.", summary: "Rain is due." },
+];
+
+const quote = (cell) => `"${cell.replaceAll('"', '""')}"`;
+const lines = (line) => `${DOCUMENTS.map(line).join("\n")}\n`;
+const table = (separator, header = ["id", "article", "highlights"], cell = quote) =>
+  `${header.join(separator)}\n${lines((row) => Object.values(row).map(cell).join(separator))}`;
+const each = (extension, content) =>
+  Object.fromEntries(DOCUMENTS.map((row) => [`data/${row.id}.${extension}`, content(row)]));
+const JSONL = lines(({ id, text, summary }) => JSON.stringify({ id, article: text, highlights: summary }));
+const OBJECTS = DOCUMENTS.map(({ id, text, summary }) => ({ ID: +id, Document: text, Highlights: summary }));
+
+/** Writes the files, and gives the path of the first, or of its folder. */
+function write(t, files) {
+  const folder = scratch(t);
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return join(folder, Object.keys(files)[0].split("/")[0]);
+}
+
+async function all(items) {
+  const found = [];
+  for await (const item of items) found.push(item);
+  return found;
+}
+
+async function read(t, files, options) {
+  const path = write(t, files);
+  const [bad, notes] = [[], []];
+  const onBadRow = ({ message }) => bad.push(message.replaceAll(`${dirname(path)}/`, ""));
+  const documents = await all(
+    readDocuments(path, { onBadRow, onNote: (note) => notes.push(note), ...options }),
+  );
+  return { documents, ids: documents.map(({ id }) => id), bad, notes };
+}
+
+const FORMATS = {
+  "JSON Lines": { "a.jsonl": JSONL },
+  "JSON Lines named .json": { "a.json": JSONL },
+  "JSON Lines with no extension": { a: JSONL },
+  "a JSON array": { "a.json": JSON.stringify(OBJECTS) },
+  "an indented JSON array": { "a.json": JSON.stringify(OBJECTS, null, 2) },
+  "objects as jq prints them": { "a.json": OBJECTS.map((row) => JSON.stringify(row, null, 2)).join("\n") },
+  CSV: { "a.csv": table(",") },
+  "CSV with semicolons": { "a.csv": table(";") },
+  "CSV with a space after each comma": { "a.csv": table(", ") },
+  "CSV with other capitals": { "A.CSV": table(",", ["Id", " ARTICLE ", "Highlights"]) },
+  "CSV under a title": { "a.csv": `Text\n"Exported, 1 May\n,,\n${table(",")},,\n` },
+  "CSV files joined with cat": { "a.csv": table(",").replace('\n"2"', '\nid,article,highlights\n"2"') },
+  TSV: { "a.tsv": table("\t") },
+  "TSV with no quoting": { "a.tsv": table("\t", undefined, (cell) => cell) },
+  fairseq: { "a.source": lines(({ text }) => text), "a.target": lines(({ summary }) => summary) },
+  "CNN/DM stories": each("story", ({ text, summary }) => `${text}\n\n@highlight\n\n${summary}\n`),
+  "XSum summaries": each(
+    "summary",
+    ({ text, summary }) =>
+      `[SN]TITLE[SN]\nA title\n\n[SN]FIRST-SENTENCE[SN]\n${summary}\n\n[SN]RESTBODY[SN]\n${text}\n`,
+  ),
+};
+
+const SAVINGS = {
+  "as it is": (name, text) => [name, text],
+  "with a byte order mark and Windows line ends": (name, text) => [
+    name,
+    `\ufeff${text.replaceAll("\n", "\r\n")}`,
+  ],
+  "with empty lines around it": (name, text) => [name, `\n\n${text}\n \n`],
+  "with carriage returns alone": (name, text) => [name, text.replaceAll("\n", "\r")],
+  gzipped: (name, text) => [`${name}.gz`, gzipSync(text)],
+};
+
+for (const [format, files] of Object.entries(FORMATS)) {
+  test(`${format} gives the same documents however it is saved`, async (t) => {
+    for (const [saving, save] of Object.entries(SAVINGS)) {
+      const saved = Object.fromEntries(Object.entries(files).map(([name, text]) => save(name, text)));
+      const { documents, bad } = await read(t, saved, { summaryField: "highlights" });
+      t.deepEqual({ documents, bad }, { documents: DOCUMENTS, bad: [] }, saving);
+    }
+  });
+}
+
+// pyarrow wrote these, in row groups of two and with 64-bit ids.
+for (const codec of ["snappy", "zstd"]) {
+  test(`Parquet with ${codec} gives the same documents`, async (t) => {
+    const path = fileURLToPath(new URL(`../fixtures/formats/pyarrow-${codec}.parquet`, import.meta.url));
+    t.deepEqual(await all(readDocuments(path, { summaryField: "highlights" })), DOCUMENTS);
+  });
+}
+
+test("a folder gives its files in order, by their paths, and keeps their line breaks", async (t) => {
+  const { documents } = await read(t, {
+    "data/b/x.v2.txt": "Headline\r\n\r\nWrapped\r\nprose.",
+    "data/a.txt": "{not JSON}",
+    "data/._a.txt": "\0",
+    "data/README.md": "About",
+    "data/out/run.json": "{}",
+    "data/out/records.jsonl": "{}",
+  });
+  t.deepEqual(documents, [
+    { id: "a", text: "{not JSON}" },
+    { id: "b/x.v2", text: "Headline\n\nWrapped\nprose." },
+  ]);
+});
+
+test("a story's highlights end as the data set's do", async (t) => {
+  const story = 'One.\n\nTwo.\n\n@highlight\n\nNo stop\n\n@highlight\n\nHe said "no"';
+  const { documents } = await read(t, { "a.story": story }, { summaryField: "highlights" });
+  t.deepEqual(documents, [{ id: "a", text: "One.\n\nTwo.", summary: 'No stop .\nHe said "no"' }]);
+});
+
+test("sentences that are already split stay so, also in a table", async (t) => {
+  const expected = [{ id: "0", sentences: ["One", "Two"] }];
+  t.deepEqual(
+    (await read(t, { "a.jsonl": '{"text": null, "sentences": ["One", "Two"]}' })).documents,
+    expected,
+  );
+  t.deepEqual((await read(t, { "a.csv": `sentences\n${quote('["One", "Two"]')}` })).documents, expected);
+});
+
+test("a summary field is used only when named, and mentioned once when it is not", async (t) => {
+  const { documents, notes } = await read(t, { "a.jsonl": JSONL });
+  t.false(documents.some((document) => "summary" in document));
+  t.is(notes.length, 1);
+  t.regex(notes[0], /--summary-field highlights/);
+  const given = await read(t, { "a.jsonl": JSONL }, { summary: "Mine." });
+  t.like(given, { documents: [{ summary: "Mine." }, { summary: "Mine." }], notes: [] });
+});
+
+test("a publisher's name in `source` is not taken for the text, and fields can be named", async (t) => {
+  const files = { "a.csv": "Key,source,body,note\nk1,BBC,The text.,A note.\n" };
+  t.deepEqual((await read(t, files)).documents, [{ id: "0", text: "The text." }]);
+  t.deepEqual((await read(t, files, { textField: "NOTE", idField: "key" })).documents, [
+    { id: "k1", text: "A note." },
+  ]);
+});
+
+test("bad lines are named, and cost no other", async (t) => {
+  const rows = [
+    '{"text": "cut sho',
+    '{"id": "a", "text": "Fine."}',
+    "",
+    '{"text": " "}',
+    '{"text": null}',
+    '{"text": 7}',
+    "[1]",
+    '{"title": "None"}',
+    '{"text": "caf\xe9"}',
+    '{"id": 12345678901234567890, "text": "Fine."}',
+    JSON.stringify({ text: "x".repeat(1_000_001) }),
+    '{"text": "Fine."}',
+  ];
+  const { ids, bad } = await read(t, { "a.jsonl": Buffer.from(rows.join("\n"), "latin1") });
+  t.deepEqual(ids, ["a", "10"]);
+  const reasons = [
+    /line 1: .*not JSON/,
+    /line 4: .*blank/,
+    /line 5: .*blank/,
+    /line 6: .*neither text/,
+    /line 7: .*not an object/,
+    /line 8: .*no text among the fields \("title"\)/,
+    /line 9: .*not UTF-8/,
+    /line 10: .*15 digits/,
+    /line 11: .*limit of 1,000,000 characters/,
+  ];
+  t.is(bad.length, reasons.length);
+  reasons.forEach((reason, i) => t.regex(bad[i], reason));
+});
+
+test("bad rows of a table are named by their first line", async (t) => {
+  const csv =
+    'Title\r\nid,text\r\na,"Two\r\nlines."\r\n\r\nb,One, two\r\nc,\r\nd\r\ne,Fine.\r\nf,"Never closed\r\ng,Lost.\r\n';
+  const { documents, bad } = await read(t, { "a.csv": csv });
+  t.deepEqual(documents, [
+    { id: "a", text: "Two\nlines." },
+    { id: "e", text: "Fine." },
+  ]);
+  t.deepEqual(
+    bad.map((message) => /line (\d+)/.exec(message)[1]),
+    ["6", "7", "8", "10"],
+  );
+  t.regex(bad[3], /never closed/);
+});
+
+test("a stray quotation mark does not merge two rows in silence", async (t) => {
+  const { ids, bad } = await read(t, {
+    "a.tsv": 'id\ttext\na\t"It goes on.\nb\tHe said "no" twice.\nc\tFine.\n',
+  });
+  t.deepEqual(ids, ["c"]);
+  t.regex(bad.join(), /joins lines 2 to 3/);
+});
+
+const REFUSALS = [
+  [
+    "two likely texts",
+    { "a.csv": "text,article\nOne,Two\n" },
+    /"text" and "article" could each be.*--text-field/,
+  ],
+  ["two columns of one name", { "a.csv": "text,text\nOne,Two\n" }, /Two columns are named "text"/],
+  ["no likely text", { "a.jsonl": '{"x": "One"}\n'.repeat(60) }, /line 1: There is no text among.*"x"/],
+  [
+    "a misspelt field",
+    { "a.jsonl": JSONL },
+    /no field "hilights".*"highlights"/,
+    { summaryField: "hilights" },
+  ],
+  ["Latin-1 text", { "a.txt": Buffer.from("café au lait", "latin1") }, /not UTF-8/],
+  ["a Latin-1 table", { "a.csv": Buffer.from(table(","), "latin1") }, /not UTF-8/],
+  ["UTF-16", { "a.jsonl": Buffer.from(`\ufeff${JSONL}`, "utf16le") }, /not UTF-8/],
+  ["an array cut short", { "a.json": JSON.stringify(OBJECTS).slice(0, -9) }, /breaks off at item 3/],
+  ["a gzip cut short", { "a.jsonl.gz": gzipSync(JSONL).subarray(0, 60) }, /a\.jsonl\.gz: unexpected end/],
+  [
+    "a Git LFS pointer",
+    { "a.parquet": "version https://git-lfs.github.com/spec/v1\n" },
+    /a\.parquet: parquet/,
+  ],
+  [
+    "too few targets",
+    { "a.source": "One.\nTwo.\n", "a.target": "One.\n" },
+    /fewer lines/,
+    { summaryField: "target" },
+  ],
+  [
+    "too many targets",
+    { "a.source": "One.\n", "a.target": "One.\nTwo.\n" },
+    /more lines/,
+    { summaryField: "target" },
+  ],
+  ["a header alone", { "a.csv": "id,text\n" }, /no documents/],
+  ["a folder with no data", { "data/a.pdf": "" }, /holds no \.txt/],
+];
+
+for (const [name, files, message, options] of REFUSALS) {
+  test(`refuses ${name}`, async (t) => {
+    await t.throwsAsync(read(t, files, options), { code: "INVALID_INPUT", message });
+  });
+}
+
+test("the limit applies before the shard, so shards together are the whole", async (t) => {
+  const files = { "a.source": "Text.\n".repeat(9) };
+  const ids = async (index) => (await read(t, files, { limit: 5, shard: { index, count: 2 } })).ids;
+  t.deepEqual(
+    [await ids(0), await ids(1)],
+    [
+      ["0", "2", "4"],
+      ["1", "3"],
+    ],
+  );
+  await t.throwsAsync(ids(2), { code: "INVALID_OPTION", message: /count from 0/ });
+});
+
+test("a row beyond 64 MB is passed over", async (t) => {
+  async function* bytes() {
+    for (let i = 0; i < 65; i++) yield Buffer.alloc(2 ** 20, "x");
+    yield Buffer.from("\nnext");
+  }
+  const [long, next] = await all(linesOf(bytes()));
+  t.regex(long.problem, /64 MB/);
+  t.like(next, { number: 2, text: "next", offset: 65 * 2 ** 20 + 1, ended: false });
+});
+
+test("lines and text do not depend on where the chunks are cut", async (t) => {
+  const text = fc.string({ unit: fc.constantFrom("a", "é", "👩", "\r\n", "\n") });
+  const property = fc.asyncProperty(text, fc.integer({ min: 1, max: 7 }), async (body, size) => {
+    const bytes = Buffer.from(`${body}\n`);
+    async function* chunks() {
+      for (let start = 0; start < bytes.length; start += size) yield bytes.subarray(start, start + size);
+    }
+    t.deepEqual(
+      (await all(linesOf(chunks()))).map((line) => line.text),
+      body.split(/\r?\n/),
+    );
+    t.is((await all(textOf(chunks()))).join(""), `${body.replaceAll("\r", "")}\n`);
+  });
+  await fc.assert(property, { seed: 1 });
+});
+
+test("a corpus is read by one field, and plain text by the line", async (t) => {
+  const texts = async (files, options) =>
+    (await all(readTexts(write(t, files), options))).map(({ text }) => text);
+  const summaries = DOCUMENTS.map(({ summary }) => summary);
+  t.deepEqual(
+    await texts({ "a.jsonl": JSONL }),
+    DOCUMENTS.map(({ text }) => text),
+  );
+  t.deepEqual(await texts({ "a.csv": table(";") }, { prefer: "summary" }), summaries);
+  t.deepEqual(await texts(FORMATS.fairseq, { field: "target" }), summaries);
+  t.deepEqual(await texts({ "a.txt": "One\n\nTwo\n" }, { field: "highlights" }), ["One", "Two"]);
+  t.deepEqual(await texts({ "data/a.txt": "One\nTwo" }), ["One\nTwo"]);
+});
