@@ -41,7 +41,7 @@ export default defineConfig(
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: globals.node } },
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.{ts,tsx}"],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

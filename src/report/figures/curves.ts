@@ -1,0 +1,142 @@
+/** The paper's Figure 3, for a run or for one decision, and each method's quality against its cost. */
+import * as Plot from "@observablehq/plot";
+import { BUDGETS, type Test } from "../../evaluation/budgets.js";
+import type { Estimate, EvaluationTables } from "../../evaluation/tables.js";
+import { printable } from "../../text/printable.js";
+import { styleOf } from "./palette.js";
+
+export interface Curve {
+  method: string;
+  /** The NLL at each budget. */
+  estimates: Estimate[];
+}
+
+export interface Offer extends Estimate {
+  method: string;
+  seconds: number;
+}
+
+const INTERVAL = {
+  y1: ({ interval }: Estimate) => interval?.[0],
+  y2: ({ interval }: Estimate) => interval?.[1],
+};
+
+export const TEST_GUIDE: Record<Test, { name: string; axis: string; better: string }> = {
+  dispTok: { name: "DispTok", axis: "Top tokens shown", better: "lower is better" },
+  rmTok: { name: "RmTok", axis: "Top tokens masked", better: "higher is better" },
+  dispSent: { name: "DispSent", axis: "Top sentences shown", better: "lower is better" },
+  rmSent: { name: "RmSent", axis: "Top sentences removed", better: "higher is better" },
+};
+
+export interface Panel {
+  test: Test;
+  /** All of the run's methods, so that each looks the same in every figure. */
+  methods: readonly string[];
+  width: number;
+  height: number;
+}
+
+export function curvesOf({ methods }: EvaluationTables, test: Test): Curve[] {
+  return methods.map(({ method, tests }) => ({ method, estimates: tests[test].curve }));
+}
+
+/** The methods that were both evaluated and timed. */
+export function offersOf({ methods, costs }: EvaluationTables, test: Test): Offer[] {
+  return methods
+    .filter(({ method }) => Object.hasOwn(costs, method))
+    .map(({ method, tests }) => {
+      const { seconds, documents } = costs[method];
+      return { method, seconds: seconds / documents, ...tests[test].delta };
+    });
+}
+
+export function curvePanel(curves: readonly Curve[], panel: Panel): Plot.PlotOptions {
+  const { name, axis, better } = TEST_GUIDE[panel.test];
+  const budgets = BUDGETS[panel.test];
+  const x = (_: Estimate, i: number): number => budgets[i];
+  const styled = curves.map((curve) => ({ ...curve, ...styleOf(curve.method, panel.methods) }));
+  return frame(panel, `${name}: ${better}`, {
+    x: { type: "point", domain: budgets, padding: 0.15, label: axis, tickSize: 0 },
+    y: { label: "NLL", zero: true },
+    marks: [
+      styled.map(({ estimates, colour }) =>
+        Plot.areaY(estimates, { x, ...INTERVAL, fill: colour, fillOpacity: 0.11 }),
+      ),
+      styled.map(({ method, estimates, colour, symbol, dashes }) => [
+        Plot.line(estimates, { x, y: "mean", stroke: colour, strokeWidth: 1.75, strokeDasharray: dashes }),
+        Plot.dot(estimates, { x, y: "mean", fill: colour, symbol, r: 3, title: describe(method) }),
+      ]),
+    ],
+  });
+}
+
+export function costPanel(offers: readonly Offer[], panel: Panel): Plot.PlotOptions {
+  // A baseline costs nothing, which a plain logarithm has no place for.
+  const paid = offers.map((offer) => offer.seconds).filter((seconds) => seconds > 0);
+  const powers = (paid.length > 0 ? paid : [1]).map(Math.log10);
+  const [least, most] = [Math.floor(Math.min(...powers)), Math.ceil(Math.max(...powers))];
+  const ticks = [0, ...Array.from({ length: most - least + 1 }, (_, i) => Number(`1e${least + i}`))];
+  return frame(panel, `${TEST_GUIDE[panel.test].name}: up and left is better`, {
+    x: {
+      type: "symlog",
+      constant: ticks[1] / 5,
+      domain: [0, ticks.at(-1)],
+      ticks: ticks.filter((_, i) => ticks.length <= 6 || i % 2 === 0),
+      tickFormat: String,
+      tickSize: 0,
+      inset: 10,
+      label: "Seconds for a document",
+    },
+    y: { label: "Δ", zero: true },
+    marks: offers.map((offer) => {
+      const { colour, symbol } = styleOf(offer.method, panel.methods);
+      const title = describe(offer.method);
+      return [
+        Plot.ruleX([offer], { x: "seconds", ...INTERVAL, stroke: colour, strokeOpacity: 0.6 }),
+        Plot.dot([offer], { x: "seconds", y: "mean", fill: colour, symbol, r: 4.5, title }),
+      ];
+    }),
+  });
+}
+
+/** The methods' names beside their symbols, in as many columns as fit. */
+export function methodKey(
+  shown: readonly string[],
+  methods: readonly string[],
+  width: number,
+): Plot.PlotOptions {
+  let [x, y] = [8, 10];
+  const marks = shown.map((method) => {
+    const room = 40 + 6.4 * method.length;
+    if (x > 8 && x + room > width + 24) [x, y] = [8, y + 20];
+    const place = { frameAnchor: "top-left", dx: x, dy: y } as const;
+    const { colour, symbol } = styleOf(method, methods);
+    x += room;
+    return [
+      Plot.dot([method], { ...place, fill: colour, symbol, r: 4 }),
+      Plot.text([printable(method)], { ...place, dx: place.dx + 11, lineAnchor: "middle" }),
+    ];
+  });
+  return { width, height: y + 12, margin: 0, marks, ariaLabel: "Methods" };
+}
+
+function frame({ width, height }: Panel, title: string, plot: Plot.PlotOptions): Plot.PlotOptions {
+  const axis = { labelAnchor: "center", labelArrow: "none" } as const;
+  const heading = { frameAnchor: "top-left", dx: -40, dy: -26, fontWeight: 600 } as const;
+  return {
+    width,
+    height,
+    marginTop: 30,
+    marginRight: 12,
+    marginBottom: 38,
+    marginLeft: 42,
+    ariaLabel: title,
+    x: { ...axis, ...plot.x },
+    y: { ...axis, grid: true, nice: true, ticks: 4, tickSize: 0, ...plot.y },
+    marks: [Plot.text([title], heading), plot.marks],
+  };
+}
+
+function describe(method: string): (estimate: Estimate) => string {
+  return ({ mean }) => `${printable(method)}: ${mean.toFixed(2)}`;
+}

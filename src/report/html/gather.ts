@@ -1,0 +1,96 @@
+/** Reads a run once, and keeps what its report needs. */
+import { createHash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import { describeGaps } from "../../corpus/records.js";
+import { SumscopeError } from "../../errors.js";
+import { EvaluationTally } from "../../evaluation/tables.js";
+import type { SummaryRecord } from "../../record.js";
+import { StatisticsTally } from "../../studies/statistics.js";
+import { tagsOf } from "../../text/tags.js";
+import type { RunContents } from "./contents.js";
+import { evidenceOf } from "./evidence.js";
+import { packEvidence } from "./file.js";
+import { type Outline, outlineOf } from "./outline.js";
+import type { RunSource } from "./sources.js";
+
+export interface Gathered {
+  contents: RunContents;
+  /** Packed, in the order of `contents.articles`. */
+  evidence: string[];
+  /** One for each document. */
+  fingerprints: string[];
+  /** The ids of the embedded documents, as their records have them. */
+  embedded: Set<string>;
+}
+
+/** Which articles to embed: those with these ids, or else the first ones up to this many bytes. */
+export interface Allowance {
+  ids?: ReadonlySet<string>;
+  bytes: number;
+}
+
+export async function gather(
+  source: RunSource,
+  allowance: Allowance,
+  signal?: AbortSignal,
+): Promise<Gathered> {
+  const [statistics, evaluation] = [new StatisticsTally(), new EvaluationTally()];
+  const outlines: Outline[] = [];
+  const articles: number[] = [];
+  const gathered = { evidence: [] as string[], fingerprints: [] as string[], embedded: new Set<string>() };
+  const distinct = distinctNames();
+  let room = allowance.bytes;
+
+  for await (const record of source.records()) {
+    await setImmediate(); // Records in memory would never let the event loop turn.
+    signal?.throwIfAborted();
+    const named = { ...record, id: distinct(record.id) };
+    const tags = tagsOf(record);
+    statistics.add(named, tags);
+    evaluation.add(record);
+    gathered.fingerprints.push(fingerprintOf(record));
+    const index = outlines.push(outlineOf(named, tags)) - 1;
+
+    const { ids } = allowance;
+    if (ids ? !ids.has(record.id) && !ids.has(named.id) : room <= 0) continue;
+    const packed = await packEvidence(evidenceOf(record));
+    room -= packed.length;
+    if (!ids && room < 0) continue;
+    articles.push(index);
+    gathered.evidence.push(packed);
+    gathered.embedded.add(record.id).add(named.id);
+  }
+  if (outlines.length === 0) throw new SumscopeError("INVALID_INPUT", `${source.name} holds no records yet.`);
+  for await (const { costs } of source.costs()) evaluation.addCosts(costs);
+
+  const { name, settings } = source;
+  const gaps = describeGaps(await source.status());
+  const tables = { statistics: statistics.result(), evaluation: evaluation.result() };
+  return { ...gathered, contents: { name, settings, gaps, ...tables, outlines, articles } };
+}
+
+/** Pairs each document of one run with the same summary of the same article in the other, whatever its id. */
+export function twinsOf(first: Gathered, second: Gathered): [number, number][] {
+  const [ours, theirs] = [first, second].map(({ fingerprints }) => fingerprints.map(distinctNames()));
+  const places = new Map(theirs.map((fingerprint, index) => [fingerprint, index]));
+  return ours.flatMap((fingerprint, index) => {
+    const twin = places.get(fingerprint);
+    return twin === undefined ? [] : [[index, twin]];
+  });
+}
+
+/** Blank space is left out, since --verbatim changes it. */
+function fingerprintOf({ source, decisions }: SummaryRecord): string {
+  const hash = createHash("sha256").update(source.text.replace(/\s+/g, ""));
+  return hash.update(` ${decisions.map(({ id }) => id).join()}`).digest("base64");
+}
+
+/** Numbers the repeats of a name. Two files of records may each have a document "1", and each needs a link. */
+function distinctNames(): (name: string) => string {
+  const repeats = new Map<string, number>();
+  return function distinct(name): string {
+    const count = (repeats.get(name) ?? 0) + 1;
+    repeats.set(name, count);
+    return count === 1 ? name : distinct(`${name} (${count})`);
+  };
+}

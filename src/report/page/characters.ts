@@ -1,0 +1,18 @@
+/** A token may be a few bytes of a character. Readers see only whole characters. */
+import type { Span } from "../../text/span.js";
+
+const segmenter = new Intl.Segmenter("en", { granularity: "grapheme" });
+
+/** Widens a span to the characters that it touches. */
+export function whole(text: string, { start, end }: Span): Span {
+  if (end <= start) return { start, end };
+  const characters = segmenter.segment(text);
+  const last = characters.containing(end - 1)!;
+  return { start: characters.containing(start)!.index, end: last.index + last.segment.length };
+}
+
+/** A token as a label: its whole characters, or a sign if it is blank. */
+export function labelOf(text: string, token: Span): string {
+  const { start, end } = whole(text, token);
+  return text.slice(start, end).trim() || "␣";
+}

@@ -1,0 +1,30 @@
+import type { JSX } from "preact";
+import type { Run } from "../data.js";
+import { Missing } from "../parts.js";
+import { Cases } from "./cases.js";
+import { Changes } from "./changes.js";
+import { Methods } from "./methods.js";
+import { Regions } from "./regions.js";
+
+export function CorpusView({ run, runs }: { run: Run; runs: Run[] }): JSX.Element {
+  return (
+    <div class="corpus">
+      <div class="intro">
+        <h1>What does the model do, over all the documents?</h1>
+        <p>
+          How often it needs the article, what it knows without one, and which attribution method to trust.
+        </p>
+      </div>
+      {runs.length > 1 && <Changes from={runs[0]} to={runs[1]} />}
+      <Regions statistics={run.statistics} />
+      <Methods run={run} />
+      <Cases run={run} mode="PT" />
+      <Cases run={run} mode="FT" />
+      {runs.length === 1 && (
+        <Missing option="sumscope report RUN OTHER-RUN">
+          To see which tokens change mode under another model or setting, give two runs of the same summaries:
+        </Missing>
+      )}
+    </div>
+  );
+}

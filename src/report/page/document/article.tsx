@@ -1,0 +1,89 @@
+/** The article, a sentence to a row, lit up for one decision. */
+import type { JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import type { DecisionEvidence, Evidence } from "../../html/evidence.js";
+import { count, probability, score } from "../format.js";
+import { Bar } from "../parts.js";
+
+type Scores = (number | null)[];
+
+interface Props {
+  evidence: Evidence;
+  decision?: DecisionEvidence;
+  /** One for each word. Without them, whole sentences light up by P_sent. */
+  scores?: Scores;
+}
+
+export function largest(scores: Scores): number {
+  return scores.reduce<number>((most, value) => Math.max(most, Math.abs(value ?? 0)), 0);
+}
+
+export function Article({ evidence, decision, scores }: Props): JSX.Element {
+  const { words, sentences, unread } = evidence;
+  const scale = largest(scores ?? []);
+  const pane = useRef<HTMLDivElement>(null);
+  useEffect(() => reveal(pane.current!), [decision, scores]);
+
+  function word(text: string, index: number): JSX.Element {
+    const value = scores?.[index];
+    const strength = value ? Math.abs(value) / scale : 0;
+    return (
+      <>
+        {text[0] === " " && " "}
+        <span
+          class={value === null ? "word skipped" : (value ?? 0) < 0 ? "word against" : "word"}
+          style={{ "--strength": strength.toFixed(3) }}
+          title={value === undefined ? undefined : value === null ? "Not scored" : score(value)}
+        >
+          {text.replace(/^ /, "")}
+        </span>
+      </>
+    );
+  }
+
+  return (
+    <div class="article scroll" ref={pane} tabIndex={0} role="region" aria-label="Text of the article">
+      <ol>
+        {sentences.map(([first, end], i) => {
+          const alone = decision?.sentences[i] ?? 0;
+          const weight = scores ? Math.max(...scores.slice(first, end).map((value) => value ?? 0)) : alone;
+          const paired = decision?.pair?.fused && decision.pair.sentences.includes(i);
+          return (
+            <li
+              class={paired ? "paired" : undefined}
+              style={{ "--alone": String(scores ? 0 : alone) }}
+              data-weight={weight}
+            >
+              <span class="number">{i + 1}</span>
+              <p dir="auto">{words.slice(first, end).map((text, k) => word(text, first + k))}</p>
+              {decision && (
+                <span class="alone" title="The token's probability given this sentence alone (P_sent)">
+                  <span class={alone < 0.005 ? "muted" : undefined}>{probability(alone)}</span>
+                  <Bar share={alone} />
+                </span>
+              )}
+            </li>
+          );
+        })}
+      </ol>
+      {unread && (
+        <div class="unread">
+          <h3>
+            The model stopped here, after {count(evidence.tokensRead, "token")}, and did not read the rest
+          </h3>
+          <p dir="auto">{unread}</p>
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Scrolls the pane, and not the page, to the sentence that matters most. */
+function reveal(pane: HTMLElement): void {
+  const [best] = Array.from(pane.querySelectorAll("li")).sort(
+    (a, b) => Number(b.dataset.weight) - Number(a.dataset.weight),
+  );
+  const top = best.offsetTop - pane.scrollTop;
+  const hidden = top < 0 || top + best.offsetHeight > pane.clientHeight;
+  if (hidden) pane.scrollTo({ top: best.offsetTop - pane.clientHeight / 3 });
+}

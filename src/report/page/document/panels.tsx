@@ -1,0 +1,97 @@
+/** What stands behind one decision: the models' guesses, the words that scored most, and the four tests. */
+import type { JSX } from "preact";
+import { TESTS } from "../../../evaluation/budgets.js";
+import type { Settings } from "../../../record.js";
+import { type Curve, curvePanel, methodKey } from "../../figures/curves.js";
+import type { DecisionEvidence, MethodEvidence } from "../../html/evidence.js";
+import { candidate, percent, probability, score } from "../format.js";
+import { CONFIGURATIONS } from "../modes.js";
+import { Bar, Figure, Missing } from "../parts.js";
+
+/** Each model's likeliest tokens. The real token, named `label`, is added where it is not among them. */
+export function Guesses({ decision, label }: { decision: DecisionEvidence; label: string }): JSX.Element {
+  return (
+    <div class="guesses">
+      {CONFIGURATIONS.map(([key, name, reads]) => {
+        const top = decision.top[key];
+        if (!top) return null;
+        const real = { id: decision.id, text: label, probability: decision.probability[key]! };
+        const rows = top.some(({ id }) => id === real.id) ? top : [...top, real];
+        return (
+          <div role="group" aria-label={`${name}, ${reads}`}>
+            <h4>
+              {name} <small class="muted">{reads}</small>
+            </h4>
+            {rows.map((row) => (
+              <p class={row === real ? "real outside" : row.id === real.id ? "real" : undefined}>
+                <bdi>{row.id === real.id ? label : candidate(row.text)}</bdi>
+                <span>{probability(row.probability)}</span>
+                <Bar share={row.probability} />
+              </p>
+            ))}
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+export function TopWords({ words, scored }: { words: string[]; scored: MethodEvidence }): JSX.Element {
+  const ranked = scored.scores
+    .flatMap((value, i) => (value ? [{ value, text: words[i].trim() || "␣" }] : []))
+    .sort((a, b) => Math.abs(b.value) - Math.abs(a.value))
+    .slice(0, 6);
+  return (
+    <>
+      <p class="top-words">
+        {ranked.length === 0 && "Every word scores 0."}
+        {ranked.map(({ value, text }) => (
+          <span
+            class={value < 0 ? "word against" : "word"}
+            style={{ "--strength": String(Math.abs(value / ranked[0].value)) }}
+          >
+            <bdi>{text}</bdi> <small>{score(value)}</small>
+          </span>
+        ))}
+      </p>
+      {scored.residual !== undefined && (
+        <Missing option="--steps">
+          These scores did not converge: their sum is off by {percent(scored.residual)}. Raise
+        </Missing>
+      )}
+    </>
+  );
+}
+
+export function FourTests(props: { decision: DecisionEvidence; settings: Settings }): JSX.Element {
+  const { methods, evaluate } = props.settings;
+  const evaluated = props.decision.methods.filter(({ curves }) => curves);
+  if (evaluated.length === 0) {
+    const options = [
+      methods.length === 0 && "--method occlusion",
+      evaluate ? "--decisions all" : "--evaluate",
+    ];
+    return (
+      <Missing option={options.filter(Boolean).join(" ")}>This decision was not tested. Run with</Missing>
+    );
+  }
+  const names = evaluated.map(({ method }) => method);
+  return (
+    <>
+      <p class="muted">
+        NLL is the model's surprise at the token. It should fall when the model sees only what a method ranks
+        highest, and rise when that is taken away.
+      </p>
+      <Figure plot={(width) => methodKey(names, methods, width)} />
+      <div class="panels">
+        {TESTS.map((test) => {
+          const curves = evaluated.map(({ method, curves }): Curve => ({
+            method,
+            estimates: curves![test].map((mean) => ({ mean, interval: null })),
+          }));
+          return <Figure plot={(width) => curvePanel(curves, { test, methods, width, height: 160 })} />;
+        })}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,61 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Summary } from "../data.js";
+import { count } from "../format.js";
+import { href, summaryRoute } from "../route.js";
+
+// A menu of ten thousand entries takes a browser long to lay out, so it holds only the neighbours.
+const NEIGHBOURS = 250;
+
+export function DocumentPicker({ summary, method }: { summary: Summary; method?: string }): JSX.Element {
+  const { summaries } = summary.run;
+  const open = (index: number): void => location.assign(href({ ...summaryRoute(summaries[index]), method }));
+  const options = useMemo(
+    () =>
+      summaries
+        .slice(Math.max(0, summary.index - NEIGHBOURS), summary.index + NEIGHBOURS)
+        .map(({ index, id, embedded }) => (
+          <option value={index}>{embedded ? id : `${id} (no article)`}</option>
+        )),
+    [summary],
+  );
+  return (
+    <div class="picker">
+      <button
+        class="icon"
+        aria-label="Previous document"
+        disabled={summary.index === 0}
+        onClick={() => open(summary.index - 1)}
+      >
+        ‹
+      </button>
+      <select
+        aria-label="Document"
+        value={summary.index}
+        onChange={(event) => open(Number(event.currentTarget.value))}
+      >
+        {options}
+      </select>
+      <button
+        class="icon"
+        aria-label="Next document"
+        disabled={summary.index === summaries.length - 1}
+        onClick={() => open(summary.index + 1)}
+      >
+        ›
+      </button>
+      <label class="muted">
+        <input
+          type="number"
+          aria-label="Number of the document"
+          required
+          min={1}
+          max={summaries.length}
+          value={summary.index + 1}
+          onChange={({ currentTarget: field }) => field.reportValidity() && open(field.valueAsNumber - 1)}
+        />{" "}
+        of {count(summaries.length)}
+      </label>
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+/** The summary, in whole words, coloured by mode. */
+import type { JSX } from "preact";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import type { Span } from "../../../text/span.js";
+import { wordsOf } from "../../../text/words.js";
+import { whole } from "../characters.js";
+import type { Point, Summary } from "../data.js";
+import { inMode, MODE_GUIDE } from "../modes.js";
+
+/** As much of a word as can be coloured alone: one token, or all those that share a character. */
+export interface Piece extends Span {
+  points: Point[];
+}
+
+export function piecesByWord({ text, points }: Summary): Piece[][] {
+  return wordsOf(text, points).map(({ tokens }) => {
+    const pieces: Piece[] = [];
+    for (const point of points.slice(...tokens)) {
+      const { start, end } = whole(text, point);
+      const last = pieces.at(-1);
+      if (last && (start < last.end || text.slice(last.start, last.end) === " ")) {
+        last.end = end;
+        last.points.push(point);
+      } else {
+        pieces.push({ start, end, points: [point] });
+      }
+    }
+    return pieces;
+  });
+}
+
+interface Props {
+  summary: Summary;
+  chosen?: Point;
+  onChoose: (point: Point) => void;
+}
+
+export function SummaryText({ summary, chosen, onChoose }: Props): JSX.Element {
+  const words = useMemo(() => piecesByWord(summary), [summary]);
+  const paragraph = useRef<HTMLParagraphElement>(null);
+  useEffect(() => {
+    if (paragraph.current!.contains(document.activeElement)) {
+      paragraph.current!.querySelector<HTMLElement>("[aria-current]")?.focus();
+    }
+  }, [chosen]);
+
+  function piece({ start, end, points }: Piece): JSX.Element {
+    const point = points.find((one) => summary.text.slice(one.start, one.end) !== " ") ?? points[0];
+    const current = points.some((one) => one === chosen);
+    return (
+      <span
+        class="piece inked"
+        role="button"
+        tabIndex={current ? 0 : -1}
+        aria-current={current || undefined}
+        title={`${point.mode}: ${MODE_GUIDE[point.mode].name}`}
+        data-support={point.support}
+        onClick={() => onChoose(point)}
+        {...inMode(point.mode)}
+      >
+        {summary.text.slice(start, end).replace(/^ /, "")}
+      </span>
+    );
+  }
+
+  return (
+    <p class="summary" dir="auto" ref={paragraph}>
+      {words.map((pieces) => (
+        <>
+          {summary.text[pieces[0].start] === " " && " "}
+          <span class="word">{pieces.map(piece)}</span>
+        </>
+      ))}
+    </p>
+  );
+}

@@ -1,0 +1,229 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { DecisionEvidence, Evidence, MethodEvidence } from "../../html/evidence.js";
+import { labelOf } from "../characters.js";
+import { loadEvidence, type Point, type Summary } from "../data.js";
+import { candidate, decimal, score, tagName } from "../format.js";
+import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
+import { Missing } from "../parts.js";
+import { href, pointRoute, replaceRoute, type Route } from "../route.js";
+import { Article, largest } from "./article.js";
+import { FourTests, Guesses, TopWords } from "./panels.js";
+import { DocumentPicker } from "./picker.js";
+import { piecesByWord, SummaryText } from "./summary.js";
+import { Verdict } from "./verdict.js";
+
+/** In the address, `method=` with no name lights the article by sentence. */
+const BY_SENTENCE = "";
+
+export function DocumentView({ summary, route }: { summary: Summary; route: Route }): JSX.Element {
+  const { settings } = summary.run;
+  const { evidence, damaged } = useEvidence(summary);
+  const point: Point | undefined = summary.points[Number(route.decision)] ?? opening(summary, evidence);
+  const decision = point && evidence?.decisions[point.index];
+  const method =
+    [BY_SENTENCE, ...settings.methods].find((name) => name === route.method) ??
+    settings.methods.find((name) => name !== "random" && name !== "lead") ??
+    BY_SENTENCE;
+  const scored = decision?.methods.find((one) => one.method === method);
+  const choose = (next: Point): void => replaceRoute({ ...pointRoute(next), method: route.method });
+
+  function step(event: KeyboardEvent): void {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!by || !point || event.altKey || event.metaKey || (event.target as Element).matches("input, select"))
+      return;
+    event.preventDefault();
+    choose(summary.points[point.index + by] ?? point);
+  }
+  useEffect(() => {
+    addEventListener("keydown", step);
+    return () => removeEventListener("keydown", step);
+  });
+
+  return (
+    <>
+      <DocumentPicker summary={summary} method={route.method} />
+      <div class="reader">
+        <section class="card summary-card" aria-label="Summary">
+          <div class="card-head">
+            <h2>{summary.generated ? "The model's summary" : "Supplied summary"}</h2>
+            <small class="muted">
+              Choose a word, or step with <kbd>←</kbd> <kbd>→</kbd>
+            </small>
+          </div>
+          <SummaryText summary={summary} chosen={point} onChoose={choose} />
+          <Legend />
+          {point ? (
+            <Chosen point={point} decision={decision} method={route.method} onChoose={choose} />
+          ) : (
+            <p class="missing">This summary is empty, so there is nothing to explain.</p>
+          )}
+        </section>
+
+        <section class="card article-card" aria-label="Article">
+          <div class="card-head">
+            <h2>Article</h2>
+            {evidence && settings.methods.length > 0 && (
+              <div class="segments" role="group" aria-label="Light up by">
+                {[BY_SENTENCE, ...settings.methods].map((name) => (
+                  <button
+                    aria-pressed={name === method}
+                    onClick={() => replaceRoute({ ...route, method: name })}
+                  >
+                    {name || "sentences"}
+                  </button>
+                ))}
+              </div>
+            )}
+          </div>
+          {decision && <Key decision={decision} scored={scored} />}
+          {evidence && <Article evidence={evidence} decision={decision} scores={scored?.scores} />}
+          {decision && settings.methods.length === 0 && (
+            <Missing option="--method integrated-gradients">To see which words mattered, run with</Missing>
+          )}
+          {decision && method !== BY_SENTENCE && !scored && (
+            <Missing option="--decisions all">
+              This decision has no word scores. To score every one, run with
+            </Missing>
+          )}
+          {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
+          {!summary.embedded && (
+            <Missing option={`sumscope report --embed=${quoted(summary.id)}`}>
+              This file does not hold this document's article. To include it, use
+            </Missing>
+          )}
+        </section>
+
+        {evidence && decision && (
+          <section class="card evidence-card" aria-label="Evidence">
+            <h3>What each model would write here</h3>
+            <Guesses decision={decision} label={labelOf(summary.text, point)} />
+            {scored && (
+              <>
+                <h3>Words that matter most, by {method}</h3>
+                <TopWords words={evidence.words} scored={scored} />
+              </>
+            )}
+            <h3>Do the scores hold up?</h3>
+            <FourTests decision={decision} settings={settings} />
+          </section>
+        )}
+      </div>
+    </>
+  );
+}
+
+function useEvidence(summary: Summary): { evidence?: Evidence; damaged?: boolean } {
+  const [loaded, setLoaded] = useState<{ summary: Summary; evidence?: Evidence; damaged?: boolean }>();
+  useEffect(() => {
+    let wanted = true;
+    if (summary.embedded) {
+      loadEvidence(summary).then(
+        (evidence) => wanted && setLoaded({ summary, evidence }),
+        () => wanted && setLoaded({ summary, damaged: true }),
+      );
+    }
+    return () => {
+      wanted = false;
+    };
+  }, [summary]);
+  return loaded?.summary === summary ? loaded : {};
+}
+
+/** The decision that a document opens on: the first with something to show. */
+function opening({ points }: Summary, evidence?: Evidence): Point | undefined {
+  return (
+    points.find(({ index }) => evidence?.decisions[index].methods.length) ??
+    points.find(({ mode }) => mode === "CTX") ??
+    points[0]
+  );
+}
+
+/** An id as one word of a shell command. */
+function quoted(id: string): string {
+  return /^[\w./:-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
+}
+
+function Legend(): JSX.Element {
+  return (
+    <p class="legend">
+      {MODE_ORDER.map((mode) => (
+        <span>
+          <ModeBadge mode={mode} /> {MODE_GUIDE[mode].name.toLowerCase()}
+        </span>
+      ))}
+      <span>
+        <span class="badge inked" data-support="several" {...inMode("CTX")}>
+          CTX-Hd
+        </span>{" "}
+        no one sentence is enough
+      </span>
+    </p>
+  );
+}
+
+interface ChosenProps {
+  point: Point;
+  decision?: DecisionEvidence;
+  method?: string;
+  onChoose: (point: Point) => void;
+}
+
+function Chosen({ point, decision, method, onChoose }: ChosenProps): JSX.Element {
+  const { summary } = point;
+  const word = piecesByWord(summary)
+    .map((pieces) => pieces.flatMap((piece) => piece.points))
+    .find((points) => points.includes(point))!;
+  const twin = summary.twin?.points[point.index];
+  return (
+    <div class="chosen" {...inMode(point.mode)}>
+      <div class="card-head">
+        <h3>
+          <bdi class="token">{labelOf(summary.text, point)}</bdi> <ModeBadge mode={point.mode} />{" "}
+          {MODE_GUIDE[point.mode].name}
+        </h3>
+        <small class="muted">
+          {tagName(point.tag)} · on the map at {decimal(point.x)}, {decimal(point.y)} ·{" "}
+          <a href={href({ ...pointRoute(point), method })}>link to decision {point.index}</a>
+        </small>
+      </div>
+      <Verdict point={point} decision={decision} />
+      {word.length > 1 && (
+        <p class="tokens muted">
+          The model writes this word in {word.length} tokens:{" "}
+          <span class="segments" role="group" aria-label="Tokens of the word">
+            {word.map((one) => (
+              <button aria-pressed={one === point} onClick={() => onChoose(one)}>
+                {labelOf(summary.text, one)}
+              </button>
+            ))}
+          </span>
+        </p>
+      )}
+      {twin && (
+        <p class="muted">
+          In <a href={href({ ...pointRoute(twin), method })}>{twin.summary.run.name}</a> it is{" "}
+          <ModeBadge mode={twin.mode} />, at {decimal(twin.x)}, {decimal(twin.y)}.
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** What the article's colours and numbers mean. */
+function Key({ decision, scored }: { decision: DecisionEvidence; scored?: MethodEvidence }): JSX.Element {
+  const most = largest(scored?.scores ?? []);
+  return (
+    <p class="key muted">
+      {scored ? (
+        <span>
+          {decision.foil ? `for “${candidate(decision.foil.text)}”` : "against"} {score(-most)}{" "}
+          <span class="ramp" /> {score(most)} for the token
+        </span>
+      ) : (
+        <span>A sentence is lit by how likely it makes the token.</span>
+      )}
+      <span>Sentence alone, P_sent</span>
+    </p>
+  );
+}

@@ -1,0 +1,154 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Mode } from "../../../record.js";
+import type { Point, Run } from "../data.js";
+import { count, decimal, percent, probability, tagName } from "../format.js";
+import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
+import { Ancestry, InContext, Missing, usePages } from "../parts.js";
+import { href, pointRoute } from "../route.js";
+import { MapChart } from "./chart.js";
+import { type Area, filtered, type Filters, NO_FILTERS, within } from "./filters.js";
+
+export function MapView({ run }: { run: Run }): JSX.Element {
+  const [filters, setFilters] = useState(NO_FILTERS);
+  const [area, setArea] = useState<Area>();
+  const points = useMemo(() => filtered(run, filters), [run, filters]);
+  const listed = useMemo(() => (area ? within(points, area) : points), [points, area]);
+  const change = (some: Partial<Filters>): void => setFilters((all) => ({ ...all, ...some }));
+
+  function clear(): void {
+    setFilters(NO_FILTERS);
+    setArea(undefined);
+  }
+
+  return (
+    <>
+      <div class="intro">
+        <h1>Where did each word come from?</h1>
+        <p>
+          Each dot is a <em>decision</em>: one token (a word, or a piece of one) of a summary. Two models were
+          asked for it without seeing the article: a plain language model, and the summarizer itself. The
+          further right and up it lies, the more their answers differ from the real one.
+        </p>
+      </div>
+      <div class="atlas">
+        <ModeCards run={run} chosen={filters.modes} onChange={(modes) => change({ modes })} />
+        <section class="card chart" aria-label="Map">
+          <MapChart points={points} area={area} onArea={setArea} />
+          <p class="muted hint">
+            Click a dot to open it, or drag to list an area. A larger dot holds more decisions. Its colour is
+            the token's probability when the summarizer reads only the most helpful sentence.
+          </p>
+        </section>
+        <section class="card listing" aria-label="Decisions">
+          <FilterBar run={run} filters={filters} onChange={change} />
+          <p class="tally">
+            <span role="status">
+              <strong>{count(listed.length, "decision")}</strong>
+              {area &&
+                ` at ${decimal(area.x1)}–${decimal(area.x2)} across, ${decimal(area.y1)}–${decimal(area.y2)} up`}
+            </span>
+            {(area || filters !== NO_FILTERS) && <button onClick={clear}>Clear</button>}
+          </p>
+          <DecisionList points={listed} />
+        </section>
+      </div>
+      <Ancestry run={run} />
+      {run.articles.length < run.summaries.length && (
+        <Missing option="sumscope report --embed ID…">
+          The map and the tables cover every decision, but this file holds the articles of only{" "}
+          {count(run.articles.length)} of the {count(run.summaries.length, "document")}. Choose others with
+        </Missing>
+      )}
+    </>
+  );
+}
+
+function ModeCards(props: { run: Run; chosen: Mode[]; onChange: (modes: Mode[]) => void }): JSX.Element {
+  const { run, chosen, onChange } = props;
+  const toggled = (mode: Mode): Mode[] =>
+    chosen.includes(mode) ? chosen.filter((other) => other !== mode) : [...chosen, mode];
+  return (
+    <div class="modes" role="group" aria-label="Filter by mode">
+      {MODE_ORDER.map((mode) => (
+        <button
+          aria-pressed={chosen.includes(mode)}
+          onClick={() => onChange(toggled(mode))}
+          {...inMode(mode)}
+        >
+          <span class="heading">
+            <ModeBadge mode={mode} />
+            <strong>{MODE_GUIDE[mode].name}</strong>
+            <span class="share">{percent(run.statistics.regions[mode].share)}</span>
+          </span>
+          <span class="muted">{MODE_GUIDE[mode].meaning}</span>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function FilterBar(props: {
+  run: Run;
+  filters: Filters;
+  onChange: (some: Partial<Filters>) => void;
+}): JSX.Element {
+  const { run, filters, onChange } = props;
+  const tags = useMemo(() => Array.from(new Set(run.points.map((point) => point.tag))).sort(), [run]);
+  return (
+    <div class="filters">
+      <input
+        type="search"
+        aria-label="Text"
+        placeholder="Find a word or phrase"
+        value={filters.text}
+        onInput={(event) => onChange({ text: event.currentTarget.value })}
+      />
+      <select
+        aria-label="Part of speech"
+        value={filters.tag}
+        onChange={(event) => onChange({ tag: event.currentTarget.value })}
+      >
+        <option value="">Any part of speech</option>
+        {tags.map((tag) => (
+          <option value={tag}>
+            {tagName(tag)} ({tag})
+          </option>
+        ))}
+      </select>
+      <select
+        aria-label="Evidence"
+        value={filters.support}
+        onChange={(event) => onChange({ support: event.currentTarget.value as Filters["support"] })}
+      >
+        <option value="">Any evidence</option>
+        <option value="one">CTX: one sentence is enough</option>
+        <option value="several">CTX: needs several sentences</option>
+        <option value="unlikely">CTX: unlikely even with the article</option>
+      </select>
+    </div>
+  );
+}
+
+function DecisionList({ points }: { points: Point[] }): JSX.Element {
+  const [shown, more] = usePages(points, 40);
+  return (
+    <div class="scroll">
+      <ul class="decisions">
+        {shown.map((point) => (
+          <li>
+            <a href={href(pointRoute(point))}>
+              <InContext point={point} />
+              <small class="muted">
+                {point.mode} · {tagName(point.tag)} · best sentence {probability(point.maxSentence)} ·{" "}
+                <bdi>{point.summary.id}</bdi>
+                {!point.summary.embedded && " (no article)"}
+              </small>
+            </a>
+          </li>
+        ))}
+      </ul>
+      {more}
+    </div>
+  );
+}

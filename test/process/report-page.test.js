@@ -1,0 +1,321 @@
+/* global document, getComputedStyle, innerWidth, OffscreenCanvas */
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import ava from "ava";
+import { BROWSER, launch } from "../support/browser.js";
+import { sumscope } from "../support/cli.js";
+import { invent } from "../support/invented.js";
+import { scratch } from "../support/scratch.js";
+
+const test = BROWSER ? ava.serial : ava.serial.skip;
+if (!BROWSER)
+  console.warn("The report's browser tests are skipped: put chromium on the PATH, or set CHROMIUM.");
+
+let browser;
+ava.before(async () => (browser = BROWSER && (await launch())));
+ava.after.always(() => browser?.close());
+
+const settings = { methods: ["occlusion", "attention"], evaluate: true, fusion: true };
+const curves = {
+  dispTok: [5, 3, 2, 1, 1, 1],
+  rmTok: [1, 2, 3, 4, 5, 6],
+  dispSent: [5, 1, 1, 1, 1],
+  rmSent: [1, 4, 4, 4, 4],
+};
+
+const coat = {
+  id: "coat",
+  settings,
+  sentences: ["Profits fell|.", "Bur|ber|ry opened a shop|.", "It is in Leeds|."],
+  unread: " Nobody read this.",
+  summary: "Bur|ber|ry has a Leeds boutique|.",
+  decisions: {
+    0: {
+      at: [1, 1.25],
+      sentences: [0.01, 0.97, 0.04],
+      attribution: {
+        occlusion: [0, -1.5, 0, 2, 0.75, 0.25, 0, 0, 0, 0, 0, 0, 0, 0, 0],
+        attention: [0, 0, 0, 0, 0, 0, 0.1, 0, 0.9, 0, 0, 0, 0, 0, 0],
+      },
+      evaluation: { occlusion: curves, attention: curves },
+    },
+    1: { mode: "PT" },
+    2: { mode: "LM" },
+    3: { mode: "FT" },
+    4: { mode: "LM" },
+    5: {
+      hard: true,
+      full: 0.93,
+      sentences: [0, 0.1, 0.2],
+      pair: { sentences: [1, 2], probability: 0.88, fused: true },
+    },
+    6: { hard: true, full: 0.03, sentences: [0, 0.02, 0] },
+    7: { mode: "OTHER" },
+  },
+};
+
+// Characters split into bytes, an emoji split between its code points, and text that looks like markup.
+const ODD = `Se|án £||5 北||京| 👩||\u200d|🔬|| <s>|old|</s> a|<b </script>|<img src=x onerror=alert(1)>`;
+const odd = { id: `<b>"odd" & 'id'#=</b>`, settings, sentences: [ODD], summary: ODD };
+
+async function build(t, runs, flags = []) {
+  const folder = scratch(t);
+  const paths = Object.entries(runs).map(([name, documents]) => {
+    const path = join(folder, `${name}.jsonl`);
+    writeFileSync(path, documents.map((one) => `${JSON.stringify(invent(one))}\n`).join(""));
+    return path;
+  });
+  const out = join(folder, "report.html");
+  const { status, stderr } = await sumscope(["report", ...paths, "--out", out, ...flags]);
+  t.is(status, 0, stderr);
+  return out;
+}
+
+/** Opens a report. Any request but for the file itself, and any complaint of the page, fails the test. */
+async function visit(t, path, route = {}, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
+  const file = pathToFileURL(path).href;
+  const faults = [];
+  page.on("request", (request) => request.url().split("#")[0] !== file && faults.push(request.url()));
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => faults.push(dialog.message()));
+  t.teardown(async () => {
+    await page.close();
+    if (faults.length > 0) throw new Error(faults.join("\n"));
+  });
+  page.setDefaultTimeout(30_000);
+  await page.goto(`${file}#${new URLSearchParams(route)}`);
+  return page;
+}
+
+const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+/** The text of an element, once it holds `expected`. */
+const textWith = (locator, expected) => locator.filter({ hasText: expected }).textContent();
+
+/** Where a pair of distances is on the screen, going by the axes' own labels. */
+async function onMap(page, x, y) {
+  async function middle(axis, label) {
+    const box = await page
+      .locator(`.map [aria-label="${axis}-axis tick label"]`)
+      .getByText(label, { exact: true })
+      .boundingBox();
+    return axis === "x" ? box.x + box.width / 2 : box.y + box.height / 2;
+  }
+  const along = async (axis, value) =>
+    (1 - value / 2) * (await middle(axis, "0")) + (value / 2) * (await middle(axis, "2"));
+  return [await along("x", x), await along("y", y)];
+}
+
+test("a click on the map leads to a decision and its evidence", async (t) => {
+  const page = await visit(t, await build(t, { run: [odd, coat] }));
+  const dot = await onMap(page, 1, 1.25);
+  const opacityAt = ([x, y]) => {
+    const canvas = document.querySelector("canvas");
+    const { left, top } = canvas.getBoundingClientRect();
+    const pixel = new OffscreenCanvas(1, 1).getContext("2d");
+    pixel.drawImage(canvas, left - x, top - y);
+    return pixel.getImageData(0, 0, 1, 1).data[3];
+  };
+  t.true((await page.evaluate(opacityAt, dot)) > 0);
+  t.is(await page.evaluate(opacityAt, await onMap(page, 1.25, 1)), 0);
+
+  await page.mouse.move(...dot);
+  t.regex(
+    await page.getByRole("tooltip").textContent(),
+    /^Burberry has a Leeds.*CTX at 1\.00, 1\.25 · best sentence 0\.97/,
+  );
+  await page.mouse.click(...dot);
+  await region(page, "Evidence").waitFor();
+  t.regex(page.url(), /#document=coat&decision=0$/);
+  t.regex(await page.locator(".verdict").textContent(), /One sentence is enough\. Sentence 2 alone .* 0\.97/);
+  t.deepEqual(await page.locator(".article .alone").allTextContents(), ["0.01", "0.97", "0.04"]);
+  t.deepEqual(await page.locator(".guesses p").allTextContents(), [
+    "thing0.30",
+    "Bur0.01",
+    "year0.40",
+    "Bur0.02",
+    "Bur0.90",
+  ]);
+  t.regex(await page.locator(".unread").textContent(), /after 15 tokens.* Nobody read this\.$/);
+  for (const name of ["DispTok", "RmTok", "DispSent", "RmSent"]) {
+    const lines = region(page, "Evidence").locator(`svg[aria-label^="${name}"] [aria-label="line"]`);
+    await lines.first().waitFor({ state: "attached" });
+    t.is(await lines.count(), 2);
+  }
+
+  // "Burberry" is one word on both sides, and its score is its three tokens' sum.
+  const word = (text) => page.locator(".article .word").getByText(text, { exact: true });
+  const colour = (text) => word(text).evaluate((element) => getComputedStyle(element).backgroundColor);
+  const channels = async (text) => (await colour(text)).match(/[\d.]+/g).map(Number);
+  t.is(await page.locator(".summary .word").first().textContent(), "Burberry");
+  t.is(await word("Burberry").getAttribute("title"), "+3");
+  t.is(await word("fell").getAttribute("title"), "−1.5");
+  const [[red, , blue], [otherRed, , otherBlue, opacity]] = [
+    await channels("Burberry"),
+    await channels("fell"),
+  ];
+  t.true(red > blue && otherBlue > otherRed);
+  t.is(opacity, 0.5);
+
+  await page.getByRole("button", { name: "attention" }).click();
+  t.is(await textWith(page.locator(".top-words"), "shop"), "shop +0.9opened +0.1");
+  await page.goBack();
+  await region(page, "Map").waitFor();
+});
+
+test("dragging lists an area, and the filters narrow the list", async (t) => {
+  const page = await visit(t, await build(t, { run: [coat] }), { view: "map" });
+  async function listed(count) {
+    await textWith(region(page, "Decisions").getByRole("status"), new RegExp(`^${count} decision`));
+    return page.locator(".decisions mark").allTextContents();
+  }
+  const clear = () => page.getByRole("button", { name: "Clear" }).click();
+
+  await page.mouse.move(...(await onMap(page, 2.1, 0.4)));
+  await page.mouse.down();
+  await page.mouse.move(...(await onMap(page, 0.7, -0.1)), { steps: 3 });
+  await page.mouse.up();
+  t.deepEqual(await listed(2), ["has", "."]);
+  await clear();
+  await page.getByRole("button", { name: /^LM/ }).click();
+  t.deepEqual(await listed(2), ["ry", "a"]);
+  await page.getByLabel("Part of speech").selectOption("DET");
+  t.deepEqual(await listed(1), ["a"]);
+  await clear();
+  await page.getByLabel("Text", { exact: true }).fill("burberry  HAS");
+  t.deepEqual(await listed(4), ["Bur", "ber", "ry", "has"]);
+  await page.getByLabel("Text", { exact: true }).fill("(.*");
+  t.deepEqual(await listed(0), []);
+  await clear();
+  await page.getByLabel("Evidence").selectOption("several");
+  t.deepEqual(await listed(1), ["Leeds"]);
+});
+
+test("the keyboard alone reaches a decision, and the two kinds of hard token read differently", async (t) => {
+  const page = await visit(t, await build(t, { run: [coat] }), { view: "map" });
+  await page.getByRole("application").press("ArrowUp");
+  await textWith(region(page, "Decisions").getByRole("status"), "2 decisions");
+  for (let i = 0; i < 5; i++) await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  const verdict = page.locator(".verdict");
+  t.regex(
+    await textWith(verdict, "Fusion"),
+    /needs several sentences.*0\.93.*0\.20.*sentences 2 and 3 together give 0\.88/,
+  );
+  t.deepEqual(await page.locator(".paired .number").allTextContents(), ["2", "3"]);
+
+  await page.keyboard.press("ArrowRight");
+  t.regex(await textWith(verdict, "Unlikely"), /^Unlikely even with the whole article\..* 0\.03/);
+  t.deepEqual((await page.locator(".guesses p").allTextContents()).slice(-2), [
+    "instead0.60",
+    "boutique0.03",
+  ]);
+  await page.reload();
+  t.is(await page.locator(".summary [aria-current]").textContent(), "boutique");
+});
+
+test("characters show whole, and markup shows as text", async (t) => {
+  const page = await visit(t, await build(t, { run: [coat, odd] }), { document: odd.id });
+  const text = "Seán £5 北京 👩‍🔬 <s>old</s> a<b </script><img src=x onerror=alert(1)>";
+  t.is(await page.locator(".article li p").textContent(), text);
+  t.is(await page.locator(".summary").textContent(), text);
+  for (const parts of [".article .word", ".summary .piece"]) {
+    t.true((await page.locator(parts).allTextContents()).includes("👩‍🔬"));
+  }
+  await page.locator(".summary").getByText("👩‍🔬").click();
+  t.is(await textWith(page.locator(".chosen .token"), "👩"), "👩‍🔬");
+
+  await page.getByRole("link", { name: "Map" }).click();
+  await page.getByLabel("Text", { exact: true }).fill("🔬");
+  await textWith(region(page, "Decisions").getByRole("status"), "2 decisions");
+  t.deepEqual(await page.locator(".decisions mark").allTextContents(), ["👩‍🔬", "👩‍🔬"]);
+  t.is(await page.locator(".decisions small bdi").first().textContent(), odd.id);
+  t.is(await page.locator("#app :is(s, b, img, script)").count(), 0);
+});
+
+test("the corpus view has the tables, the curves, and the tokens that changed mode", async (t) => {
+  const decisions = { ...coat.decisions, 2: { mode: "CTX" }, 3: { mode: "OTHER" } };
+  const warm = { ...coat, decisions, settings: { ...settings, temperature: 1 } };
+  const page = await visit(t, await build(t, { cool: [coat], warm: [warm] }), { view: "corpus" });
+  const row = (table, name) => page.locator(`${table} tbody tr`).filter({ hasText: name }).locator("td");
+  await page.locator('svg[aria-label^="RmSent"]').waitFor();
+  t.deepEqual((await row(".regions", "From the article").allTextContents()).slice(0, 2), ["3", "37.5%"]);
+  t.deepEqual(await row(".deltas", "occlusion").allTextContents(), ["3.40 ", "3.00 ", "4.00 ", "3.00 ", "–"]);
+  t.deepEqual(await page.locator(".cases mark").allTextContents(), ["ber", "has"]);
+
+  const changes = region(page, "Tokens that changed mode");
+  t.regex(await changes.textContent(), /Temperature: 0\.5 → 1.*2 of 8 tokens \(25\.0%\) changed mode/);
+  t.deepEqual(await changes.locator("mark").allTextContents(), ["ry", "has"]);
+  await changes.getByRole("button", { name: "FT to OTHER: 1" }).click();
+  await changes.getByRole("link").filter({ hasText: "FT to OTHER" }).click();
+  t.regex(await page.locator(".chosen").textContent(), /In warm it is OTHER/);
+  await page.locator(".chosen").getByRole("link", { name: "warm" }).click();
+  t.regex(await textWith(page.locator(".chosen"), "In cool"), /In cool it is FT/);
+  t.regex(
+    await page.locator("footer").textContent(),
+    /some\/summarizer.*some\/language-model.*Temperature1D/,
+  );
+});
+
+test("what a run or a file lacks is named, with the option that gives it", async (t) => {
+  const bare = { ...coat, settings: {}, decisions: { 0: { hard: true } } };
+  const empty = { ...bare, id: "empty", summary: "" };
+  const path = await build(t, { run: [bare, { ...bare, id: "it's $big" }, empty] }, [
+    "--embed",
+    "coat",
+    "empty",
+  ]);
+  const page = await visit(t, path);
+  const options = () => page.locator(".missing code:visible").allTextContents();
+  t.regex(await page.locator(".missing").textContent(), /every decision.* only 2 of the 3 documents/);
+
+  await page.getByRole("link", { name: "Documents" }).click();
+  await region(page, "Evidence").waitFor();
+  t.deepEqual(await options(), [
+    "--fusion",
+    "--method integrated-gradients",
+    "--method occlusion --evaluate",
+  ]);
+  await page.getByLabel("Next document").click();
+  await page.getByText("does not hold").waitFor();
+  t.is((await options()).at(-1), `sumscope report --embed='it'\\''s $big'`);
+  t.is(await page.locator(".summary").textContent(), "Burberry has a Leeds boutique.");
+  await page.getByLabel("Next document").click();
+  await page.getByText("This summary is empty").waitFor();
+  await page.getByRole("link", { name: "Corpus" }).click();
+  await page.locator(".corpus").waitFor();
+  t.regex((await options())[0], /^--method .* --evaluate$/);
+  await page.goto(page.url().replace(/#.*/, "#document=gone"));
+  await page.getByText("no document named “gone”").waitFor();
+});
+
+test("a file that was cut short says so", async (t) => {
+  const path = await build(t, { run: [odd, coat] });
+  writeFileSync(path, readFileSync(path).subarray(0, -200));
+  const page = await visit(t, path, { document: "coat" });
+  t.regex(await region(page, "Article").locator(".missing").textContent(), /damaged or cut short/);
+});
+
+test("every view fits a phone, and the page follows the system's theme until told otherwise", async (t) => {
+  const long = { ...odd, id: "x".repeat(200), summary: "y".repeat(300), decisions: { 0: { mode: "FT" } } };
+  const phone = { viewport: { width: 360, height: 700 }, colorScheme: "dark" };
+  const page = await visit(t, await build(t, { run: [coat, long] }), {}, phone);
+  for (const [route, ready] of [
+    ["view=map", ".map svg"],
+    ["document=coat", ".evidence-card .panels svg"],
+    [`document=${long.id}`, ".verdict .hint"],
+    ["view=corpus", ".corpus .panels svg"],
+  ]) {
+    await page.goto(page.url().replace(/#.*/, `#${route}`));
+    await page.locator(ready).first().waitFor();
+    t.is(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), 0, route);
+  }
+  const brightness = () =>
+    page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)));
+  t.true((await brightness()) < 50);
+  await page.getByLabel("Switch between light and dark").click();
+  t.true((await brightness()) > 200);
+});
