@@ -6,8 +6,8 @@ import type { Span } from "./span.js";
 /** A Universal Dependencies tag, or SPACE. */
 export type Tag = PartOfSpeech;
 
-/** wink-nlp keeps every word that it has met, so a tagger is replaced after this much text. */
-const CHARACTERS_PER_TAGGER = 500_000;
+/** wink-nlp keeps every word that it has met, so a tagger is replaced after this many different ones. */
+const WORDS_PER_TAGGER = 100_000;
 
 const WORD = new RegExp(
   [
@@ -24,7 +24,7 @@ const WORD = new RegExp(
 
 let newTagger: (() => WinkMethods) | undefined;
 let tagger: WinkMethods | undefined;
-let charactersRead = 0;
+const wordsMet = new Set<string>();
 
 /** For each of the spans, which are in order, the tag of the word in which its first visible character lies. */
 export function tagSpans(text: string, spans: readonly Span[]): Tag[] {
@@ -44,11 +44,10 @@ export function tagsOf({ summary, decisions }: { summary: { text: string }; deci
 }
 
 function taggedWords(text: string): { end: number; tag: Tag }[] {
-  if (!tagger || charactersRead > CHARACTERS_PER_TAGGER) {
+  if (!tagger || wordsMet.size > WORDS_PER_TAGGER) {
     tagger = (newTagger ??= loadModel())();
-    charactersRead = 0;
+    wordsMet.clear();
   }
-  charactersRead += text.length;
   const plain = text.replaceAll("’", "'");
   // How wink-nlp splits "Mary's" depends on what it has read before, and it is quadratic in a word's length.
   // So it is handed short words, already split.
@@ -57,6 +56,7 @@ function taggedWords(text: string): { end: number; tag: Tag }[] {
   const tags = tokens.out(tagger.its.pos) as Tag[];
   let end = 0;
   return tokens.out().map((word, i) => {
+    wordsMet.add(word);
     const start = plain.indexOf(word, end);
     if (start >= 0) end = start + word.length;
     return { end, tag: tags[i] };

@@ -18,9 +18,10 @@ test("clitics, blanks and other scripts shift no later tag", (t) => {
 
 test("tags do not depend on what was tagged before, however much", (t) => {
   const check = () => t.is(tags("St| Mary|'s| garden"), "PROPN PROPN PART NOUN");
-  // Enough text to replace the tagger more than 20 times.
-  for (let i = 0; i < 22; i++) {
-    check();
-    tags(`At St Mary's, (Mary's).|${" ".repeat(500_001)}`);
-  }
+  check();
+  tags("At St Mary's, (Mary's).");
+  check();
+  // Enough different words to have the tagger replaced.
+  tags(Array.from({ length: 100_001 }, (_, i) => i).join(" "));
+  check();
 });
