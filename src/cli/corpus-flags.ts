@@ -50,7 +50,7 @@ export async function corporaOf(
 }
 
 /** A bad row is reported, fails the command, and holds up no other. */
-export async function* textsOf(paths: string[], options: TextOptions): AsyncGenerator<NamedText> {
+export async function* textsOf(paths: string[], options: TextOptions): AsyncGenerator<NamedText, void> {
   const { readTexts } = await import("../corpus/texts.js");
   let bad = 0;
   function onBadRow(error: SumscopeError): void {

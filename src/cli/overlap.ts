@@ -21,7 +21,7 @@ export function overlapCommand(program: Command): void {
   });
 }
 
-async function* summariesOf(path: string, field?: string): AsyncGenerator<NamedText> {
+async function* summariesOf(path: string, field?: string): AsyncGenerator<NamedText, void> {
   const { exists } = await import("../corpus/files.js");
   const { manifestPath } = await import("../corpus/run/folder.js");
   if (!(await exists(manifestPath(path)))) {

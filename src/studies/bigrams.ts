@@ -2,6 +2,7 @@
 import { SumscopeError } from "../errors.js";
 import { loadTokenizer } from "../model/checkpoint.js";
 import type { Decision, Settings } from "../record.js";
+import { clean } from "../text/source.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import { paced, type Records } from "./records.js";
 import { batchesOf, type Corpus, type StudyOptions } from "./texts.js";
@@ -59,7 +60,7 @@ export async function countBigrams(
     const pairs = new Map(bigrams.map((bigram) => [keyOfBigram(bigram), 0]));
     const singles = new Map<number, number>();
     for await (const batch of batchesOf(corpus, options)) {
-      const texts = batch.map(({ text }) => (settings.verbatim ? text : text.trim().replace(/\s+/g, " ")));
+      const texts = batch.map(({ text }) => (settings.verbatim ? text : clean(text)));
       for (const ids of await Promise.all(texts.map((text) => tokenizer.encode(text)))) {
         [START, ...ids].forEach((id, i) => {
           singles.set(id, (singles.get(id) ?? 0) + 1);
@@ -111,7 +112,11 @@ async function tokenizerFor(settings: Settings, bigrams: Bigram[], given?: strin
   const { name, revision } = given
     ? { name: given, revision: undefined }
     : (settings.tokenizer ?? settings.model);
-  const tokenizer = await loadTokenizer(name, revision);
+  const tokenizer = await loadTokenizer(name, revision).catch((cause: SumscopeError) => {
+    if (given) throw cause;
+    const message = `${cause.message}\nIf the records' model has moved, name it with --tokenizer.`;
+    throw new SumscopeError(cause.code, message, { cause });
+  });
   // Only whole words of ASCII are compared: a piece of a character has that whole character as its text.
   const stranger = bigrams.find(
     ({ token }) => /^ ?\w+$/.test(token.text) && tokenizer.textOf(token.id) !== token.text,

@@ -78,11 +78,12 @@ function describe({ source, summary, decisions }: SummaryRecord, index: number):
 
 /** The words around the first of the phrases that the sentence holds, or else its start. */
 function excerpt(sentence: string, ...phrases: string[]): string {
-  const at = phrases.map((phrase) => sentence.indexOf(phrase.trim())).find((index) => index >= 0) ?? 0;
-  const before = lastWords(sentence.slice(0, at), CONTEXT_WORDS - 1);
-  const after = sentence.slice(at).split(/(?<=\S)(?=\s)/);
+  const text = ` ${sentence}`; // so that a token's leading space matches there too
+  const at = phrases.map((phrase) => text.indexOf(phrase)).find((index) => index >= 0) ?? 0;
+  const after = text.slice(at).split(/(?<=\S)(?=\s)/);
   const kept = at === 0 ? 2 * CONTEXT_WORDS : CONTEXT_WORDS;
-  return before + after.slice(0, kept).join("") + (after.length > kept ? " …" : "");
+  const words = lastWords(text.slice(0, at).trimStart(), CONTEXT_WORDS) + after.slice(0, kept).join("");
+  return words.trimStart() + (after.length > kept ? " …" : "");
 }
 
 function lastWords(text: string, count: number): string {
