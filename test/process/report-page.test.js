@@ -243,7 +243,13 @@ test("the corpus view has the tables, the curves, and the tokens that changed mo
   const row = (table, name) => page.locator(`${table} tbody tr`).filter({ hasText: name }).locator("td");
   await page.locator('svg[aria-label^="RmSent"]').waitFor();
   t.deepEqual((await row(".regions", "From the article").allTextContents()).slice(0, 2), ["3", "37.5%"]);
-  t.deepEqual(await row(".deltas", "occlusion").allTextContents(), ["3.40 ", "3.00 ", "4.00 ", "3.00 ", "–"]);
+  t.deepEqual(await row(".deltas", "occlusion").allTextContents(), [
+    "3.40 ",
+    "3.00 ",
+    "4.00 ",
+    "3.00 ",
+    "n/a",
+  ]);
   t.deepEqual(await page.locator(".cases mark").allTextContents(), ["ber", "has"]);
 
   const changes = region(page, "Tokens that changed mode");

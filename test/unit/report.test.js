@@ -29,6 +29,7 @@ test("evidence has whole words, whose scores are their tokens' sums", (t) => {
   const { words, sentences, unread, decisions } = evidenceOf(
     invent({
       id: "coat",
+      settings: { methods: ["s+occlusion"] },
       sentences: ["Bur|ber|ry grew", "It s|old"],
       unread: "iered on.",
       summary: "Growth",
@@ -151,6 +152,8 @@ test("bad input and options are refused by name, and nothing is lost", async (t)
   await refused([], { out }, "INVALID_OPTION", /Give a run/);
   await refused([path, "-"], { out }, "INVALID_OPTION", /pipe/);
   await refused([{ text: "An article." }], { out }, "INVALID_INPUT", /Record 0/);
+  const blanked = { ...plain("b"), summary: { text: "", generated: true } };
+  await refused([blanked], { out }, "INVALID_INPUT", /"b" reach past its text/);
   await refused(path, { out: join(path, "report.html") }, "WRITE_FAILED", /report\.html/);
   await refused(path, { out, signal: AbortSignal.abort() }, "ABORTED", /cancelled/);
   t.deepEqual(readdirSync(folder), ["records.jsonl"]);

@@ -1,5 +1,6 @@
 /** The paper's Figure 2. The page and the SVG file are both drawn from this description. */
 import * as Plot from "@observablehq/plot";
+import { FAR, NEAR } from "../../ablation/regions.js";
 import type { Mode } from "../../record.js";
 import { MODE_COLOURS, SENTENCE_RAMP } from "./palette.js";
 
@@ -15,10 +16,10 @@ export interface Dot extends MapPoint {
 }
 
 const REGIONS = {
-  LM: { x1: 0, x2: 0.5, y1: 0, y2: 0.5, origin: "language" },
-  CTX: { x1: 0.5, x2: 2, y1: 0.5, y2: 2, origin: "article" },
-  PT: { x1: 0, x2: 0.5, y1: 1.5, y2: 2, origin: "pre-training" },
-  FT: { x1: 1.5, x2: 2, y1: 0, y2: 0.5, origin: "fine-tuning" },
+  LM: { x1: 0, x2: NEAR, y1: 0, y2: NEAR, origin: "language" },
+  CTX: { x1: NEAR, x2: 2, y1: NEAR, y2: 2, origin: "article" },
+  PT: { x1: 0, x2: NEAR, y1: FAR, y2: 2, origin: "pre-training" },
+  FT: { x1: FAR, x2: 2, y1: 0, y2: NEAR, origin: "fine-tuning" },
 };
 
 const CELLS = 200;
@@ -28,7 +29,7 @@ const MARGINS = { marginLeft: 46, marginRight: 2, marginTop: 8, marginBottom: 42
 const INSET = 0.04;
 // The histograms and the colour key lie beyond the square of distances, in its coordinates.
 const BARS = { from: 2.06, length: 0.24 };
-const KEY = { left: 1.3, right: 1.92, bottom: 2.4, top: 2.435, steps: 32 };
+const KEY = { left: 1.4, right: 1.92, bottom: 2.4, top: 2.435, steps: 32 };
 
 /** Merges the decisions of each small cell, so that a figure's size has a bound and no dot hides a crowd. */
 export function dotsOf(points: readonly MapPoint[], width: number): Dot[] {
@@ -42,7 +43,7 @@ export function dotsOf(points: readonly MapPoint[], width: number): Dot[] {
     sums.count++;
     cells.set(key, sums);
   }
-  const smallest = (width / 640) * Math.min(4.5, Math.max(1, 13 / cells.size ** 0.25));
+  const smallest = Math.sqrt(width / 640) * Math.min(4.5, Math.max(1, 13 / cells.size ** 0.25));
   return Array.from(cells.values())
     .sort((a, b) => a.count - b.count)
     .map(({ x, y, maxSentence, count }) => ({
@@ -97,9 +98,9 @@ export function mapFrame(points: readonly MapPoint[], width: number, paper: stri
         y1: "y1",
         y2: "y2",
         fill: { value: colour, scale: null },
-        fillOpacity: 0.07,
-        stroke: { value: colour, scale: null },
-        strokeOpacity: 0.8,
+        fillOpacity: 0.06,
+        stroke: "currentColor",
+        strokeOpacity: 0.5,
       }),
       histogram(points, "x"),
       histogram(points, "y"),

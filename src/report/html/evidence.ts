@@ -27,7 +27,7 @@ export interface MethodEvidence {
   curves?: Curves;
 }
 
-export function evidenceOf({ source, decisions }: SummaryRecord): Evidence {
+export function evidenceOf({ settings, source, decisions }: SummaryRecord): Evidence {
   const words = wordsOf(source.text, source.tokens);
   const ends = words.map((word) => word.end);
   return {
@@ -37,7 +37,15 @@ export function evidenceOf({ source, decisions }: SummaryRecord): Evidence {
     unread: source.truncated ? source.text.slice(ends.at(-1)) : "",
     decisions: decisions.map((decision) => {
       const { id, probability, top, pair, foil, sentences } = decision;
-      return { id, probability, top, pair, foil, sentences, methods: methodsOf(decision, words) };
+      return {
+        id,
+        probability,
+        top,
+        pair,
+        foil,
+        sentences,
+        methods: methodsOf(decision, settings.methods, words),
+      };
     }),
   };
 }
@@ -52,11 +60,14 @@ function sentencesOver(words: readonly Word[], { sentences }: Source): [number, 
   });
 }
 
-function methodsOf(decision: Decision, words: readonly Word[]): MethodEvidence[] {
-  return Object.entries(decision.attribution ?? {}).map(([method, scores]) => ({
-    method,
-    scores: sumToWords(words, scores),
-    residual: decision.unconverged?.includes(method) ? decision.residual?.[method] : undefined,
-    curves: decision.evaluation?.[method],
-  }));
+function methodsOf(decision: Decision, methods: string[], words: readonly Word[]): MethodEvidence[] {
+  const { attribution = {} } = decision;
+  return methods
+    .filter((method) => Object.hasOwn(attribution, method))
+    .map((method) => ({
+      method,
+      scores: sumToWords(words, attribution[method]),
+      residual: decision.unconverged?.includes(method) ? decision.residual?.[method] : undefined,
+      curves: decision.evaluation?.[method],
+    }));
 }

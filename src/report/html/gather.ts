@@ -1,10 +1,11 @@
 /** Reads a run once, and keeps what its report needs. */
 import { createHash } from "node:crypto";
-import { setImmediate } from "node:timers/promises";
+
 import { describeGaps } from "../../corpus/records.js";
 import { SumscopeError } from "../../errors.js";
 import { EvaluationTally } from "../../evaluation/tables.js";
 import type { SummaryRecord } from "../../record.js";
+import { paced } from "../../studies/records.js";
 import { StatisticsTally } from "../../studies/statistics.js";
 import { tagsOf } from "../../text/tags.js";
 import type { RunContents } from "./contents.js";
@@ -41,9 +42,8 @@ export async function gather(
   const distinct = distinctNames();
   let room = allowance.bytes;
 
-  for await (const record of source.records()) {
-    await setImmediate(); // Records in memory would never let the event loop turn.
-    signal?.throwIfAborted();
+  for await (const record of paced(source.records(), signal)) {
+    checkSpans(record);
     const named = { ...record, id: distinct(record.id) };
     const tags = tagsOf(record);
     statistics.add(named, tags);
@@ -67,6 +67,19 @@ export async function gather(
   const gaps = describeGaps(await source.status());
   const tables = { statistics: statistics.result(), evaluation: evaluation.result() };
   return { ...gathered, contents: { name, settings, gaps, ...tables, outlines, articles } };
+}
+
+/** A record whose text was cut or blanked out still has its old offsets, and would light up the wrong words. */
+function checkSpans({ id, source, summary, decisions }: SummaryRecord): void {
+  if (
+    source.tokens.some(({ end }) => end > source.text.length) ||
+    decisions.some(({ end }) => end > summary.text.length)
+  ) {
+    throw new SumscopeError(
+      "INVALID_INPUT",
+      `The tokens of "${id}" reach past its text. Was the record edited?`,
+    );
+  }
 }
 
 /** Pairs each document of one run with the same summary of the same article in the other, whatever its id. */

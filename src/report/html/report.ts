@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { refuse } from "../../analysis/options.js";
-import { aborted, coded } from "../../errors.js";
+import { coded } from "../../errors.js";
 import type { RunContents } from "./contents.js";
 import { htmlFile } from "./file.js";
 import { gather, type Gathered, twinsOf } from "./gather.js";
@@ -47,9 +47,7 @@ export async function writeReport(input: ReportInput, options: ReportOptions): P
   const gathered: Gathered[] = [];
   for (const source of sources) {
     const run = await gather(source, allowance, signal).catch((error) => {
-      throw signal?.aborted
-        ? aborted(signal)
-        : coded(error, "INVALID_INPUT", `Cannot report on ${source.name}`);
+      throw coded(error, "INVALID_INPUT", `Cannot report on ${source.name}`);
     });
     gathered.push(run);
   }

@@ -3,10 +3,11 @@ import { basename, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { refuse } from "../../analysis/options.js";
 import { kindOf } from "../../corpus/files.js";
-import { openRecords, recordOf, type RecordSet } from "../../corpus/records.js";
+import { openRecords, type RecordSet } from "../../corpus/records.js";
+import { checker } from "../../corpus/run/folder.js";
 import { differences } from "../../corpus/settings.js";
 import { coded, SumscopeError } from "../../errors.js";
-import type { SummaryRecord } from "../../record.js";
+import { recordSchema, type SummaryRecord } from "../../record.js";
 
 /** Paths of run folders and of files of records, or the records themselves. */
 export type ReportInput = string | readonly string[] | readonly SummaryRecord[];
@@ -52,7 +53,7 @@ function fromRecords(records: SummaryRecord[]): RunSource[] {
 
 function checked(record: unknown, index: number): SummaryRecord {
   try {
-    return recordOf(record);
+    return checker(recordSchema, "a record")(record);
   } catch (error) {
     throw coded(error, "INVALID_INPUT", `Record ${index}`);
   }

@@ -28,6 +28,9 @@ export function App({ runs }: { runs: Run[] }): JSX.Element {
   useEffect(() => {
     scrollTo(0, 0);
   }, [view]);
+  useEffect(() => {
+    document.title = `${summary?.id ?? run.name} · sumscope`;
+  }, [run, summary]);
 
   return (
     <>

@@ -1,13 +1,8 @@
-const COUNT = new Intl.NumberFormat("en");
+import { fixed } from "../tables/table.js";
+
+export { count, percent } from "../tables/table.js";
+
 const SCORE = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, signDisplay: "exceptZero" });
-
-export function count(value: number, noun?: string): string {
-  return noun ? `${COUNT.format(value)} ${noun}${value === 1 ? "" : "s"}` : COUNT.format(value);
-}
-
-export function percent(share: number | null): string {
-  return share === null ? "–" : `${(100 * share).toFixed(1)}%`;
-}
 
 export function probability(value: number): string {
   return value < 0.005 ? "<0.01" : value.toFixed(2);
@@ -18,7 +13,7 @@ export function score(value: number): string {
 }
 
 export function decimal(value: number): string {
-  return value.toFixed(2).replace("-", "−");
+  return fixed(value).replace("-", "−");
 }
 
 /** A candidate has no place in a text, so a few bytes of a character cannot be shown as one. */

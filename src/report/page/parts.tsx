@@ -2,6 +2,7 @@
 import * as Plot from "@observablehq/plot";
 import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { standInNote } from "../tables/statistics.js";
 import { labelOf, whole } from "./characters.js";
 import type { Point, Run } from "./data.js";
 import { count } from "./format.js";
@@ -68,13 +69,7 @@ export function Missing({ option, children }: { option: string; children: Compon
 
 /** The caution that belongs wherever PT and FT are shown. */
 export function Ancestry({ run }: { run: Run }): JSX.Element {
-  return (
-    <p class="muted hint">
-      PT and FT are judged against <bdi>{run.settings.lm.name}</bdi>. To learn what training taught a
-      summarizer, that must be the model it was fine-tuned from, which <code>--preset</code> or{" "}
-      <code>--lm</code> selects.
-    </p>
-  );
+  return <p class="muted hint">{standInNote(run.settings)}</p>;
 }
 
 /** Shows a long list a page at a time. */

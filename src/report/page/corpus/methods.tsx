@@ -100,7 +100,7 @@ function Deltas({ evaluation }: { evaluation: EvaluationTables }): JSX.Element {
                   </td>
                 );
               })}
-              <td class="numeric">{seconds.has(method) ? SECONDS.format(seconds.get(method)!) : "–"}</td>
+              <td class="numeric">{seconds.has(method) ? SECONDS.format(seconds.get(method)!) : "n/a"}</td>
             </tr>
           ))}
         </tbody>

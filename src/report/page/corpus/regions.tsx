@@ -36,7 +36,7 @@ export function Regions({ statistics }: { statistics: Statistics }): JSX.Element
         </table>
       </div>
       <dl class="facts">
-        <Fact value={quartiles.all?.map(decimal).join(" · ") ?? "–"}>
+        <Fact value={quartiles.all?.map(decimal).join(" · ") ?? "n/a"}>
           Quartiles of a token's probability given its best sentence alone
         </Fact>
         <Fact value={percent(hard.ofCtx.share)}>of CTX decisions are hard: no one sentence is enough</Fact>

@@ -9,7 +9,8 @@ const NEIGHBOURS = 250;
 
 export function DocumentPicker({ summary, method }: { summary: Summary; method?: string }): JSX.Element {
   const { summaries } = summary.run;
-  const open = (index: number): void => location.assign(href({ ...summaryRoute(summaries[index]), method }));
+  const go = (id: string): void => location.assign(href({ ...summaryRoute(summary), document: id, method }));
+  const open = (index: number): void => go(summaries[index].id);
   const options = useMemo(
     () =>
       summaries
@@ -44,18 +45,16 @@ export function DocumentPicker({ summary, method }: { summary: Summary; method?:
       >
         ›
       </button>
-      <label class="muted">
+      <span class="muted">
+        {count(summary.index + 1)} of {count(summaries.length)}
+      </span>
+      {summaries.length > NEIGHBOURS && (
         <input
-          type="number"
-          aria-label="Number of the document"
-          required
-          min={1}
-          max={summaries.length}
-          value={summary.index + 1}
-          onChange={({ currentTarget: field }) => field.reportValidity() && open(field.valueAsNumber - 1)}
-        />{" "}
-        of {count(summaries.length)}
-      </label>
+          aria-label="Go to the document with this id"
+          placeholder="Go to an id"
+          onChange={({ currentTarget: { value } }) => value.trim() && go(value.trim())}
+        />
+      )}
     </div>
   );
 }

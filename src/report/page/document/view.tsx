@@ -83,7 +83,9 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
           )}
           {decision && method !== BY_SENTENCE && !scored && (
             <Missing option="--decisions all">
-              This decision has no word scores. To score every one, run with
+              This decision has no word scores. To score every one,{" "}
+              {(settings.sample ?? settings.target) !== undefined && "drop --sample and --target, and "}run
+              with
             </Missing>
           )}
           {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
