@@ -5,6 +5,10 @@ import { Command, CommanderError } from "commander";
 import { messageOf, SumscopeError } from "../errors.js";
 import { printable } from "../text/printable.js";
 import { bigramsCommand } from "./bigrams.js";
+import { doctorCommand } from "./doctor.js";
+import { explainCommand } from "./explain.js";
+import { exportModelCommand } from "./export-model.js";
+import { setupCommand } from "./setup.js";
 import { exportCommand } from "./export.js";
 import { overlapCommand } from "./overlap.js";
 import { reportCommand } from "./report.js";
@@ -18,6 +22,7 @@ const { version, description } = createRequire(import.meta.url)("../../package.j
 };
 
 const program = new Command("sumscope").description(description).version(version).exitOverride();
+explainCommand(program);
 runCommand(program);
 workerCommand(program);
 statsCommand(program);
@@ -25,6 +30,9 @@ reportCommand(program);
 exportCommand(program);
 overlapCommand(program);
 bigramsCommand(program);
+exportModelCommand(program);
+setupCommand(program);
+doctorCommand(program);
 
 // `sumscope ... | head` closes the pipe early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,0 +1,115 @@
+import type { Command } from "commander";
+import type { OpenOptions, Warning } from "../analysis/options.js";
+import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
+import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
+import { interruptibly } from "./interrupt.js";
+import { note, warn } from "./output.js";
+import { positiveInteger } from "./values.js";
+
+interface Flags {
+  out: string;
+  queue?: string;
+  lookAhead?: number;
+  dryRun?: boolean;
+}
+
+/** More would bury the progress bar. The folder lists them all. */
+const FAILURES_SHOWN = 20;
+
+export function runCommand(program: Command): void {
+  const command = program
+    .command("run")
+    .summary("analyse a data set into a run folder")
+    .description("Analyse a data set into a run folder. The same command again resumes.")
+    .argument("<data...>", "files, folders, earlier runs, or - for standard input")
+    .requiredOption("--out <folder>", "the run folder")
+    .option("--queue <url>", "hand the documents to workers, through Redis or Valkey")
+    .option("--look-ahead <n>", "the most documents in the queue (default: 256)", positiveInteger)
+    .option("--dry-run", "count the passes, and estimate time and memory");
+  addAnalysisFlags(addInputFlags(command)).action(async (data: string[], flags: Flags) => {
+    const options = await analysisOptionsOf(command);
+    if (flags.dryRun) return estimate(data, options, command);
+    await interruptibly(
+      `Stopping. What is finished is kept in ${flags.out}. To resume, run the same command again.`,
+      (signal) => runAndTell(data, flags, { ...options, ...inputOptionsOf(command), signal }),
+    );
+  });
+}
+
+async function runAndTell(
+  data: string[],
+  { out, queue, lookAhead }: Flags,
+  options: OpenOptions,
+): Promise<void> {
+  const { run } = await import("../corpus/run/run.js");
+  const { describePlace } = await import("../corpus/formats/row.js");
+  const setUp = (await import("./progress.js")).showProgress();
+  const bar = (await import("./run-progress.js")).showCounts();
+  const warnings = new Map<Warning["code"], number>();
+  let [earlier, failures] = [-1, 0];
+
+  const { total, done, failed } = await run(data, {
+    ...options,
+    out,
+    queue,
+    lookAhead,
+    onProgress(progress) {
+      if (earlier < 0) setUp.update(progress);
+    },
+    onCounts(counts) {
+      if (earlier < 0) {
+        setUp.stop();
+        earlier = counts.done;
+      }
+      bar.update(counts);
+    },
+    onFailure(failure) {
+      if (failures++ >= FAILURES_SHOWN) return;
+      const id = failure.id === undefined ? "" : ` ("${failure.id.slice(0, 100)}")`;
+      note(`set aside: ${describePlace(failure)}${id}: ${failure.reason}`);
+    },
+    onWarning({ id, code, message }) {
+      if (!warnings.has(code)) warn(`${id}: ${message}`);
+      warnings.set(code, (warnings.get(code) ?? 0) + 1);
+    },
+  }).finally(() => {
+    setUp.stop();
+    bar.stop();
+  });
+
+  for (const [code, count] of warnings) if (count > 1) warn(`${WARNED[code]}: ${count} times in all.`);
+  note(`${done} of ${total} documents are in ${out}${earlier > 0 ? ` (${earlier} from earlier)` : ""}.`);
+  if (failed > 0) {
+    note(
+      `${failed} set aside: see ${out}/failures*.jsonl. Mend them in place and run the same command again.`,
+    );
+    process.exitCode = 1;
+  }
+}
+
+const WARNED: Record<Warning["code"], string> = {
+  TRUNCATED: "The source was cut",
+  LENGTH_LIMIT: "The summary ran into the length limit",
+  NO_DECISIONS: "No decision was selected",
+  UNCONVERGED: "Integrated gradients did not converge",
+  FOIL_CUT: "The foil was cut to its first token",
+};
+
+async function estimate(data: string[], options: OpenOptions, command: Command): Promise<void> {
+  const { open } = await import("../analysis/scope.js");
+  const { continuing } = await import("../corpus/run/run.js");
+  const { dryRun } = await import("./dry-run.js");
+  const rest = documentsOf(data, command);
+  const first = await rest.next();
+  async function* documents(): typeof rest {
+    if (!first.done) yield first.value;
+    yield* rest;
+  }
+  const earlier = !first.done && "settings" in first.value ? first.value.settings : undefined;
+  const setUp = (await import("./progress.js")).showProgress();
+  await using scope = await open({
+    ...continuing(earlier, options),
+    onProgress: (progress) => setUp.update(progress),
+  }).finally(() => setUp.stop());
+  await dryRun(scope, documents());
+}
