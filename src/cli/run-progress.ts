@@ -1,5 +1,6 @@
 import { SingleBar } from "cli-progress";
 import type { RunCounts } from "../corpus/run/run.js";
+import { duration } from "./progress.js";
 
 const LOG_EVERY_MS = 30_000;
 
@@ -32,14 +33,8 @@ export function showCounts(): { update(counts: RunCounts): void; stop(): void } 
   };
 }
 
-export function paceOf(documents: number, milliseconds: number, left: number): string {
+function paceOf(documents: number, milliseconds: number, left: number): string {
   const seconds = milliseconds / 1000 / documents;
   const rate = seconds < 1 ? `${(1 / seconds).toFixed(1)} a second` : `${seconds.toFixed(1)} s each`;
   return left > 0 ? `, ${rate}, ${duration(seconds * left)} left` : `, ${rate}`;
-}
-
-function duration(seconds: number): string {
-  if (seconds < 90) return `${Math.ceil(seconds)} s`;
-  const minutes = Math.round(seconds / 60);
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }

@@ -4,6 +4,7 @@ import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { interruptibly } from "./interrupt.js";
 import { note, warn } from "./output.js";
+import { showProgress, withProgress } from "./progress.js";
 import { positiveInteger } from "./values.js";
 
 interface Flags {
@@ -43,7 +44,7 @@ async function runAndTell(
 ): Promise<void> {
   const { run } = await import("../corpus/run/run.js");
   const { describePlace } = await import("../corpus/formats/row.js");
-  const setUp = (await import("./progress.js")).showProgress();
+  const setUp = showProgress();
   const bar = (await import("./run-progress.js")).showCounts();
   const warnings = new Map<Warning["code"], number>();
   let [earlier, failures] = [-1, 0];
@@ -68,8 +69,8 @@ async function runAndTell(
       const id = failure.id === undefined ? "" : ` ("${failure.id.slice(0, 100)}")`;
       note(`set aside: ${describePlace(failure)}${id}: ${failure.reason}`);
     },
-    onWarning({ id, code, message }) {
-      if (!warnings.has(code)) warn(`${id}: ${message}`);
+    onWarning({ code, message }) {
+      if (!warnings.has(code)) warn(message);
       warnings.set(code, (warnings.get(code) ?? 0) + 1);
     },
   }).finally(() => {
@@ -106,10 +107,8 @@ async function estimate(data: string[], options: OpenOptions, command: Command):
     yield* rest;
   }
   const earlier = !first.done && "settings" in first.value ? first.value.settings : undefined;
-  const setUp = (await import("./progress.js")).showProgress();
-  await using scope = await open({
-    ...continuing(earlier, options),
-    onProgress: (progress) => setUp.update(progress),
-  }).finally(() => setUp.stop());
+  await using scope = await withProgress((onProgress) =>
+    open({ ...continuing(earlier, options), onProgress }),
+  );
   await dryRun(scope, documents());
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { interruptibly } from "./interrupt.js";
 import { note, warn } from "./output.js";
+import { showProgress } from "./progress.js";
 import { positiveInteger } from "./values.js";
 
 export function workerCommand(program: Command): void {
@@ -17,7 +18,7 @@ export function workerCommand(program: Command): void {
   addAnalysisFlags(command, ["Models", "Device"]).action(async (flags: { queue: string; idle?: number }) => {
     const options = await analysisOptionsOf(command);
     const { work } = await import("../corpus/queue/worker.js");
-    const setUp = (await import("./progress.js")).showProgress();
+    const setUp = showProgress();
     await interruptibly("Stopping. Unfinished documents go back to the queue.", (signal) =>
       work({
         ...options,

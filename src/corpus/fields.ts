@@ -86,7 +86,7 @@ export function textIn(fields: Fields, name: string): string | string[] {
 function listIn(cell: string, name: string): string | string[] {
   if (!cell.trimStart().startsWith("[")) return cell;
   try {
-    return textIn({ [name]: JSON.parse(cell) }, name);
+    return textIn({ [name]: JSON.parse(cell) as unknown }, name);
   } catch {
     throw new RowFault(`The field "${name}" is not a JSON list such as ["One.", "Two."].`);
   }

@@ -42,7 +42,7 @@ export function extensionOf(path: string): string {
 }
 
 /** The file itself, or a folder's data files at any depth, in an order that is the same on every machine. */
-export async function* filesOf(path: string): AsyncGenerator<DataFile> {
+export async function* filesOf(path: string): AsyncGenerator<DataFile, void, void> {
   const kind = await kindOf(path);
   if (kind !== "folder") return yield { path, id: kind === "file" ? stem(basename(path)) : undefined };
   let found = false;

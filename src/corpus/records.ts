@@ -172,7 +172,7 @@ class RecordFile {
     return this.tally;
   }
 
-  private async *read(): AsyncGenerator<Line> {
+  private async *read(): AsyncGenerator<Line, void> {
     const tally = { whole: 0, torn: 0 };
     for await (const line of linesOf(bytesOf(this.path))) {
       if (isBlank(line)) continue;

@@ -33,7 +33,7 @@ export async function* articleRow(
   bytes: Bytes,
   layout: Layout,
   id?: string,
-): AsyncGenerator<Row> {
+): AsyncGenerator<Row, void, void> {
   let text = "";
   for await (const piece of textOf(bytes)) {
     text += piece;

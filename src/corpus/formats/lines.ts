@@ -3,7 +3,7 @@ import { exists } from "../files.js";
 import { type Bytes, bytesOf, isBlank, linesOf } from "./bytes.js";
 import { damaged, type Row } from "./row.js";
 
-export async function* lineRows(file: string, bytes: Bytes): AsyncGenerator<Row> {
+export async function* lineRows(file: string, bytes: Bytes): AsyncGenerator<Row, void> {
   for await (const line of linesOf(bytes)) {
     if (line.problem) yield damaged(file, line);
     else if (!isBlank(line)) {
@@ -13,7 +13,7 @@ export async function* lineRows(file: string, bytes: Bytes): AsyncGenerator<Row>
 }
 
 /** Only their order pairs the lines of the two files. So if the summaries are used, the counts must agree. */
-export async function* fairseqRows(file: string, bytes: Bytes, paired: boolean): AsyncGenerator<Row> {
+export async function* fairseqRows(file: string, bytes: Bytes, paired: boolean): AsyncGenerator<Row, void> {
   const targetFile = file.replace(/\.source(\.gz)?$/i, ".target$1");
   if (!(await exists(targetFile))) return yield* lineRows(file, bytes);
   const unequal = (more: string): Error =>

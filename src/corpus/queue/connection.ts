@@ -52,7 +52,7 @@ export async function connect(url: string, signal?: AbortSignal): Promise<Connec
 
   try {
     // A wrong address, password or database shows only in the error event.
-    await ask(redis.connect().catch((error) => (lastError ??= error)));
+    await ask(redis.connect().catch((error: unknown) => (lastError ??= error)));
     if (lastError) throw fault(lastError);
   } catch (error) {
     redis.disconnect();
