@@ -1,0 +1,105 @@
+#include "engine/allocator.h"
+
+#include <c10/core/CPUAllocator.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+namespace sumscope {
+namespace {
+
+constexpr size_t kHeader = 64;  // holds the block's size, and keeps the data aligned for vector loads
+constexpr size_t kLarge = 256 << 10;
+constexpr size_t kMostSpare = 256 << 20;
+
+class RecyclingAllocator final : public c10::Allocator {
+ public:
+  // Never destroyed: libtorch's own statics free tensors after ours would be gone.
+  static RecyclingAllocator& instance() {
+    static auto* allocator = new RecyclingAllocator;
+    return *allocator;
+  }
+
+  c10::DataPtr allocate(size_t bytes) override {
+    size_t size = (bytes + 2 * kHeader - 1) / kHeader * kHeader;
+    std::lock_guard lock(mutex_);
+    void* block = size < kLarge ? std::aligned_alloc(kHeader, size) : take_large(size);
+    TORCH_CHECK_WITH(OutOfMemoryError, block, "out of memory: could not allocate ", bytes, " bytes");
+    *static_cast<size_t*>(block) = size;
+    used_ += size;
+    peak_ = std::max(peak_, used_);
+    void* data = static_cast<char*>(block) + kHeader;
+    return {data, data, &deallocate, c10::Device(c10::kCPU)};
+  }
+
+  c10::DeleterFnPtr raw_deleter() const override { return &deallocate; }
+
+  void copy_data(void* to, const void* from, size_t bytes) const override {
+    default_copy_data(to, from, bytes);
+  }
+
+  void release() {
+    std::lock_guard lock(mutex_);
+    unmap_spare();
+  }
+
+  size_t peak(bool reset) {
+    std::lock_guard lock(mutex_);
+    if (reset) peak_ = used_;
+    return peak_;
+  }
+
+ private:
+  static void deallocate(void* data) {
+    if (!data) return;
+    void* block = static_cast<char*>(data) - kHeader;
+    const size_t size = *static_cast<size_t*>(block);
+    RecyclingAllocator& self = instance();
+    std::lock_guard lock(self.mutex_);
+    self.used_ -= size;
+    if (size < kLarge) return std::free(block);
+    self.spare_.emplace(size, block);
+    self.spare_bytes_ += size;
+  }
+
+  // A spare block that fits closely, else a new one. `size` becomes the block's.
+  void* take_large(size_t& size) {
+    if (auto fit = spare_.lower_bound(size); fit != spare_.end() && fit->first <= size + size / 4) {
+      size = fit->first;
+      spare_bytes_ -= size;
+      return spare_.extract(fit).mapped();
+    }
+    if (spare_bytes_ > kMostSpare) unmap_spare();
+    void* block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) {
+      unmap_spare();  // so that a smaller batch can succeed
+      return nullptr;
+    }
+#ifdef MADV_HUGEPAGE
+    madvise(block, size, MADV_HUGEPAGE);
+#endif
+    return block;
+  }
+
+  void unmap_spare() {
+    for (auto [size, block] : spare_) munmap(block, size);
+    spare_.clear();
+    spare_bytes_ = 0;
+  }
+
+  std::mutex mutex_;
+  std::multimap<size_t, void*> spare_;
+  size_t spare_bytes_ = 0, used_ = 0, peak_ = 0;
+};
+
+}  // namespace
+
+void install_allocator() { c10::SetCPUAllocator(&RecyclingAllocator::instance()); }
+void release_spare_memory() { RecyclingAllocator::instance().release(); }
+int64_t reset_peak_bytes() { return RecyclingAllocator::instance().peak(true); }
+int64_t peak_bytes() { return RecyclingAllocator::instance().peak(false); }
+
+}  // namespace sumscope

@@ -1,0 +1,115 @@
+#include "jobs.h"
+
+#include <chrono>
+
+namespace sumscope {
+namespace {
+
+// libtorch's messages end in a stack trace, and TorchScript's begin with one.
+std::string cause_of(const std::exception& error) {
+  const auto* own = dynamic_cast<const c10::Error*>(&error);
+  std::string message = own ? own->what_without_backtrace() : error.what();
+  const std::string marker = "RuntimeError: ";
+  if (const size_t at = message.rfind(marker); at != std::string::npos) message.erase(0, at + marker.size());
+  return message.substr(0, message.find('\n'));
+}
+
+// The interpreter rethrows every error as one type, so only the words tell.
+bool out_of_memory(const std::string& cause) {
+  return std::ranges::any_of(
+      std::array{"out of memory", "bad_alloc", "ALLOC_FAILED", "could not create a primitive"},
+      [&](const char* words) { return cause.find(words) != std::string::npos; });
+}
+
+}  // namespace
+
+const Model& Session::model(int64_t index) const {
+  TORCH_CHECK(index < std::ssize(models), "there is no model ", index);
+  return models[index];
+}
+
+struct Jobs::Outcome {
+  Napi::Promise::Deferred promise;
+  Arrays arrays = {};
+  double seconds = 0;
+  int64_t peak_bytes = 0;
+  std::string code = {}, cause = {};  // of a failure
+};
+
+Jobs::Jobs(Napi::Env env) {
+  // Node finalizes the function unasked when it takes down a worker thread. Ours must not call it after that.
+  const auto finalize = [connected = connected_](Napi::Env) {
+    if (Jobs* jobs = std::exchange(*connected, nullptr)) {
+      jobs->worker_.stop();
+      const auto last = std::move(jobs->while_pending_);
+    }
+  };
+  main_thread_ = Napi::ThreadSafeFunction::New(env, Napi::Function(), "sumscope", 0, 1, finalize);
+  main_thread_.Unref(env);
+}
+
+Jobs::~Jobs() { stop(); }
+
+void Jobs::stop() {
+  worker_.stop();
+  if (std::exchange(*connected_, nullptr)) main_thread_.Release();
+}
+
+Napi::Object Jobs::submit(Napi::Env env, Work work) {
+  const auto control = std::make_shared<Control>();
+  const auto outcome = std::make_shared<Outcome>(Outcome{Napi::Promise::Deferred::New(env)});
+  worker_.submit({control, [this, control, outcome, work = std::move(work)] {
+                    run(work, *control, *outcome);
+                    main_thread_.NonBlockingCall(
+                        [this, outcome](Napi::Env env, Napi::Function) { settle(env, *outcome); });
+                  }});
+  if (pending_++ == 0) {
+    while_pending_ = shared_from_this();
+    main_thread_.Ref(env);
+  }
+
+  auto job = Napi::Object::New(env);
+  job["result"] = outcome->promise.Promise();
+  job["cancel"] = Napi::Function::New(env, [control](const Napi::CallbackInfo&) { control->cancel(); });
+  job["flop"] = Napi::Function::New(
+      env, [control](const Napi::CallbackInfo& call) { return Napi::Number::New(call.Env(), control->flop()); });
+  return job;
+}
+
+void Jobs::run(const Work& work, Control& control, Outcome& outcome) {
+  try {
+    control.advance(0);
+    const bool measured = session_.device.has_value();
+    const int64_t before = measured ? session_.device->begin_job() : 0;
+    const auto start = std::chrono::steady_clock::now();
+    outcome.arrays = work(session_, control);
+    outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (measured) outcome.peak_bytes = session_.device->peak_bytes() - before;
+  } catch (const std::exception& error) {
+    outcome.cause = cause_of(error);
+    outcome.code = control.cancelled()            ? "ABORTED"
+                   : out_of_memory(outcome.cause) ? "OUT_OF_MEMORY"
+                                                  : "ENGINE_FAILED";
+  }
+}
+
+void Jobs::settle(Napi::Env env, const Outcome& outcome) {
+  std::shared_ptr<Jobs> until_return;
+  if (--pending_ == 0) {
+    until_return = std::move(while_pending_);
+    if (*connected_) main_thread_.Unref(env);
+  }
+
+  // A failure is a value too, so that the caller can wrap it in the library's own error class.
+  auto result = Napi::Object::New(env);
+  result["arrays"] = to_object(env, outcome.arrays);
+  result["seconds"] = outcome.seconds;
+  result["peakBytes"] = static_cast<double>(outcome.peak_bytes);
+  if (!outcome.code.empty()) {
+    result["code"] = outcome.code;
+    result["cause"] = outcome.cause;
+  }
+  outcome.promise.Resolve(result);
+}
+
+}  // namespace sumscope

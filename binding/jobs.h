@@ -1,0 +1,45 @@
+// Turns work for the engine's thread into promises.
+#pragma once
+
+#include <napi.h>
+
+#include "arguments.h"
+#include "engine/worker.h"
+
+namespace sumscope {
+
+// What an engine owns. Only its thread touches this.
+struct Session {
+  std::optional<Device> device;
+  std::deque<Model> models;
+
+  const Model& model(int64_t index) const;
+};
+
+using Work = std::function<Arrays(Session&, Control&)>;
+
+class Jobs : public std::enable_shared_from_this<Jobs> {
+ public:
+  explicit Jobs(Napi::Env env);
+  ~Jobs();
+
+  // Returns { result, cancel(), flop() }. The process stays alive only while a result is pending.
+  Napi::Object submit(Napi::Env env, Work work);
+
+  // Joins the thread. Pending results are never settled, so this is for when nobody waits for them.
+  void stop();
+
+ private:
+  struct Outcome;
+  void run(const Work& work, Control& control, Outcome& outcome);
+  void settle(Napi::Env env, const Outcome& outcome);
+
+  Session session_;
+  Napi::ThreadSafeFunction main_thread_;
+  std::shared_ptr<Jobs*> connected_ = std::make_shared<Jobs*>(this);  // null once main_thread_ is gone
+  std::shared_ptr<Jobs> while_pending_;  // itself, so that the garbage collector cannot drop running work
+  int pending_ = 0;
+  Worker worker_;
+};
+
+}  // namespace sumscope

@@ -1,0 +1,35 @@
+import type { Meter } from "../model/meter.js";
+import type { Scorer } from "../model/scorer.js";
+import type { Source } from "../record.js";
+import { onlySentences } from "./partial.js";
+
+/** S_part: the tempered log-probability of each decision given each set of sentences. [decisions, sets] */
+export async function probe(
+  scorer: Scorer,
+  source: Source,
+  sets: readonly (readonly number[])[],
+  decisions: readonly number[],
+  meter: Meter,
+): Promise<number[][]> {
+  const queries = scorer.queries(decisions);
+  const answers = await Promise.all(
+    sets.map((set) => scorer.ask(onlySentences(source, set), queries, meter)),
+  );
+  return decisions.map((_, i) => answers.map(({ tempered }) => tempered[i]));
+}
+
+/** log P_sent: [decisions, sentences] */
+export function probeSentences(
+  scorer: Scorer,
+  source: Source,
+  decisions: readonly number[],
+  meter: Meter,
+): Promise<number[][]> {
+  return probe(
+    scorer,
+    source,
+    source.sentences.map((_, i) => [i]),
+    decisions,
+    meter,
+  );
+}

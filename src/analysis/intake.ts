@@ -1,0 +1,60 @@
+/** Checks what a caller hands in, and puts documents and stored records into one form. */
+import { z } from "zod";
+import { type Document, MAX_DOCUMENT_CHARACTERS } from "../document.js";
+import { SumscopeError } from "../errors.js";
+import { recordSchema, type SummaryRecord } from "../record.js";
+import { clean, joinSentences, resplit, type SplitText, splitText } from "../text/source.js";
+
+export type Input = Document | SummaryRecord;
+
+export interface Intake {
+  id: string;
+  source: SplitText;
+  summary?: string;
+  /** The stored record that this came from. */
+  earlier?: SummaryRecord;
+}
+
+const documentSchema = z.object({
+  id: z.union([z.string(), z.number()]).nullish(),
+  text: z.string().nullish(),
+  sentences: z.array(z.string()).nullish(),
+  summary: z.string().nullish(),
+});
+
+export function reject(id: string, cause: string): never {
+  throw new SumscopeError("INVALID_DOCUMENT", `Document "${id}" ${cause}.`);
+}
+
+/** `fallbackId` names a document that has no id. */
+export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Intake {
+  const given = Object(input) as { id?: string | number; format?: unknown; decisions?: unknown };
+  const id = String(given.id ?? fallbackId);
+  function parse<T>(schema: z.ZodType<T>): T {
+    const { data, error } = schema.safeParse(input);
+    if (error) reject(id, `is malformed (${[...error.issues[0].path, error.issues[0].message].join(": ")})`);
+    return data;
+  }
+
+  if (given.format !== undefined && given.decisions !== undefined) {
+    const earlier = parse(recordSchema);
+    if (earlier.source.sentences.length === 0) reject(id, "is blank");
+    const source =
+      earlier.settings.verbatim && !verbatim
+        ? splitText(earlier.source.text, false)
+        : resplit(earlier.source);
+    return { id, source, summary: earlier.summary.text, earlier };
+  }
+
+  const { text, sentences, summary } = parse(documentSchema);
+  if (text == null && !sentences) reject(id, "has neither `text` nor `sentences`");
+  const characters = (sentences ?? [text!]).reduce((sum, piece) => sum + piece.length, summary?.length ?? 0);
+  if (characters > MAX_DOCUMENT_CHARACTERS) {
+    reject(id, `has ${characters} characters, above the limit of ${MAX_DOCUMENT_CHARACTERS}`);
+  }
+  const source = sentences ? joinSentences(sentences, verbatim) : splitText(text!, verbatim);
+  if (source.sentences.length === 0) reject(id, "is blank");
+  if (summary == null) return { id, source };
+  if (clean(summary) === "") reject(id, "has a blank summary");
+  return { id, source, summary: verbatim ? summary : clean(summary) };
+}

@@ -1,0 +1,218 @@
+import { z } from "zod";
+import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
+import type { Method } from "../attribution/method.js";
+import { SumscopeError } from "../errors.js";
+import { type Costs, DTYPES, type Dtype } from "../record.js";
+
+/** What to load, and where to run it. */
+export interface ModelOptions {
+  /** The summarizer: a hub name, a checkpoint folder or an exported archive. Default `facebook/bart-large-cnn`. */
+  model?: string;
+  /** The pre-trained language model behind LM∅. Default `facebook/bart-base`. */
+  lm?: string;
+  /** A second summarizer, read with no source (the paper's S∅X). */
+  other?: string;
+  /** Serves any of the models that has no tokenizer of its own. */
+  tokenizer?: string;
+  /** The paper's models and settings. Options given beside it win. */
+  preset?: keyof typeof PRESETS;
+  /** `cpu`, `cuda` or `cuda:N`. Default `cuda` if there is a GPU. */
+  device?: string;
+  /** Default `fp32` on a CPU, `tf32` on CUDA. */
+  dtype?: Dtype;
+  threads?: number;
+  /** The most rows in one pass. Default 100. */
+  batchSize?: number;
+  /** The working memory that one pass may use, in bytes. */
+  memory?: number;
+}
+
+/** What to compute. Given to `open`, these are the defaults of every call. */
+export interface AnalysisOptions {
+  /** The beam search's settings. Default: the checkpoint's. */
+  beams?: number;
+  minLength?: number;
+  maxLength?: number;
+  /** Counts `<s>` and `</s>`. Default: the model's limit. */
+  maxSourceTokens?: number;
+  /** Hand the text to the model untouched. */
+  verbatim?: boolean;
+  /** Of the distributions that modes and P_sent come from. Default 0.5. */
+  temperature?: number;
+  /** `model`: the decoder starts as in generation. `bare`: with `<s>` alone, as in the paper. */
+  decoderStart?: "model" | "bare";
+  /** Attribution methods: names of built-in ones, or your own. */
+  methods?: (string | Method)[];
+  /** Which decisions get attribution and evaluation. Default `ctx`, or `all` beside a `target`. */
+  decisions?: "ctx" | "all" | number[];
+  /** Keep only the decisions that spell these words. */
+  target?: string;
+  /** Keep this many of those decisions in each document, drawn by `seed`. */
+  sample?: number;
+  seed?: number;
+  /** Explain why the token was chosen and not this text's first token. */
+  foil?: string;
+  /** Of integrated gradients. Default 16. */
+  steps?: number;
+  /** How many sentences the `s+` methods look at. Default 2. */
+  topSentences?: number;
+  /** Run the four-way evaluation of each method. */
+  evaluate?: boolean;
+  /** Search the sentence pairs for the hard decisions. */
+  fusion?: boolean;
+}
+
+/** How far a stage has come. `done` and `total` count bytes in a download, and GFLOP on a model. */
+export interface Progress {
+  /** The document, if the stage belongs to one. */
+  id?: string;
+  stage: string;
+  done: number;
+  total: number;
+}
+
+export interface Warning {
+  id: string;
+  code: "TRUNCATED" | "LENGTH_LIMIT" | "NO_DECISIONS" | "UNCONVERGED" | "FOIL_CUT";
+  message: string;
+}
+
+/** How to follow a call, and to cancel it. */
+export interface Observers {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  onWarning?: (warning: Warning) => void;
+  /** Called once for each document, before its record is given. */
+  onCosts?: (id: string, costs: Costs) => void;
+}
+
+export type ExplainOptions = AnalysisOptions & Observers;
+export type OpenOptions = ModelOptions & AnalysisOptions & Pick<Observers, "signal" | "onProgress">;
+
+const PAPER = { lm: "facebook/bart-large", decoderStart: "bare", maxSourceTokens: 500 } as const;
+
+export const PRESETS = {
+  "paper-cnndm": { ...PAPER, model: "facebook/bart-large-cnn" },
+  "paper-xsum": { ...PAPER, model: "facebook/bart-large-xsum" },
+} as const;
+
+export const DEFAULT_MODELS = { model: "facebook/bart-large-cnn", lm: "facebook/bart-base" } as const;
+
+const whole = (least: number, most = 2 ** 31 - 1): z.ZodInt =>
+  z
+    .int(`a whole number from ${least}${most < 2 ** 31 - 1 ? ` to ${most}` : " up"}`)
+    .min(least)
+    .max(most);
+const oneOf = (choices: readonly string[]): z.ZodType => z.enum(choices, `one of ${choices.join(", ")}`);
+const text = z.string("some text").regex(/\S/);
+const flag = z.boolean("true or false");
+const callback = z.instanceof(Function, { error: "a function" });
+const ownMethod = z.looseObject({ name: text, attribute: callback });
+
+// Each rule's message is what the option expects.
+const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
+  model: text,
+  lm: text,
+  other: text,
+  tokenizer: text,
+  preset: oneOf(Object.keys(PRESETS)),
+  device: z.string("cpu, cuda or cuda:N").regex(/^(cpu|cuda(:\d{1,2})?)$/),
+  dtype: oneOf(DTYPES),
+  threads: whole(1, 1024),
+  batchSize: whole(1),
+  memory: z.number("a number of bytes above 0").positive(),
+  beams: whole(1, 64),
+  minLength: whole(0),
+  maxLength: whole(3),
+  maxSourceTokens: whole(3),
+  verbatim: flag,
+  temperature: z.number("a number from 0.001 up").min(0.001),
+  decoderStart: oneOf(["model", "bare"]),
+  methods: z.array(
+    z.union([z.string(), ownMethod], "names, or objects with `name` and `attribute`"),
+    "a list",
+  ),
+  decisions: z.union(
+    [z.enum(["ctx", "all"]), z.array(whole(0)).min(1)],
+    "ctx, all or numbers such as 3,8,12",
+  ),
+  target: text,
+  sample: whole(1),
+  seed: z.int("a whole number"),
+  foil: text,
+  steps: whole(1, 1024),
+  topSentences: whole(1),
+  evaluate: flag,
+  fusion: flag,
+  signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
+  onProgress: callback,
+  onWarning: callback,
+  onCosts: callback,
+  onError: callback,
+};
+
+export const MODEL_OPTIONS: readonly (keyof ModelOptions)[] = [
+  "model",
+  "lm",
+  "other",
+  "tokenizer",
+  "preset",
+  "device",
+  "dtype",
+  "threads",
+  "batchSize",
+  "memory",
+];
+
+export function refuse(message: string): never {
+  throw new SumscopeError("INVALID_OPTION", message);
+}
+
+/** Checks each option by itself, and drops those left undefined so that they cannot hide a default. */
+export function given<T extends object>(options: T): T {
+  if (typeof options !== "object" || options === null) refuse("Options must be given as an object.");
+  const entries = Object.entries(options).filter(([, value]) => value !== undefined);
+  for (const [name, value] of entries) {
+    if (!Object.hasOwn(RULES, name))
+      refuse(`Unknown option "${name}". Use ${Object.keys(RULES).join(", ")}.`);
+    const expected = RULES[name as keyof typeof RULES].safeParse(value).error?.issues[0].message;
+    if (expected) refuse(`Option "${name}" expects ${expected}, but got ${JSON.stringify(value)}.`);
+  }
+  return Object.fromEntries(entries) as T;
+}
+
+/** Fills in the preset and the default models, and refuses what can be refused before any model loads. */
+export function resolveOptions(options: OpenOptions): OpenOptions & { model: string; lm: string } {
+  const { preset } = given(options);
+  const resolved = { ...DEFAULT_MODELS, ...(preset && PRESETS[preset]), ...given(options) };
+  methodsOf(resolved);
+  return resolved;
+}
+
+const STAGES = ["summary", "ablation", "probing", "fusion", "evaluation"];
+
+/** The methods asked for, each once. */
+export function methodsOf({ methods = [], foil }: AnalysisOptions): Method[] {
+  const resolved = [...new Set(methods)].map((method) => {
+    if (typeof method !== "string") return method;
+    return methodNamed(method) ?? refuse(`Unknown method "${method}". Use ${METHOD_NAMES.join(", ")}.`);
+  });
+  const taken = new Set([...STAGES, "__proto__"]);
+  for (const method of resolved) {
+    if (taken.has(method.name) || (methodNamed(method.name) ?? method) !== method) {
+      refuse(`The name "${method.name}" is taken. Give that method another.`);
+    }
+    taken.add(method.name);
+    if (foil !== undefined && method.contrastive === false) {
+      refuse(`"${method.name}" cannot contrast with a foil. Use occlusion or a gradient method.`);
+    }
+  }
+  return resolved;
+}
+
+/** Refuses options that would do nothing, since only attribution reads them. */
+export function requireMethod(options: AnalysisOptions): void {
+  const idle = (["evaluate", "foil", "target", "sample"] as const).find((name) => options[name]);
+  if (idle && !options.methods?.length)
+    refuse(`Option "${idle}" needs a method: ${METHOD_NAMES.join(", ")}.`);
+}

@@ -1,0 +1,37 @@
+import { idsOf } from "../ablation/partial.js";
+import { seededUniforms } from "../random.js";
+import type { Decision, SummaryRecord } from "../record.js";
+import { clean } from "../text/source.js";
+import { overlaps, type Span } from "../text/span.js";
+
+/** The decisions that get attribution and evaluation, ascending. */
+export function selectDecisions({ settings, source, summary, decisions }: SummaryRecord): number[] {
+  const { decisions: which, target, sample, seed } = settings;
+  const targets = target === undefined ? undefined : occurrences(target, summary.text);
+  const wanted = (decision: Decision, index: number): boolean =>
+    (which === "all" || (which === "ctx" ? decision.mode === "CTX" : which.includes(index))) &&
+    (targets?.some((span) => overlaps(span, decision)) ?? true);
+
+  const chosen = [...decisions.keys()].filter((index) => wanted(decisions[index], index));
+  if (sample === undefined) return chosen;
+  const draws = seededUniforms(decisions.length, "sample", seed, idsOf(source).join());
+  return chosen
+    .sort((a, b) => draws[a] - draws[b])
+    .slice(0, sample)
+    .sort((a, b) => a - b);
+}
+
+/** Where the words stand whole in the text, in any letter case. Failing that, where they are part of a word. */
+function occurrences(words: string, text: string): Span[] {
+  const pattern = clean(words)
+    .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+    .replace(/['’]/g, "['’]")
+    .replaceAll(" ", "\\s+");
+  const find = (source: string): Span[] =>
+    Array.from(text.matchAll(new RegExp(source, "giu")), (match) => ({
+      start: match.index,
+      end: match.index + match[0].length,
+    }));
+  const whole = find(`(?<![\\p{L}\\p{N}])${pattern}(?![\\p{L}\\p{N}])`);
+  return whole.length > 0 ? whole : find(pattern);
+}

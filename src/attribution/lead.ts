@@ -1,0 +1,7 @@
+import type { Method } from "./method.js";
+
+/** A baseline: the earlier, the more important. */
+export const lead: Method = {
+  name: "lead",
+  attribute: ({ source, decisions }) => decisions.map(() => source.tokens.map((_, position) => -position)),
+};

@@ -1,0 +1,68 @@
+import type { Source } from "../record.js";
+
+/** What a method is asked to explain, and the questions that it may put to the model. */
+export interface Subject {
+  /** The document's id. */
+  readonly id: string;
+  readonly source: Source;
+  /** The summary's token ids. */
+  readonly summary: readonly number[];
+  /** Which of them to explain, ascending. Every answer below has one entry for each. */
+  readonly decisions: readonly number[];
+  /** The id that stands in for a masked token. */
+  readonly filler: number;
+  readonly settings: { seed: number; steps: number; topSentences: number };
+
+  /**
+   * The quantity to explain when the summarizer reads these ids: the token's log-probability, less the foil's
+   * if there is one. One pass answers for all the decisions, and calls made together share batches.
+   */
+  objective(ids: readonly number[]): Promise<number[]>;
+  /** log P_sent of each sentence. */
+  probeSentences(): Promise<number[][]>;
+  /** The last layer's attention to each token, `<s>` and `</s>` included. */
+  attention(): Promise<number[][]>;
+  /** The objective's gradient times (input − baseline), integrated along the straight path between them. */
+  integrate(path: GradientPath): Promise<PathIntegral[]>;
+  /** The same question about another source, for some of the decisions. */
+  about(source: Source, decisions: readonly number[]): Subject;
+}
+
+export interface GradientPath {
+  layer: "encoder" | "embedding";
+  /** Where the path starts: at a wholly masked source, or at the zero vector. */
+  baseline: "masked" | "zero";
+  /** Points from 0 (the baseline) to 1 (the input), and the weight of each. */
+  nodes: readonly number[];
+  weights: readonly number[];
+}
+
+export interface PathIntegral {
+  /** For each token, `<s>` and `</s>` included. */
+  scores: number[];
+  /** The objective at the input, less that at a masked baseline. */
+  difference: number;
+}
+
+/** One decision's explanation. */
+export interface Attribution {
+  /** A signed score for each source token; null where the method did not look. */
+  tokens: readonly (number | null)[];
+  /** Scores that rank the sentences. Default: the mean of each one's tokens. */
+  sentences?: readonly number[];
+  /** How far the scores' sum is from the change that they should account for, both in nats. */
+  completeness?: { error: number; difference: number };
+}
+
+/** An attribution method, built-in or your own. */
+export interface Method {
+  name: string;
+  /** Stored in the settings, so that a run does not resume with another version of your method. */
+  revision?: string;
+  /** False if the scores would ignore a foil although they depend on the model. */
+  contrastive?: boolean;
+  /** One result for each of the subject's decisions. A bare array is taken as its `tokens`. */
+  attribute(subject: Subject): Attributions | Promise<Attributions>;
+}
+
+export type Attributions = readonly (Attribution | Attribution["tokens"])[];

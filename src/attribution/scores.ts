@@ -1,0 +1,53 @@
+/** What is derived from a method's scores. No Node imports: the report's page uses it too. */
+import type { Decision, Sentence } from "../record.js";
+
+type Scores = readonly (number | null)[];
+
+/** Indices by descending score, the earlier winning a tie. */
+export function ranking(scores: readonly number[]): number[] {
+  return [...scores.keys()].sort((a, b) => scores[b] - scores[a]);
+}
+
+/** Tokens by descending score. Those without one follow, sentence by sentence in the sentences' ranking. */
+export function tokenRanking(
+  tokens: Scores,
+  sentenceScores: readonly number[],
+  sentences: readonly Sentence[],
+): number[] {
+  const positions = [...tokens.keys()];
+  const scored = positions.filter((i) => tokens[i] !== null).sort((a, b) => tokens[b]! - tokens[a]!);
+  const bySentence = ranking(sentenceScores).flatMap((sentence) =>
+    positions.slice(...sentences[sentence].tokens),
+  );
+  return [...scored, ...bySentence.filter((i) => tokens[i] === null)];
+}
+
+/** The mean of each sentence's scored tokens; null for a sentence that has none. */
+export function averageToSentences(sentences: readonly Sentence[], tokens: Scores): (number | null)[] {
+  return sentences.map((sentence) => {
+    const scored = tokens.slice(...sentence.tokens).filter((score) => score !== null);
+    return scored.length > 0 ? scored.reduce((sum, score) => sum + score) / scored.length : null;
+  });
+}
+
+/** Gives the unscored sentences scores below all others, in the order given. */
+export function rankRestBelow(scores: Scores, order: readonly number[] = [...scores.keys()]): number[] {
+  const filled = [...scores];
+  let floor = Math.min(0, ...scores.filter((score) => score !== null));
+  const step = Math.max(1, -floor / 1000); // large enough to survive rounding
+  for (const sentence of order) filled[sentence] ??= floor -= step;
+  return filled as number[];
+}
+
+/**
+ * The scores for several decisions together, such as the tokens of a name. Log-probabilities add, so the
+ * scores do. Decisions that the method did not explain are left out; with none left, there is no result.
+ */
+export function spanScores(decisions: readonly Decision[], method: string): (number | null)[] | undefined {
+  const rows = decisions
+    .map((decision) => decision.attribution?.[method])
+    .filter((row) => Array.isArray(row));
+  return rows[0]?.map((_, token) =>
+    rows.reduce<number | null>((sum, row) => (row[token] === null ? sum : (sum ?? 0) + row[token]), null),
+  );
+}

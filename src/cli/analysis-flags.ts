@@ -1,0 +1,89 @@
+/** The flags that every command which loads a model shares. Their values are checked by the library. */
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { OpenOptions } from "../analysis/options.js";
+import { list, number } from "./values.js";
+
+function bytes(text: string): number {
+  const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([KMG])(?:i?B)?$/i.exec(text) ?? [];
+  if (!unit) throw new InvalidArgumentError("Expected a size with its unit, such as 512MB or 4GB.");
+  return Math.ceil(Number(amount) * 1024 ** ("KMG".indexOf(unit.toUpperCase()) + 1));
+}
+
+function decisions(text: string): string | number[] {
+  return /^\d[\d, ]*$/.test(text) ? list(text).map(Number) : text;
+}
+
+const MODEL_FLAGS = [
+  new Option("--model <name|path>", "the summarizer (default: facebook/bart-large-cnn)"),
+  new Option("--lm <name|path>", "the language model (default: facebook/bart-base)"),
+  new Option("--other <name|path>", "a second summarizer, read with no source"),
+  new Option("--tokenizer <name|path>", "serves a folder that has no tokenizer"),
+  new Option("--preset <name>", "the paper's models and settings: paper-cnndm or paper-xsum"),
+];
+
+const DEVICE_FLAGS = [
+  new Option("--device <name>", "cpu, cuda or cuda:N (default: cuda if there is a GPU)"),
+  new Option("--dtype <name>", "fp32, tf32, fp16 or bf16 (default: fp32 on a CPU, tf32 on CUDA)"),
+  new Option("--threads <n>", "CPU threads (default: one for each core)").argParser(number),
+  new Option("--batch-size <n>", "the most rows in one pass (default: 100)").argParser(number),
+  new Option("--memory <size>", "the working memory of one pass, such as 4GB").argParser(bytes),
+];
+
+const ABLATION_FLAGS = [
+  new Option("--beams <n>", "beams of the search (default: the checkpoint's)").argParser(number),
+  new Option("--min-length <n>", "the shortest summary, in tokens").argParser(number),
+  new Option("--max-length <n>", "the longest summary, in tokens").argParser(number),
+  new Option("--max-source-tokens <n>", "cut the source here, counting <s> and </s>").argParser(number),
+  new Option("--verbatim", "hand the text to the model untouched"),
+  new Option("--temperature <t>", "of the distributions compared (default: 0.5)").argParser(number),
+  new Option("--decoder-start <kind>", "model, or bare as in the paper (default: model)"),
+  new Option("--fusion", "search sentence pairs for the hard decisions"),
+];
+
+const ATTRIBUTION_FLAGS = [
+  new Option("--method <a,b>", "such as occlusion, integrated-gradients or s+occlusion").argParser(list),
+  new Option("--scores <file>", "scores made by another tool, as JSON Lines"),
+  new Option("--decisions <which>", "ctx, all, or numbers from 0 (default: ctx)").argParser(decisions),
+  new Option("--target <text>", "only the decisions that spell these words"),
+  new Option("--sample <n>", "draw this many decisions in each document").argParser(number),
+  new Option("--seed <n>", "of --sample and the random method (default: 0)").argParser(number),
+  new Option("--foil <text>", "explain why the token was chosen and not this"),
+  new Option("--steps <n>", "of integrated gradients (default: 16)").argParser(number),
+  new Option("--top-sentences <n>", "that the s+ methods look at (default: 2)").argParser(number),
+  new Option("--evaluate", "measure each method's faithfulness with the four tests"),
+];
+
+const GROUPS = {
+  Models: MODEL_FLAGS,
+  Analysis: ABLATION_FLAGS,
+  Attribution: ATTRIBUTION_FLAGS,
+  Device: DEVICE_FLAGS,
+};
+
+type Group = keyof typeof GROUPS;
+
+/** Adds the named groups of flags, or all of them. */
+export function addAnalysisFlags(command: Command, groups = Object.keys(GROUPS) as Group[]): Command {
+  for (const group of groups) {
+    for (const option of GROUPS[group]) command.addOption(option.helpGroup(`${group}:`));
+  }
+  return command;
+}
+
+/** The library's options for the flags that were given. */
+export async function analysisOptionsOf(command: Command): Promise<OpenOptions> {
+  const flags = command.opts<Record<string, unknown>>();
+  const names = Object.values(GROUPS).flatMap((group) => group.map((option) => option.attributeName()));
+  const { method, scores, ...options } = Object.fromEntries(
+    names.filter((name) => name in flags).map((name) => [name, flags[name]]),
+  ) as OpenOptions & { method?: string[]; scores?: string };
+
+  if (method) options.methods = method;
+  if (scores) {
+    const { readScores } = await import("../attribution/outside-scores.js");
+    options.methods = [...(method ?? []), ...(await readScores(scores))];
+  }
+  const { requireMethod, resolveOptions } = await import("../analysis/options.js");
+  requireMethod(resolveOptions(options));
+  return options;
+}

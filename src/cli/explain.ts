@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
+import { dryRun, reportFailure } from "./dry-run.js";
+import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
+import { print, wantsColour, warn } from "./output.js";
+import { showProgress, withProgress } from "./progress.js";
+
+export function explainCommand(program: Command): void {
+  const command = program
+    .command("explain")
+    .description("explain the summaries of the documents in a file")
+    .argument("<file...>", "text, JSON Lines, CSV, Parquet and more; - is standard input")
+    .option("--json", "print one record a line")
+    .option("--dry-run", "count the passes, and estimate time and memory");
+  addAnalysisFlags(addInputFlags(command)).action(explain);
+}
+
+async function explain(
+  files: string[],
+  flags: { json?: boolean; dryRun?: boolean },
+  command: Command,
+): Promise<void> {
+  const [{ open }, { checkInput }, { EvaluationTally }, { renderEvaluation }, { renderExplanation }] =
+    await Promise.all([
+      import("../analysis/scope.js"),
+      import("../corpus/documents.js"),
+      import("../evaluation/tables.js"),
+      import("../report/terminal/evaluation.js"),
+      import("../report/terminal/explanation.js"),
+    ]);
+  const options = await analysisOptionsOf(command);
+  await checkInput(files, inputOptionsOf(command));
+  await using scope = await withProgress((onProgress) => open({ ...options, onProgress }));
+  const documents = documentsOf(files, command);
+  if (flags.dryRun) return await dryRun(scope, documents, flags.json);
+
+  const progress = showProgress();
+  const tally = new EvaluationTally();
+  const style = { colour: wantsColour(), width: Math.min(process.stdout.columns || 100, 120) };
+  const records = scope.explainAll(documents, {
+    onProgress: progress.update,
+    onWarning: ({ message }) => warn(message),
+    onError: reportFailure,
+    onCosts: (_, costs) => tally.addCosts(costs),
+  });
+  try {
+    for await (const record of records) {
+      progress.stop();
+      tally.add(record);
+      await print(flags.json ? JSON.stringify(record) : `${renderExplanation(record, style)}\n`);
+    }
+  } finally {
+    progress.stop();
+  }
+
+  const tables = tally.result();
+  if (!flags.json && tables.methods.length > 0) await print(renderEvaluation(tables));
+}

@@ -1,0 +1,46 @@
+/** The public API. */
+export { open, type ExplainAllOptions, type Scope } from "./analysis/scope.js";
+export type {
+  AnalysisOptions,
+  ExplainOptions,
+  ModelOptions,
+  Observers,
+  OpenOptions,
+  Progress,
+  Warning,
+} from "./analysis/options.js";
+export type { Estimate } from "./analysis/estimate.js";
+export type { Document } from "./document.js";
+export type {
+  Cost,
+  Costs,
+  Curves,
+  Decision,
+  Mode,
+  Sentence,
+  Settings,
+  Source,
+  SummaryRecord,
+  Token,
+} from "./record.js";
+export { SumscopeError, type ErrorCode } from "./errors.js";
+
+// The machine and its models
+export { diagnose, setup, type Finding, type SetupOptions } from "./analysis/provision.js";
+export { exportModel } from "./analysis/export-model.js";
+
+// Methods of your own, and scores by word, sentence and span
+export type { Attribution, GradientPath, Method, PathIntegral, Subject } from "./attribution/method.js";
+export { twoStage } from "./attribution/two-stage.js";
+export { readScores } from "./attribution/outside-scores.js";
+export { averageToSentences, spanScores } from "./attribution/scores.js";
+export { sumToWords, wordsOf, type Word } from "./text/words.js";
+
+// Stored records
+export { gatherStats, type Stats, type StatsOptions } from "./studies/stats.js";
+export { findOverlap, type Overlap } from "./studies/overlap.js";
+export { countBigrams, type BigramOptions, type Bigrams } from "./studies/bigrams.js";
+export type { Corpus, StudyOptions } from "./studies/texts.js";
+export { exportDecisions } from "./report/export/write.js";
+export { writeReport, type ReportOptions, type ReportResult } from "./report/html/report.js";
+export type { ReportInput } from "./report/html/sources.js";

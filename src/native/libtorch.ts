@@ -1,0 +1,92 @@
+/** Finds libtorch, or takes it out of PyTorch's own wheel. */
+import { existsSync } from "node:fs";
+import { readdir, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { SumscopeError } from "../errors.js";
+import { cacheFolder, makeOnce, type Setup } from "./cache.js";
+import { CMAKE, COMPILER, firstError, PIP, requireTools, run } from "./tools.js";
+
+const VERSION = "2.14.1";
+
+// The wheels that a CPU needs. Linux's libtorch_cpu.so links against two small NVIDIA libraries even so.
+const LINUX = [`torch==${VERSION}`, "nvidia-cuda-runtime==13.0.96", "nvidia-cuda-cupti==13.0.85"];
+const CPU_WHEELS: Partial<Record<string, string[]>> = {
+  "linux-x64": LINUX,
+  "linux-arm64": LINUX,
+  "darwin-arm64": [`torch==${VERSION}`],
+};
+
+export const PLATFORM = `${process.platform}-${process.arch}`;
+
+/** Whether this process may use an NVIDIA GPU. It says nothing of whether the driver works. */
+export function hasGpu(): boolean {
+  const hidden = ["", "-1", "NoDevFiles"].includes(process.env.CUDA_VISIBLE_DEVICES ?? "all");
+  return !hidden && ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so"].some(existsSync);
+}
+
+function cachedWheels(cuda: boolean): string {
+  return join(cacheFolder(), `libtorch-${VERSION}-${PLATFORM}-${cuda ? "cuda" : "cpu"}`);
+}
+
+/** The folder with libtorch's include/ and lib/, whether or not it has been fetched. */
+export function libtorchFolder(cuda: boolean): string {
+  if (process.env.LIBTORCH) return resolve(process.env.LIBTORCH);
+  // The CUDA build serves a CPU too, so a cache that has it needs no other.
+  return join(cachedWheels(cuda || existsSync(cachedWheels(true))), "torch");
+}
+
+export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): Promise<string> {
+  const folder = libtorchFolder(cuda);
+  if (["include/ATen/ATen.h", "lib"].every((part) => existsSync(join(folder, part)))) return folder;
+  if (process.env.LIBTORCH) {
+    throw new SumscopeError(
+      "SETUP_FAILED",
+      `LIBTORCH names ${folder}, which lacks libtorch's include/ and lib/. Point it at a folder such as site-packages/torch.`,
+    );
+  }
+  const wheels = CPU_WHEELS[PLATFORM];
+  if (!wheels || (cuda && process.platform !== "linux")) {
+    const what = `${PLATFORM}${cuda ? " with CUDA" : ""}`;
+    throw new SumscopeError(
+      "SETUP_FAILED",
+      `sumscope runs on ${Object.keys(CPU_WHEELS).join(", ")}, not on ${what}.`,
+    );
+  }
+
+  await requireTools([PIP, COMPILER, CMAKE]);
+  const stage = `fetching libtorch (${cuda ? "with CUDA, 3 GB" : "0.6 GB"})`;
+  report?.(stage, 0, 0);
+  await makeOnce(cachedWheels(cuda), async (draft) => {
+    // No Python runs the wheel, so it may be for another version than the one at hand.
+    const install = [
+      "install",
+      "--no-compile",
+      "--only-binary=:all:",
+      "--python-version=3.12",
+      "--target",
+      draft,
+    ];
+    const wanted = cuda ? [`torch==${VERSION}`] : ["--no-deps", ...wheels];
+    const { ok, output } = await run([...PIP.command, ...install, ...wanted], { signal });
+    if (!ok) {
+      const remedy = "Check the network, or set LIBTORCH to your own copy.";
+      throw new SumscopeError(
+        "SETUP_FAILED",
+        `pip could not fetch libtorch: ${firstError(output)}\n${remedy}`,
+      );
+    }
+    await keepOnly(draft, /^(torch|nvidia)/);
+    await keepOnly(join(draft, "torch"), /^(include|lib)$/);
+    await keepOnly(
+      join(draft, "torch/lib"),
+      cuda ? /^(?!libtorch_python)/ : /^(?!libtorch_(python|cuda|nvshmem))/,
+    );
+  });
+  return folder;
+}
+
+async function keepOnly(folder: string, kept: RegExp): Promise<void> {
+  for (const name of await readdir(folder)) {
+    if (!kept.test(name)) await rm(join(folder, name), { recursive: true });
+  }
+}

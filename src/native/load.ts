@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import nodeGypBuild from "node-gyp-build";
+import { messageOf, SumscopeError } from "../errors.js";
+import type { Addon } from "./addon.js";
+import { ensureAddon } from "./build.js";
+import type { Setup } from "./cache.js";
+import { ensureLibtorch } from "./libtorch.js";
+
+export interface Installation {
+  libtorch: string;
+  folder: string;
+}
+
+/** Fetches and builds whatever is missing. With everything in place it touches no network. */
+export async function install(cuda: boolean, setup: Setup): Promise<Installation> {
+  const libtorch = await ensureLibtorch(cuda, setup);
+  return { libtorch, folder: await ensureAddon(libtorch, setup) };
+}
+
+/** Where libtorch's CUDA half is, if this copy has one. */
+export function cudaLibraryOf(libtorch: string): string | undefined {
+  return [join(libtorch, "lib/libtorch_cuda.so")].find(existsSync);
+}
+
+// A process can hold only one libtorch, so the first addon loaded serves all later calls.
+let loaded: { addon: Addon; libtorch: string } | undefined;
+
+export function load({ libtorch, folder }: Installation): { addon: Addon; libtorch: string } {
+  if (loaded) return loaded;
+  try {
+    const addon = nodeGypBuild(folder) as Addon;
+    process.on("exit", () => addon.stopEngines());
+    return (loaded = { addon, libtorch });
+  } catch (error) {
+    const cause = messageOf(error).trim().split("\n")[0];
+    const remedy = /GLIBC/.test(cause)
+      ? "This libtorch needs a newer system; set LIBTORCH to one that suits it."
+      : `Delete ${folder}${process.env.LIBTORCH ? "" : ` and ${join(libtorch, "..")}`}, then run \`sumscope setup\`.`;
+    throw new SumscopeError("SETUP_FAILED", `The addon did not load: ${cause}\n${remedy}`, { cause: error });
+  }
+}

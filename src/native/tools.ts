@@ -1,0 +1,67 @@
+/** The outside programs that set-up needs. */
+import { execFile } from "node:child_process";
+import { aborted, SumscopeError } from "../errors.js";
+
+export interface Tool {
+  name: string;
+  command: [string, ...string[]];
+  remedy: string;
+}
+
+export const COMPILER: Tool = {
+  name: "C++ compiler",
+  command: [process.env.CXX || "c++"],
+  remedy: "Install g++ 11 or later (apt install g++ make), or on macOS run xcode-select --install.",
+};
+
+export const CMAKE: Tool = {
+  name: "CMake",
+  command: ["cmake"],
+  remedy: "Install CMake 3.18 or later (apt install cmake, or brew install cmake).",
+};
+
+export const PIP: Tool = {
+  name: "pip",
+  command: ["python3", "-m", "pip"],
+  remedy: "Install it (apt install python3-pip), or set LIBTORCH to your own copy of libtorch.",
+};
+
+interface Running {
+  signal?: AbortSignal;
+  onOutput?: (text: string) => void;
+}
+
+/** Runs a program to its end. `output` is all that it printed. */
+export function run(
+  [program, ...args]: string[],
+  { signal, onOutput }: Running = {},
+): Promise<{ ok: boolean; output: string }> {
+  return new Promise((resolve, reject) => {
+    const child = execFile(program, args, { signal, maxBuffer: 2 ** 26 }, (error, stdout, stderr) => {
+      if (signal?.aborted) reject(aborted(signal));
+      else resolve({ ok: !error, output: stdout + stderr });
+    });
+    if (onOutput) child.stdout?.on("data", onOutput);
+  });
+}
+
+/** The first line of the tool's own account of its version, or undefined if it does not run. */
+export async function versionOf(tool: Tool): Promise<string | undefined> {
+  const { ok, output } = await run([...tool.command, "--version"]);
+  return ok ? output.split("\n")[0] : undefined;
+}
+
+/** Names every missing tool at once, before anything is downloaded. */
+export async function requireTools(tools: Tool[]): Promise<void> {
+  const versions = await Promise.all(tools.map(versionOf));
+  const missing = tools
+    .filter((_, i) => !versions[i])
+    .map((tool) => `No ${tool.name} was found. ${tool.remedy}`);
+  if (missing.length > 0) throw new SumscopeError("SETUP_FAILED", missing.join("\n"));
+}
+
+/** The line of a program's output that says what went wrong. */
+export function firstError(output: string): string {
+  const lines = output.trim().split("\n");
+  return (lines.find((line) => /\berror\b/i.test(line)) ?? lines.at(-1) ?? "").trim();
+}

@@ -1,0 +1,115 @@
+/** One record for a person to read: the summary by mode as in the paper's Table 8, then the evidence. */
+import stringWidth from "string-width";
+import type { Decision, SummaryRecord } from "../../record.js";
+import { printable } from "../../text/printable.js";
+import { type Word, wordsOf } from "../../text/words.js";
+import { standInNote } from "../tables/statistics.js";
+import { renderEvidence } from "./evidence.js";
+import { renderFusion } from "./fusion.js";
+import { type Kind, kindOf, KINDS, paint, type Style } from "./paint.js";
+import { wrap } from "./table.js";
+
+export function renderExplanation(record: SummaryRecord, style: Style): string {
+  const { id, source, summary, decisions } = record;
+  const words = wordsOf(summary.text, decisions);
+  const facts = [
+    `${summary.generated ? "generated" : "supplied"} summary of ${decisions.length} tokens`,
+    `${source.truncated ? "the first " : ""}${source.tokens.length} source tokens`,
+  ];
+  const sections = [
+    [`${paint(printable(id), "bold", style)}  ${paint(`(${facts.join("; ")})`, "dim", style)}`],
+    renderSummary(record, words, style),
+    renderLegend(decisions, style),
+    renderMemorized(record, words, style),
+    renderSecondChoices(record, words, style),
+    ...renderEvidence(record, words, style),
+    renderFusion(record, words, style),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+/** A word's later pieces mostly follow from its first, so it takes the first kind that says more than LM. */
+function kindOfWord(decisions: Decision[]): Kind {
+  return decisions.map(kindOf).find((kind) => kind !== "LM") ?? "LM";
+}
+
+/** Lines of text, each with a line of marks beneath it. */
+function renderSummary({ summary, decisions }: SummaryRecord, words: Word[], style: Style): string[] {
+  const pieces = words.map(({ start, end, tokens }) => ({
+    text: printable(summary.text.slice(start, end)),
+    kind: kindOfWord(decisions.slice(...tokens)),
+  }));
+  const lines: (typeof pieces)[] = [];
+  let used = 0;
+  pieces.forEach((piece, i) => {
+    // A line breaks only at a space, so look ahead to the next one.
+    const next = pieces.findIndex(({ text }, j) => j > i && text.startsWith(" "));
+    const unbroken = pieces.slice(i, next < 0 ? undefined : next).map(({ text }) => text);
+    if (i === 0 || (piece.text.startsWith(" ") && used + stringWidth(unbroken.join("")) > style.width - 2)) {
+      lines.push([]);
+      piece.text = piece.text.trimStart();
+      used = 0;
+    }
+    lines.at(-1)!.push(piece);
+    used += stringWidth(piece.text);
+  });
+
+  const marks = (text: string, kind: Kind): string =>
+    text.replace(/\S+/g, (word) => KINDS[kind].mark.repeat(stringWidth(word)));
+  return lines.flatMap((line) => [
+    `  ${line.map(({ text, kind }) => paint(text, kind, style)).join("")}`,
+    `  ${line.map(({ text, kind }) => paint(marks(text, kind), kind, style)).join("")}`,
+  ]);
+}
+
+function renderLegend(decisions: Decision[], style: Style): string[] {
+  return Object.entries(KINDS).map(([kind, { mark, meaning }]) => {
+    const share = decisions.filter((decision) => kindOf(decision) === kind).length / decisions.length;
+    const label = paint(`${mark.repeat(3)} ${kind.padEnd(6)}`, kind as Kind, style);
+    return `  ${label} ${(100 * share).toFixed(0).padStart(3)}%  ${meaning}`;
+  });
+}
+
+const quoted = (text: string): string => `"${printable(text).trim()}"`;
+
+/** A token by name, and by its word if it is only a piece of one. */
+function nameOf(index: number, { summary, decisions }: SummaryRecord, words: Word[]): string {
+  const { start, end, tokens } = words.find(({ tokens }) => index < tokens[1])!;
+  const word = quoted(summary.text.slice(start, end));
+  return tokens[1] - tokens[0] === 1 ? word : `${quoted(decisions[index].text)} in ${word}`;
+}
+
+function renderMemorized(record: SummaryRecord, words: Word[], style: Style): string[] {
+  const lines = record.decisions.flatMap(({ mode, probability: p, top }, index) => {
+    if (mode !== "PT" && mode !== "FT") return [];
+    const [knows, chance, differs, [rather]] =
+      mode === "PT"
+        ? ["the language model", p.lm, "the summarizer without the article", top.empty]
+        : ["the summarizer without the article", p.empty, "the language model", top.lm];
+    const facts = `${chance.toFixed(2)} by ${knows}; ${differs} says ${quoted(rather.text)}`;
+    return `  ${paint(mode, mode, style)} ${nameOf(index, record, words)}: ${facts}`;
+  });
+  const caveat = wrap(standInNote(record.settings) ?? "", style.width - 2).map(
+    (line) => `  ${paint(line, "dim", style)}`,
+  );
+  return lines.length > 0 ? [paint("From training data", "bold", style), ...lines, ...caveat] : [];
+}
+
+function renderSecondChoices(record: SummaryRecord, words: Word[], style: Style): string[] {
+  const cases = record.decisions.flatMap(
+    (
+      {
+        id,
+        top: {
+          full: [first],
+        },
+      },
+      index,
+    ) => (first.id === id ? [] : `${nameOf(index, record, words)} (it prefers ${quoted(first.text)})`),
+  );
+  const lines = wrap(cases.join(", "), style.width - 2).map((line) => `  ${line}`);
+  return cases.length > 0 ? [paint("Not the model's first choice", "bold", style), ...lines] : [];
+}

@@ -1,0 +1,90 @@
+/** From a document's text to what the model reads: the text, its tokens and its sentences. */
+import type { Sentence, Source, Token } from "../record.js";
+import { splitSentences } from "./sentences.js";
+import type { Span } from "./span.js";
+import type { Tokenizer } from "./tokenizer.js";
+
+export interface SplitText {
+  text: string;
+  sentences: Span[];
+}
+
+/** NFC, with each run of blank space made one space, so that how a text was saved cannot change the result. */
+export function clean(text: string): string {
+  return text.toWellFormed().normalize("NFC").replace(/\s+/g, " ").trim();
+}
+
+export function joinSentences(given: readonly string[], verbatim: boolean): SplitText {
+  const pieces = verbatim ? given : given.map(clean).filter(Boolean);
+  let offset = 0;
+  const sentences = pieces.map((piece) => {
+    const span = { start: offset + piece.search(/\S|$/), end: offset + piece.trimEnd().length };
+    offset += piece.length + 1;
+    return span;
+  });
+  return { text: pieces.join(" "), sentences: sentences.filter(({ start, end }) => start < end) };
+}
+
+export function splitText(text: string, verbatim: boolean): SplitText {
+  if (verbatim) return { text, sentences: splitSentences(text) };
+  const composed = text.normalize("NFC");
+  return joinSentences(
+    splitSentences(composed).map(({ start, end }) => composed.slice(start, end)),
+    false,
+  );
+}
+
+/** A stored source's sentences. Those that it did not read are found afresh, in case more is read now. */
+export function resplit({ text, sentences, truncated }: Source): SplitText {
+  if (!truncated) return { text, sentences };
+  const from = sentences.at(-1)!.start;
+  const readTo = sentences.at(-1)!.end;
+  const rest = splitSentences(text.slice(from)).map(({ start, end }) => ({
+    start: start + from,
+    end: end + from,
+  }));
+  const [last, ...unread] = rest.filter(({ end }) => end >= readTo);
+  return { text, sentences: [...sentences.slice(0, -1), { start: from, end: last.end }, ...unread] };
+}
+
+/** Tokenizes the text once, and keeps at most `limit` tokens. `total` is how many there were. */
+export async function readSource(
+  { text, sentences }: SplitText,
+  tokenizer: Tokenizer,
+  limit: number,
+): Promise<{ source: Source; total: number }> {
+  const ids = await tokenizer.encode(text);
+  // Three tokens more complete any character that the limit cuts.
+  const tokens = tokenizer.decode(ids.slice(0, limit + 3)).tokens.slice(0, limit);
+  const source = {
+    text,
+    tokens,
+    sentences: assignTokens(text, tokens, sentences),
+    truncated: ids.length > limit,
+  };
+  return { source, total: ids.length };
+}
+
+/** A token belongs to the sentence in which it ends; a blank one, to the sentence before it. */
+function assignTokens(text: string, tokens: Token[], spans: Span[]): Sentence[] {
+  const sentences: Sentence[] = [];
+  let current = 0;
+  tokens.forEach((token, index) => {
+    const before = current;
+    while (current + 1 < spans.length && spans[current + 1].start < token.end) current++;
+    // A lone space before a sentence's first character is that character's leading space, not a blank.
+    if (
+      text.slice(token.start, token.end) === " " &&
+      spans[current + 1]?.start === token.end &&
+      spans[current].end === token.start
+    )
+      current++;
+    if (index === 0 || current !== before)
+      sentences.push({ start: spans[current].start, end: 0, tokens: [index, index] });
+    const sentence = sentences.at(-1)!;
+    sentence.tokens[1] = index + 1;
+    sentence.end = Math.min(spans[current].end, token.end);
+    sentence.start = Math.min(spans[current].start, sentence.end);
+  });
+  return sentences;
+}
