@@ -66,7 +66,8 @@ Work compare_states(const Argument& request) {
   return [given, tokens = request["tokens"].ids(), tempering = read_tempering(request["tempering"]),
           top = request["top"].integer()](Session& session, Control& control) -> Arrays {
     std::vector<Prediction> predictions;
-    for (const auto& [model, states] : given) predictions.push_back({session.model(model), at::tensor(states)});
+    for (const auto& [model, states] : given)
+      predictions.push_back({session.model(model), at::tensor(states)});
     const std::vector<Comparison> found = compare(predictions, tokens, tempering, top, control);
     const auto stacked = [&](at::Tensor Comparison::* field) {
       std::vector<at::Tensor> parts;

@@ -29,7 +29,8 @@ class Argument {
     expect(value_.IsArray(), "an array");
     const auto array = value_.As<Napi::Array>();
     std::vector<std::invoke_result_t<Read, Argument>> items;
-    for (uint32_t i = 0; i < array.Length(); i++) items.push_back(std::invoke(read, Argument(array[i], name_)));
+    for (uint32_t i = 0; i < array.Length(); i++)
+      items.push_back(std::invoke(read, Argument(array[i], name_)));
     return items;
   }
 

@@ -16,9 +16,8 @@ std::string cause_of(const std::exception& error) {
 
 // The interpreter rethrows every error as one type, so only the words tell.
 bool out_of_memory(const std::string& cause) {
-  return std::ranges::any_of(
-      std::array{"out of memory", "bad_alloc", "ALLOC_FAILED", "could not create a primitive"},
-      [&](const char* words) { return cause.find(words) != std::string::npos; });
+  return std::ranges::any_of(std::array{"out of memory", "bad_alloc", "ALLOC_FAILED"},
+                             [&](const char* words) { return cause.find(words) != std::string::npos; });
 }
 
 }  // namespace
@@ -71,8 +70,9 @@ Napi::Object Jobs::submit(Napi::Env env, Work work) {
   auto job = Napi::Object::New(env);
   job["result"] = outcome->promise.Promise();
   job["cancel"] = Napi::Function::New(env, [control](const Napi::CallbackInfo&) { control->cancel(); });
-  job["flop"] = Napi::Function::New(
-      env, [control](const Napi::CallbackInfo& call) { return Napi::Number::New(call.Env(), control->flop()); });
+  job["flop"] = Napi::Function::New(env, [control](const Napi::CallbackInfo& call) {
+    return Napi::Number::New(call.Env(), control->flop());
+  });
   return job;
 }
 

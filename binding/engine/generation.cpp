@@ -33,9 +33,9 @@ class Stepper {
   at::Tensor step(const Ids& tokens, const Ids& parents, Control& control) {
     const int64_t documents = visible_.size(0), used = visible_.size(3);
     const at::Tensor inherited = model_.device.upload(parents).view({documents, 1, beams_, 1});
-    visible_ = at::cat({visible_.gather(2, inherited.expand({-1, -1, -1, used})),
-                        itself_.expand({documents, 1, -1, -1})},
-                       3);
+    visible_ = at::cat(
+        {visible_.gather(2, inherited.expand({-1, -1, -1, used})), itself_.expand({documents, 1, -1, -1})},
+        3);
 
     const Layout layout{documents};
     const at::Tensor ids = model_.device.upload(tokens);
@@ -77,7 +77,8 @@ at::Tensor continuations(const at::Tensor& logits, const std::vector<Beams*>& do
   std::vector<float> totals;
   for (const Beams* beams : documents) {
     for (const Beams::Beam& beam : beams->running()) {
-      for (const int64_t token : beams->banned(beam)) banned.push_back(totals.size() * logits.size(1) + token);
+      for (const int64_t token : beams->banned(beam))
+        banned.push_back(totals.size() * logits.size(1) + token);
       history.insert(history.end(), beam.tokens.begin(), beam.tokens.end());
       totals.push_back(beam.score);
     }
@@ -115,7 +116,8 @@ std::vector<Beams> run_search(const Model& model, const Sources& sources, int64_
     }
     // Twice as many as there are beams, since each beam's best may be to end.
     const size_t kept = 2 * search.beams;
-    const at::Tensor all = continuations(stepper.step(tokens, parents, control), active, search, model.device);
+    const at::Tensor all =
+        continuations(stepper.step(tokens, parents, control), active, search, model.device);
     auto [scores, choices] = all.view({std::ssize(active), -1}).topk(kept, 1);
     scores = scores.cpu(), choices = choices.cpu();
 
@@ -138,7 +140,8 @@ Generated generate(const Model& model, const std::vector<Ids>& sources, const Se
   TORCH_CHECK(search.beams > 0 && search.max_length > 2 && search.max_length <= model.shape.positions &&
                   !opening.empty(),
               "a search needs a beam, an opening, and a length from 3 to ", model.shape.positions);
-  model.check_ids({search.start, search.end, search.forced_first.value_or(0), search.forced_last.value_or(0)});
+  model.check_ids(
+      {search.start, search.end, search.forced_first.value_or(0), search.forced_last.value_or(0)});
   const Sources encoded = encode_sources(model, sources, control);
 
   Generated generated;

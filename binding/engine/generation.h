@@ -7,7 +7,7 @@ namespace sumscope {
 
 struct Generated {
   std::vector<Ids> summaries;  // without the start token, a forced first token and the closing one
-  at::Tensor states;           // [all their tokens, width]: teacher-forced, as `states` in scoring.h gives them
+  at::Tensor states;  // [all their tokens, width]: teacher-forced, as `states` in scoring.h gives them
 };
 
 // Searches for all the sources at once. `opening` is what the decoder reads before a summary in the pass

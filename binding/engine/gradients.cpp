@@ -19,9 +19,10 @@ std::vector<Memory> all_layers(const Model& model, const Sources& sources) {
 // Keys and values are affine in the encoder's output, so the two ends are projected once.
 Interpolation through_encoder_output(const Model& model, const Path& path, Control& control) {
   const int64_t length = path.row.source.size();
-  const Sources origin = path.baseline.empty()
-                             ? sources_of(model, at::zeros({length, model.shape.width}, model.device.floats()), {1})
-                             : encode_sources(model, {path.baseline}, control);
+  const Sources origin =
+      path.baseline.empty()
+          ? sources_of(model, at::zeros({length, model.shape.width}, model.device.floats()), {1})
+          : encode_sources(model, {path.baseline}, control);
   const std::vector<Memory> starts = all_layers(model, origin);
   std::vector<Memory> spans = all_layers(model, encode_sources(model, {path.row.source}, control));
   for (size_t layer = 0; layer < spans.size(); layer++) {
@@ -58,7 +59,8 @@ struct Group {
 };
 
 // A backward pass costs as much as its forward pass was long, although a decision depends only on the
-// positions before it. So a group grows until the positions that it wastes would pay for another forward pass.
+// positions before it. So a group grows until the positions that it wastes would pay for another forward
+// pass.
 std::vector<Group> group_queries(const Ids& positions) {
   std::vector<Group> groups;
   for (int64_t end = positions.size(), first; end > 0; end = first) {
@@ -118,7 +120,8 @@ void check_path(const Model& model, const Path& path) {
   check_positions(row);
   model.check_ids(row.tokens);
   model.check_ids(path.foils);
-  TORCH_CHECK(!row.positions.empty() && std::is_sorted(row.positions.begin(), row.positions.end()), "a path needs positions, in ascending order");
+  TORCH_CHECK(!row.positions.empty() && std::is_sorted(row.positions.begin(), row.positions.end()),
+              "a path needs positions, in ascending order");
   TORCH_CHECK(row.tokens.size() == row.positions.size(), "a row needs one token for each position");
   TORCH_CHECK(path.foils.empty() || path.foils.size() == row.tokens.size(), "each token needs one foil");
   TORCH_CHECK(path.baseline.empty() || path.baseline.size() == row.source.size(),
@@ -163,8 +166,9 @@ Integral integrate(const Model& model, const Path& path, Control& control) {
         const at::Tensor slopes = torch::autograd::grad({states.select(1, own)}, {fractions},
                                                         {upstream.select(1, own)}, /*retain_graph=*/true)[0];
         integral.scores[query].add_((weights[pass].unsqueeze(1) * slopes).sum(0));
-        control.advance(states.size(0) *
-                        (objective.length(group) * shape.decoder_layers * shape.decoder_flop() + encoder_flop));
+        control.advance(
+            states.size(0) *
+            (objective.length(group) * shape.decoder_layers * shape.decoder_flop() + encoder_flop));
       }
     }
   }

@@ -1,7 +1,6 @@
 #include "engine/project.h"
 
 #include <ATen/Parallel.h>
-#include <ATen/Version.h>
 #include <torch/library.h>
 
 namespace sumscope {
@@ -11,9 +10,10 @@ namespace {
 
 using Lanes = float __attribute__((vector_size(32), aligned(4)));
 constexpr int64_t kLanes = 8, kTileRows = 4, kTileOutputs = 3;  // 12 sums and 4 operands fill the registers
+constexpr int64_t kFewRows = 40;                                // measured: from here up, the BLAS is quicker
 
-// A step of beam search multiplies a few rows by every weight, so memory sets its pace. The libraries first
-// copy the weights into their own order. This reads them once, where they lie.
+// A step of beam search multiplies a few rows by every weight, so memory sets its pace. A BLAS first
+// copies the weights into its own order. This reads them once, where they lie.
 __attribute__((target("avx2,fma"))) void stream_outputs(const float* x, const float* weight,
                                                         const float* bias, float* y, int64_t rows, int64_t in,
                                                         int64_t out, int64_t first) {
@@ -57,26 +57,16 @@ at::Tensor project_few(const at::Tensor& x, const at::Tensor& weight, const at::
   return y;
 }
 
-at::Tensor project_onednn(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-  static const auto op = c10::Dispatcher::singleton().findSchemaOrThrow("mkldnn::_linear_pointwise", "");
-  torch::jit::Stack stack{x, weight, bias, "none", c10::List<std::optional<at::Scalar>>(), ""};
-  op.callBoxed(stack);
-  return stack[0].toTensor();
-}
-
 at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-  static const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  static const int64_t few = getenv("FEW") ? atoi(getenv("FEW")) : 32, many = getenv("MANY") ? atoi(getenv("MANY")) : 100000;
-  if (x.scalar_type() != at::kFloat) {
-    if (__builtin_cpu_supports("avx512f")) return at::linear(x, weight, bias);
+  if (x.scalar_type() != at::kFloat && !__builtin_cpu_supports("avx512f")) {
     // Older processors have no half-precision products, and libtorch's stand-in is very slow.
     return project_cpu(x.to(at::kFloat), weight.to(at::kFloat), bias.to(at::kFloat)).to(x.scalar_type());
   }
-  if (x.requires_grad()) return at::linear(x, weight, bias);
-  if (avx2 && x.size(0) <= few && x.size(1) % kLanes == 0) {
+  const bool few = x.size(0) <= kFewRows && x.size(1) % kLanes == 0 && x.scalar_type() == at::kFloat;
+  if (few && !x.requires_grad() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     return project_few(x.contiguous(), weight.contiguous(), bias.contiguous());
   }
-  return at::hasMKLDNN() && x.size(0) <= many && weight.numel() >= 1 << 18 ? project_onednn(x, weight, bias) : at::linear(x, weight, bias);
+  return at::linear(x, weight, bias);
 }
 
 #else
