@@ -1,27 +1,7 @@
 /** Records made by hand, for the code that reads records and needs no model. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-
-export const SETTINGS = {
-  model: { name: "summarizer", revision: "1" },
-  lm: { name: "language-model", revision: "1" },
-  filler: "<pad>",
-  dtype: "fp32",
-  beams: 4,
-  minLength: 0,
-  maxLength: 20,
-  maxSourceTokens: 1024,
-  verbatim: false,
-  temperature: 0.5,
-  decoderStart: "model",
-  methods: [],
-  decisions: "ctx",
-  seed: 0,
-  steps: 16,
-  topSentences: 2,
-  evaluate: false,
-  fusion: false,
-};
+import { SETTINGS } from "./invented.js";
 
 const SOURCE = {
   text: "Rain fell. Welbeck was man of the match.",
