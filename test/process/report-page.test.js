@@ -1,5 +1,5 @@
 /* global document, getComputedStyle, innerWidth, OffscreenCanvas */
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import ava from "ava";
@@ -7,6 +7,7 @@ import { BROWSER, launch } from "../support/browser.js";
 import { sumscope } from "../support/cli.js";
 import { invent } from "../support/invented.js";
 import { scratch } from "../support/scratch.js";
+import { TINY } from "../support/tiny.js";
 
 const test = BROWSER ? ava.serial : ava.serial.skip;
 if (!BROWSER)
@@ -40,7 +41,7 @@ const coat = {
       },
       evaluation: { occlusion: curves, attention: curves },
     },
-    1: { mode: "PT" },
+    1: { mode: "PT", attribution: { occlusion: [0, 0.5, 0, 1, 0, 0.25, 0, 0, 0, 0, 0, 0, 0, 0, 0] } },
     2: { mode: "LM" },
     3: { mode: "FT" },
     4: { mode: "LM" },
@@ -160,6 +161,8 @@ test("a click on the map leads to a decision and its evidence", async (t) => {
   t.true(red > blue && otherBlue > otherRed);
   t.is(opacity, 0.5);
 
+  await page.getByRole("button", { name: "sum of the 2 with scores" }).click();
+  t.is(await textWith(page.locator(".top-words"), "4.25"), "Burberry +4.25fell −1");
   await page.getByRole("button", { name: "attention" }).click();
   t.is(await textWith(page.locator(".top-words"), "shop"), "shop +0.9opened +0.1");
   await page.goBack();
@@ -324,4 +327,58 @@ test("every view fits a phone, and the page follows the system's theme until tol
   t.true((await brightness()) < 50);
   await page.getByLabel("Switch between light and dark").click();
   t.true((await brightness()) > 200);
+});
+
+test("a model's own runs show their text whole, their scores' total and their costs", async (t) => {
+  const folder = scratch(t);
+  const [data, first, second, out] = ["data.jsonl", "first", "second", "report.html"].map((name) =>
+    join(folder, name),
+  );
+  const text = "Seán paid £5 in 北京 👩‍🔬 for <s>Burberry</s>.";
+  writeFileSync(data, JSON.stringify({ id: "odd", sentences: [text, "It rained."], summary: text }));
+  const models = ["--model", TINY.model, "--lm", TINY.lm, "--threads", "1"];
+  const analysis = [
+    "--summary-field",
+    "summary",
+    "--method",
+    "attention,lead",
+    "--decisions",
+    "0",
+    "--evaluate",
+  ];
+  for (const args of [
+    ["run", data, "--out", first, ...models, ...analysis],
+    ["run", first, "--out", second, ...models, "--temperature", "1"],
+    ["report", first, second, "--out", out, "--figures", folder],
+  ]) {
+    const { status, stderr } = await sumscope(args);
+    t.is(status, 0, stderr);
+  }
+  t.true(["map", "curves", "costs", "map-2"].every((name) => existsSync(join(folder, `${name}.svg`))));
+
+  const page = await visit(t, out, { document: "odd", decision: 0 });
+  t.is(await page.locator(".article li p").first().textContent(), text);
+  t.is(await page.locator(".summary").textContent(), text);
+  for (const side of [".article", ".summary"]) {
+    const words = await page.locator(`${side} .word`).allTextContents();
+    t.deepEqual(
+      ["Seán", "👩‍🔬", "Burberry"].filter((word) => !words.includes(word)),
+      [],
+    );
+  }
+  // Attention sums to 1 over the tokens, so it must over the words.
+  const scores = await page
+    .locator(".article .word")
+    .evaluateAll((words) => words.map(({ title }) => Number(title)));
+  t.true(Math.abs(scores.reduce((sum, score) => sum + score) - 1) < 0.005);
+
+  await page.getByRole("link", { name: "Corpus" }).click();
+  t.regex(
+    await region(page, "Tokens that changed mode").textContent(),
+    /in the 1 document that both runs have/,
+  );
+  await region(page, "Quality against cost").locator(".panels svg").nth(3).waitFor();
+  const costs = await page.locator(".deltas td.numeric").allTextContents();
+  t.true(Number(costs[0]) > 0);
+  t.is(costs[1], "0");
 });

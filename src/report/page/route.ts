@@ -10,6 +10,8 @@ export interface Route {
   document?: string;
   decision?: string;
   method?: string;
+  /** `word` adds up the scores of all the tokens in the decision's word. */
+  sum?: string;
 }
 
 export function useRoute(): Route {

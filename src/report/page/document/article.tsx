@@ -1,8 +1,8 @@
 /** The article, a sentence to a row, lit up for one decision. */
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { DecisionEvidence, Evidence } from "../../html/evidence.js";
-import { count, probability, score } from "../format.js";
+import type { DecisionEvidence, Evidence, MethodEvidence } from "../../html/evidence.js";
+import { candidate, count, probability, score } from "../format.js";
 import { Bar } from "../parts.js";
 
 type Scores = (number | null)[];
@@ -14,7 +14,7 @@ interface Props {
   scores?: Scores;
 }
 
-export function largest(scores: Scores): number {
+function largest(scores: Scores): number {
   return scores.reduce<number>((most, value) => Math.max(most, Math.abs(value ?? 0)), 0);
 }
 
@@ -86,4 +86,28 @@ function reveal(pane: HTMLElement): void {
   const top = best.offsetTop - pane.scrollTop;
   const hidden = top < 0 || top + best.offsetHeight > pane.clientHeight;
   if (hidden) pane.scrollTo({ top: best.offsetTop - pane.clientHeight / 3 });
+}
+
+/** What the article's colours and numbers mean. */
+export function Key({
+  decision,
+  scored,
+}: {
+  decision: DecisionEvidence;
+  scored?: MethodEvidence;
+}): JSX.Element {
+  const most = largest(scored?.scores ?? []);
+  return (
+    <p class="key muted">
+      {scored ? (
+        <span>
+          {decision.foil ? `for “${candidate(decision.foil.text)}”` : "against"} {score(-most)}{" "}
+          <span class="ramp" /> {score(most)} for the token
+        </span>
+      ) : (
+        <span>A sentence is lit by how likely it makes the token.</span>
+      )}
+      <span>Sentence alone, P_sent</span>
+    </p>
+  );
 }

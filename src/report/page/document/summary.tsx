@@ -5,14 +5,19 @@ import type { Span } from "../../../text/span.js";
 import { wordsOf } from "../../../text/words.js";
 import { whole } from "../characters.js";
 import type { Point, Summary } from "../data.js";
-import { inMode, MODE_GUIDE } from "../modes.js";
+import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 
 /** As much of a word as can be coloured alone: one token, or all those that share a character. */
-export interface Piece extends Span {
+interface Piece extends Span {
   points: Point[];
 }
 
-export function piecesByWord({ text, points }: Summary): Piece[][] {
+/** The decisions that spell the word in which this one lies. */
+export function wordAround({ summary: { text, points }, index }: Point): Point[] {
+  return points.slice(...wordsOf(text, points).find(({ tokens }) => index < tokens[1])!.tokens);
+}
+
+function piecesByWord({ text, points }: Summary): Piece[][] {
   return wordsOf(text, points).map(({ tokens }) => {
     const pieces: Piece[] = [];
     for (const point of points.slice(...tokens)) {
@@ -71,6 +76,24 @@ export function SummaryText({ summary, chosen, onChoose }: Props): JSX.Element {
           <span class="word">{pieces.map(piece)}</span>
         </>
       ))}
+    </p>
+  );
+}
+
+export function Legend(): JSX.Element {
+  return (
+    <p class="legend">
+      {MODE_ORDER.map((mode) => (
+        <span>
+          <ModeBadge mode={mode} /> {MODE_GUIDE[mode].name.toLowerCase()}
+        </span>
+      ))}
+      <span>
+        <span class="badge inked" data-support="several" {...inMode("CTX")}>
+          CTX-Hd
+        </span>{" "}
+        no one sentence is enough
+      </span>
     </p>
   );
 }

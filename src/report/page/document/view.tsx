@@ -1,17 +1,16 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { DecisionEvidence, Evidence, MethodEvidence } from "../../html/evidence.js";
+import type { Evidence, MethodEvidence } from "../../html/evidence.js";
 import { labelOf } from "../characters.js";
 import { loadEvidence, type Point, type Summary } from "../data.js";
-import { candidate, decimal, score, tagName } from "../format.js";
-import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
+
 import { Missing } from "../parts.js";
-import { href, pointRoute, replaceRoute, type Route } from "../route.js";
-import { Article, largest } from "./article.js";
+import { pointRoute, replaceRoute, type Route } from "../route.js";
+import { Article, Key } from "./article.js";
+import { Chosen } from "./chosen.js";
 import { FourTests, Guesses, TopWords } from "./panels.js";
 import { DocumentPicker } from "./picker.js";
-import { piecesByWord, SummaryText } from "./summary.js";
-import { Verdict } from "./verdict.js";
+import { Legend, SummaryText, wordAround } from "./summary.js";
 
 /** In the address, `method=` with no name lights the article by sentence. */
 const BY_SENTENCE = "";
@@ -25,7 +24,12 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
     [BY_SENTENCE, ...settings.methods].find((name) => name === route.method) ??
     settings.methods.find((name) => name !== "random" && name !== "lead") ??
     BY_SENTENCE;
-  const scored = decision?.methods.find((one) => one.method === method);
+  const scoresOf = ({ index }: Point): MethodEvidence[] =>
+    evidence?.decisions[index].methods.filter((one) => one.method === method) ?? [];
+  const word = point ? wordAround(point) : [];
+  const summable = word.flatMap(scoresOf);
+  const summed = route.sum === "word" && summable.length > 1;
+  const scored = summed ? sumOf(summable) : point && scoresOf(point).at(0);
   const choose = (next: Point): void => replaceRoute({ ...pointRoute(next), method: route.method });
 
   function step(event: KeyboardEvent): void {
@@ -54,7 +58,7 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
           <SummaryText summary={summary} chosen={point} onChoose={choose} />
           <Legend />
           {point ? (
-            <Chosen point={point} decision={decision} method={route.method} onChoose={choose} />
+            <Chosen point={point} word={word} decision={decision} route={route} summable={summable.length} />
           ) : (
             <p class="missing">This summary is empty, so there is nothing to explain.</p>
           )}
@@ -102,7 +106,9 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
             <Guesses decision={decision} label={labelOf(summary.text, point)} />
             {scored && (
               <>
-                <h3>Words that matter most, by {method}</h3>
+                <h3>
+                  Words that matter most{summed && " to the whole word"}, by {method}
+                </h3>
                 <TopWords words={evidence.words} scored={scored} />
               </>
             )}
@@ -132,6 +138,15 @@ function useEvidence(summary: Summary): { evidence?: Evidence; damaged?: boolean
   return loaded?.summary === summary ? loaded : {};
 }
 
+/** Log-probabilities add, so the scores of a word's tokens do. */
+function sumOf(tokens: MethodEvidence[]): MethodEvidence {
+  const scores = tokens[0].scores.map((_, word) => {
+    const known = tokens.map(({ scores }) => scores[word]).filter((value) => value !== null);
+    return known.length > 0 ? known.reduce((sum, value) => sum + value) : null;
+  });
+  return { method: tokens[0].method, scores, residual: tokens.find(({ residual }) => residual)?.residual };
+}
+
 /** The decision that a document opens on: the first with something to show. */
 function opening({ points }: Summary, evidence?: Evidence): Point | undefined {
   return (
@@ -144,88 +159,4 @@ function opening({ points }: Summary, evidence?: Evidence): Point | undefined {
 /** An id as one word of a shell command. */
 function quoted(id: string): string {
   return /^[\w./:-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
-}
-
-function Legend(): JSX.Element {
-  return (
-    <p class="legend">
-      {MODE_ORDER.map((mode) => (
-        <span>
-          <ModeBadge mode={mode} /> {MODE_GUIDE[mode].name.toLowerCase()}
-        </span>
-      ))}
-      <span>
-        <span class="badge inked" data-support="several" {...inMode("CTX")}>
-          CTX-Hd
-        </span>{" "}
-        no one sentence is enough
-      </span>
-    </p>
-  );
-}
-
-interface ChosenProps {
-  point: Point;
-  decision?: DecisionEvidence;
-  method?: string;
-  onChoose: (point: Point) => void;
-}
-
-function Chosen({ point, decision, method, onChoose }: ChosenProps): JSX.Element {
-  const { summary } = point;
-  const word = piecesByWord(summary)
-    .map((pieces) => pieces.flatMap((piece) => piece.points))
-    .find((points) => points.includes(point))!;
-  const twin = summary.twin?.points[point.index];
-  return (
-    <div class="chosen" {...inMode(point.mode)}>
-      <div class="card-head">
-        <h3>
-          <bdi class="token">{labelOf(summary.text, point)}</bdi> <ModeBadge mode={point.mode} />{" "}
-          {MODE_GUIDE[point.mode].name}
-        </h3>
-        <small class="muted">
-          {tagName(point.tag)} · on the map at {decimal(point.x)}, {decimal(point.y)} ·{" "}
-          <a href={href({ ...pointRoute(point), method })}>link to decision {point.index}</a>
-        </small>
-      </div>
-      <Verdict point={point} decision={decision} />
-      {word.length > 1 && (
-        <p class="tokens muted">
-          The model writes this word in {word.length} tokens:{" "}
-          <span class="segments" role="group" aria-label="Tokens of the word">
-            {word.map((one) => (
-              <button aria-pressed={one === point} onClick={() => onChoose(one)}>
-                {labelOf(summary.text, one)}
-              </button>
-            ))}
-          </span>
-        </p>
-      )}
-      {twin && (
-        <p class="muted">
-          In <a href={href({ ...pointRoute(twin), method })}>{twin.summary.run.name}</a> it is{" "}
-          <ModeBadge mode={twin.mode} />, at {decimal(twin.x)}, {decimal(twin.y)}.
-        </p>
-      )}
-    </div>
-  );
-}
-
-/** What the article's colours and numbers mean. */
-function Key({ decision, scored }: { decision: DecisionEvidence; scored?: MethodEvidence }): JSX.Element {
-  const most = largest(scored?.scores ?? []);
-  return (
-    <p class="key muted">
-      {scored ? (
-        <span>
-          {decision.foil ? `for “${candidate(decision.foil.text)}”` : "against"} {score(-most)}{" "}
-          <span class="ramp" /> {score(most)} for the token
-        </span>
-      ) : (
-        <span>A sentence is lit by how likely it makes the token.</span>
-      )}
-      <span>Sentence alone, P_sent</span>
-    </p>
-  );
 }
