@@ -98,7 +98,7 @@ const WARNED: Record<Warning["code"], string> = {
 
 async function estimate(data: string[], options: OpenOptions, command: Command): Promise<void> {
   const { open } = await import("../analysis/scope.js");
-  const { continuing } = await import("../corpus/run/run.js");
+  const { continuing } = await import("../corpus/run/continuing.js");
   const { dryRun } = await import("./dry-run.js");
   const rest = documentsOf(data, command);
   const first = await rest.next();

@@ -178,6 +178,10 @@ function problemOf({ text = "", sentences = [], summary }: Document): string | u
 }
 
 /** A record brings its summary along, unless another is given. */
-function earlier(record: SummaryRecord, { summary }: InputOptions): Document | SummaryRecord {
+function earlier(record: SummaryRecord, { summary, summaryField }: InputOptions): Document | SummaryRecord {
+  if (summaryField && record.summary.generated) {
+    const message = `Records hold only the model's summaries. To explain "${summaryField}", give the data set itself.`;
+    throw new SumscopeError("INVALID_OPTION", message);
+  }
   return summary === undefined ? record : { id: record.id, text: record.source.text, summary };
 }

@@ -159,3 +159,20 @@ test.serial(
     t.false(stages.includes("summary"));
   },
 );
+
+test.serial("a new foil or choice of decisions replaces the earlier run's", async (t) => {
+  const { folder, out, go } = setUp(t);
+  await go(articles(1), { methods: ["lead"], decisions: "all", sample: 1 });
+  async function settingsOf(name, options) {
+    await run(out, { out: join(folder, name), methods: ["occlusion"], ...options });
+    const { methods, sample } = valuesIn(join(folder, name), "records")[0].settings;
+    return { methods: methods.sort(), sample };
+  }
+  t.deepEqual(await settingsOf("same", {}), { methods: ["lead", "occlusion"], sample: 1 });
+  t.deepEqual(await settingsOf("chosen", { decisions: [0, 1] }), {
+    methods: ["lead", "occlusion"],
+    sample: undefined,
+  });
+  t.deepEqual((await settingsOf("foil", { foil: "the" })).methods, ["occlusion"]);
+  await t.throwsAsync(settingsOf("field", { summaryField: "highlights" }), { code: "INVALID_OPTION" });
+});

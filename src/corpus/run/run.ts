@@ -1,15 +1,14 @@
 /** A data set into a run folder. The same call again resumes. */
 import { rm } from "node:fs/promises";
-import { type Observers, type OpenOptions, PRESETS, refuse, resolveOptions } from "../../analysis/options.js";
+import { type Observers, type OpenOptions, refuse, resolveOptions } from "../../analysis/options.js";
 import { open } from "../../analysis/scope.js";
-import { METHOD_NAMES } from "../../attribution/catalogue.js";
 import { SumscopeError } from "../../errors.js";
 import { tryLock, type Unlock } from "../../native/lock.js";
-import { FORMAT, type Settings } from "../../record.js";
+import { FORMAT } from "../../record.js";
 import { DiskMap } from "../disk-map.js";
 import { checkInput, type Entry, type InputOptions, type Shard } from "../documents.js";
 import { checkQueueUrl } from "../queue/connection.js";
-import { optionsOf } from "../settings.js";
+import { continuing } from "./continuing.js";
 import { type Failure, shardFiles } from "./folder.js";
 import { checkFolder, join } from "./join.js";
 import { unwritable } from "./log.js";
@@ -58,6 +57,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
   if (typeof out !== "string" || !out) refuse('Option "out" expects the path of the run folder.');
   resolveOptions(analysis);
   if (queue !== undefined) checkQueue(queue, lookAhead, analysis);
+  else if (options.lookAhead !== undefined) refuse('Option "lookAhead" needs a queue.');
   await checkInput(paths, input);
   await checkFolder(out, shard);
 
@@ -137,20 +137,4 @@ function checkQueue(url: string, lookAhead: number, { methods = [] }: OpenOption
       "Workers have only the built-in methods. For outside scores or methods, use --shard instead of --queue.",
     );
   }
-}
-
-/** An earlier run's settings are the defaults of a run that builds on it, and its methods are kept. */
-export function continuing(earlier: Settings | undefined, options: OpenOptions): OpenOptions {
-  if (!earlier) return options;
-  const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-  const kept = earlier.methods.filter((name) => (METHOD_NAMES as readonly string[]).includes(name));
-  const inherited = optionsOf(earlier);
-  // Without a method, the choice of decisions was only the default.
-  if (kept.length === 0) delete inherited.decisions;
-  return {
-    ...inherited,
-    ...(options.preset && PRESETS[options.preset]),
-    ...given,
-    methods: [...kept, ...(options.methods ?? [])],
-  };
 }

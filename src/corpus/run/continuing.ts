@@ -1,0 +1,22 @@
+import { given, type OpenOptions, PRESETS } from "../../analysis/options.js";
+import { methodNamed } from "../../attribution/catalogue.js";
+import type { Settings } from "../../record.js";
+import { optionsOf } from "../settings.js";
+
+/** An earlier run's settings are the defaults of a run that builds on it, and its methods are kept. */
+export function continuing(earlier: Settings | undefined, options: OpenOptions): OpenOptions {
+  if (!earlier) return options;
+  const { decisions, target, sample, ...inherited } = optionsOf(earlier);
+  // A new foil asks another question, which not every method can answer.
+  const sameQuestion = (options.foil ?? earlier.foil) === earlier.foil;
+  const kept = sameQuestion ? earlier.methods.filter((name) => methodNamed(name)) : [];
+  const choosesAnew =
+    kept.length === 0 || (options.decisions ?? options.target ?? options.sample) !== undefined;
+  return {
+    ...inherited,
+    ...(!choosesAnew && { decisions, target, sample }),
+    ...(options.preset && PRESETS[options.preset]),
+    ...given(options),
+    methods: [...kept, ...(options.methods ?? [])],
+  };
+}
