@@ -28,6 +28,8 @@ export { SumscopeError, type ErrorCode } from "./errors.js";
 // The machine and its models
 export { diagnose, setup, type Finding, type SetupOptions } from "./analysis/provision.js";
 export { exportModel } from "./analysis/export-model.js";
+export { benchStages, type StagesResult } from "./bench/stages.js";
+export { benchTwoStage, type TwoStageOptions, type TwoStageResult } from "./bench/two-stage.js";
 
 // Methods of your own, and scores by word, sentence and span
 export type { Attribution, GradientPath, Method, PathIntegral, Subject } from "./attribution/method.js";
@@ -36,7 +38,15 @@ export { readScores } from "./attribution/outside-scores.js";
 export { averageToSentences, spanScores } from "./attribution/scores.js";
 export { sumToWords, wordsOf, type Word } from "./text/words.js";
 
+// Data sets, runs and the queue
+export { readDocuments, type InputOptions, type Shard } from "./corpus/documents.js";
+export { readTexts, type TextOptions } from "./corpus/texts.js";
+export { run, type RunCounts, type RunOptions } from "./corpus/run/run.js";
+export type { Failure } from "./corpus/run/folder.js";
+export { work, type WorkerOptions } from "./corpus/queue/worker.js";
+
 // Stored records
+export { openRecords, type RecordSet, type RunStatus } from "./corpus/records.js";
 export { gatherStats, type Stats, type StatsOptions } from "./studies/stats.js";
 export { findOverlap, type Overlap } from "./studies/overlap.js";
 export { countBigrams, type BigramOptions, type Bigrams } from "./studies/bigrams.js";
