@@ -5,7 +5,7 @@ import { explainOnWorkers } from "../../dist/corpus/queue/coordinator.js";
 import { OFFER } from "../../dist/corpus/queue/protocol.js";
 import { Shift } from "../../dist/corpus/queue/shift.js";
 import { SumscopeError } from "../../dist/errors.js";
-import { SETTINGS } from "../support/made-records.js";
+import { SETTINGS } from "../support/invented.js";
 import { freePort, queueTest, startRedis } from "../support/redis.js";
 
 async function connected(t, url) {

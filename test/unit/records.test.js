@@ -2,7 +2,8 @@ import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { describeGaps, openRecords } from "../../dist/corpus/records.js";
-import { madeRecord, SETTINGS, writeLines } from "../support/made-records.js";
+import { SETTINGS } from "../support/invented.js";
+import { madeRecord, writeLines } from "../support/made-records.js";
 import { scratch } from "../support/scratch.js";
 
 const record = (id, settings) => madeRecord(id, [" Seán"], settings);
