@@ -280,7 +280,11 @@ export class Analysis {
   #meter(stage: string): Meter {
     const { id } = this.intake;
     const { signal, onProgress } = this.observers;
-    const meter = new Meter(signal, onProgress && ((done, total) => onProgress({ id, stage, done, total })));
+    const meter = new Meter(
+      stage,
+      signal,
+      onProgress && ((done, total) => onProgress({ id, stage, done, total })),
+    );
     this.#costs[stage] = meter.cost;
     return meter;
   }

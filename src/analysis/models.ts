@@ -27,7 +27,7 @@ export interface Loaded {
 
 const DEFAULT_BATCH_ROWS = 100;
 /** More makes a CPU no faster, only slower to cancel. */
-const CPU_MEMORY = 512 * 2 ** 20;
+const CPU_MEMORY = 2 ** 30;
 /** The rest is for what the estimates miss, and for fragments. */
 const GPU_MEMORY_SHARE = 0.6;
 

@@ -43,7 +43,7 @@ export class Scope {
   readonly #calls = new Set<AbortController>();
   #closed = false;
 
-  /** @internal Use `open`. */
+  /** Use `open`. */
   constructor(
     private readonly checkpoints: Checkpoints,
     /** @internal */ readonly loaded: Loaded,

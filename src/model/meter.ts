@@ -7,6 +7,7 @@ export class Meter {
   #total = 0;
 
   constructor(
+    readonly stage: string,
     readonly signal: AbortSignal,
     private readonly report?: (done: number, total: number) => void,
   ) {}

@@ -35,8 +35,9 @@ interface Task extends Size {
 
 /** What the device has done. */
 export interface Usage extends Cost {
-  /** The most working memory that a job used, and the most that one was expected to. */
-  peakBytes: number;
+  /** By stage, the most working memory that a job used. */
+  peakBytes: Map<string, number>;
+  /** The most that one was expected to use. */
   plannedBytes: number;
   largestBatch: number;
 }
@@ -45,7 +46,7 @@ const unused = (): Usage => ({
   seconds: 0,
   passes: 0,
   gflop: 0,
-  peakBytes: 0,
+  peakBytes: new Map(),
   plannedBytes: 0,
   largestBatch: 0,
 });
@@ -154,7 +155,8 @@ export class Scheduler {
       const usage = this.#usage;
       usage.seconds += seconds;
       usage.gflop += flop / 1e9;
-      usage.peakBytes = Math.max(usage.peakBytes, peakBytes);
+      for (const { stage } of meters)
+        usage.peakBytes.set(stage, Math.max(usage.peakBytes.get(stage) ?? 0, peakBytes));
       usage.plannedBytes = Math.max(usage.plannedBytes, batchBytes(batch));
       usage.largestBatch = Math.max(usage.largestBatch, batch.length);
       kind.split(arrays, inputs).forEach((output, i) => {

@@ -1,0 +1,83 @@
+import { fileURLToPath } from "node:url";
+import { type Command, Option } from "commander";
+import type { TwoStageOptions } from "../bench/two-stage.js";
+import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
+import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
+import { note, print, warn } from "./output.js";
+import { duration, withProgress } from "./progress.js";
+import { number } from "./values.js";
+
+const EXAMPLE = fileURLToPath(new URL("../../examples/benchmark.txt", import.meta.url));
+
+/** Room for the paper's batch of 100 sources of 500 tokens, which a CPU's default limit would cut. */
+const TWO_STAGE_CPU_MEMORY = 4 * 2 ** 30;
+
+export function benchCommand(program: Command): void {
+  const bench = program.command("bench").description("measure the speed on this device");
+
+  const stages = bench
+    .command("stages", { isDefault: true })
+    .description("each stage's time, passes, GFLOP/s and memory (the default)")
+    .argument("[data...]", "documents (default: a bundled article of 350 tokens)")
+    .option("--json", "print the result as JSON");
+  addAnalysisFlags(addInputFlags(stages)).action(timeStages);
+
+  const twoStage = bench
+    .command("two-stage")
+    .description("the paper's Table 7: Occlusion against S+Occlusion")
+    .argument("<data...>", "documents")
+    .option("--method <name>", "s+occlusion, s+attention, s+input-gradient or s+integrated-gradients")
+    .addOption(new Option("--only <protocol>", "skip the other protocol").choices(["decision", "summary"]))
+    .option("--extrapolate", "time one batch of plain occlusion, and scale it")
+    .option("--top-sentences <n>", "that S+ looks at (default: 2)", number)
+    .option("--steps <n>", "of integrated gradients (default: 16)", number)
+    .option("--seed <n>", "draws the one decision (default: 0)", number)
+    .option("--json", "print the result as JSON");
+  addAnalysisFlags(addInputFlags(twoStage), ["Models", "Analysis", "Device"]).action(timeTwoStage);
+}
+
+async function timeStages(given: string[], { json }: { json?: boolean }, command: Command): Promise<void> {
+  const data = given.length > 0 ? given : [EXAMPLE];
+  const { open } = await import("../analysis/scope.js");
+  const { checkInput } = await import("../corpus/documents.js");
+  const { benchStages } = await import("../bench/stages.js");
+  const { renderStages } = await import("../bench/tables.js");
+  const options = await analysisOptionsOf(command);
+  await checkInput(data, inputOptionsOf(command));
+
+  const result = await withProgress(async (onProgress) => {
+    await using scope = await open({ ...options, onProgress });
+    return await benchStages(scope, documentsOf(data, command), { onProgress });
+  });
+  await print(json ? JSON.stringify(result) : renderStages(result));
+}
+
+async function timeTwoStage(
+  data: string[],
+  flags: TwoStageOptions & { json?: boolean },
+  command: Command,
+): Promise<void> {
+  const { open } = await import("../analysis/scope.js");
+  const { checkInput } = await import("../corpus/documents.js");
+  const { benchTwoStage, contenders } = await import("../bench/two-stage.js");
+  const { renderTwoStage } = await import("../bench/tables.js");
+  const { hasGpu } = await import("../native/libtorch.js");
+  const { method, only, extrapolate } = flags;
+  contenders(method);
+  const options = await analysisOptionsOf(command.setOptionValue("method", undefined));
+  if (options.device === "cpu" || !hasGpu()) options.memory ??= TWO_STAGE_CPU_MEMORY;
+  await checkInput(data, inputOptionsOf(command));
+
+  const result = await withProgress(async (onProgress) => {
+    await using scope = await open({ ...options, onProgress });
+    return await benchTwoStage(scope, documentsOf(data, command), {
+      method,
+      only,
+      extrapolate,
+      onProgress,
+      onWarning: ({ message }) => warn(message),
+      onEstimate: (seconds) => note(`The measurements will take about ${duration(seconds)}.`),
+    });
+  });
+  await print(flags.json ? JSON.stringify(result) : renderTwoStage(result));
+}
