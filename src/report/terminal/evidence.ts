@@ -1,12 +1,14 @@
 /** For the words that depend on the source: the sentence behind them, and a method's top words in it. */
 import { ranking, spanScores } from "../../attribution/scores.js";
 import type { Decision, SummaryRecord } from "../../record.js";
-import { printable } from "../../text/printable.js";
+import { tagsOf } from "../../text/tags.js";
 import { sumToWords, type Word, wordsOf } from "../../text/words.js";
-import { paint, type Style } from "./paint.js";
+import { heading, paint, quoted, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
 const TOP_WORDS = 3;
+/** Nearly any sentence can give these, so alone they have no evidence worth showing. */
+const FUNCTION_TAGS = new Set(["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ", "SPACE"]);
 
 /** Words of the summary that follow each other and have the same best sentence. */
 interface Passage {
@@ -25,114 +27,109 @@ export function renderEvidence(record: SummaryRecord, words: Word[], style: Styl
 }
 
 function byProbing(record: SummaryRecord, words: Word[], style: Style): string[] {
-  // P_sent saturates, so a word whose tokens any of several sentences would give stays with the passage's.
+  const { source, summary } = record;
   const scoresOf = ({ mode, sentences }: Decision): number[] | undefined =>
     mode === "CTX" ? sentences.map((p) => Math.log(p + 1e-30)) : undefined;
-  const lines = passagesOf(record, words, scoresOf, 0.1).flatMap((passage) => {
-    const chances = passage.decisions.map(({ sentences }) => sentences[passage.sentence]);
-    const [least, most] = [Math.min(...chances), Math.max(...chances)].map((p) => p.toFixed(2));
-    const { start, end } = record.source.sentences[passage.sentence];
-    const remark = `P ${least === most ? least : `${least} to ${most}`}`;
-    return renderPassage(record, passage, remark, record.source.text.slice(start, end), style);
+  const tags = tagsOf(record);
+  const content = new Set(record.decisions.filter((_, i) => !FUNCTION_TAGS.has(tags[i])));
+  // P_sent saturates, so a word that several sentences would give stays with the words before it.
+  const all = passagesOf(record, words, scoresOf, { slack: 0.1, gap: 2 });
+  const telling = all.filter(({ decisions }) => decisions.some((decision) => content.has(decision)));
+  const passages = telling.length > 0 ? telling : all;
+
+  const lines = [...new Set(passages.map(({ sentence }) => sentence))].flatMap((sentence) => {
+    const claims = passages
+      .filter((passage) => passage.sentence === sentence)
+      .map(({ start, end, decisions }) => {
+        const mean =
+          decisions.reduce((sum, { sentences }) => sum + sentences[sentence], 0) / decisions.length;
+        return `${quoted(summary.text.slice(start, end))} (${mean.toFixed(2)})`;
+      });
+    const { start, end } = source.sentences[sentence];
+    return renderClaim(claims.join(", "), sentence, source.text.slice(start, end), style);
   });
-  return lines.length > 0
-    ? [heading("Evidence", "P: each token's probability given that sentence alone", style), ...lines]
-    : [];
+  const key = "the best sentence, and the tokens' mean probability given it alone";
+  return lines.length > 0 ? [heading("Evidence", style, key), ...lines] : [];
 }
 
 function byMethod(record: SummaryRecord, words: Word[], method: string, style: Style): string[] {
-  const { source, settings } = record;
+  const { source, summary, settings } = record;
   const sourceWords = wordsOf(source.text, source.tokens);
   const scoresOf = (decision: Decision): number[] | undefined => decision.sentenceAttribution?.[method];
 
-  // A --target is explained as a whole, whichever sentences its words would each choose.
-  const lines = passagesOf(record, words, scoresOf, settings.target ? Infinity : 0).flatMap((passage) => {
+  // A target is explained as a whole, whichever sentences its words would each choose.
+  const joining = settings.target ? { slack: Infinity, gap: 0 } : { slack: 0, gap: 0 };
+  const lines = passagesOf(record, words, scoresOf, joining).flatMap((passage) => {
     const scores = sumToWords(sourceWords, spanScores(passage.decisions, method)!).map(
-      (score) => score ?? -Infinity,
+      (sum) => sum ?? -Infinity,
     );
-    const {
-      start,
-      end,
-      tokens: [first, last],
-    } = source.sentences[passage.sentence];
-    const inside = ranking(scores).filter(
-      (i) => sourceWords[i].tokens[0] >= first && sourceWords[i].tokens[0] < last,
-    );
-    const top = inside.slice(0, TOP_WORDS).filter((i) => scores[i] > 0);
+    const { start, end, tokens } = source.sentences[passage.sentence];
+    const isInside = (i: number): boolean =>
+      sourceWords[i].tokens[0] >= tokens[0] && sourceWords[i].tokens[0] < tokens[1];
     const textOf = (i: number): string =>
       source.text.slice(Math.max(start, sourceWords[i].start), Math.min(end, sourceWords[i].end));
+    const top = ranking(scores)
+      .filter((i) => isInside(i) && scores[i] > 0)
+      .slice(0, TOP_WORDS);
 
-    const marked = inside
-      .toSorted((a, b) => a - b)
-      .map((i) => (top.includes(i) ? textOf(i).replace(/\S.*/s, "«$&»") : textOf(i)))
-      .join("");
-    const remarks = top.map((i) => `${textOf(i).trim()} +${scores[i].toPrecision(2)}`);
+    const marked = [...sourceWords.keys()]
+      .filter(isInside)
+      .map((i) => (top.includes(i) ? textOf(i).replace(/\S.*/s, "«$&»") : textOf(i)));
+    const remarks = top.map((i) => `«${textOf(i).trim()}» +${scores[i].toPrecision(2)}`);
     if (passage.decisions.some(({ unconverged }) => unconverged?.includes(method)))
       remarks.push("large residual!");
-    return renderPassage(record, passage, remarks.join(", "), marked, style);
+    const claim = `${quoted(summary.text.slice(passage.start, passage.end))}  ${remarks.join("  ")}`;
+    return renderClaim(claim, passage.sentence, marked.join(""), style);
   });
-  const contrast = settings.foil === undefined ? "" : `, against "${settings.foil}"`;
+  const contrast = settings.foil === undefined ? "" : `, against ${quoted(settings.foil)}`;
   return [
-    heading(
-      `Evidence by ${method}${contrast}`,
-      "«top words», with their scores summed over the quoted words",
-      style,
-    ),
+    heading(`Evidence by ${method}${contrast}`, style, "the best sentence, and its «top words»"),
     ...lines,
   ];
 }
 
-/** A word joins the passage before it if that one's sentence scores within `slack` of its own best. */
+/**
+ * A word joins the passage before it if that passage's sentence scores within `slack` of its own best, and at
+ * most `gap` words without scores lie between.
+ */
 function passagesOf(
   record: SummaryRecord,
   words: Word[],
   scoresOf: (decision: Decision) => number[] | undefined,
-  slack: number,
+  { slack, gap }: { slack: number; gap: number },
 ): Passage[] {
   const totalsOf = (decisions: Decision[]): number[] =>
     record.source.sentences.map((_, i) =>
       decisions.reduce((sum, decision) => sum + scoresOf(decision)![i], 0),
     );
   const passages: Passage[] = [];
-  let skipped = 0;
-  for (const { start, end, tokens } of words) {
+  let previous = -Infinity;
+  words.forEach(({ start, end, tokens }, index) => {
     const decisions = record.decisions.slice(...tokens).filter(scoresOf);
-    skipped = decisions.length === 0 ? skipped + 1 : skipped;
-    if (decisions.length === 0) continue;
+    if (decisions.length === 0) return;
 
     const totals = totalsOf(decisions);
     const [best] = ranking(totals);
     const last = passages.at(-1);
-    if (last && skipped <= (slack === Infinity ? 0 : 2) && totals[last.sentence] >= totals[best] - slack) {
+    if (last && index - previous - 1 <= gap && totals[last.sentence] >= totals[best] - slack) {
       last.end = end;
       last.decisions.push(...decisions);
       [last.sentence] = ranking(totalsOf(last.decisions));
     } else {
       passages.push({ start, end, sentence: best, decisions });
     }
-    skipped = 0;
-  }
+    previous = index;
+  });
   return passages;
 }
 
-function heading(title: string, key: string, style: Style): string {
-  return `${paint(printable(title), "bold", style)}  ${paint(`(${key})`, "dim", style)}`;
-}
-
-function renderPassage(
-  { summary }: SummaryRecord,
-  passage: Passage,
-  remark: string,
-  sentence: string,
-  style: Style,
-): string[] {
-  const words = summary.text.slice(passage.start, passage.end).trim();
-  const claim = wrap(
-    `"${words}" ← sentence ${passage.sentence + 1}${remark && `: ${remark}`}`,
-    style.width - 2,
+/** Sentences are numbered from 1, as in the paper. */
+function renderClaim(claim: string, sentence: number, text: string, style: Style): string[] {
+  const label = `    ← ${sentence + 1}. `;
+  const quotation = wrap(text, style.width - label.length).map(
+    (line, i) =>
+      (i === 0 ? label : " ".repeat(label.length)) +
+      line.replace(/«[^»]*»/g, (word) => paint(word, "CTX", style)),
   );
-  const quotation = wrap(sentence, style.width - 6).map((line) =>
-    line.replace(/«[^»]*»/g, (word) => paint(word, "CTX", style)),
-  );
-  return [...claim.map((line) => `  ${line}`), ...quotation.map((line) => `      ${line}`)];
+  return [...wrap(claim, style.width - 2).map((line) => `  ${line}`), ...quotation];
 }

@@ -6,8 +6,8 @@ import { type Word, wordsOf } from "../../text/words.js";
 import { standInNote } from "../tables/statistics.js";
 import { renderEvidence } from "./evidence.js";
 import { renderFusion } from "./fusion.js";
-import { type Kind, kindOf, KINDS, paint, type Style } from "./paint.js";
-import { wrap } from "./table.js";
+import { heading, type Kind, kindOf, KINDS, paint, quoted, type Style } from "./paint.js";
+import { renderTables, wrap } from "./table.js";
 
 export function renderExplanation(record: SummaryRecord, style: Style): string {
   const { id, source, summary, decisions } = record;
@@ -17,7 +17,7 @@ export function renderExplanation(record: SummaryRecord, style: Style): string {
     `${source.truncated ? "the first " : ""}${source.tokens.length} source tokens`,
   ];
   const sections = [
-    [`${paint(printable(id), "bold", style)}  ${paint(`(${facts.join("; ")})`, "dim", style)}`],
+    [heading(id, style, facts.join("; "))],
     renderSummary(record, words, style),
     renderLegend(decisions, style),
     renderMemorized(record, words, style),
@@ -73,8 +73,6 @@ function renderLegend(decisions: Decision[], style: Style): string[] {
   });
 }
 
-const quoted = (text: string): string => `"${printable(text).trim()}"`;
-
 /** A token by name, and by its word if it is only a piece of one. */
 function nameOf(index: number, { summary, decisions }: SummaryRecord, words: Word[]): string {
   const { start, end, tokens } = words.find(({ tokens }) => index < tokens[1])!;
@@ -82,20 +80,21 @@ function nameOf(index: number, { summary, decisions }: SummaryRecord, words: Wor
   return tokens[1] - tokens[0] === 1 ? word : `${quoted(decisions[index].text)} in ${word}`;
 }
 
+/** The PT and FT decisions, with what each configuration would say, as in the paper's Table 3. */
 function renderMemorized(record: SummaryRecord, words: Word[], style: Style): string[] {
-  const lines = record.decisions.flatMap(({ mode, probability: p, top }, index) => {
-    if (mode !== "PT" && mode !== "FT") return [];
-    const [knows, chance, differs, [rather]] =
-      mode === "PT"
-        ? ["the language model", p.lm, "the summarizer without the article", top.empty]
-        : ["the summarizer without the article", p.empty, "the language model", top.lm];
-    const facts = `${chance.toFixed(2)} by ${knows}; ${differs} says ${quoted(rather.text)}`;
-    return `  ${paint(mode, mode, style)} ${nameOf(index, record, words)}: ${facts}`;
+  const rows = record.decisions.flatMap(({ mode, top }, index) => {
+    const choices = [top.lm, top.empty, top.full].map(
+      ([{ probability, text }]) => `${probability.toFixed(2)} ${quoted(text)}`,
+    );
+    return mode === "PT" || mode === "FT" ? [[mode, nameOf(index, record, words), ...choices]] : [];
   });
+  if (rows.length === 0) return [];
+  const head = ["", "token", "language model", "without the article", "with it"];
+  const [, ...table] = renderTables([{ title: "", head, align: "lllll", rows }]).split("\n");
   const caveat = wrap(standInNote(record.settings) ?? "", style.width - 2).map(
     (line) => `  ${paint(line, "dim", style)}`,
   );
-  return lines.length > 0 ? [paint("From training data", "bold", style), ...lines, ...caveat] : [];
+  return [heading("From training data", style, "each model's first choice"), ...table, ...caveat];
 }
 
 function renderSecondChoices(record: SummaryRecord, words: Word[], style: Style): string[] {
@@ -108,8 +107,8 @@ function renderSecondChoices(record: SummaryRecord, words: Word[], style: Style)
         },
       },
       index,
-    ) => (first.id === id ? [] : `${nameOf(index, record, words)} (it prefers ${quoted(first.text)})`),
+    ) => (first.id === id ? [] : `${nameOf(index, record, words)} (over ${quoted(first.text)})`),
   );
   const lines = wrap(cases.join(", "), style.width - 2).map((line) => `  ${line}`);
-  return cases.length > 0 ? [paint("Not the model's first choice", "bold", style), ...lines] : [];
+  return cases.length > 0 ? [heading("Not the model's first choice", style), ...lines] : [];
 }

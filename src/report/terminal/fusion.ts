@@ -1,7 +1,7 @@
 /** The fused decisions, laid out as in the paper's Table 6. */
 import type { SummaryRecord } from "../../record.js";
 import type { Word } from "../../text/words.js";
-import { paint, type Style } from "./paint.js";
+import { heading, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
 const CONTEXT_WORDS = 8;
@@ -37,7 +37,7 @@ export function renderFusion(
   const share = (total: number): string =>
     total > 0 ? ` (${Math.round((100 * cases.length) / total)}%)` : "";
   return [
-    `${paint("Sentence fusion", "bold", style)}  ${paint("(the token's probability given each sentence, then both)", "dim", style)}`,
+    heading("Sentence fusion", style, "the token's probability given each sentence, then both"),
     `  ${cases.length} fused, of ${hard} hard decisions${share(hard)} and ${decisions.length} in all${share(decisions.length)}`,
     ...cases.flat(),
   ];

@@ -1,6 +1,7 @@
 /** How the kinds of decision look in a terminal. Each has a mark, so that colour is never needed. */
 import picocolors from "picocolors";
 import type { Decision } from "../../record.js";
+import { printable } from "../../text/printable.js";
 
 export interface Style {
   colour: boolean;
@@ -25,4 +26,12 @@ export function kindOf({ mode, hard }: Decision): Kind {
 
 export function paint(text: string, look: Kind | "bold" | "dim", { colour }: Style): string {
   return picocolors.createColors(colour)[look === "bold" || look === "dim" ? look : KINDS[look].colour](text);
+}
+
+export function heading(title: string, style: Style, key?: string): string {
+  return paint(printable(title), "bold", style) + (key ? `  ${paint(`(${key})`, "dim", style)}` : "");
+}
+
+export function quoted(text: string): string {
+  return `“${printable(text).trim()}”`;
 }
