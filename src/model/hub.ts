@@ -151,7 +151,8 @@ export class HubRepository {
       response.body,
       async function* (chunks: AsyncIterable<Uint8Array>) {
         for await (const chunk of chunks) {
-          report?.(stage, (done += chunk.length), size);
+          done += chunk.length;
+          report?.(stage, done, size);
           yield chunk;
         }
       },
