@@ -4,4 +4,16 @@ export const fixture = (path) => fileURLToPath(new URL(`../fixtures/${path}`, im
 
 /** See scripts/fixtures/tiny_models.py for how the three differ. */
 export const TINY = { model: fixture("tiny/summarizer"), lm: fixture("tiny/lm") };
+/** The summarizer's. The others have one more entry, for <mask>. */
+export const VOCABULARY = 588;
 export const OTHER = fixture("tiny/other");
+
+/** `npm run check:cuda` sets the device. One thread, since test files run side by side. */
+export const DEVICE = { device: process.env.SUMSCOPE_TEST_DEVICE ?? "cpu", dtype: "fp32", threads: 1 };
+export const TINY_FLAGS = ["--model", TINY.model, "--lm", TINY.lm, "--device", "cpu", "--threads", "1"];
+
+export const OTTERS = {
+  id: "otters",
+  sentences: ["Otters have returned to a river.", "The site is being kept secret.", "Nobody was stung."],
+  summary: "The otters have returned",
+};

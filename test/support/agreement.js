@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { fixture } from "./tiny.js";
+
+export function reference(name) {
+  const lines = readFileSync(fixture(`reference/${name}`), "utf8")
+    .trim()
+    .split("\n");
+  return lines.map((line) => JSON.parse(line));
+}
+
+/** Every field of `expected` is in `actual`: numbers within `tolerance(path, siblings)`, all else equal. */
+export function near(t, actual, expected, tolerance) {
+  const allowed = typeof tolerance === "function" ? tolerance : () => tolerance;
+  const faults = [];
+  (function walk(got, wanted, path, siblings) {
+    if (wanted !== null && typeof wanted === "object") {
+      // The reference lists only the best of the top tokens.
+      const wrongLength = Array.isArray(wanted) && got?.length !== wanted.length && !path.includes(".top.");
+      if (wrongLength) faults.push(`${path}: ${got?.length} items, expected ${wanted.length}`);
+      for (const key of Object.keys(wanted)) walk(got?.[key], wanted[key], `${path}.${key}`, wanted);
+    } else if (typeof wanted === "number" && typeof got === "number" && !path.endsWith(".id")) {
+      if (!(Math.abs(got - wanted) <= allowed(path, siblings)))
+        faults.push(`${path}: ${got}, expected ${wanted}`);
+    } else if (got !== wanted) {
+      faults.push(`${path}: ${got}, expected ${wanted}`);
+    }
+  })(actual, expected, "", []);
+  t.deepEqual(faults.slice(0, 10), []);
+}
+
+/** `numbers` is absolute. `scores` is a share of the row's largest score. */
+export const tolerances =
+  ({ numbers, scores }) =>
+  (path, row) =>
+    /[aA]ttribution\./.test(path) ? scores * Math.max(...row.map(Math.abs)) + 2e-6 : numbers;
+
+const GRADIENTS = ["input-gradient", "integrated-gradients"].flatMap((name) => [name, `${name}-embedding`]);
+
+/** Makes the record of a reference case, with every field that `expected` has. */
+export async function recordFor(scope, { detail, prefix, temperature, steps, ...document }, expected) {
+  const options = { temperature, steps, decoderStart: prefix, fusion: true };
+  if (!detail) return scope.explain(document, options);
+
+  // The four tests get the reference's own scores: near-equal ones could swap ranks.
+  const theirs = {
+    name: "reference",
+    attribute: ({ decisions }) => decisions.map((index) => expected.decisions[index].attribution.occlusion),
+  };
+  let record = await scope.explain(document, {
+    ...options,
+    methods: ["lead", theirs],
+    decisions: detail,
+    evaluate: true,
+  });
+  record = await scope.explain(record, { ...options, methods: GRADIENTS, decisions: detail });
+  record = await scope.explain(record, { ...options, methods: ["occlusion", "attention"], decisions: "all" });
+  for (const { evaluation } of record.decisions) if (evaluation) evaluation.occlusion = evaluation.reference;
+  return record;
+}

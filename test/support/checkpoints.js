@@ -1,0 +1,59 @@
+/** Altered copies of the tiny checkpoints. */
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { scratch } from "./scratch.js";
+import { TINY } from "./tiny.js";
+
+export function copyOf(t, folder = TINY.model) {
+  const copy = join(scratch(t), "model");
+  cpSync(folder, copy, { recursive: true });
+  return copy;
+}
+
+export function editJson(path, edit) {
+  const value = JSON.parse(readFileSync(path, "utf8"));
+  edit(value);
+  writeFileSync(path, JSON.stringify(value));
+}
+
+/** { name: { shape, values } }, of a file that is all in fp32. */
+export function readWeights(path) {
+  const bytes = readFileSync(path);
+  const start = 8 + Number(bytes.readBigUInt64LE());
+  const entries = Object.entries(JSON.parse(bytes.toString("utf8", 8, start))).filter(
+    ([, entry]) => entry.shape,
+  );
+  const valuesAt = ([from, to]) =>
+    new Float32Array(new Uint8Array(bytes.subarray(start + from, start + to)).buffer);
+  return Object.fromEntries(
+    entries.map(([name, entry]) => [name, { shape: entry.shape, values: valuesAt(entry.data_offsets) }]),
+  );
+}
+
+export function writeWeights(path, weights) {
+  let end = 0;
+  const entries = Object.entries(weights).map(([name, { shape, values }]) => [
+    name,
+    { dtype: "F32", shape, data_offsets: [end, (end += values.byteLength)] },
+  ]);
+  const header = Buffer.from(JSON.stringify(Object.fromEntries(entries)));
+  const length = Buffer.alloc(8);
+  length.writeBigUInt64LE(BigInt(header.length));
+  writeFileSync(
+    path,
+    Buffer.concat([
+      length,
+      header,
+      ...Object.values(weights).map(({ values }) => Buffer.from(values.buffer)),
+    ]),
+  );
+}
+
+/** A copy of the tiny summarizer whose weights `edit` has changed. */
+export function withWeights(t, edit) {
+  const folder = copyOf(t);
+  const weights = readWeights(join(folder, "model.safetensors"));
+  edit(weights);
+  writeWeights(join(folder, "model.safetensors"), weights);
+  return folder;
+}

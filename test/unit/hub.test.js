@@ -1,0 +1,126 @@
+// Downloads, from a stand-in for the hub on loopback.
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { existsSync, readFileSync, readlinkSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import test from "ava";
+import { readCheckpoint } from "../../dist/model/checkpoint.js";
+import { scratch } from "../support/scratch.js";
+import { TINY } from "../support/tiny.js";
+
+const COMMIT = "c0ffee".padEnd(40, "0");
+const WEIGHTS = readFileSync(join(TINY.model, "model.safetensors"));
+const sha = (algorithm, ...parts) => createHash(algorithm).update(Buffer.concat(parts)).digest("hex");
+
+/** Like the hub, it redirects a large file to its store. `hub.fault` spoils the next download of it. */
+async function startHub(t) {
+  const hub = { requests: [], cache: scratch(t) };
+  const server = createServer(({ method, url, headers }, response) => {
+    hub.requests.push(`${method} ${url} ${headers.range ?? ""}`.trim());
+    if (url === "/store") {
+      const from = Number(/\d+/.exec(headers.range ?? "0")[0]);
+      const [body, fault] = [WEIGHTS.subarray(from), hub.fault];
+      hub.fault = undefined;
+      response.writeHead(from ? 206 : 200, { "content-length": body.length });
+      if (fault !== "cut") return response.end(fault === "garbled" ? body.toReversed() : body);
+      return response.write(body.subarray(0, 100_000), () => setTimeout(() => response.destroy(), 300));
+    }
+    const [, name, file] = /^\/(.+)\/resolve\/[^/]+\/(.+)$/.exec(url);
+    if (name === "team/private" && headers.authorization !== "Bearer secret")
+      return response.writeHead(401).end();
+    if (!name.startsWith("team/") || !existsSync(join(TINY.model, file)))
+      return response.writeHead(404).end();
+    response.setHeader("x-repo-commit", COMMIT);
+    if (file === "model.safetensors") {
+      const linked = { "x-linked-etag": `"${sha("sha256", WEIGHTS)}"`, "x-linked-size": WEIGHTS.length };
+      return response.writeHead(302, { location: `${process.env.HF_ENDPOINT}/store`, ...linked }).end();
+    }
+    const body = readFileSync(join(TINY.model, file));
+    response
+      .writeHead(200, {
+        etag: `"${sha("sha1", Buffer.from(`blob ${body.length}\0`), body)}"`,
+        "content-length": body.length,
+      })
+      .end(body);
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  hub.stop = () => server.close().closeAllConnections();
+  t.teardown(hub.stop);
+  const endpoint = `http://127.0.0.1:${server.address().port}`;
+  Object.assign(process.env, {
+    HF_ENDPOINT: endpoint,
+    HF_HOME: hub.cache,
+    HF_HUB_CACHE: "",
+    HF_HUB_OFFLINE: "",
+    HF_TOKEN: "",
+  });
+  return hub;
+}
+
+const read = (name, setup = {}) => readCheckpoint(name, undefined, setup);
+
+test.serial("a model lands in the Python client's layout, and is fetched once", async (t) => {
+  const hub = await startHub(t);
+  let progress;
+  const [{ identity }] = await Promise.all(
+    [1, 2].map(() => read("team/tiny", { report: (...latest) => (progress = latest) })),
+  );
+  t.deepEqual(identity, { name: "team/tiny", revision: COMMIT });
+  t.deepEqual(progress, ["downloading team/tiny/model.safetensors", WEIGHTS.length, WEIGHTS.length]);
+  t.is(hub.requests.filter((request) => request === "GET /store").length, 1);
+
+  const folder = join(hub.cache, "hub/models--team--tiny");
+  t.is(readFileSync(join(folder, "refs/main"), "utf8"), COMMIT);
+  t.is(
+    readlinkSync(join(folder, "snapshots", COMMIT, "model.safetensors")),
+    `../../blobs/${sha("sha256", WEIGHTS)}`,
+  );
+  hub.requests.length = 0;
+  await read("team/tiny");
+  t.deepEqual(hub.requests, ["HEAD /team/tiny/resolve/main/config.json"]);
+});
+
+test.serial("an interrupted download is not taken for a whole one, and continues", async (t) => {
+  const hub = await startHub(t);
+  hub.fault = "cut";
+  await t.throwsAsync(read("team/tiny"), {
+    code: "DOWNLOAD_FAILED",
+    message: /model.safetensors of team\/tiny/,
+  });
+  await t.throwsAsync(read("team/tiny", { offline: true }), { message: /neither model.safetensors nor/ });
+  t.true(readFileSync((await read("team/tiny")).tensors[0].file).equals(WEIGHTS));
+  t.is(hub.requests.at(-1), "GET /store bytes=100000-");
+});
+
+test.serial("wrong bytes are thrown away", async (t) => {
+  (await startHub(t)).fault = "garbled";
+  await t.throwsAsync(read("team/tiny"), { code: "DOWNLOAD_FAILED", message: /checksum/ });
+  t.true(readFileSync((await read("team/tiny")).tensors[0].file).equals(WEIGHTS));
+});
+
+test.serial("the cache serves offline, and when the hub is down", async (t) => {
+  const hub = await startHub(t);
+  await read("team/tiny");
+  hub.requests.length = 0;
+  process.env.HF_HUB_OFFLINE = "1";
+  t.is((await read("team/tiny")).identity.revision, COMMIT);
+  await t.throwsAsync(read("team/new"), {
+    code: "MODEL_NOT_FOUND",
+    message: /sumscope setup --model team\/new/,
+  });
+  t.deepEqual(hub.requests, []);
+
+  process.env.HF_HUB_OFFLINE = "";
+  hub.stop();
+  t.is((await read("team/tiny")).identity.revision, COMMIT);
+  await t.throwsAsync(read("team/new"), { code: "DOWNLOAD_FAILED" });
+});
+
+test.serial("a private model needs the token", async (t) => {
+  await startHub(t);
+  await t.throwsAsync(read("team/private"), { code: "MODEL_NOT_FOUND", message: /401.*HF_TOKEN/ });
+  await t.throwsAsync(read("nobody/typo"), { code: "MODEL_NOT_FOUND", message: /404/ });
+  process.env.HF_TOKEN = "secret";
+  t.is((await read("team/private")).identity.revision, COMMIT);
+});

@@ -1,0 +1,74 @@
+import test from "ava";
+import { renderExplanation } from "../../dist/report/terminal/explanation.js";
+import { guess, madeRecord } from "../support/made-records.js";
+
+// The source is "Rain fell. Welbeck was man of the match.", in 10 tokens.
+const render = (tokens, settings, style) =>
+  renderExplanation(madeRecord("doc", tokens, settings), { colour: false, width: 80, ...style });
+const scored = (text, scores) => ({ text, attribution: { m: scores }, sentenceAttribution: { m: [0, 1] } });
+
+test("each whole word has its mode's mark beneath it, and the legend has the shares", (t) => {
+  const text = render([
+    { text: "A", mode: "LM" },
+    { text: " Bur", mode: "LM" },
+    { text: "berry", mode: "PT" },
+    { text: " 北京", hard: true },
+  ]);
+  t.true(text.includes("  A Burberry 北京\n  . PPPPPPPP ####\n"));
+  t.regex(text, /LM +50%[^]*CTX +0%[^]*CTX-Hd +25%[^]*PT +25%/);
+  t.regex(text, /PT +“berry” in “Burberry”/);
+});
+
+test("without a method, the evidence is the best sentence by P_sent", (t) => {
+  const text = render([
+    { text: "Rain", sentences: [0.9, 0.1] },
+    { text: " match", sentences: [0.2, 0.8] },
+  ]);
+  t.true(
+    text.includes(
+      "  “Rain” (0.90)\n    ← 1. Rain fell.\n  “match” (0.80)\n    ← 2. Welbeck was man of the match.",
+    ),
+  );
+});
+
+test("a method's scores are summed over a word on both sides, and its top words marked", (t) => {
+  const text = render([
+    scored("Wel", [0, 0, 0, 2, 0, 0, 0, 0, 1, 0]),
+    { ...scored("beck", [0, 0, 0, 3, 0, -1, 0, 0, 0, 0]), unconverged: ["m"] },
+  ]);
+  t.true(
+    text.includes(
+      "“Welbeck”  «Welbeck» +5.0  «match» +1.0  large residual!\n    ← 2. «Welbeck» was man of the «match».",
+    ),
+  );
+});
+
+test("a fused decision shows each sentence's probability and the pair's", (t) => {
+  const fused = {
+    text: " won",
+    hard: true,
+    sentences: [0.09, 0.16],
+    pair: { sentences: [0, 1], probability: 0.71, fused: true },
+  };
+  const text = render(["He", fused, { text: " it", hard: true }, "."], { fusion: true });
+  t.true(text.includes("1 fused, of 2 hard decisions (50%) and 4 in all (25%)"));
+  t.true(
+    text.endsWith("  0.09  1. Rain fell.\n  0.16  2. Welbeck was man of the match.\n  0.71  (1, 2) He «won»"),
+  );
+});
+
+test("a token that was not the model's first choice is named", (t) => {
+  const top = { full: guess(" lost"), empty: guess(" won"), lm: guess(" won") };
+  t.true(render(["He", { text: " won", top }]).includes("“won” (over “lost”)"));
+});
+
+test("a document's escape codes do not reach the terminal, and colour comes only when asked for", (t) => {
+  t.false(render(["a\u001b[31m", " \u009b2J<s>"]).match(/[\p{Cc}--\n]/v) !== null);
+  t.true(render(["a"], {}, { colour: true }).includes("\u001b[34ma"));
+});
+
+test("lines fit the width", (t) => {
+  const lines = render(Array(60).fill(" seven's"), {}, { width: 80 }).split("\n");
+  t.is(lines.filter((line) => /^ +=======/.test(line)).length, 7); // 9 words fit a line
+  t.true(lines.every((line) => line.length <= 80));
+});
