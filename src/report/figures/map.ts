@@ -50,7 +50,7 @@ export function dotsOf(points: readonly MapPoint[], width: number): Dot[] {
       x: x / count,
       y: y / count,
       maxSentence: maxSentence / count,
-      radius: smallest * (1 + 0.2 * Math.log(count)),
+      radius: smallest * (1 + 0.28 * Math.log(count)),
     }));
 }
 

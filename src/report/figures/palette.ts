@@ -10,7 +10,7 @@ export const MODE_COLOURS: Record<Mode, string> = {
 };
 
 /** For max P_sent from 0 to 1. It darkens all the way, so it reads in greyscale too. */
-export const SENTENCE_RAMP = ["#f2a72e", "#cf5684", "#5156cf"];
+export const SENTENCE_RAMP = ["#f2a72e", "#cf5684", "#585edb"];
 
 const COLOURS = ["#0d7fc4", "#e0661a", "#009e73", "#cc79a7", "#d9a400", "#56b4e9", "currentColor"];
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "star", "cross"] as const;

@@ -16,3 +16,7 @@ export function labelOf(text: string, token: Span): string {
   const { start, end } = whole(text, token);
   return text.slice(start, end).trim() || "␣";
 }
+
+export function abridged(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, whole(text, { start: 0, end: length }).end)}…` : text;
+}

@@ -7,6 +7,7 @@ import { labelOf, whole } from "./characters.js";
 import type { Point, Run } from "./data.js";
 import { count } from "./format.js";
 import { inMode } from "./modes.js";
+import { href, pointRoute } from "./route.js";
 
 /** An element's width. While it is hidden, the last one stands. */
 export function useWidth(element: RefObject<HTMLElement | null>): number {
@@ -16,6 +17,7 @@ export function useWidth(element: RefObject<HTMLElement | null>): number {
       if (contentRect.width > 0) setWidth(Math.floor(contentRect.width));
     });
     observer.observe(element.current!);
+    setWidth(Math.floor(element.current!.getBoundingClientRect().width)); // The observer would cost a frame.
     return () => observer.disconnect();
   }, [element]);
   return width;
@@ -72,16 +74,39 @@ export function Ancestry({ run }: { run: Run }): JSX.Element {
   return <p class="muted hint">{standInNote(run.settings)}</p>;
 }
 
-/** Shows a long list a page at a time. */
-export function usePages<T>(items: readonly T[], size: number): [shown: T[], more: JSX.Element | null] {
-  const [opened, setOpened] = useState({ items, length: size });
-  const length = opened.items === items ? opened.length : size;
-  const more = (
-    <button class="more" onClick={() => setOpened({ items, length: length + 4 * size })}>
-      Show more ({count(items.length - length)} left)
-    </button>
+const PAGE = 40;
+
+/** Links to decisions, a page at a time. */
+export function DecisionList(props: { points: Point[]; describe: (point: Point) => string }): JSX.Element {
+  const { points, describe } = props;
+  const [opened, setOpened] = useState({ points, length: PAGE });
+  const length = opened.points === points ? opened.length : PAGE;
+  const pane = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    pane.current!.scrollTop = 0;
+  }, [points]);
+  return (
+    <div class="scroll" ref={pane}>
+      <ul class="decisions">
+        {points.slice(0, length).map((point) => (
+          <li>
+            <a href={href(pointRoute(point))}>
+              <InContext point={point} />
+              <small class="muted">
+                {describe(point)} · {!point.summary.embedded && "no article · "}
+                <bdi>{point.summary.id}</bdi>
+              </small>
+            </a>
+          </li>
+        ))}
+      </ul>
+      {points.length > length && (
+        <button class="more" onClick={() => setOpened({ points, length: length + 4 * PAGE })}>
+          Show more ({count(points.length - length)} left)
+        </button>
+      )}
+    </div>
   );
-  return [items.slice(0, length), items.length > length ? more : null];
 }
 
 export function Section(props: { title: string; children: ComponentChildren }): JSX.Element {

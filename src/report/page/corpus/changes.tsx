@@ -5,9 +5,8 @@ import type { Mode } from "../../../record.js";
 import type { Point, Run } from "../data.js";
 import { count, percent } from "../format.js";
 import { MODE_ORDER, ModeBadge } from "../modes.js";
-import { InContext, Missing, Section, usePages } from "../parts.js";
+import { DecisionList, Missing, Section } from "../parts.js";
 import { describeSettings } from "../provenance.js";
-import { href, pointRoute } from "../route.js";
 
 const twinOf = ({ summary, index }: Point): Point => summary.twin!.points[index];
 const moveOf = (before: Mode, after: Mode): string => `${before} to ${after}`;
@@ -19,7 +18,6 @@ export function Changes({ from, to }: { from: Run; to: Run }): JSX.Element {
     return { shared, byMove, changed: shared.filter((point) => point.mode !== twinOf(point).mode) };
   }, [from]);
   const [chosen, choose] = useState<string>();
-  const [shown, more] = usePages(byMove.get(chosen ?? "") ?? changed, 20);
   const twins = from.summaries.filter(({ twin }) => twin).length;
 
   function cell(before: Mode, after: Mode): JSX.Element {
@@ -85,21 +83,10 @@ export function Changes({ from, to }: { from: Run; to: Run }): JSX.Element {
                 </tbody>
               </table>
             </div>
-            <div class="scroll">
-              <ul class="decisions">
-                {shown.map((point) => (
-                  <li>
-                    <a href={href(pointRoute(point))}>
-                      <InContext point={point} />
-                      <small class="muted">
-                        {moveOf(point.mode, twinOf(point).mode)} · <bdi>{point.summary.id}</bdi>
-                      </small>
-                    </a>
-                  </li>
-                ))}
-              </ul>
-              {more}
-            </div>
+            <DecisionList
+              points={byMove.get(chosen ?? "") ?? changed}
+              describe={(point) => moveOf(point.mode, twinOf(point).mode)}
+            />
           </div>
         </>
       )}

@@ -46,12 +46,14 @@ export function Article({ evidence, decision, scores }: Props): JSX.Element {
       <ol>
         {sentences.map(([first, end], i) => {
           const alone = decision?.sentences[i] ?? 0;
+          // Any sentence "gives" a token that the model would write with none, so only the gain is lit.
+          const gain = Math.max(0, alone - (decision?.probability.empty ?? 0));
           const weight = scores ? Math.max(...scores.slice(first, end).map((value) => value ?? 0)) : alone;
           const paired = decision?.pair?.fused && decision.pair.sentences.includes(i);
           return (
             <li
               class={paired ? "paired" : undefined}
-              style={{ "--alone": String(scores ? 0 : alone) }}
+              style={{ "--gain": (scores ? 0 : gain).toFixed(3) }}
               data-weight={weight}
             >
               <span class="number">{i + 1}</span>
@@ -105,7 +107,7 @@ export function Key({
           <span class="ramp" /> {score(most)} for the token
         </span>
       ) : (
-        <span>A sentence is lit by how likely it makes the token.</span>
+        <span>A sentence is lit by how much likelier it makes the token.</span>
       )}
       <span>Sentence alone, P_sent</span>
     </p>

@@ -40,7 +40,7 @@ export function TopWords({ words, scored }: { words: string[]; scored: MethodEvi
   const ranked = scored.scores
     .flatMap((value, i) => (value ? [{ value, text: words[i].trim() || "␣" }] : []))
     .sort((a, b) => Math.abs(b.value) - Math.abs(a.value))
-    .slice(0, 6);
+    .slice(0, 5);
   return (
     <>
       <p class="top-words">
@@ -66,15 +66,11 @@ export function TopWords({ words, scored }: { words: string[]; scored: MethodEvi
 export function FourTests(props: { decision: DecisionEvidence; settings: Settings }): JSX.Element {
   const { methods, evaluate } = props.settings;
   const evaluated = props.decision.methods.filter(({ curves }) => curves);
-  if (evaluated.length === 0) {
-    const options = [
-      methods.length === 0 && "--method occlusion",
-      evaluate ? "--decisions all" : "--evaluate",
-    ];
-    return (
-      <Missing option={options.filter(Boolean).join(" ")}>This decision was not tested. Run with</Missing>
-    );
+  if (!evaluate) {
+    const option = methods.length > 0 ? "--evaluate" : "--method occlusion --evaluate";
+    return <Missing option={option}>To put the scores to four tests, run with</Missing>;
   }
+  if (evaluated.length === 0) return <Unpicked settings={props.settings} lacks="curves" />;
   const names = evaluated.map(({ method }) => method);
   return (
     <>
@@ -93,5 +89,21 @@ export function FourTests(props: { decision: DecisionEvidence; settings: Setting
         })}
       </div>
     </>
+  );
+}
+
+/** For a decision that the run's attribution passed over. */
+export function Unpicked({ settings, lacks }: { settings: Settings; lacks: string }): JSX.Element {
+  const narrowing = (["sample", "target"] as const).filter((name) => settings[name] !== undefined);
+  return (
+    <Missing option="--decisions all">
+      This token has no {lacks}. To cover every token, run{" "}
+      {narrowing.map((name) => (
+        <>
+          without <code>--{name}</code> and{" "}
+        </>
+      ))}
+      with
+    </Missing>
   );
 }

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import { abridged } from "../characters.js";
 import type { Summary } from "../data.js";
 import { count } from "../format.js";
 import { href, summaryRoute } from "../route.js";
@@ -15,8 +16,10 @@ export function DocumentPicker({ summary, method }: { summary: Summary; method?:
     () =>
       summaries
         .slice(Math.max(0, summary.index - NEIGHBOURS), summary.index + NEIGHBOURS)
-        .map(({ index, id, embedded }) => (
-          <option value={index}>{embedded ? id : `${id} (no article)`}</option>
+        .map(({ index, id, embedded, text }) => (
+          <option
+            value={index}
+          >{`${abridged(id, 24)}${embedded ? "" : " (no article)"} · ${abridged(text, 60)}`}</option>
         )),
     [summary],
   );

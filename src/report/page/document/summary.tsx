@@ -37,10 +37,11 @@ function piecesByWord({ text, points }: Summary): Piece[][] {
 interface Props {
   summary: Summary;
   chosen?: Point;
+  marked: Point[];
   onChoose: (point: Point) => void;
 }
 
-export function SummaryText({ summary, chosen, onChoose }: Props): JSX.Element {
+export function SummaryText({ summary, chosen, marked, onChoose }: Props): JSX.Element {
   const words = useMemo(() => piecesByWord(summary), [summary]);
   const paragraph = useRef<HTMLParagraphElement>(null);
   useEffect(() => {
@@ -54,7 +55,7 @@ export function SummaryText({ summary, chosen, onChoose }: Props): JSX.Element {
     const current = points.some((one) => one === chosen);
     return (
       <span
-        class="piece inked"
+        class={points.some((one) => marked.includes(one)) ? "piece inked scored" : "piece inked"}
         role="button"
         tabIndex={current ? 0 : -1}
         aria-current={current || undefined}
@@ -80,7 +81,7 @@ export function SummaryText({ summary, chosen, onChoose }: Props): JSX.Element {
   );
 }
 
-export function Legend(): JSX.Element {
+export function Legend({ marks }: { marks: boolean }): JSX.Element {
   return (
     <p class="legend">
       {MODE_ORDER.map((mode) => (
@@ -94,6 +95,11 @@ export function Legend(): JSX.Element {
         </span>{" "}
         no one sentence is enough
       </span>
+      {marks && (
+        <span>
+          <span class="scored">Bold</span> has word scores
+        </span>
+      )}
     </p>
   );
 }

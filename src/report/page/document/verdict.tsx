@@ -57,7 +57,7 @@ function reasons({ support, maxSentence }: Point, decision?: DecisionEvidence): 
         `The article gives the token a probability of only ${full}, and the best sentence alone (${best}) ${alone}.` +
         (pair?.fused
           ? ""
-          : " The model had other words in mind, so this is no sign that it combines sentences.")
+          : " The model doubted it either way, so this is no sign that it combines sentences.")
       );
   }
 }

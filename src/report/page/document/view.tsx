@@ -8,7 +8,7 @@ import { Missing } from "../parts.js";
 import { pointRoute, replaceRoute, type Route } from "../route.js";
 import { Article, Key } from "./article.js";
 import { Chosen } from "./chosen.js";
-import { FourTests, Guesses, TopWords } from "./panels.js";
+import { FourTests, Guesses, TopWords, Unpicked } from "./panels.js";
 import { DocumentPicker } from "./picker.js";
 import { Legend, SummaryText, wordAround } from "./summary.js";
 
@@ -30,6 +30,9 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
   const summable = word.flatMap(scoresOf);
   const summed = route.sum === "word" && summable.length > 1;
   const scored = summed ? sumOf(summable) : point && scoresOf(point).at(0);
+  // Where a run scored only a few tokens, readers need to be shown which.
+  const few = Array.isArray(settings.decisions) || (settings.sample ?? settings.target) !== undefined;
+  const marked = few ? summary.points.filter(({ index }) => evidence?.decisions[index].methods.length) : [];
   const choose = (next: Point): void => replaceRoute({ ...pointRoute(next), method: route.method });
 
   function step(event: KeyboardEvent): void {
@@ -55,8 +58,8 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
               Choose a word, or step with <kbd>←</kbd> <kbd>→</kbd>
             </small>
           </div>
-          <SummaryText summary={summary} chosen={point} onChoose={choose} />
-          <Legend />
+          <SummaryText summary={summary} chosen={point} marked={marked} onChoose={choose} />
+          <Legend marks={marked.length > 0} />
           {point ? (
             <Chosen point={point} word={word} decision={decision} route={route} summable={summable.length} />
           ) : (
@@ -86,11 +89,7 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
             <Missing option="--method integrated-gradients">To see which words mattered, run with</Missing>
           )}
           {decision && method !== BY_SENTENCE && !scored && (
-            <Missing option="--decisions all">
-              This decision has no word scores. To score every one,{" "}
-              {(settings.sample ?? settings.target) !== undefined && "drop --sample and --target, and "}run
-              with
-            </Missing>
+            <Unpicked settings={settings} lacks="word scores" />
           )}
           {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
           {!summary.embedded && (

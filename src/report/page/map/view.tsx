@@ -4,8 +4,7 @@ import type { Mode } from "../../../record.js";
 import type { Point, Run } from "../data.js";
 import { count, decimal, percent, probability, tagName } from "../format.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
-import { Ancestry, InContext, Missing, usePages } from "../parts.js";
-import { href, pointRoute } from "../route.js";
+import { Ancestry, DecisionList, Missing } from "../parts.js";
 import { MapChart } from "./chart.js";
 import { type Area, filtered, type Filters, NO_FILTERS, within } from "./filters.js";
 
@@ -46,11 +45,11 @@ export function MapView({ run }: { run: Run }): JSX.Element {
             <span role="status">
               <strong>{count(listed.length, "decision")}</strong>
               {area &&
-                ` at ${decimal(area.x1)}–${decimal(area.x2)} across, ${decimal(area.y1)}–${decimal(area.y2)} up`}
+                ` in ${decimal(area.x1)}–${decimal(area.x2)} × ${decimal(area.y1)}–${decimal(area.y2)}`}
             </span>
             {(area || filters !== NO_FILTERS) && <button onClick={clear}>Clear</button>}
           </p>
-          <DecisionList points={listed} />
+          <DecisionList points={listed} describe={describe} />
         </section>
       </div>
       <Ancestry run={run} />
@@ -130,25 +129,6 @@ function FilterBar(props: {
   );
 }
 
-function DecisionList({ points }: { points: Point[] }): JSX.Element {
-  const [shown, more] = usePages(points, 40);
-  return (
-    <div class="scroll">
-      <ul class="decisions">
-        {shown.map((point) => (
-          <li>
-            <a href={href(pointRoute(point))}>
-              <InContext point={point} />
-              <small class="muted">
-                {point.mode} · {tagName(point.tag)} · best sentence {probability(point.maxSentence)} ·{" "}
-                <bdi>{point.summary.id}</bdi>
-                {!point.summary.embedded && " (no article)"}
-              </small>
-            </a>
-          </li>
-        ))}
-      </ul>
-      {more}
-    </div>
-  );
+function describe({ mode, tag, maxSentence }: Point): string {
+  return `${mode} · ${tagName(tag)} · best sentence ${probability(maxSentence)}`;
 }
