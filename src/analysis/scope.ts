@@ -3,7 +3,7 @@ import { aborted, SumscopeError } from "../errors.js";
 import type { Model } from "../model/model.js";
 import type { Device } from "../native/engine.js";
 import type { Settings, SummaryRecord } from "../record.js";
-import { Analysis } from "./analysis.js";
+import { analyse } from "./analyse.js";
 import { type Estimate, rehearse } from "./estimate.js";
 import { type Input, takeIn } from "./intake.js";
 import { mapInOrder } from "./in-order.js";
@@ -20,6 +20,7 @@ import {
   resolveOptions,
 } from "./options.js";
 import { settingsOf } from "./settings.js";
+import { Context } from "./steps/context.js";
 
 type Inputs = Iterable<Input> | AsyncIterable<Input>;
 
@@ -110,7 +111,7 @@ export class Scope {
     if (!(Symbol.iterator in Object(documents) || Symbol.asyncIterator in Object(documents))) {
       refuse("The documents must be an array or another iterable.");
     }
-    const analyse = (
+    const attempt = (
       document: Input,
       index: number,
       stop: AbortSignal,
@@ -119,7 +120,7 @@ export class Scope {
         if (!onError || !(error instanceof SumscopeError) || error.code !== "INVALID_DOCUMENT") throw error;
         return () => onError(error, document); // reported in its turn
       });
-    for await (const result of mapInOrder(documents, this.concurrency, analyse, signal)) {
+    for await (const result of mapInOrder(documents, this.concurrency, attempt, signal)) {
       if (typeof result === "function") result();
       else yield result;
     }
@@ -150,16 +151,18 @@ export class Scope {
         call.abort(error); // thrown into the scheduler, it would fail other callers' rows too
       }
     };
-    if (options.signal) setMaxListeners(0, options.signal);
+    if (options.signal) setMaxListeners(0, options.signal); // any number of calls may share it
     options.signal?.addEventListener("abort", cancel);
     this.#calls.add(call);
     try {
-      const analysis = new Analysis(models, settings, intake, {
+      const context = new Context(intake.id, models, settings, {
         ...options,
         onProgress,
         signal: call.signal,
       });
-      return await Promise.race([cancelled, analysis.run(methodsOf(options))]);
+      const record = await Promise.race([cancelled, analyse(context, intake, methodsOf(options))]);
+      options.onCosts?.(record.id, context.costs);
+      return record;
     } finally {
       this.#calls.delete(call);
       options.signal?.removeEventListener("abort", cancel);

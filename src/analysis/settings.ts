@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Dtype, Settings } from "../record.js";
 import { type Checkpoints, maskOf } from "./models.js";
 import { type AnalysisOptions, methodsOf, refuse } from "./options.js";
@@ -48,28 +47,4 @@ export function settingsOf(checkpoints: Checkpoints, dtype: Dtype, options: Anal
   };
   // Plain data of its own, with no undefined fields: the same before and after it is stored.
   return JSON.parse(JSON.stringify(settings)) as Settings;
-}
-
-const ablationInputs = (s: Settings): unknown[] => [
-  [s.model, s.lm, s.other, s.tokenizer].map((model) => model?.revision),
-  s.dtype === "tf32" ? "fp32" : s.dtype,
-  s.temperature,
-  s.decoderStart,
-];
-
-/** Whether the same source and summary get the same modes and P_sent under both. */
-export function sameAblation(a: Settings, b: Settings): boolean {
-  return isDeepStrictEqual(ablationInputs(a), ablationInputs(b));
-}
-
-/** Whether they also get the same scores from a method. */
-export function sameAttribution(a: Settings, b: Settings): boolean {
-  const inputs = (s: Settings): unknown[] => [
-    s.seed,
-    s.foil,
-    s.steps,
-    s.topSentences,
-    a.methods.filter((name) => b.methods.includes(name)).map((name) => s.methodRevisions?.[name]),
-  ];
-  return sameAblation(a, b) && isDeepStrictEqual(inputs(a), inputs(b));
 }

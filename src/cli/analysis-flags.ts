@@ -70,8 +70,8 @@ export function addAnalysisFlags(command: Command, groups = Object.keys(GROUPS) 
   return command;
 }
 
-/** The library's options for the flags that were given. */
-export async function analysisOptionsOf(command: Command): Promise<OpenOptions> {
+/** The library's options for the flags that were given. A command that `inherits` may get methods elsewhere. */
+export async function analysisOptionsOf(command: Command, { inherits = false } = {}): Promise<OpenOptions> {
   const flags = command.opts<Record<string, unknown>>();
   const names = Object.values(GROUPS).flatMap((group) => group.map((option) => option.attributeName()));
   const { method, scores, ...options } = Object.fromEntries(
@@ -84,6 +84,7 @@ export async function analysisOptionsOf(command: Command): Promise<OpenOptions> 
     options.methods = [...(method ?? []), ...(await readScores(scores))];
   }
   const { requireMethod, resolveOptions } = await import("../analysis/options.js");
-  requireMethod(resolveOptions(options));
+  const resolved = resolveOptions(options);
+  if (!inherits) requireMethod(resolved);
   return options;
 }

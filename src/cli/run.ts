@@ -28,7 +28,7 @@ export function runCommand(program: Command): void {
     .option("--look-ahead <n>", "the most documents in the queue (default: 256)", positiveInteger)
     .option("--dry-run", "count the passes, and estimate time and memory");
   addAnalysisFlags(addInputFlags(command)).action(async (data: string[], flags: Flags) => {
-    const options = await analysisOptionsOf(command);
+    const options = await analysisOptionsOf(command, { inherits: true });
     if (flags.dryRun) return estimate(data, options, command);
     await interruptibly(
       `Stopping. What is finished is kept in ${flags.out}. To resume, run the same command again.`,

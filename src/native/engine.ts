@@ -37,7 +37,7 @@ export class Engine implements Runner {
       );
     if (cuda && !hasGpu()) throw unusable("no NVIDIA GPU is visible to this process.");
 
-    const { addon, libtorch } = load(await install(cuda, setup));
+    const { addon, libtorch } = await load(await install(cuda, setup));
     // CUDA can only be turned on before libtorch's first use, so do it even if this engine will not need it.
     const cudaLibrary = (hasGpu() && cudaLibraryOf(libtorch)) || "";
     if (cuda && !cudaLibrary)

@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { Worker } from "node:worker_threads";
 import nodeGypBuild from "node-gyp-build";
 import { messageOf, SumscopeError } from "../errors.js";
 import type { Addon } from "./addon.js";
@@ -24,14 +26,26 @@ export function cudaLibraryOf(libtorch: string): string | undefined {
 }
 
 // A process can hold only one libtorch, so the first addon loaded serves all later calls.
-let loaded: { addon: Addon; libtorch: string } | undefined;
+let loaded: Promise<{ addon: Addon; libtorch: string }> | undefined;
 
-export function load({ libtorch, folder }: Installation): { addon: Addon; libtorch: string } {
-  if (loaded) return loaded;
+export function load(installation: Installation): Promise<{ addon: Addon; libtorch: string }> {
+  return (loaded ??= loadAddon(installation).then(
+    (addon) => ({ addon, libtorch: installation.libtorch }),
+    (error: unknown) => {
+      loaded = undefined;
+      throw error;
+    },
+  ));
+}
+
+async function loadAddon({ libtorch, folder }: Installation): Promise<Addon> {
   try {
+    // Linking libtorch takes a good part of a second. Once a worker has done it, this thread's load is instant.
+    const link = 'require(require("node:worker_threads").workerData)';
+    await once(new Worker(link, { eval: true, execArgv: [], workerData: nodeGypBuild.path(folder) }), "exit");
     const addon = nodeGypBuild(folder) as Addon;
     process.on("exit", () => addon.stopEngines());
-    return (loaded = { addon, libtorch });
+    return addon;
   } catch (error) {
     const cause = messageOf(error).trim().split("\n")[0];
     const remedy = /GLIBC/.test(cause)

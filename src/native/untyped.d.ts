@@ -3,5 +3,6 @@ declare module "fs-native-extensions" {
 }
 
 declare module "node-gyp-build" {
-  export default function load(directory: string): unknown;
+  const load: { (directory: string): unknown; path(directory: string): string };
+  export default load;
 }

@@ -1,11 +1,16 @@
-import { given, type OpenOptions, PRESETS } from "../../analysis/options.js";
+import { given, type OpenOptions, PRESETS, requireMethod } from "../../analysis/options.js";
 import { methodNamed } from "../../attribution/catalogue.js";
 import type { Settings } from "../../record.js";
 import { optionsOf } from "../settings.js";
 
 /** An earlier run's settings are the defaults of a run that builds on it, and its methods are kept. */
 export function continuing(earlier: Settings | undefined, options: OpenOptions): OpenOptions {
-  if (!earlier) return options;
+  const all = earlier ? inherit(earlier, options) : options;
+  requireMethod(all);
+  return all;
+}
+
+function inherit(earlier: Settings, options: OpenOptions): OpenOptions {
   const { decisions, target, sample, ...inherited } = optionsOf(earlier);
   // A new foil asks another question, which not every method can answer.
   const sameQuestion = (options.foil ?? earlier.foil) === earlier.foil;

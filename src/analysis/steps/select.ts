@@ -1,11 +1,30 @@
-import { idsOf } from "../ablation/partial.js";
-import { seededUniforms } from "../random.js";
-import type { Decision, SummaryRecord } from "../record.js";
-import { clean } from "../text/source.js";
-import { overlaps, type Span } from "../text/span.js";
+import { idsOf } from "../../ablation/partial.js";
+import { seededUniforms } from "../../random.js";
+import type { Decision, SummaryRecord } from "../../record.js";
+import { clean } from "../../text/source.js";
+import { overlaps, type Span } from "../../text/span.js";
+import type { Context } from "./context.js";
 
-/** The decisions that get attribution and evaluation, ascending. */
-export function selectDecisions({ settings, source, summary, decisions }: SummaryRecord): number[] {
+/** The decisions that get attribution and evaluation, ascending. Warns if some that were asked for do not exist. */
+export function select(context: Context, record: SummaryRecord): number[] {
+  const selected = matching(record);
+  const { decisions: which, target } = record.settings;
+  const { length } = record.decisions;
+  const beyond = Array.isArray(which) ? which.filter((index) => index >= length) : [];
+  if (beyond.length > 0) {
+    context.warn(
+      "NO_DECISIONS",
+      `there is no decision ${beyond.join(" or ")}; the summary has 0 to ${length - 1}`,
+    );
+  } else if (selected.length === 0) {
+    const cause =
+      target === undefined ? "no token is CTX (try --decisions all)" : `no chosen token spells "${target}"`;
+    context.warn("NO_DECISIONS", `nothing was attributed, since ${cause}`);
+  }
+  return selected;
+}
+
+function matching({ settings, source, summary, decisions }: SummaryRecord): number[] {
   const { decisions: which, target, sample, seed } = settings;
   const targets = target === undefined ? undefined : occurrences(target, summary.text);
   const wanted = (decision: Decision, index: number): boolean =>
