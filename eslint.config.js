@@ -9,7 +9,7 @@ const LAYERS = [
   ["bench"],
   ["corpus", "report"],
   ["analysis"],
-  ["studies"],
+  ["studies", "review"],
   ["evaluation"],
   ["attribution"],
   ["ablation"],

@@ -51,6 +51,7 @@ export { gatherStats, type Stats, type StatsOptions } from "./studies/stats.js";
 export { findOverlap, type Overlap } from "./studies/overlap.js";
 export { countBigrams, type BigramOptions, type Bigrams } from "./studies/bigrams.js";
 export type { Corpus, StudyOptions } from "./studies/texts.js";
+export { review, type ReviewedSpan } from "./review/review.js";
 export { exportDecisions } from "./report/export/write.js";
 export { writeReport, type ReportOptions, type ReportResult } from "./report/html/report.js";
 export type { ReportInput } from "./report/html/sources.js";

@@ -6,6 +6,7 @@ export const MODES = ["LM", "CTX", "PT", "FT", "OTHER"] as const;
 export const DTYPES = ["fp32", "tf32", "fp16", "bf16"] as const;
 
 const index = z.int().nonnegative();
+const probability = z.number().nonnegative();
 const span = { start: index, end: index };
 const byMethod = <T extends z.ZodType>(value: T): z.ZodOptional<z.ZodRecord<z.ZodString, T>> =>
   z.record(z.string(), value).optional();
@@ -31,7 +32,7 @@ export const settingsSchema = z.object({
   maxLength: index,
   maxSourceTokens: index,
   verbatim: z.boolean(),
-  temperature: z.number(),
+  temperature: z.number().positive(),
   decoderStart: z.enum(["model", "bare"]),
   methods: z.array(z.string()),
   methodRevisions: byMethod(z.string()).describe("Tells apart the versions of outside methods and scores"),
@@ -46,8 +47,8 @@ export const settingsSchema = z.object({
   fusion: z.boolean(),
 });
 
-const candidate = z.object({ id: index, text: z.string(), probability: z.number() });
-const curve = z.array(z.number()).describe("The token's NLL at each budget, from 0 up");
+const candidate = z.object({ id: index, text: z.string(), probability });
+const curve = z.array(z.number()).min(2).describe("The token's NLL at each budget, from 0 up");
 const curves = z.object({ dispTok: curve, rmTok: curve, dispSent: curve, rmSent: curve });
 
 const decision = z.object({
@@ -59,13 +60,11 @@ const decision = z.object({
   distance: z
     .object({ lm: z.number(), empty: z.number(), other: z.number().optional() })
     .describe("L1 distance from the distribution of S_full"),
-  probability: byConfiguration(z.number()).describe("At the temperature, over the shared vocabulary"),
-  logProbability: byConfiguration(z.number()).describe("The models' own"),
-  top: byConfiguration(z.array(candidate)),
-  sentences: z.array(z.number()).describe("P_sent: the token's probability given each sentence alone"),
-  pair: z
-    .object({ sentences: z.tuple([index, index]), probability: z.number(), fused: z.boolean() })
-    .optional(),
+  probability: byConfiguration(probability).describe("At the temperature, over the shared vocabulary"),
+  logProbability: byConfiguration(z.number().nonpositive()).describe("The models' own"),
+  top: byConfiguration(z.array(candidate).min(1)),
+  sentences: z.array(probability).describe("P_sent: the token's probability given each sentence alone"),
+  pair: z.object({ sentences: z.tuple([index, index]), probability, fused: z.boolean() }).optional(),
   foil: z.object({ id: index, text: z.string() }).optional().describe("The token that scores contrast with"),
   attribution: byMethod(z.array(z.number().nullable())).describe(
     "A signed score for each source token; null where an s+ method did not look",
@@ -76,27 +75,54 @@ const decision = z.object({
   evaluation: byMethod(curves),
 });
 
-export const recordSchema = z
-  .object({
-    format: z.literal(FORMAT),
-    id: z.string(),
-    settings: settingsSchema,
-    source: z.object({
-      text: z.string(),
-      tokens: z
-        .array(z.object({ id: index, ...span }))
-        .describe("Those that the model read, less <s> and </s>"),
-      sentences: z.array(
-        z.object({ ...span, tokens: z.tuple([index, index]).describe("The first, and one past the last") }),
-      ),
-      truncated: z.boolean().describe("If true, the last token's end is where the model stopped reading"),
-    }),
-    summary: z.object({ text: z.string(), generated: z.boolean() }),
-    decisions: z.array(decision),
+const recordShape = z.object({
+  format: z.literal(FORMAT),
+  id: z.string(),
+  settings: settingsSchema,
+  source: z.object({
+    text: z.string(),
+    tokens: z
+      .array(z.object({ id: index, ...span }))
+      .describe("Those that the model read, less <s> and </s>"),
+    sentences: z.array(
+      z.object({ ...span, tokens: z.tuple([index, index]).describe("The first, and one past the last") }),
+    ),
+    truncated: z.boolean().describe("If true, the last token's end is where the model stopped reading"),
+  }),
+  summary: z.object({ text: z.string(), generated: z.boolean() }),
+  decisions: z.array(decision),
+});
+
+export const recordSchema = recordShape
+  .superRefine((record, context) => {
+    const message = misfitOf(record);
+    if (message) context.addIssue({ code: "custom", message });
   })
   .meta({ title: "sumscope record" });
 
-export type SummaryRecord = z.infer<typeof recordSchema>;
+/** How a record's parts disagree, if they do. One whose text was edited, say, would light up the wrong words. */
+function misfitOf({ id, source, summary, decisions }: SummaryRecord): string | undefined {
+  const { tokens, sentences } = source;
+  const reach = (spans: { start: number; end: number }[]): number =>
+    spans.reduce((at, { start, end }) => (start <= at && at <= end ? end : NaN), 0);
+  if (!(reach(tokens) <= source.text.length) || reach(decisions) !== summary.text.length) {
+    return `the tokens of "${id}" do not fit its text. Was it edited?`;
+  }
+  const ranges = sentences.map(({ tokens: [start, end] }) => ({ start, end }));
+  if (tokens.length === 0 || reach(ranges) !== tokens.length)
+    return `the sentences of "${id}" do not fit its tokens`;
+
+  const all = (rows: unknown[][], length: number): boolean => rows.every((row) => row.length === length);
+  const misfit = decisions.findIndex(
+    ({ attribution = {}, sentenceAttribution = {}, pair, ...decision }) =>
+      !all(Object.values(attribution), tokens.length) ||
+      !all([decision.sentences, ...Object.values(sentenceAttribution)], sentences.length) ||
+      pair?.sentences.some((sentence) => sentence >= sentences.length),
+  );
+  return misfit < 0 ? undefined : `the scores of decision ${misfit} of "${id}" do not fit its source`;
+}
+
+export type SummaryRecord = z.infer<typeof recordShape>;
 export type Settings = z.infer<typeof settingsSchema>;
 export type ModelIdentity = z.infer<typeof modelIdentity>;
 export type Source = SummaryRecord["source"];

@@ -5,8 +5,8 @@
 namespace sumscope {
 namespace {
 
-// What the decoder reads at some points of the path. fractions: [points, source length]
-using Interpolation = std::function<std::vector<Memory>(const at::Tensor& fractions)>;
+// How the decoder reads the source at some points of the path. fractions: [points, source length]
+using Interpolation = std::function<Reader(const at::Tensor& fractions)>;
 
 std::vector<Memory> all_layers(const Model& model, const Sources& sources) {
   std::vector<Memory> layers;
@@ -30,14 +30,10 @@ Interpolation through_encoder_output(const Model& model, const Path& path, Contr
     std::get<1>(spans[layer]).sub_(std::get<1>(starts[layer]));
   }
 
-  return [=](const at::Tensor& fractions) {
-    const at::Tensor along = fractions.view({-1, 1, length, 1});
-    std::vector<Memory> layers;
-    for (size_t layer = 0; layer < spans.size(); layer++) {
-      layers.emplace_back(at::addcmul(std::get<0>(starts[layer]), along, std::get<0>(spans[layer])),
-                          at::addcmul(std::get<1>(starts[layer]), along, std::get<1>(spans[layer])));
-    }
-    return layers;
+  return [=, &model](const at::Tensor& fractions) -> Reader {
+    return [=, &model](int64_t layer, const at::Tensor& x, const Layout&) {
+      return model.read_source_between(layer, x, starts[layer], spans[layer], fractions);
+    };
   };
 }
 
@@ -49,7 +45,9 @@ Interpolation through_embeddings(const Model& model, const Path& path, Control& 
   return [&, start, span = end - start](const at::Tensor& fractions) {
     const Packed copies = model.pack(std::vector(fractions.size(0), path.row.source));
     const at::Tensor embedded = at::addcmul(start, fractions.unsqueeze(2), span).flatten(0, 1);
-    return all_layers(model, sources_of(model, encode(model, embedded, copies, control), copies.layout));
+    const auto layers =
+        all_layers(model, sources_of(model, encode(model, embedded, copies, control), copies.layout));
+    return reader_of(model, {[layers](int64_t layer) { return layers[layer]; }, {}});
   };
 }
 
@@ -78,11 +76,10 @@ class Objective {
       : model_(model), path_(path), control_(control) {}
 
   // [points, queries, width]
-  at::Tensor states(const std::vector<Memory>& layers, Group group) const {
-    const int64_t points = std::get<0>(layers[0]).size(0);
+  at::Tensor states(const Reader& reader, int64_t points, Group group) const {
     const Ids prefix(path_.row.prefix.begin(), path_.row.prefix.begin() + length(group));
-    const Sources sources{[&](int64_t layer) { return layers[layer]; }, {}};
-    return decode(model_, model_.pack(std::vector(points, prefix)), sources, layers.size(), control_)
+    return decode(model_, model_.pack(std::vector(points, prefix)), reader, model_.shape.decoder_layers,
+                  control_)
         .view({points, length(group), -1})
         .index_select(1, slice(path_.row.positions, group));
   }
@@ -150,16 +147,16 @@ Integral integrate(const Model& model, const Path& path, Control& control) {
   if (!path.baseline.empty()) {
     const Group all{0, queries};
     const auto ends = interpolate(fractions_at(model.device.upload(Ids{0, 1})));
-    integral.difference = objective.value(objective.states(ends, all), all).diff(1, 0);
+    integral.difference = objective.value(objective.states(ends, 2, all), all).diff(1, 0);
   }
 
   const at::AutoGradMode recording(true);
   const double encoder_flop = path.embeddings ? length * shape.encoder_layers * shape.encoder_flop() : 0;
   for (size_t pass = 0; pass < nodes.size(); pass++) {
     const at::Tensor fractions = fractions_at(nodes[pass]).requires_grad_();
-    const std::vector<Memory> layers = interpolate(fractions);
+    const Reader reader = interpolate(fractions);
     for (const Group& group : groups) {
-      const at::Tensor states = objective.states(layers, group);
+      const at::Tensor states = objective.states(reader, fractions.size(0), group);
       const at::Tensor upstream = objective.gradient(states, group);
       for (int64_t query = group.first; query < group.end; query++) {
         const int64_t own = query - group.first;

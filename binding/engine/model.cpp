@@ -113,6 +113,11 @@ at::Tensor Model::read_source(int64_t index, const at::Tensor& x, const Layout& 
   return script_->call("read_source", index, x, layout, memory, mask);
 }
 
+at::Tensor Model::read_source_between(int64_t index, const at::Tensor& x, const Memory& start,
+                                      const Memory& span, const at::Tensor& fractions) const {
+  return script_->call("read_source_between", index, x, start, span, fractions);
+}
+
 at::Tensor Model::source_attention(int64_t index, const at::Tensor& x, const Layout& layout,
                                    const at::Tensor& keys, const Mask& mask) const {
   return script_->call("source_attention", index, x, layout, keys, mask);

@@ -39,6 +39,8 @@ class Model {
                                 const at::Tensor& visible) const;
   at::Tensor read_source(int64_t index, const at::Tensor& x, const Layout& layout, const Memory& memory,
                          const Mask& mask) const;
+  at::Tensor read_source_between(int64_t index, const at::Tensor& x, const Memory& start, const Memory& span,
+                                 const at::Tensor& fractions) const;
   at::Tensor source_attention(int64_t index, const at::Tensor& x, const Layout& layout,
                               const at::Tensor& keys, const Mask& mask) const;
   at::Tensor logits(const at::Tensor& states) const;  // always in fp32, for the softmax

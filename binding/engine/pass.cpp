@@ -11,15 +11,21 @@ at::Tensor encode(const Model& model, const at::Tensor& embedded, const Packed& 
   return x;
 }
 
-at::Tensor decode(const Model& model, const Packed& prefixes, const Sources& sources, int64_t layers,
+at::Tensor decode(const Model& model, const Packed& prefixes, const Reader& read_source, int64_t layers,
                   Control& control) {
   at::Tensor x = model.begin("decoder", model.embed(prefixes.ids), prefixes.positions);
   for (int64_t layer = 0; layer < layers; layer++) {
     x = model.read_prefix(layer, x, prefixes.layout);
-    x = model.read_source(layer, x, prefixes.layout, sources.memory(layer), sources.mask);
+    x = read_source(layer, x, prefixes.layout);
     control.advance(x.size(0) * model.shape.decoder_flop());
   }
   return x;
+}
+
+Reader reader_of(const Model& model, const Sources& sources) {
+  return [&model, sources](int64_t layer, const at::Tensor& x, const Layout& layout) {
+    return model.read_source(layer, x, layout, sources.memory(layer), sources.mask);
+  };
 }
 
 Sources sources_of(const Model& model, const at::Tensor& encoded, const Layout& layout) {

@@ -13,6 +13,9 @@ struct Row {
   Ids source, prefix, positions, tokens;
 };
 
+// The second half of a decoder layer: from its input to its output.
+using Reader = std::function<at::Tensor(int64_t layer, const at::Tensor& x, const Layout& layout)>;
+
 // What the decoder reads of the sources. It is asked for a layer at a time, so only one layer's is alive.
 struct Sources {
   std::function<Memory(int64_t layer)> memory;
@@ -21,9 +24,10 @@ struct Sources {
 
 // Each of these is [tokens, width], packed.
 at::Tensor encode(const Model& model, const at::Tensor& embedded, const Packed& sources, Control& control);
-at::Tensor decode(const Model& model, const Packed& prefixes, const Sources& sources, int64_t layers,
+at::Tensor decode(const Model& model, const Packed& prefixes, const Reader& read_source, int64_t layers,
                   Control& control);
 
+Reader reader_of(const Model& model, const Sources& sources);
 Sources sources_of(const Model& model, const at::Tensor& encoded, const Layout& layout);
 Sources encode_sources(const Model& model, const std::vector<Ids>& sources, Control& control);
 

@@ -1,81 +1,46 @@
 #include "engine/project.h"
 
-#include <ATen/Parallel.h>
+#include <torch/csrc/autograd/custom_function.h>
 #include <torch/library.h>
+
+#include "engine/kernels.h"
 
 namespace sumscope {
 namespace {
 
-#if defined(__x86_64__) && defined(_OPENMP)
+#ifdef SUMSCOPE_AVX2_KERNELS
+// Our kernels as a step of autograd. Weights never need gradients.
+struct OwnProduct : torch::autograd::Function<OwnProduct> {
+  using Context = torch::autograd::AutogradContext;
+  static constexpr int64_t kMostStreamed = 10;
 
-using Lanes = float __attribute__((vector_size(32), aligned(4)));
-constexpr int64_t kLanes = 8, kTileRows = 4, kTileOutputs = 3;  // 12 sums and 4 operands fill the registers
-constexpr int64_t kFewRows = 40;                                // measured: from here up, the BLAS is quicker
-
-// A step of beam search multiplies a few rows by every weight, so memory sets its pace. A BLAS first
-// copies the weights into its own order. This reads them once, where they lie.
-__attribute__((target("avx2,fma"))) void stream_outputs(const float* x, const float* weight,
-                                                        const float* bias, float* y, int64_t rows, int64_t in,
-                                                        int64_t out, int64_t first) {
-  const float* w[kTileOutputs];  // a tile that overhangs an edge repeats its last line
-  for (int o = 0; o < kTileOutputs; o++) w[o] = weight + std::min(first + o, out - 1) * in;
-
-  for (int64_t row = 0; row < rows; row += kTileRows) {
-    const float* v[kTileRows];
-    for (int r = 0; r < kTileRows; r++) v[r] = x + std::min(row + r, rows - 1) * in;
-
-    Lanes sums[kTileOutputs][kTileRows] = {};
-    for (int64_t i = 0; i < in; i += kLanes) {
-      for (int o = 0; o < kTileOutputs; o++) {
-        __builtin_prefetch(w[o] + kTileOutputs * in + i);
-        for (int r = 0; r < kTileRows; r++) {
-          sums[o][r] += *reinterpret_cast<const Lanes*>(w[o] + i) * *reinterpret_cast<const Lanes*>(v[r] + i);
-        }
-      }
-    }
-    for (int o = 0; o < kTileOutputs; o++) {
-      for (int r = 0; r < kTileRows; r++) {
-        const Lanes s = sums[o][r];
-        if (first + o >= out || row + r >= rows) continue;
-        y[(row + r) * out + first + o] =
-            ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7])) + bias[first + o];
-      }
-    }
+  static at::Tensor forward(Context* context, const at::Tensor& x, const at::Tensor& weight,
+                            const at::Tensor& bias) {
+    context->save_for_backward({weight});
+    return (x.size(0) <= kMostStreamed ? stream_product : panel_product)(x, weight, bias);
   }
-}
 
-at::Tensor project_few(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-  const int64_t rows = x.size(0), in = x.size(1), out = weight.size(0);
-  at::Tensor y = at::empty({rows, out}, x.options());
-  const float *xs = x.data_ptr<float>(), *ws = weight.data_ptr<float>(), *bs = bias.data_ptr<float>();
-  float* ys = y.data_ptr<float>();
-  at::parallel_for(0, (out + kTileOutputs - 1) / kTileOutputs, 32, [&](int64_t begin, int64_t end) {
-    for (int64_t tile = begin; tile < end; tile++) {
-      stream_outputs(xs, ws, bs, ys, rows, in, out, tile * kTileOutputs);
-    }
-  });
-  return y;
-}
+  static std::vector<at::Tensor> backward(Context* context, const std::vector<at::Tensor>& upstream) {
+    return {upstream[0].mm(context->get_saved_variables()[0]), {}, {}};
+  }
+};
+#endif
 
 at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-  if (x.scalar_type() != at::kFloat && !__builtin_cpu_supports("avx512f")) {
+#ifdef SUMSCOPE_AVX2_KERNELS
+  const bool avx512 = __builtin_cpu_supports("avx512f");
+  if (x.scalar_type() != at::kFloat && !avx512) {
     // Older processors have no half-precision products, and libtorch's stand-in is very slow.
     return project_cpu(x.to(at::kFloat), weight.to(at::kFloat), bias.to(at::kFloat)).to(x.scalar_type());
   }
-  const bool few = x.size(0) <= kFewRows && x.size(1) % kLanes == 0 && x.scalar_type() == at::kFloat;
-  if (few && !x.requires_grad() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    return project_few(x.contiguous(), weight.contiguous(), bias.contiguous());
+  // With more rows the BLAS is as quick, and sooner where it has twice our lanes.
+  const bool few = x.size(0) <= (avx512 ? 48 : 288) && x.size(1) % 8 == 0 && x.scalar_type() == at::kFloat;
+  if (few && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    return OwnProduct::apply(x.contiguous(), weight.contiguous(), bias.contiguous());
   }
-  return at::linear(x, weight, bias);
-}
-
-#else
-
-at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-  return at::linear(x, weight, bias);
-}
-
 #endif
+  return at::linear(x, weight, bias);
+}
 
 }  // namespace
 

@@ -36,7 +36,8 @@ at::Tensor states(const Model& model, const std::vector<Row>& rows, const Source
                   Control& control) {
   const at::Tensor queries = query_indices(model, rows);
   const Packed prefixes = model.pack(column(rows, &Row::prefix));
-  return decode(model, prefixes, sources, model.shape.decoder_layers, control).index_select(0, queries);
+  return decode(model, prefixes, reader_of(model, sources), model.shape.decoder_layers, control)
+      .index_select(0, queries);
 }
 
 at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& control) {
@@ -73,7 +74,8 @@ at::Tensor attention(const Model& model, const std::vector<Row>& rows, Control& 
   const Sources sources = encode_sources(model, column(rows, &Row::source), control);
 
   const int64_t last = model.shape.decoder_layers - 1;
-  const at::Tensor x = model.read_prefix(last, decode(model, prefixes, sources, last, control), layout);
+  const at::Tensor x =
+      model.read_prefix(last, decode(model, prefixes, reader_of(model, sources), last, control), layout);
   const at::Tensor keys = std::get<0>(sources.memory(last));
   const at::Tensor cells = model.source_attention(last, x, layout, keys, sources.mask).mean(1).flatten(0, 1);
   return cells.index_select(0, layout.gather ? layout.gather->index_select(0, queries) : queries);

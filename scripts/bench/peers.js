@@ -10,7 +10,7 @@ import { parseArgs } from "node:util";
 import { warmUp } from "../../dist/bench/stages.js";
 import { open } from "../../dist/index.js";
 
-const REQUIREMENTS = ["torch==2.14.1", "transformers==4.57.*", "captum", "inseq==0.7.1", "ctranslate2"];
+const REQUIREMENTS = ["torch==2.14.1", "transformers==4.57.6", "captum", "inseq==0.7.1", "ctranslate2"];
 const text = { type: "string" };
 const { values: flags } = parseArgs({ options: { only: text, python: text, model: text, lm: text } });
 

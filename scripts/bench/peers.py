@@ -159,11 +159,10 @@ def inseq_method(method: str, batch_option: str, sizes: Sequence[int], **options
 
     model = inseq.load_model(load(task["model"]), method, tokenizer=tokenizer, device="cpu")
     source, summary = tokenizer.decode(task["source"]), tokenizer.decode(task["summary"])
-    first = len(opening(model.model))
 
     def attribute(size: int, count: int) -> None:
-        span = {"attr_pos_start": first, "attr_pos_end": first + count}
-        output = model.attribute(source, summary, show_progress=False, **span, **options, **{batch_option: size})
+        # Inseq's first step is the forced <s>, so its prefixes are a token shorter than ours.
+        output = model.attribute(source, summary, attr_pos_end=1 + count, show_progress=False, **options, **{batch_option: size})
         assert output[0].source_attributions.shape[:2] == (len(task["source"]) + 2, count)
 
     model.model(torch.tensor([task["source"]]))

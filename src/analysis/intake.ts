@@ -38,7 +38,6 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
 
   if (given.format !== undefined && given.decisions !== undefined) {
     const earlier = parse(recordSchema);
-    if (earlier.source.sentences.length === 0) reject(id, "is blank");
     const source =
       earlier.settings.verbatim && !verbatim
         ? splitText(earlier.source.text, false)

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { aborted, SumscopeError } from "../errors.js";
 import type { Model } from "../model/model.js";
-import type { Device } from "../native/engine.js";
+import { type Device, usableDevice } from "../native/engine.js";
 import type { Settings, SummaryRecord } from "../record.js";
 import { analyse } from "./analyse.js";
 import { type Estimate, rehearse } from "./estimate.js";
@@ -33,6 +33,7 @@ export interface ExplainAllOptions extends ExplainOptions {
 export async function open(options: OpenOptions = {}): Promise<Scope> {
   const { signal, onProgress, ...resolved } = resolveOptions(options);
   if (signal?.aborted) throw aborted(signal);
+  await usableDevice(resolved.device);
   const setup = setupOf({ signal, onProgress });
   const checkpoints = await readCheckpoints(resolved, setup);
   settingsOf(checkpoints, "fp32", resolved); // refuses impossible options before anything loads

@@ -1,4 +1,5 @@
 import { attention } from "./attention.js";
+import { guidedOcclusion } from "./guided-occlusion.js";
 import { inputGradient, inputGradientEmbedding } from "./input-gradient.js";
 import { integratedGradients, integratedGradientsEmbedding } from "./integrated-gradients.js";
 import { lead } from "./lead.js";
@@ -18,6 +19,7 @@ const METHODS: readonly Method[] = [
   integratedGradients,
   inputGradientEmbedding,
   integratedGradientsEmbedding,
+  guidedOcclusion,
   ...[occlusion, attention, inputGradient, integratedGradients].map(twoStage),
 ];
 

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { dryRun, reportFailure } from "./dry-run.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
-import { print, wantsColour, warn } from "./output.js";
+import { print, terminalStyle, warn } from "./output.js";
 import { showProgress, withProgress } from "./progress.js";
 
 export function explainCommand(program: Command): void {
@@ -36,7 +36,7 @@ async function explain(
 
   const progress = showProgress();
   const tally = new EvaluationTally();
-  const style = { colour: wantsColour(), width: Math.min(process.stdout.columns || 100, 120) };
+  const style = terminalStyle();
   const records = scope.explainAll(documents, {
     onProgress: progress.update,
     onWarning: ({ message }) => warn(message),

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import type { Style } from "../report/terminal/paint.js";
 import { printable } from "../text/printable.js";
 
 /** Writes a result to standard output, and waits if its reader is slow. */
@@ -15,7 +16,8 @@ export function warn(text: string): void {
   note(`warning: ${text}`);
 }
 
-/** Whether results may be coloured: on a terminal, unless NO_COLOR says otherwise. */
-export function wantsColour(): boolean {
-  return !process.env.NO_COLOR && (process.stdout.isTTY || Number(process.env.FORCE_COLOR) > 0);
+/** Results are coloured on a terminal, unless NO_COLOR says otherwise. */
+export function terminalStyle(): Style {
+  const colour = !process.env.NO_COLOR && (process.stdout.isTTY || Number(process.env.FORCE_COLOR) > 0);
+  return { colour, width: Math.min(process.stdout.columns || 100, 120) };
 }

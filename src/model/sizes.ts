@@ -45,12 +45,12 @@ export class Sizes {
   pointBytes(source: number, prefix: number, embeddings: boolean): number {
     const { width, encoder, decoder } = this.shape;
     const decoding = prefix * decoder.layers * (10 * width + 2 * decoder.inner);
-    const encoding = embeddings ? source * encoder.layers * (7 * width + 2 * encoder.inner) : 0;
-    return (
-      (decoding + encoding) * this.element +
-      2 * this.#memoryBytes(source) +
-      this.logitBytes(Math.sqrt(2 * prefix))
-    );
+    const encoding = source * encoder.layers * (7 * width + 2 * encoder.inner);
+    // From the embeddings, each point has keys and values of its own. From the encoder's output, only attention's.
+    const reading = embeddings
+      ? encoding * this.element + 2 * this.#memoryBytes(source)
+      : (2 * decoder.layers + 4) * decoder.heads * prefix * source * this.element;
+    return decoding * this.element + reading + this.logitBytes(Math.sqrt(2 * prefix));
   }
 
   /** Logits are in fp32, and a softmax keeps a few copies. */

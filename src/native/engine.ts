@@ -3,7 +3,7 @@ import type { Dtype } from "../record.js";
 import type { Job, NativeEngine, Operation, Outcome, Request } from "./addon.js";
 import type { Setup } from "./cache.js";
 import { hasGpu } from "./libtorch.js";
-import { cudaLibraryOf, install, load } from "./load.js";
+import { cudaLibraryOf, install, load, requireInstallable } from "./load.js";
 
 export interface Device {
   /** `cpu`, `cuda` or `cuda:N` */
@@ -17,6 +17,18 @@ export interface Runner {
   submit<O extends Operation>(operation: O, request: Request<O>): Job<Outcome<O>>;
 }
 
+function unusable(device: string, cause: string): SumscopeError {
+  const remedy = "To run without a GPU, give --device cpu.";
+  return new SumscopeError("DEVICE_UNAVAILABLE", `Cannot use ${device}: ${cause}\n${remedy}`);
+}
+
+/** The device's name, once all is checked that can be without a download. */
+export async function usableDevice(name = hasGpu() ? "cuda" : "cpu"): Promise<string> {
+  if (name !== "cpu" && !hasGpu()) throw unusable(name, "no NVIDIA GPU is visible to this process.");
+  await requireInstallable(name !== "cpu");
+  return name;
+}
+
 /** One device, and the thread that drives it. */
 export class Engine implements Runner {
   #closing?: Promise<void>;
@@ -28,20 +40,13 @@ export class Engine implements Runner {
   ) {}
 
   static async start(wanted: Partial<Device>, setup: Setup = {}): Promise<Engine> {
-    const name = wanted.name ?? (hasGpu() ? "cuda" : "cpu");
+    const name = await usableDevice(wanted.name);
     const cuda = name !== "cpu";
-    const unusable = (cause: string): SumscopeError =>
-      new SumscopeError(
-        "DEVICE_UNAVAILABLE",
-        `Cannot use ${name}: ${cause}\nTo run without a GPU, give --device cpu.`,
-      );
-    if (cuda && !hasGpu()) throw unusable("no NVIDIA GPU is visible to this process.");
-
     const { addon, libtorch } = await load(await install(cuda, setup));
     // CUDA can only be turned on before libtorch's first use, so do it even if this engine will not need it.
     const cudaLibrary = (hasGpu() && cudaLibraryOf(libtorch)) || "";
     if (cuda && !cudaLibrary)
-      throw unusable(`the libtorch in ${libtorch} has no CUDA. Run \`sumscope setup --cuda\`.`);
+      throw unusable(name, `the libtorch in ${libtorch} has no CUDA. Run \`sumscope setup --cuda\`.`);
 
     const device = { name, dtype: wanted.dtype ?? (cuda ? "tf32" : "fp32"), threads: wanted.threads ?? 0 };
     const engine = new Engine(addon.createEngine(), device, addon.torchVersion);
@@ -50,7 +55,7 @@ export class Engine implements Runner {
       return engine;
     } catch (error) {
       await engine.close();
-      throw cuda ? unusable(messageOf(error)) : error;
+      throw cuda ? unusable(name, messageOf(error)) : error;
     }
   }
 

@@ -35,9 +35,10 @@ export function libtorchFolder(cuda: boolean): string {
   return join(cachedWheels(cuda || existsSync(cachedWheels(true))), "torch");
 }
 
-export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): Promise<string> {
+/** The wheels to fetch: none if libtorch is there. It throws if they cannot be had. */
+export async function missingWheels(cuda: boolean): Promise<string[]> {
   const folder = libtorchFolder(cuda);
-  if (["include/ATen/ATen.h", "lib"].every((part) => existsSync(join(folder, part)))) return folder;
+  if (["include/ATen/ATen.h", "lib"].every((part) => existsSync(join(folder, part)))) return [];
   if (process.env.LIBTORCH) {
     throw new SumscopeError(
       "SETUP_FAILED",
@@ -54,6 +55,14 @@ export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): 
   }
 
   await requireTools([PIP, COMPILER, CMAKE]);
+  return cuda ? [`torch==${VERSION}`] : wheels;
+}
+
+export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): Promise<string> {
+  const folder = libtorchFolder(cuda);
+  const wheels = await missingWheels(cuda);
+  if (wheels.length === 0) return folder;
+
   const stage = `fetching libtorch (${cuda ? "with CUDA, 3 GB" : "0.6 GB"})`;
   report?.(stage, 0, 0);
   await makeOnce(cachedWheels(cuda), async (draft) => {
@@ -66,7 +75,7 @@ export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): 
       "--target",
       draft,
     ];
-    const wanted = cuda ? [`torch==${VERSION}`] : ["--no-deps", ...wheels];
+    const wanted = cuda ? wheels : ["--no-deps", ...wheels];
     const { ok, output } = await run([...PIP.command, ...install, ...wanted], { signal });
     if (!ok) {
       const remedy = "Check the network, or set LIBTORCH to your own copy.";

@@ -5,13 +5,20 @@ import { Worker } from "node:worker_threads";
 import nodeGypBuild from "node-gyp-build";
 import { messageOf, SumscopeError } from "../errors.js";
 import type { Addon } from "./addon.js";
-import { ensureAddon } from "./build.js";
+import { addonFolder, ensureAddon } from "./build.js";
 import type { Setup } from "./cache.js";
-import { ensureLibtorch } from "./libtorch.js";
+import { ensureLibtorch, libtorchFolder, missingWheels } from "./libtorch.js";
+import { CMAKE, COMPILER, requireTools } from "./tools.js";
 
 export interface Installation {
   libtorch: string;
   folder: string;
+}
+
+/** Throws if this machine lacks what `install` needs. It is quick, so it goes before any download. */
+export async function requireInstallable(cuda: boolean): Promise<void> {
+  await missingWheels(cuda);
+  if (!existsSync(await addonFolder(libtorchFolder(cuda)))) await requireTools([COMPILER, CMAKE]);
 }
 
 /** Fetches and builds whatever is missing. With everything in place it touches no network. */

@@ -202,6 +202,26 @@ test("s+ is the method on the best sentences alone, and the others follow by P_s
   near(t, attribution["s+occlusion"], expected, 1e-4);
 });
 
+test("guided occlusion adds occlusion to the 12 best integrated gradients, and a sentence's gain to its loss", async (t) => {
+  const scope = await openTiny(t, { decisions: [0, 4] });
+  const methods = ["guided-occlusion", "integrated-gradients", "occlusion", "sentence-occlusion"];
+  const { source, decisions } = await scope.explain(OTTERS, { methods, temperature: 1 });
+  t.true(source.tokens.length > 24);
+  for (const { attribution, sentenceAttribution, sentences, probability } of [decisions[0], decisions[4]]) {
+    const gradients = attribution["integrated-gradients"];
+    const twelfth = gradients.toSorted((a, b) => b - a)[11];
+    const tokens = gradients.map((score, i) => score + (score >= twelfth ? attribution.occlusion[i] : 0));
+    near(t, attribution["guided-occlusion"], tokens, 1e-4);
+    const losses = sentenceAttribution["sentence-occlusion"];
+    near(
+      t,
+      sentenceAttribution["guided-occlusion"],
+      sentences.map((p, i) => Math.log(p / probability.empty) + losses[i]),
+      1e-4,
+    );
+  }
+});
+
 test("s+ wraps a method of the caller's, which is evaluated beside the built-in ones", async (t) => {
   const early = {
     name: "early",

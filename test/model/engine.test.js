@@ -39,13 +39,14 @@ for (const [dtype, tolerance] of [
   });
 }
 
-test("products of few rows, which have their own kernel, equal those of many", async (t) => {
+test("products of few rows, which have their own kernels, equal those of many", async (t) => {
   const { engine } = (await openTiny(t, { threads: 2 })).loaded;
   const score = async (count) =>
     (await engine.submit("score", { model: 0, rows: Array(count).fill(row), tempering }).result).arrays
       .values;
-  const many = [...(await score(50))];
-  for (const count of [1, 2, 3, 5, 13]) near(t, [...(await score(count))], many.slice(0, 4 * count), 1e-4);
+  const many = [...(await score(300))];
+  for (const count of [1, 2, 3, 5, 13, 33, 50])
+    near(t, [...(await score(count))], many.slice(0, 4 * count), 1e-4);
 });
 
 test("bad ids, shapes and indices throw, and the engine goes on", async (t) => {

@@ -29,7 +29,7 @@ function workplace(t) {
   return { cwd, env: { ...process.env, ...env } };
 }
 
-for (const page of ["README.md", "docs/commands.md", "docs/library.md"]) {
+for (const page of ["README.md", "docs/commands.md", "docs/library.md", "docs/review.md"]) {
   test(page, async (t) => {
     const place = workplace(t);
     const blocks = [...readFileSync(page, "utf8").matchAll(/^```(js|sh)\n([^]*?)^```/gm)];

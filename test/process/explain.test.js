@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import { sumscope } from "../support/cli.js";
+import { node, sumscope } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 import { OTTERS, TINY_FLAGS } from "../support/tiny.js";
 
@@ -131,6 +131,18 @@ test("doctor finds all in place, or says what is wrong", async (t) => {
   const { status, stdout } = await sumscope(["doctor"], { env });
   t.is(status, 1);
   t.regex(stdout, /WRONG +libtorch .*sumscope setup[^]*WRONG +model +facebook\/bart-large-cnn/);
+});
+
+test("another platform is told so before anything is fetched", async (t) => {
+  const env = { SUMSCOPE_CACHE: scratch(t), HF_HUB_CACHE: scratch(t), HF_HUB_OFFLINE: "1", LIBTORCH: "" };
+  // The libraries with native parts are loaded while the platform is still the real one.
+  const script = `
+    await Promise.all([import("tokenizers"), import("fs-native-extensions")]);
+    Object.defineProperty(process, "arch", { value: "ia32" });
+    const { open, setup } = await import("sumscope");
+    for (const call of [open, setup]) await call().catch(({ message }) => console.log(message));`;
+  const { stdout } = await node(["--input-type=module", "-e", script], { env });
+  t.regex(stdout, /^(sumscope runs on linux-x64, linux-arm64, darwin-arm64, not on \w+-ia32\.\n){2}$/);
 });
 
 test("set-up names every missing tool with its remedy, and a wrong LIBTORCH", async (t) => {

@@ -169,6 +169,21 @@ test("a click on the map leads to a decision and its evidence", async (t) => {
   await region(page, "Map").waitFor();
 });
 
+test("the riskiest words are listed for the run and for a document, and lead to their token", async (t) => {
+  const page = await visit(t, await build(t, { run: [coat] }), { view: "corpus" });
+  const first = region(page, "Words to check").getByRole("listitem").first();
+  t.regex(
+    await first.textContent(),
+    /boutique.*not in the source.*prefers “instead”.*supplied summary of coat/,
+  );
+  await first.getByRole("link").click();
+  t.regex(
+    await textWith(region(page, "Evidence").getByRole("listitem"), "boutique"),
+    /Closest is sentence 2/,
+  );
+  t.regex(page.url(), /document=coat&decision=6$/);
+});
+
 test("dragging lists an area, and the filters narrow the list", async (t) => {
   const page = await visit(t, await build(t, { run: [coat] }), { view: "map" });
   async function listed(count) {

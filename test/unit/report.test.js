@@ -35,6 +35,7 @@ test("evidence has whole words, whose scores are their tokens' sums", (t) => {
       summary: "Growth",
       decisions: { 0: { attribution } },
     }),
+    [],
   );
   t.deepEqual(words, ["Burberry", " grew", " It", " sold"]);
   t.deepEqual(sentences, [
@@ -153,7 +154,7 @@ test("bad input and options are refused by name, and nothing is lost", async (t)
   await refused([path, "-"], { out }, "INVALID_OPTION", /pipe/);
   await refused([{ text: "An article." }], { out }, "INVALID_INPUT", /Record 0/);
   const blanked = { ...plain("b"), summary: { text: "", generated: true } };
-  await refused([blanked], { out }, "INVALID_INPUT", /"b" reach past its text/);
+  await refused([blanked], { out }, "INVALID_INPUT", /"b" do not fit its text/);
   await refused(path, { out: join(path, "report.html") }, "WRITE_FAILED", /report\.html/);
   await refused(path, { out, signal: AbortSignal.abort() }, "ABORTED", /cancelled/);
   t.deepEqual(readdirSync(folder), ["records.jsonl"]);

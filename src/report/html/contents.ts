@@ -1,6 +1,7 @@
 /** What the generator hands to the page. Both sides import this file, so neither can drift. */
 import type { EvaluationTables } from "../../evaluation/tables.js";
 import type { Settings } from "../../record.js";
+import type { ReviewedSpan } from "../../review/review.js";
 import type { Statistics } from "../../studies/statistics.js";
 import type { Outline } from "./outline.js";
 
@@ -18,6 +19,7 @@ export interface RunContents {
   gaps?: string;
   statistics: Statistics;
   evaluation: EvaluationTables;
+  riskiest: ReviewedSpan[];
   outlines: Outline[];
   /** The places in `outlines` of the documents whose evidence is embedded. */
   articles: number[];

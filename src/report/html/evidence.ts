@@ -1,5 +1,6 @@
 /** What a report keeps of a document that it embeds: the article in whole words, and what lights them up. */
 import type { Curves, Decision, Source, SummaryRecord } from "../../record.js";
+import type { ReviewedSpan } from "../../review/review.js";
 import { sumToWords, type Word, wordsOf } from "../../text/words.js";
 
 export interface Evidence {
@@ -10,6 +11,7 @@ export interface Evidence {
   /** The end of the article, which the model did not read. */
   unread: string;
   decisions: DecisionEvidence[];
+  toCheck: ReviewedSpan[];
 }
 
 export interface DecisionEvidence extends Pick<Decision, "id" | "probability" | "top" | "pair" | "foil"> {
@@ -27,7 +29,9 @@ export interface MethodEvidence {
   curves?: Curves;
 }
 
-export function evidenceOf({ settings, source, decisions }: SummaryRecord): Evidence {
+const TO_CHECK = { most: 5, leastRisk: 0.1 };
+
+export function evidenceOf({ settings, source, decisions }: SummaryRecord, spans: ReviewedSpan[]): Evidence {
   const words = wordsOf(source.text, source.tokens);
   const ends = words.map((word) => word.end);
   return {
@@ -35,6 +39,7 @@ export function evidenceOf({ settings, source, decisions }: SummaryRecord): Evid
     sentences: sentencesOver(words, source),
     tokensRead: source.tokens.length,
     unread: source.truncated ? source.text.slice(ends.at(-1)) : "",
+    toCheck: spans.slice(0, TO_CHECK.most).filter(({ risk }) => risk >= TO_CHECK.leastRisk),
     decisions: decisions.map((decision) => {
       const { id, probability, top, pair, foil, sentences } = decision;
       return {

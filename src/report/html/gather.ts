@@ -5,6 +5,8 @@ import { describeGaps } from "../../corpus/records.js";
 import { SumscopeError } from "../../errors.js";
 import { EvaluationTally } from "../../evaluation/tables.js";
 import type { SummaryRecord } from "../../record.js";
+import { review } from "../../review/review.js";
+import { Shortlist } from "../../review/shortlist.js";
 import { paced } from "../../studies/records.js";
 import { StatisticsTally } from "../../studies/statistics.js";
 import { tagsOf } from "../../text/tags.js";
@@ -30,12 +32,15 @@ export interface Allowance {
   bytes: number;
 }
 
+const RISKIEST_SHOWN = 12;
+
 export async function gather(
   source: RunSource,
   allowance: Allowance,
   signal?: AbortSignal,
 ): Promise<Gathered> {
   const [statistics, evaluation] = [new StatisticsTally(), new EvaluationTally()];
+  const shortlist = new Shortlist(RISKIEST_SHOWN);
   const outlines: Outline[] = [];
   const articles: number[] = [];
   const gathered = { evidence: [] as string[], fingerprints: [] as string[], embedded: new Set<string>() };
@@ -43,17 +48,18 @@ export async function gather(
   let room = allowance.bytes;
 
   for await (const record of paced(source.records(), signal)) {
-    checkSpans(record);
     const named = { ...record, id: distinct(record.id) };
     const tags = tagsOf(record);
     statistics.add(named, tags);
     evaluation.add(record);
+    const spans = review(named);
+    shortlist.add(named, spans);
     gathered.fingerprints.push(fingerprintOf(record));
     const index = outlines.push(outlineOf(named, tags)) - 1;
 
     const { ids } = allowance;
     if (ids ? !ids.has(record.id) && !ids.has(named.id) : room <= 0) continue;
-    const packed = await packEvidence(evidenceOf(record));
+    const packed = await packEvidence(evidenceOf(record, spans));
     room -= packed.length;
     if (!ids && room < 0) continue;
     articles.push(index);
@@ -65,21 +71,9 @@ export async function gather(
 
   const { name, settings } = source;
   const gaps = describeGaps(await source.status());
-  const tables = { statistics: statistics.result(), evaluation: evaluation.result() };
+  const riskiest = shortlist.result().map(({ span }) => span);
+  const tables = { statistics: statistics.result(), evaluation: evaluation.result(), riskiest };
   return { ...gathered, contents: { name, settings, gaps, ...tables, outlines, articles } };
-}
-
-/** A record whose text was cut or blanked out still has its old offsets, and would light up the wrong words. */
-function checkSpans({ id, source, summary, decisions }: SummaryRecord): void {
-  if (
-    source.tokens.some(({ end }) => end > source.text.length) ||
-    decisions.some(({ end }) => end > summary.text.length)
-  ) {
-    throw new SumscopeError(
-      "INVALID_INPUT",
-      `The tokens of "${id}" reach past its text. Was the record edited?`,
-    );
-  }
 }
 
 /** Pairs each document of one run with the same summary of the same article in the other, whatever its id. */

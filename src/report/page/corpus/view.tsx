@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Run } from "../data.js";
-import { Missing } from "../parts.js";
+import { Missing, Section } from "../parts.js";
+import { RISK_NOTE, WordsToCheck } from "../review.js";
 import { Cases } from "./cases.js";
 import { Changes } from "./changes.js";
 import { Methods } from "./methods.js";
@@ -20,6 +21,10 @@ export function CorpusView({ run, runs }: { run: Run; runs: Run[] }): JSX.Elemen
       <Methods run={run} />
       <Cases run={run} mode="PT" />
       <Cases run={run} mode="FT" />
+      <Section title="Words to check">
+        <p class="muted">{RISK_NOTE}</p>
+        <WordsToCheck run={run} spans={run.riskiest} apart />
+      </Section>
       {runs.length === 1 && (
         <Missing option="sumscope report RUN OTHER-RUN">
           To see which tokens change mode under another model or setting, give two runs of the same summaries:

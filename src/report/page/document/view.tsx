@@ -3,8 +3,8 @@ import { useEffect, useState } from "preact/hooks";
 import type { Evidence, MethodEvidence } from "../../html/evidence.js";
 import { labelOf } from "../characters.js";
 import { loadEvidence, type Point, type Summary } from "../data.js";
-
 import { Missing } from "../parts.js";
+import { RISK_NOTE, WordsToCheck } from "../review.js";
 import { pointRoute, replaceRoute, type Route } from "../route.js";
 import { Article, Key } from "./article.js";
 import { Chosen } from "./chosen.js";
@@ -113,6 +113,9 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
             )}
             <h3>Do the scores hold up?</h3>
             <FourTests decision={decision} settings={settings} />
+            <h3>Words to check in this summary</h3>
+            <p class="muted">{evidence.toCheck.length > 0 ? RISK_NOTE : "None stands out as unsupported."}</p>
+            <WordsToCheck run={summary.run} spans={evidence.toCheck} />
           </section>
         )}
       </div>

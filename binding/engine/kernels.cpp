@@ -1,0 +1,155 @@
+#include "engine/kernels.h"
+
+#ifdef SUMSCOPE_AVX2_KERNELS
+
+#include <ATen/Parallel.h>
+
+#define WITH_AVX2 __attribute__((target("avx2,fma")))
+
+namespace sumscope {
+namespace {
+
+using Lanes = float __attribute__((vector_size(32), aligned(4)));
+constexpr int64_t kLanes = 8;
+
+struct Product {
+  Product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias)
+      : rows(x.size(0)),
+        in(x.size(1)),
+        out(weight.size(0)),
+        result(at::empty({rows, out}, x.options())),
+        x(x.data_ptr<float>()),
+        weight(weight.data_ptr<float>()),
+        bias(bias.data_ptr<float>()),
+        y(result.data_ptr<float>()) {}
+
+  // A tile that overhangs an edge repeats the last line.
+  const float* row(int64_t index) const { return x + std::min(index, rows - 1) * in; }
+  const float* weights(int64_t output) const { return weight + std::min(output, out - 1) * in; }
+
+  const int64_t rows, in, out;
+  const at::Tensor result;
+  const float *const x, *const weight, *const bias;
+  float* const y;
+};
+
+int64_t parts(int64_t whole, int64_t part) { return (whole + part - 1) / part; }
+
+// Each kernel's tile is 12 vectors of sums, which with their operands fill the 16 registers.
+constexpr int64_t kStreamRows = 4, kStreamOutputs = 3;
+
+WITH_AVX2 void stream_outputs(const Product& p, int64_t first) {
+  const float* w[kStreamOutputs];
+  for (int o = 0; o < kStreamOutputs; o++) w[o] = p.weights(first + o);
+
+  for (int64_t row = 0; row < p.rows; row += kStreamRows) {
+    const float* v[kStreamRows];
+    for (int r = 0; r < kStreamRows; r++) v[r] = p.row(row + r);
+
+    Lanes sums[kStreamOutputs][kStreamRows] = {};
+    for (int64_t i = 0, in = p.in; i < in; i += kLanes) {
+      for (int o = 0; o < kStreamOutputs; o++) {
+        __builtin_prefetch(w[o] + kStreamOutputs * in + i);
+        for (int r = 0; r < kStreamRows; r++) {
+          sums[o][r] += *reinterpret_cast<const Lanes*>(w[o] + i) * *reinterpret_cast<const Lanes*>(v[r] + i);
+        }
+      }
+    }
+    for (int o = 0; o < kStreamOutputs; o++) {
+      for (int r = 0; r < kStreamRows; r++) {
+        const Lanes s = sums[o][r];
+        if (first + o >= p.out || row + r >= p.rows) continue;
+        p.y[(row + r) * p.out + first + o] =
+            ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7])) + p.bias[first + o];
+      }
+    }
+  }
+}
+
+// A panel is 16 rows of x, transposed: [in, 16]. A block of panels, 1,024 deep, stays in the second cache.
+constexpr int64_t kPanelRows = 16, kPanelOutputs = 6, kBlockPanels = 6, kDepth = 1024;
+constexpr int64_t kStrip = 48;  // outputs written together, so that whole cache lines are
+
+// sums[output][row], over inputs [from, to). Meanwhile it fetches the line of weights `ahead`.
+WITH_AVX2 void multiply_panel(const Product& p, const float* panel, int64_t first, int64_t from, int64_t to,
+                              const float* ahead, float (*sums)[kPanelRows]) {
+  const float* w[kPanelOutputs];
+  for (int o = 0; o < kPanelOutputs; o++) w[o] = p.weights(first + o);
+
+  const Lanes* x = reinterpret_cast<const Lanes*>(panel);
+  Lanes tile[kPanelOutputs][2] = {};
+  for (int64_t group = from; group < to; group += kLanes) {
+    __builtin_prefetch(ahead + 2 * group - from, 0, 2);
+#pragma GCC unroll 4
+    for (int64_t i = group; i < group + kLanes; i++) {
+      const Lanes low = x[2 * i], high = x[2 * i + 1];
+      for (int o = 0; o < kPanelOutputs; o++) tile[o][0] += w[o][i] * low, tile[o][1] += w[o][i] * high;
+    }
+  }
+  for (int o = 0; o < kPanelOutputs; o++) {
+    for (int half = 0; half < 2; half++) reinterpret_cast<Lanes*>(sums[o])[half] = tile[o][half];
+  }
+}
+
+// Adds inputs [from, from + kDepth) to the block of rows from `top`, in the strip of outputs from `left`.
+WITH_AVX2 void multiply_strip(const Product& p, const float* panels, int64_t top, int64_t left,
+                              int64_t from) {
+  const int64_t rows = std::min(kBlockPanels * kPanelRows, p.rows - top),
+                outputs = std::min(kStrip, p.out - left);
+  float sums[kBlockPanels][kStrip][kPanelRows];
+  for (int64_t o = 0; o < outputs; o += kPanelOutputs) {
+    for (int64_t panel = 0; panel * kPanelRows < rows; panel++) {
+      multiply_panel(p, panels + (top + panel * kPanelRows) * p.in, left + o, from,
+                     std::min(from + kDepth, p.in), p.weights(left + o + kPanelOutputs + panel),
+                     &sums[panel][o]);
+    }
+  }
+  for (int64_t r = 0; r < rows; r++) {
+    float* y = p.y + (top + r) * p.out + left;
+    const float* earlier = from > 0 ? y : p.bias + left;
+    for (int64_t o = 0; o < outputs; o++) y[o] = earlier[o] + sums[r / kPanelRows][o][r % kPanelRows];
+  }
+}
+
+WITH_AVX2 void fill_panel(const Product& p, int64_t top, float* panel) {
+  for (int64_t group = 0; group < p.in; group += kLanes) {
+    for (int64_t r = 0; r < kPanelRows; r++) {
+      const float* row = p.row(top + r);
+      for (int64_t i = group; i < group + kLanes; i++) panel[i * kPanelRows + r] = row[i];
+    }
+  }
+}
+
+}  // namespace
+
+at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+  const Product p(x, weight, bias);
+  at::parallel_for(0, parts(p.out, kStreamOutputs), 32, [&](int64_t begin, int64_t end) {
+    for (int64_t tile = begin; tile < end; tile++) stream_outputs(p, tile * kStreamOutputs);
+  });
+  return p.result;
+}
+
+at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+  const Product p(x, weight, bias);
+  const at::Tensor room = at::empty({parts(p.rows, kPanelRows), p.in, kPanelRows}, x.options());
+  float* panels = room.data_ptr<float>();
+  at::parallel_for(0, room.size(0), 1, [&](int64_t begin, int64_t end) {
+    for (int64_t top = begin * kPanelRows; top < end * kPanelRows; top += kPanelRows) {
+      fill_panel(p, top, panels + top * p.in);
+    }
+  });
+  at::parallel_for(0, parts(p.out, kStrip), 1, [&](int64_t begin, int64_t end) {
+    for (int64_t top = 0; top < p.rows; top += kBlockPanels * kPanelRows) {
+      for (int64_t from = 0; from < p.in; from += kDepth) {
+        for (int64_t strip = begin; strip < end; strip++)
+          multiply_strip(p, panels, top, strip * kStrip, from);
+      }
+    }
+  });
+  return p.result;
+}
+
+}  // namespace sumscope
+
+#endif

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <ATen/ATen.h>
+
+#if defined(__x86_64__) && defined(_OPENMP)
+#define SUMSCOPE_AVX2_KERNELS
+
+namespace sumscope {
+
+// A BLAS copies the weights into its own order on every call, which only many rows repay. These two read them
+// where they lie. Both give x @ weight.T + bias for contiguous floats, and need AVX2, FMA and in % 8 == 0.
+
+// For the few rows of a beam search's step, where memory sets the pace.
+at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias);
+
+// For up to some hundreds of rows. It reorders x, the smaller operand.
+at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias);
+
+}  // namespace sumscope
+
+#endif

@@ -1,0 +1,51 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { note, print, terminalStyle } from "./output.js";
+import { openRuns, warnOfGaps } from "./runs.js";
+import { number, positiveInteger } from "./values.js";
+
+interface Flags {
+  json?: true;
+  top: number;
+  failAbove?: number;
+}
+
+export function reviewCommand(program: Command): void {
+  program
+    .command("review")
+    .description("rank the summaries' names, numbers and other words by the risk that they are unsupported")
+    .argument("<run...>", "run folders, files of records, or - for standard input")
+    .option("--json", "print every span, one a line")
+    .option("--top <n>", "how many spans to show without --json", positiveInteger, 10)
+    .option("--fail-above <risk>", "exit with 3 if a span's risk is above this", risk)
+    .action(reviewAll);
+}
+
+function risk(text: string): number {
+  const value = number(text);
+  if (value < 0 || value > 1) throw new InvalidArgumentError("Expected a number from 0 to 1.");
+  return value;
+}
+
+async function reviewAll(paths: string[], { json, top, failAbove = 1 }: Flags): Promise<void> {
+  const { review } = await import("../review/review.js");
+  const shortlist = new (await import("../review/shortlist.js")).Shortlist(top);
+  const set = await openRuns(paths);
+  const totals = { summaries: 0, spans: 0, above: 0 };
+  for await (const record of set.records()) {
+    const spans = review(record);
+    totals.summaries++;
+    totals.spans += spans.length;
+    totals.above += spans.filter((span) => span.risk > failAbove).length;
+    if (json) for (const span of spans) await print(JSON.stringify(span));
+    else shortlist.add(record, spans);
+  }
+  await warnOfGaps(set);
+  if (!json) {
+    const { renderReview } = await import("../report/terminal/review.js");
+    await print(renderReview(shortlist.result(), totals, terminalStyle()));
+  }
+  if (totals.above > 0) {
+    note(`Spans with a risk above ${failAbove}: ${totals.above}.`);
+    process.exitCode = 3;
+  }
+}

@@ -1,0 +1,39 @@
+/** How likely a span is to be unsupported and false: a logistic regression. `scripts/fit-review.js` fits it. */
+import type { SummaryRecord } from "../record.js";
+import { overlaps, type Span } from "../text/span.js";
+import type { Candidate } from "./candidates.js";
+import { WEIGHTS } from "./weights.js";
+
+export type Features = Record<keyof typeof WEIGHTS, number>;
+
+export function riskOf(features: Features, weights: Features = WEIGHTS): number {
+  const names = Object.keys(weights) as (keyof Features)[];
+  return 1 / (1 + Math.exp(-names.reduce((sum, name) => sum + weights[name] * features[name], 0)));
+}
+
+/** None depends on the temperature or on the language model, so the weights hold under any choice of those. */
+export function featuresOf(candidate: Candidate, { decisions }: SummaryRecord): Features {
+  const { start, kind, presence, inPhrase, sentence, rest } = candidate;
+  /** log(1 + NLL), which keeps one very unlikely token from outweighing all else. */
+  const surprise = (span: Span, of: "full" | "empty"): number =>
+    Math.log1p(
+      decisions.reduce((nll, token) => nll - (overlaps(token, span) ? token.logProbability[of] : 0), 0),
+    );
+  const nameOpening = presence === "absent" ? rest : undefined;
+  return {
+    bias: 1,
+    absent: Number(presence === "absent"),
+    variant: Number(presence === "variant"),
+    unread: Number(presence === "unread"),
+    inPhrase: Number(inPhrase),
+    figure: Number(kind === "number" || kind === "date"),
+    word: Number(kind === "word"),
+    // Invented details gather at a sentence's end.
+    lateness: (start - sentence.start) / (sentence.end - sentence.start),
+    surprise: surprise(candidate, "full"),
+    surpriseWithoutSource: surprise(candidate, "empty"),
+    // An added first name is mostly right if, with no source, it leads the model to the surname.
+    addsToName: Number(nameOpening !== undefined),
+    strangerName: nameOpening ? surprise(nameOpening, "empty") : 0,
+  };
+}

@@ -1,0 +1,46 @@
+/** Words, spelt so that a summary's can be looked up in its source. */
+import type { Span } from "../text/span.js";
+
+export interface Term extends Span {
+  text: string;
+  /** The same for "Three" and "3", for "1,200" and "1200", and for "Seán's" and "Sean". */
+  key: string;
+}
+
+// A hyphen divides "three-year" but not the score "2-0". An ordinal's or an amount's suffix stays with its digits.
+const TERM =
+  /\d+(?:[.,:/-]\d+)*(?:st|nd|rd|th|s|m|bn|k)?(?![\p{L}\d])|(?:\p{Lu}\.){2,}|[\p{L}\p{M}\d]+(?:['’]\p{L}+)*/gu;
+
+const CARDINALS =
+  "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen " +
+  "seventeen eighteen nineteen twenty";
+const TENS = "thirty forty fifty sixty seventy eighty ninety";
+const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth";
+
+const DIGITS = new Map([
+  ...CARDINALS.split(" ").map((word, n) => [word, `${n}`] as const),
+  ...TENS.split(" ").map((word, n) => [word, `${10 * (n + 3)}`] as const),
+  ...ORDINALS.split(" ").map((word, n) => [word, `${n + 1}th`] as const),
+]);
+
+export function termsOf(text: string): Term[] {
+  return Array.from(text.matchAll(TERM), ({ 0: word, index }) => ({
+    start: index,
+    end: index + word.length,
+    text: word,
+    key: keyOf(word),
+  }));
+}
+
+function keyOf(word: string): string {
+  const plain = word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  if (/^\d/.test(plain)) return plain.replace(/,(?=\d{3})|(?:m|bn|k)$/g, "").replace(/(?:st|nd|rd)$/, "th");
+  const bare = plain.replace(/['’]s$|\./g, "");
+  return DIGITS.get(bare) ?? bare;
+}
+
+/** Crude on purpose: it joins "Kenyan" to "Kenya" as well as "closing" to "closed", which no stemmer does. */
+export function stemOf(key: string): string {
+  if (/\d/.test(key)) return key;
+  return key.replace(/(?<=.{3})(?:ing|ie[sd]|ed|es|e|s|y)$/, "").slice(0, 5);
+}

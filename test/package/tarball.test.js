@@ -1,0 +1,153 @@
+// The package as its users get it: packed, installed outside the checkout, and first used with an empty cache.
+import { execFile } from "node:child_process";
+import {
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import test from "ava";
+import { publint } from "publint";
+import { fixture } from "../support/tiny.js";
+
+const home = mkdtempSync(join(tmpdir(), "sumscope-"));
+const [project, prefix, cache] = ["project", "global", "cache"].map((name) => join(home, name));
+const env = { ...process.env, SUMSCOPE_CACHE: cache, OMP_NUM_THREADS: "1" };
+const run = (program, args, cwd = project) =>
+  promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 });
+
+// A case whose modes transformers has computed.
+const [given, expected] = ["tiny-cases", "tiny-summarizer"].map((name) =>
+  JSON.parse(readFileSync(fixture(`reference/${name}.jsonl`), "utf8").split("\n")[0]),
+);
+const document = { sentences: given.sentences, summary: given.summary };
+const MODES = expected.decisions.map(({ mode }) => mode).join();
+const FLAGS = [
+  "explain",
+  "data.jsonl",
+  "--summary-field",
+  "summary",
+  "--model",
+  "tiny/summarizer",
+  "--lm",
+  "tiny/lm",
+  "--json",
+];
+const modesIn = ({ stdout }) =>
+  JSON.parse(stdout)
+    .decisions.map(({ mode }) => mode)
+    .join();
+
+const everythingIn = (folder) => [
+  folder,
+  ...readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
+];
+let packed, tarball;
+
+test.before(async () => {
+  mkdirSync(project);
+  [packed] = JSON.parse(
+    (await run("npm", ["pack", "--json", "--pack-destination", home], resolve("."))).stdout,
+  );
+  tarball = join(home, packed.filename);
+  cpSync(fixture("tiny"), join(project, "tiny"), { recursive: true });
+  writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+  writeFileSync(join(project, "data.jsonl"), JSON.stringify(document));
+  await run("npm", ["install", "--ignore-scripts", "--no-audit", tarball]);
+});
+
+test.after.always(() => rmSync(home, { recursive: true, force: true }));
+
+test("it holds what users need and no more, and passes publint", async (t) => {
+  const tops = new Set(packed.files.map(({ path }) => path.split("/")[0]));
+  t.deepEqual([...tops].sort(), [
+    "CMakeLists.txt",
+    "LICENSE",
+    "README.md",
+    "binding",
+    "dist",
+    "examples",
+    "package.json",
+  ]);
+  const bytes = new Uint8Array(readFileSync(tarball));
+  t.deepEqual(
+    (await publint({ pack: { tarball: bytes.buffer }, strict: true, level: "warning" })).messages,
+    [],
+  );
+});
+
+test("four first uses at once build one addon, and write nothing where the package is", async (t) => {
+  // The super-user may write anyway, so the files' times are compared too.
+  const installed = join(project, "node_modules/sumscope");
+  const times = () => everythingIn(installed).map((path) => `${path} ${statSync(path).mtimeMs}`);
+  const setMode = (mode) => everythingIn(installed).forEach((path) => chmodSync(path, mode));
+  const before = times();
+  setMode(0o555);
+  t.teardown(() => setMode(0o755));
+
+  const results = await Promise.all([1, 2, 3, 4].map(() => run("node_modules/.bin/sumscope", FLAGS)));
+  t.deepEqual(results.map(modesIn), Array(4).fill(MODES));
+  t.is(readdirSync(cache).filter((name) => /^addon-[^.]*$/.test(name)).length, 1);
+  t.deepEqual(times(), before);
+});
+
+test("the library works from a module, from CommonJS and from a worker thread", async (t) => {
+  const job = `open({ model: "tiny/summarizer", lm: "tiny/lm" })
+    .then((scope) => scope.explain(${JSON.stringify(document)}))
+    .then((record) => console.log(JSON.stringify(record)));`;
+  const scripts = {
+    "module.js": `import { open } from "sumscope"; ${job}`,
+    "common.cjs": `const { open } = require("sumscope"); ${job}`,
+    "worker.js": `import { Worker } from "node:worker_threads"; new Worker("./module.js");`,
+  };
+  for (const [name, code] of Object.entries(scripts)) {
+    writeFileSync(join(project, name), code);
+    t.is(modesIn(await run(process.execPath, [name])), MODES, name);
+  }
+});
+
+test("its types work in a strict project", async (t) => {
+  const code = `
+    import { type Method, type Mode, open, review } from "sumscope";
+    const flat: Method = { name: "flat", attribute: (s) => s.decisions.map(() => s.source.tokens.map(() => 0)) };
+    await using scope = await open({ methods: ["occlusion", flat] });
+    const record = await scope.explain({ text: "It rained." });
+    export const found: [Mode, number][] = record.decisions.map(({ mode }) => [mode, review(record).length]);
+    // @ts-expect-error: were the types lost, this would pass
+    await open({ dtype: "int4" });`;
+  writeFileSync(join(project, "consumer.ts"), code);
+  const flags = [
+    "--noEmit",
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2022",
+    "--types",
+    "node",
+    "--typeRoots",
+    resolve("node_modules/@types"),
+  ];
+  const { stdout } = await run(resolve("node_modules/.bin/tsc"), [...flags, "consumer.ts"]).catch(
+    (error) => error,
+  );
+  t.is(stdout, "");
+});
+
+test("installed globally and without the optional packages, the command writes a report", async (t) => {
+  await run("npm", ["install", "--global", "--prefix", prefix, "--omit=optional", "--no-audit", tarball]);
+  const command = join(prefix, "bin/sumscope");
+  const explained = await run(command, FLAGS);
+  t.is(modesIn(explained), MODES);
+  writeFileSync(join(project, "records.jsonl"), explained.stdout);
+  await run(command, ["report", "records.jsonl", "--out", "report.html"]);
+  t.regex(readFileSync(join(project, "report.html"), "utf8"), /^<!doctype html>/i);
+});
