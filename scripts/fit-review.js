@@ -5,14 +5,13 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { openRecords } from "../dist/index.js";
-import { seededUniforms } from "../dist/random.js";
 import { candidatesOf } from "../dist/review/candidates.js";
 import { featuresOf, riskOf } from "../dist/review/risk.js";
 import { WEIGHTS } from "../dist/review/weights.js";
 import { overlaps } from "../dist/text/span.js";
+import { interval } from "./resample.js";
 
 const FOLDS = 10;
-const RESAMPLES = 400;
 const PENALTY = 0.5; // on the squared weights, against the summed log loss
 const NAMES = Object.keys(WEIGHTS);
 
@@ -48,7 +47,7 @@ function wordWeight(/** @type {string} */ correctionsPath, /** @type {string} */
 
 /** @returns {Promise<Entity[]>} all but the intrinsic errors, which are too few to fit */
 async function readEntities(/** @type {string} */ labelsPath, /** @type {string} */ run) {
-  const labels = new Map(readRows(labelsPath).map((row) => [row.id, row]));
+  const labels = new Map(readRows(labelsPath).map((row, position) => [row.id ?? String(position), row]));
   const entities = [];
   for await (const record of (await openRecords(run)).records()) {
     const { source, prediction, entities: marked } = labels.get(record.id);
@@ -131,15 +130,9 @@ for (let fold = 0; fold < FOLDS; fold++) {
 console.log(
   `${entities.length} entities in ${documents.length} summaries; ${entities.filter((e) => e.wrong).length} non-factual`,
 );
-const resamples = Array.from({ length: RESAMPLES }, (_, i) =>
-  seededUniforms(documents.length, "review", i).flatMap(
-    (draw) => byDocument[Math.floor(draw * documents.length)],
-  ),
-);
 for (const score of ["absent", "nll", "risk"]) {
-  const areas = resamples.map((sample) => rocArea(sample, score)).sort((a, b) => a - b);
-  const interval = [0.025, 0.975].map((share) => areas[Math.floor(share * RESAMPLES)].toFixed(3));
-  console.log(`ROC area of ${score}: ${rocArea(entities, score).toFixed(3)} (${interval.join(" to ")})`);
+  const [low, high] = interval(byDocument, (sample) => rocArea(sample, score)).map((area) => area.toFixed(3));
+  console.log(`ROC area of ${score}: ${rocArea(entities, score).toFixed(3)} (${low} to ${high})`);
 }
 for (const threshold of [0.1, 0.3, 0.5, 0.7]) {
   const { precision, recall, f1 } = quality(entities, threshold);

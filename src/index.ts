@@ -9,13 +9,16 @@ export type {
   Progress,
   Warning,
 } from "./analysis/options.js";
-export type { Estimate } from "./analysis/estimate.js";
+export type { WorkEstimate } from "./analysis/estimate.js";
 export type { Document } from "./document.js";
+export type { Input } from "./analysis/intake.js";
+export type { Device } from "./native/engine.js";
 export type {
   Cost,
   Costs,
   Curves,
   Decision,
+  Dtype,
   Mode,
   Sentence,
   Settings,
@@ -26,20 +29,27 @@ export type {
 export { SumscopeError, type ErrorCode } from "./errors.js";
 
 // The machine and its models
-export { diagnose, setup, type Finding, type SetupOptions } from "./analysis/provision.js";
+export { diagnose, setup, type Diagnosis, type SetupOptions } from "./analysis/provision.js";
 export { exportModel } from "./analysis/export-model.js";
 export { benchStages, type StagesResult } from "./bench/stages.js";
 export { benchTwoStage, type TwoStageOptions, type TwoStageResult } from "./bench/two-stage.js";
 
 // Methods of your own, and scores by word, sentence and span
-export type { Attribution, GradientPath, Method, PathIntegral, Subject } from "./attribution/method.js";
+export type {
+  Attribution,
+  Attributions,
+  GradientPath,
+  Method,
+  PathIntegral,
+  Subject,
+} from "./attribution/method.js";
 export { twoStage } from "./attribution/two-stage.js";
 export { readScores } from "./attribution/outside-scores.js";
 export { averageToSentences, spanScores } from "./attribution/scores.js";
 export { sumToWords, wordsOf, type Word } from "./text/words.js";
 
 // Data sets, runs and the queue
-export { readDocuments, type InputOptions, type Shard } from "./corpus/documents.js";
+export { readDocuments, type InputOptions, type NamedInput, type Shard } from "./corpus/documents.js";
 export { readTexts, type TextOptions } from "./corpus/texts.js";
 export { run, type RunCounts, type RunOptions } from "./corpus/run/run.js";
 export type { Failure } from "./corpus/run/folder.js";
@@ -48,10 +58,13 @@ export { work, type WorkerOptions } from "./corpus/queue/worker.js";
 // Stored records
 export { openRecords, type RecordSet, type RunStatus } from "./corpus/records.js";
 export { gatherStats, type Stats, type StatsOptions } from "./studies/stats.js";
+export type { EvaluationTables } from "./evaluation/tables.js";
 export { findOverlap, type Overlap } from "./studies/overlap.js";
 export { countBigrams, type BigramOptions, type Bigrams } from "./studies/bigrams.js";
 export type { Corpus, StudyOptions } from "./studies/texts.js";
 export { review, type ReviewedSpan } from "./review/review.js";
+export type { SpanKind } from "./review/candidates.js";
+export type { Presence } from "./review/lookup.js";
 export { exportDecisions } from "./report/export/write.js";
 export { writeReport, type ReportOptions, type ReportResult } from "./report/html/report.js";
 export type { ReportInput } from "./report/html/sources.js";

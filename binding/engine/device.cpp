@@ -30,6 +30,7 @@ Device::Device(const Options& options)
   if (device_.is_cuda()) {
     device_ = at::ones(1, floats()).add(1).device();  // fails here if the GPU is unusable
     at::accelerator::setDeviceIndex(device_.index());
+    at::globalContext().setSDPUseCuDNN(false);  // it plans anew for each shape, and ours always change
   }
 }
 

@@ -23,11 +23,15 @@ Interpolation through_encoder_output(const Model& model, const Path& path, Contr
       path.baseline.empty()
           ? sources_of(model, at::zeros({length, model.shape.width}, model.device.floats()), {1})
           : encode_sources(model, {path.baseline}, control);
-  const std::vector<Memory> starts = all_layers(model, origin);
-  std::vector<Memory> spans = all_layers(model, encode_sources(model, {path.row.source}, control));
-  for (size_t layer = 0; layer < spans.size(); layer++) {
-    std::get<0>(spans[layer]).sub_(std::get<0>(starts[layer]));
-    std::get<1>(spans[layer]).sub_(std::get<1>(starts[layer]));
+  const Sources target = encode_sources(model, {path.row.source}, control);
+  std::vector<Memory> starts, spans;
+  const auto exact = [](const Memory& memory) {
+    return Memory{std::get<0>(memory).to(at::kFloat), std::get<1>(memory).to(at::kFloat)};
+  };
+  for (int64_t layer = 0; layer < model.shape.decoder_layers; layer++) {
+    const auto [keys, values] = starts.emplace_back(exact(origin.memory(layer)));
+    const auto [end_keys, end_values] = exact(target.memory(layer));
+    spans.emplace_back(end_keys - keys, end_values - values);
   }
 
   return [=, &model](const at::Tensor& fractions) -> Reader {
@@ -44,7 +48,7 @@ Interpolation through_embeddings(const Model& model, const Path& path, Control& 
 
   return [&, start, span = end - start](const at::Tensor& fractions) {
     const Packed copies = model.pack(std::vector(fractions.size(0), path.row.source));
-    const at::Tensor embedded = at::addcmul(start, fractions.unsqueeze(2), span).flatten(0, 1);
+    const at::Tensor embedded = (start + fractions.unsqueeze(2) * span).type_as(span).flatten(0, 1);
     const auto layers =
         all_layers(model, sources_of(model, encode(model, embedded, copies, control), copies.layout));
     return reader_of(model, {[layers](int64_t layer) { return layers[layer]; }, {}});
@@ -136,7 +140,7 @@ Integral integrate(const Model& model, const Path& path, Control& control) {
   const Interpolation interpolate =
       (path.embeddings ? through_embeddings : through_encoder_output)(model, path, control);
   const auto fractions_at = [&](const at::Tensor& nodes) {
-    return nodes.to(model.device.floats()).unsqueeze(1).repeat({1, length});
+    return nodes.to(at::kFloat).unsqueeze(1).repeat({1, length});
   };
   const Objective objective(model, path, control);
   const std::vector<Group> groups = group_queries(path.row.positions);

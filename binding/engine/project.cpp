@@ -9,38 +9,48 @@ namespace sumscope {
 namespace {
 
 #ifdef SUMSCOPE_AVX2_KERNELS
-// Our kernels as a step of autograd. Weights never need gradients.
-struct OwnProduct : torch::autograd::Function<OwnProduct> {
+
+// The product in fp32, as one step of autograd. It keeps the weights as they are, and not a widened copy.
+struct FloatProduct : torch::autograd::Function<FloatProduct> {
   using Context = torch::autograd::AutogradContext;
-  static constexpr int64_t kMostStreamed = 10;
 
   static at::Tensor forward(Context* context, const at::Tensor& x, const at::Tensor& weight,
                             const at::Tensor& bias) {
     context->save_for_backward({weight});
-    return (x.size(0) <= kMostStreamed ? stream_product : panel_product)(x, weight, bias);
+    const auto widen = [](const at::Tensor& tensor) { return tensor.to(at::kFloat).contiguous(); };
+    return route(x.size(0), x.size(1))(widen(x), widen(weight), widen(bias)).type_as(x);
   }
 
   static std::vector<at::Tensor> backward(Context* context, const std::vector<at::Tensor>& upstream) {
-    return {upstream[0].mm(context->get_saved_variables()[0]), {}, {}};
+    const at::Tensor weight = context->get_saved_variables()[0];
+    return {upstream[0].to(at::kFloat).mm(weight.to(at::kFloat)).type_as(weight), {}, {}};
+  }
+
+  // With more rows the BLAS is as quick as our kernels, and sooner where it has twice their lanes.
+  static decltype(&project) route(int64_t rows, int64_t in) {
+    const bool few = rows <= (__builtin_cpu_supports("avx512f") ? 48 : 288);
+    if (few && in % 8 == 0 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+      return rows <= 10 ? stream_product : panel_product;
+    }
+    return [](const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+      return at::linear(x, weight, bias);
+    };
   }
 };
-#endif
 
 at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-#ifdef SUMSCOPE_AVX2_KERNELS
-  const bool avx512 = __builtin_cpu_supports("avx512f");
-  if (x.scalar_type() != at::kFloat && !avx512) {
-    // Older processors have no half-precision products, and libtorch's stand-in is very slow.
-    return project_cpu(x.to(at::kFloat), weight.to(at::kFloat), bias.to(at::kFloat)).to(x.scalar_type());
-  }
-  // With more rows the BLAS is as quick, and sooner where it has twice our lanes.
-  const bool few = x.size(0) <= (avx512 ? 48 : 288) && x.size(1) % 8 == 0 && x.scalar_type() == at::kFloat;
-  if (few && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    return OwnProduct::apply(x.contiguous(), weight.contiguous(), bias.contiguous());
-  }
-#endif
+  // Where the processor has no half-precision products, libtorch's stand-in is far slower than widening.
+  const bool native_half = x.scalar_type() == at::kBFloat16 && __builtin_cpu_supports("avx512bf16");
+  return native_half ? at::linear(x, weight, bias) : FloatProduct::apply(x, weight, bias);
+}
+
+#else
+
+at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
   return at::linear(x, weight, bias);
 }
+
+#endif
 
 }  // namespace
 

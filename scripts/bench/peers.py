@@ -31,9 +31,11 @@ def timed(work: Callable[[], object]) -> tuple[float, object]:
 
 def at_best(work: Callable[[int], object], sizes: Sequence[int], trial: Callable[[int], object] | None = None) -> dict:
     """Times `work` at the best batch size. Slow work chooses it on a shorter `trial`."""
-    runs = {size: timed(lambda: (trial or work)(size)) for size in sizes}
-    best = min(runs, key=lambda size: runs[size][0])
-    seconds, values = timed(lambda: work(best)) if trial else runs[best]
+    # A trial is short enough for noise to decide it, so each is made twice.
+    tries = [(size, timed(lambda: (trial or work)(size))) for _ in range(2 if trial else 1) for size in sizes]
+    best, (seconds, values) = min(tries, key=lambda attempt: attempt[1][0])
+    if trial:
+        seconds, values = timed(lambda: work(best))
     return {"seconds": seconds, "batch": best, "values": values}
 
 
@@ -158,15 +160,16 @@ def inseq_method(method: str, batch_option: str, sizes: Sequence[int], **options
     import inseq
 
     model = inseq.load_model(load(task["model"]), method, tokenizer=tokenizer, device="cpu")
-    source, summary = tokenizer.decode(task["source"]), tokenizer.decode(task["summary"])
+    # Inseq also explains <s> and </s>, so two tokens fewer make as many steps as ours.
+    source, summary = tokenizer.decode(task["source"]), tokenizer.decode(task["summary"][:-2])
 
-    def attribute(size: int, count: int) -> None:
-        # Inseq's first step is the forced <s>, so its prefixes are a token shorter than ours.
-        output = model.attribute(source, summary, attr_pos_end=1 + count, show_progress=False, **options, **{batch_option: size})
-        assert output[0].source_attributions.shape[:2] == (len(task["source"]) + 2, count)
+    def attribute(size: int, end: int | None = None) -> None:
+        output = model.attribute(source, summary, attr_pos_end=end, show_progress=False, **options, **{batch_option: size})
+        tokens, steps = output[0].source_attributions.shape[:2]
+        assert tokens == len(task["source"]) + 2 and (end or steps == len(task["summary"])), (tokens, steps)
 
     model.model(torch.tensor([task["source"]]))
-    return at_best(lambda size: attribute(size, len(task["summary"])), sizes, lambda size: attribute(size, 1))
+    return at_best(attribute, sizes, lambda size: attribute(size, 2))
 
 
 PEERS = {

@@ -7,7 +7,7 @@ import { seededUniforms } from "../random.js";
 import type { SummaryRecord } from "../record.js";
 import type { Loaded, Roles } from "./models.js";
 
-export interface Estimate {
+export interface WorkEstimate {
   documents: number;
   passes: number;
   gflop: number;
@@ -26,7 +26,7 @@ const SHARE_OF_RATE = 0.75;
 export async function rehearse(
   { engine, scheduler, models }: Loaded,
   analyse: (models: Roles<Model>) => AsyncIterable<SummaryRecord>,
-): Promise<Estimate> {
+): Promise<WorkEstimate> {
   const all = [models.summarizer, models.lm, models.other].filter((model) => model !== undefined);
   const dry = new Scheduler(new Understudy(all), { ...scheduler.limits });
   const [summarizer, lm, other] = all.map((model) => model.on(dry));

@@ -35,7 +35,7 @@ export async function setup({ cuda = false, ...options }: SetupOptions = {}): Pr
   };
 }
 
-export interface Finding {
+export interface Diagnosis {
   subject: string;
   ok: boolean;
   /** What was found, or what is wrong and its remedy. */
@@ -43,9 +43,9 @@ export interface Finding {
 }
 
 /** Looks at everything that `open` needs. It downloads and builds nothing. */
-export async function diagnose(options: OpenOptions = {}): Promise<Finding[]> {
+export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> {
   const { model, lm, other, tokenizer, device = hasGpu() ? "cuda" : "cpu", dtype } = resolveOptions(options);
-  const findings: Finding[] = [{ subject: "Node", ok: true, detail: `${process.version} on ${PLATFORM}` }];
+  const findings: Diagnosis[] = [{ subject: "Node", ok: true, detail: `${process.version} on ${PLATFORM}` }];
   async function check(subject: string, look: () => string | Promise<string>): Promise<void> {
     try {
       findings.push({ subject, ok: true, detail: await look() });

@@ -4,7 +4,7 @@ import type { Model } from "../model/model.js";
 import { type Device, usableDevice } from "../native/engine.js";
 import type { Settings, SummaryRecord } from "../record.js";
 import { analyse } from "./analyse.js";
-import { type Estimate, rehearse } from "./estimate.js";
+import { type WorkEstimate, rehearse } from "./estimate.js";
 import { type Input, takeIn } from "./intake.js";
 import { mapInOrder } from "./in-order.js";
 import { type Checkpoints, type Loaded, loadModels, readCheckpoints, type Roles, setupOf } from "./models.js";
@@ -78,7 +78,7 @@ export class Scope {
   }
 
   /** Counts the passes that `explainAll` would make, and estimates their time and memory on this device. */
-  async estimate(documents: Inputs, options: ExplainAllOptions = {}): Promise<Estimate> {
+  async estimate(documents: Inputs, options: ExplainAllOptions = {}): Promise<WorkEstimate> {
     this.settings(options);
     return rehearse(this.loaded, (models) => this.#analyseAll(models, documents, options));
   }

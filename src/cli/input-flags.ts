@@ -1,6 +1,6 @@
 /** The flags that say which documents to read, and how. */
 import { type Command, InvalidArgumentError } from "commander";
-import type { Input, InputOptions, Shard } from "../corpus/documents.js";
+import type { NamedInput, InputOptions, Shard } from "../corpus/documents.js";
 import { note } from "./output.js";
 import { positiveInteger } from "./values.js";
 
@@ -28,7 +28,7 @@ export function inputOptionsOf(command: Command): InputOptions {
 }
 
 /** The documents that the flags select. A bad row is reported, fails the command, and holds up no other. */
-export async function* documentsOf(paths: string[], command: Command): AsyncGenerator<Input> {
+export async function* documentsOf(paths: string[], command: Command): AsyncGenerator<NamedInput> {
   const { readDocuments } = await import("../corpus/documents.js");
   yield* readDocuments(paths, {
     ...inputOptionsOf(command),

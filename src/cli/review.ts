@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { SumscopeError } from "../errors.js";
 import { note, print, terminalStyle } from "./output.js";
 import { openRuns, warnOfGaps } from "./runs.js";
 import { number, positiveInteger } from "./values.js";
@@ -26,7 +27,7 @@ function risk(text: string): number {
   return value;
 }
 
-async function reviewAll(paths: string[], { json, top, failAbove = 1 }: Flags): Promise<void> {
+async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Promise<void> {
   const { review } = await import("../review/review.js");
   const shortlist = new (await import("../review/shortlist.js")).Shortlist(top);
   const set = await openRuns(paths);
@@ -35,17 +36,19 @@ async function reviewAll(paths: string[], { json, top, failAbove = 1 }: Flags): 
     const spans = review(record);
     totals.summaries++;
     totals.spans += spans.length;
-    totals.above += spans.filter((span) => span.risk > failAbove).length;
+    totals.above += spans.filter((span) => span.risk > (failAbove ?? 1)).length;
+    if (totals.above > 0) process.exitCode = 3; // now, in case the reader of the output leaves early
     if (json) for (const span of spans) await print(JSON.stringify(span));
     else shortlist.add(record, spans);
   }
-  await warnOfGaps(set);
+  const { failed, missing } = await warnOfGaps(set);
   if (!json) {
     const { renderReview } = await import("../report/terminal/review.js");
     await print(renderReview(shortlist.result(), totals, terminalStyle()));
   }
   if (totals.above > 0) {
     note(`Spans with a risk above ${failAbove}: ${totals.above}.`);
-    process.exitCode = 3;
+  } else if (failAbove !== undefined && failed + missing > 0) {
+    throw new SumscopeError("INVALID_INPUT", "Some summaries went unchecked, so --fail-above cannot pass.");
   }
 }

@@ -32,12 +32,12 @@ export interface InputOptions {
   onNote?: (message: string) => void;
 }
 
-/** What a scope explains: a document, or the record of an earlier analysis. */
-export type Input = (Document & { id: string }) | SummaryRecord;
+/** A document that has its id, or the record of an earlier analysis. */
+export type NamedInput = (Document & { id: string }) | SummaryRecord;
 
 /** A row of the data set. `position` counts from 0 over all files, and is the id of a row that has none. */
 export type Entry = { position: number; place: Place } & (
-  { document: Input } | { id?: string; problem: string }
+  { document: NamedInput } | { id?: string; problem: string }
 );
 
 /**
@@ -47,7 +47,7 @@ export type Entry = { position: number; place: Place } & (
 export async function* readDocuments(
   paths: string | string[],
   options: InputOptions & { onBadRow?: (error: SumscopeError) => void } = {},
-): AsyncGenerator<Input> {
+): AsyncGenerator<NamedInput> {
   for await (const entry of readEntries([paths].flat(), options)) {
     if (!inShard(entry.position, options.shard)) continue;
     if ("document" in entry) {

@@ -1,5 +1,5 @@
 /** When two sets of settings give the same numbers, and how to ask for them again. */
-import type { OpenOptions } from "../analysis/options.js";
+import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import type { ModelIdentity, Settings } from "../record.js";
 
 const MODELS = ["model", "lm", "other", "tokenizer"] as const;
@@ -41,10 +41,25 @@ export function optionsOf(settings: Settings): OpenOptions {
   const analysis = Object.entries(rest).filter(([name]) => name !== "filler" && name !== "methodRevisions");
   return {
     ...Object.fromEntries(analysis),
-    model: model.name,
-    lm: lm.name,
-    other: other?.name,
-    tokenizer: tokenizer?.name,
+    model: referenceTo(model),
+    lm: referenceTo(lm),
+    other: other && referenceTo(other),
+    tokenizer: tokenizer && referenceTo(tokenizer),
     dtype: dtype === "fp32" || dtype === "tf32" ? undefined : dtype,
   };
+}
+
+/** Holds the hub's models at the commits that a run began with, since even a new model card is a new commit. */
+export function pinnedTo(settings: Settings, options: OpenOptions): OpenOptions {
+  const resolved = resolveOptions(options);
+  for (const role of MODELS) {
+    const identity = settings[role];
+    if (identity && identity.name === resolved[role]) resolved[role] = referenceTo(identity);
+  }
+  return resolved;
+}
+
+/** A hub's commit has 40 digits, and the checksum of a folder or an archive has 64. */
+function referenceTo({ name, revision }: ModelIdentity): string {
+  return revision.length === 40 ? `${name.split("@")[0]}@${revision}` : name;
 }

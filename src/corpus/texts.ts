@@ -17,7 +17,7 @@ export interface TextOptions {
   field?: string;
   /** Without a `field`: which of the usual ones to read where a row has both. Default `text`. */
   prefer?: "text" | "summary";
-  /** The flag that messages name as the way to pick a field. Default `--corpus-field`. */
+  /** @internal The flag that messages name as the way to pick a field. Default `--corpus-field`. */
   flag?: string;
   /** Is told of a row that cannot be read, and reading goes on. Without it, such a row throws. */
   onBadRow?: (error: SumscopeError) => void;

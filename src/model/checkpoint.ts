@@ -31,7 +31,13 @@ export async function readCheckpoint(
     throw new SumscopeError("INVALID_MODEL", `The tokenizer does not belong to ${name}: it has ${sizes}.`);
   }
   const tensors = await selectTensors(await store.tensors(), config.shape, config.tied);
-  return { ...config, identity: { name, revision: await store.revision() }, store, tokenizer, tensors };
+  return {
+    ...config,
+    identity: { name: store.name, revision: await store.revision() },
+    store,
+    tokenizer,
+    tensors,
+  };
 }
 
 /** A model's tokenizer alone. `revision` pins a hub model, as a record's settings name it. */

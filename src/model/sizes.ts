@@ -49,7 +49,7 @@ export class Sizes {
     // From the embeddings, each point has keys and values of its own. From the encoder's output, only attention's.
     const reading = embeddings
       ? encoding * this.element + 2 * this.#memoryBytes(source)
-      : (2 * decoder.layers + 4) * decoder.heads * prefix * source * this.element;
+      : (2 * decoder.layers + 4) * decoder.heads * prefix * source * 4;
     return decoding * this.element + reading + this.logitBytes(Math.sqrt(2 * prefix));
   }
 

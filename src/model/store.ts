@@ -40,7 +40,7 @@ export async function openStore(name: string, setup: Setup = {}): Promise<Store>
   }
   const repository = await HubRepository.open(name, setup);
   return {
-    ...looseFiles(name, (file) => repository.file(file)),
+    ...looseFiles(name.replace(`@${repository.commit}`, ""), (file) => repository.file(file)),
     revision: () => Promise.resolve(repository.commit),
   };
 }

@@ -80,7 +80,7 @@ export async function measureRate(engine: Engine): Promise<number> {
   const size = engine.device.name === "cpu" ? 1536 : 8192;
   const times = engine.device.name === "cpu" ? 2 : 20;
   let least = Infinity;
-  for (let attempt = 0; attempt < 5; attempt++) {
+  for (let attempt = 0; attempt < 10; attempt++) {
     least = Math.min(least, (await engine.submit("multiply", { size, times }).result).seconds);
   }
   return (2 * size ** 3 * times) / least / 1e9;

@@ -46,7 +46,7 @@ export function candidatesOf({
     if (!kind) return;
     const next: Candidate = { start: term.start, end: term.end, kind, sentence, ...lookUp(terms, i) };
     const last = candidates.at(-1);
-    if (!last || !/^[ -]$/.test(text.slice(last.end, next.start)) || !belongTogether(last.kind, kind)) {
+    if (!last || !/^[ -]?$/.test(text.slice(last.end, next.start)) || !belongTogether(last.kind, kind)) {
       candidates.push(next);
     } else if (kind === "name" && last.presence !== next.presence) {
       // A name is cut where its support changes, since a summarizer often invents only the first name.

@@ -3,8 +3,8 @@ import type { Source } from "../record.js";
 import { stemOf, type Term, termsOf } from "./terms.js";
 
 /**
- * `exact`: the part of the source that the model read has the word. `variant`: it has another form of it.
- * `unread`: only the rest has it. `absent`: the source has no form of it.
+ * `exact`: the part of the source that the model read has the word. `unread`: only the rest has it.
+ * `variant`: the source has only a word that starts like it. `absent`: it has not even that.
  */
 export type Presence = "exact" | "variant" | "unread" | "absent";
 
@@ -34,8 +34,7 @@ export function lookupIn({ text, tokens }: Source): (summary: Term[], index: num
     const kinds: [Presence, number[]][] = [
       ["exact", exact.filter(read)],
       ["unread", exact],
-      ["variant", related.filter(read)],
-      ["unread", related],
+      ["variant", related],
     ];
     const [presence, at] = kinds.find(([, at]) => at.length > 0) ?? ["absent", []];
     const shares = (i: number, side: number): boolean => {

@@ -101,9 +101,10 @@ function alternative({ summary, decisions }: SummaryRecord, indices: number[]): 
   const decision = indices.reduce((least, i) =>
     decisions[i].logProbability.full < decisions[least].logProbability.full ? i : least,
   );
-  const { id, start, top } = decisions[decision];
+  const { id, text, start, top } = decisions[decision];
   const rival = top.full.find((candidate) => candidate.id !== id) ?? top.full[0];
-  const wordSoFar = /^\s/.test(rival.text) ? "" : summary.text.slice(0, start).split(/\s/).at(-1)!;
+  const midWord = [text, rival.text].every((piece) => /^[\p{L}\d]/u.test(piece));
+  const wordSoFar = midWord ? summary.text.slice(0, start).split(/\s/).at(-1)! : "";
   const { probability } = rival;
   return { decision, text: (wordSoFar + rival.text).trim(), probability, preferred: top.full[0].id !== id };
 }

@@ -3,13 +3,13 @@ import type { Span } from "../text/span.js";
 
 export interface Term extends Span {
   text: string;
-  /** The same for "Three" and "3", for "1,200" and "1200", and for "Seán's" and "Sean". */
+  /** The same for "Three" and "3", for "bn" and "billion", and for "Seán's" and "Sean". */
   key: string;
 }
 
-// A hyphen divides "three-year" but not the score "2-0". An ordinal's or an amount's suffix stays with its digits.
+// A hyphen divides "three-year" but not the score "2-0". A unit is a term of its own, as in "10km" and "10 km".
 const TERM =
-  /\d+(?:[.,:/-]\d+)*(?:st|nd|rd|th|s|m|bn|k)?(?![\p{L}\d])|(?:\p{Lu}\.){2,}|[\p{L}\p{M}\d]+(?:['’]\p{L}+)*/gu;
+  /\d+(?:[.,:/-]\d+)*(?:(?:st|nd|rd|th|s)\b)?|(?:\p{Lu}\.){2,}|[\p{L}\p{M}][\p{L}\p{M}\d]*(?:['’]\p{L}+)*/gu;
 
 const CARDINALS =
   "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen " +
@@ -17,7 +17,10 @@ const CARDINALS =
 const TENS = "thirty forty fifty sixty seventy eighty ninety";
 const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth";
 
-const DIGITS = new Map([
+const SPELLINGS = new Map<string, string>([
+  ["m", "million"],
+  ["bn", "billion"],
+  ["k", "thousand"],
   ...CARDINALS.split(" ").map((word, n) => [word, `${n}`] as const),
   ...TENS.split(" ").map((word, n) => [word, `${10 * (n + 3)}`] as const),
   ...ORDINALS.split(" ").map((word, n) => [word, `${n + 1}th`] as const),
@@ -34,9 +37,9 @@ export function termsOf(text: string): Term[] {
 
 function keyOf(word: string): string {
   const plain = word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  if (/^\d/.test(plain)) return plain.replace(/,(?=\d{3})|(?:m|bn|k)$/g, "").replace(/(?:st|nd|rd)$/, "th");
+  if (/^\d/.test(plain)) return plain.replace(/,(?=\d{3})/g, "").replace(/(?:st|nd|rd)$/, "th");
   const bare = plain.replace(/['’]s$|\./g, "");
-  return DIGITS.get(bare) ?? bare;
+  return SPELLINGS.get(bare) ?? bare;
 }
 
 /** Crude on purpose: it joins "Kenyan" to "Kenya" as well as "closing" to "closed", which no stemmer does. */

@@ -92,13 +92,13 @@ test("a record of 500 by 60 tokens with one method is under 1 MB", async (t) => 
 test("1,024 by 142 tokens is worked in pieces under the memory limit, with the same scores", async (t) => {
   const options = { methods: ["integrated-gradients"], decisions: [0, 70, 141] };
   const [roomy, pinched] = await Promise.all(
-    [2 ** 30, 8 * 2 ** 20].map(async (memory) => {
+    [2 ** 30, 32 * 2 ** 20].map(async (memory) => {
       const scope = await openTiny(t, { ...options, memory });
       const record = await scope.explain({ text: tokens(1022), summary: tokens(142) });
       return { record, planned: scope.loaded.scheduler.takeUsage().plannedBytes };
     }),
   );
-  t.true(roomy.planned > 16 * 2 ** 20 && pinched.planned <= 8 * 2 ** 20);
+  t.true(roomy.planned > 64 * 2 ** 20 && pinched.planned <= 32 * 2 ** 20);
   near(t, pinched.record.decisions, roomy.record.decisions, 1e-4);
 });
 

@@ -1,11 +1,11 @@
-import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { run } from "../../dist/corpus/run/run.js";
 import { writeLines } from "../support/made-records.js";
 import { articles, linesIn, sameRecords, valuesIn } from "../support/runs.js";
 import { scratch } from "../support/scratch.js";
-import { TINY } from "../support/tiny.js";
+import { OTHER, TINY } from "../support/tiny.js";
 
 /** `go` runs rows into one folder, and also tells which documents it analysed. */
 function setUp(t) {
@@ -175,4 +175,57 @@ test.serial("a new foil or choice of decisions replaces the earlier run's", asyn
   });
   t.deepEqual((await settingsOf("foil", { foil: "the" })).methods, ["occlusion"]);
   await t.throwsAsync(settingsOf("field", { summaryField: "highlights" }), { code: "INVALID_OPTION" });
+});
+
+test.serial(
+  "a continued run keeps a caller's scores, and redoes only what the new settings change",
+  async (t) => {
+    const { folder, out, go } = setUp(t);
+    const own = (revision) => ({
+      name: "own",
+      revision: String(revision),
+      attribute: ({ source, decisions }) => decisions.map(() => source.tokens.map(() => revision)),
+    });
+    async function add(from, name, options) {
+      await run(from, { out: join(folder, name), ...options });
+      const [{ settings, summary, decisions }] = valuesIn(join(folder, name), "records");
+      const stages = Object.keys(valuesIn(join(folder, name), "costs")[0].costs);
+      return { path: join(folder, name), settings, summary, stages, ...decisions[0] };
+    }
+    await go(articles(1), { methods: [own(1), "occlusion", "integrated-gradients"], decisions: [0] });
+
+    const evaluated = await add(out, "evaluated", { evaluate: true });
+    t.like(evaluated, {
+      stages: ["evaluation"],
+      settings: { methodRevisions: { own: "1" } },
+      summary: { generated: true },
+    });
+    t.truthy(evaluated.evaluation.own);
+    const revised = await add(evaluated.path, "revised", { methods: [own(2)], steps: 4 });
+    t.deepEqual(revised.stages.sort(), ["evaluation", "integrated-gradients", "own"]);
+    t.is(revised.attribution.own[0], 2);
+    t.false((await add(out, "other", { model: OTHER, methods: [own(1)] })).summary.generated);
+  },
+);
+
+test.serial("a run on a hub model resumes at its own commit after the hub has moved on", async (t) => {
+  const { folder, go } = setUp(t);
+  const cached = join(folder, "models--some--model");
+  function publish(commit, model) {
+    cpSync(model, join(cached, "snapshots", commit), { recursive: true });
+    mkdirSync(join(cached, "refs"), { recursive: true });
+    writeFileSync(join(cached, "refs/main"), commit);
+  }
+  const before = { ...process.env };
+  t.teardown(() => void (process.env = before));
+  Object.assign(process.env, { HF_HUB_CACHE: folder, HF_HUB_OFFLINE: "1" });
+
+  publish("a".repeat(40), TINY.model);
+  await go(articles(2), { model: "some/model", limit: 1 });
+  publish("b".repeat(40), OTHER);
+  t.like(await go(articles(2), { model: "some/model" }), { done: 2, analysed: ["doc-1"] });
+  t.deepEqual(valuesIn(join(folder, "out"), "records")[1].settings.model, {
+    name: "some/model",
+    revision: "a".repeat(40),
+  });
 });

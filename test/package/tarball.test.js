@@ -74,6 +74,7 @@ test("it holds what users need and no more, and passes publint", async (t) => {
     "README.md",
     "binding",
     "dist",
+    "docs",
     "examples",
     "package.json",
   ]);

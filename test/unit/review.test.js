@@ -54,6 +54,30 @@ test("each span has its reason, its sentence and the model's other choice", (t) 
   t.is(byText({ ...ferry, summary: { ...ferry.summary, generated: true } }).Jane.summary, "generated");
 });
 
+test("an amount is its digits and its scale, however they are written", (t) => {
+  const presence = (source, summary) =>
+    review(invent({ id: "a", sentences: [`It was ${source}`], summary: `It was ${summary}` }))
+      .map((span) => span.presence)
+      .join();
+  t.is(presence("£1.2m", "£1.2 million"), "exact");
+  t.is(presence("7million", "seven million"), "exact");
+  t.is(presence("£5m", "£5bn"), "absent");
+  t.regex(presence("10km", "10 km"), /^exact(,exact)?$/);
+});
+
+test("the other choice continues a word only where both tokens do", (t) => {
+  const instead = (summary, text) => {
+    const top = { full: [{ id: 2, text, probability: 0.9 }], empty: [], lm: [] };
+    const spans = review(
+      invent({ id: "a", sentences: ["It rained"], summary, decisions: { 2: { full: 0.01, top } } }),
+    );
+    return spans.find(({ instead }) => instead.decision === 2).instead.text;
+  };
+  t.is(instead("In Der|by", "went"), "Derwent");
+  t.is(instead("It rained. Derby", "</s>"), "</s>");
+  t.is(instead("In wet Derby", "ter"), "ter");
+});
+
 test("a word is riskier for being absent, and for being unlikely", (t) => {
   const risk = (name, full) =>
     byText(
@@ -66,7 +90,7 @@ test("a word is riskier for being absent, and for being unlikely", (t) => {
     )[name].risk;
   t.true(risk("Derby", 0.9) > risk("Leeds", 0.9));
   t.true(risk("Derby", 0.001) > risk("Derby", 0.9));
-  t.true(risk("Derby", 0.001) > 0.5 && risk("Leeds", 0.9) < 0.05);
+  t.true(risk("Derby", 0.001) > 0.3 && risk("Leeds", 0.9) < 0.05);
 });
 
 test("a summary copied from its source has no absent word, and spans are ranked and do not overlap", (t) => {
@@ -139,5 +163,9 @@ test("the command prints every span or the riskiest, and fails above a threshold
   t.regex(shown.stdout, /Jane {2}\(name, in the supplied summary of ferry\)\n +summary +\[Jane\] Okafor/);
   t.regex(shown.stdout, /The 2 riskiest of 10 spans in 1 summary/);
   t.is((await sumscope(["review", path, "--fail-above", "1"])).status, 0);
+  const torn = await sumscope(["review", "-", "--fail-above", "1"], {
+    input: `${JSON.stringify(ferry)}\n{"format`,
+  });
+  t.is(torn.status, 1);
   t.is((await sumscope(["review", path, "--fail-above", "50"])).status, 2);
 });

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { methodNamed } from "../../attribution/catalogue.js";
 import type { Decision, Settings, Source, SummaryRecord } from "../../record.js";
 
 /** What a stored record has found, as far as it holds for this source and summary under these settings. */
@@ -14,21 +15,32 @@ export function reusable(
     isDeepStrictEqual(inputs(earlier.settings), inputs(settings));
   if (!sameText || !agree(ablationInputs)) return undefined;
 
-  const inBoth = settings.methods.filter((name) => earlier.settings.methods.includes(name));
-  if (
-    !agree((s) => [s.seed, s.foil, s.steps, s.topSentences, inBoth.map((name) => s.methodRevisions?.[name])])
-  ) {
-    const scores = [
-      "foil",
-      "attribution",
-      "sentenceAttribution",
-      "residual",
-      "unconverged",
-      "evaluation",
-    ] as const;
-    for (const decision of decisions) for (const field of scores) delete decision[field];
+  const holds = (method: string): boolean => {
+    const asked = settings.methods.includes(method);
+    if (asked && !earlier.settings.methods.includes(method)) return false; // nothing says what made those scores
+    return agree((s) => [methodInputs(method, s), asked && s.methodRevisions?.[method]]);
+  };
+  for (const decision of decisions) {
+    for (const method of Object.keys(decision.attribution ?? {}))
+      if (!holds(method)) forget(decision, method);
+    if (settings.foil !== earlier.settings.foil) delete decision.foil;
   }
   return decisions;
+}
+
+/** The settings that a method reads. A caller's own may read any. */
+function methodInputs(method: string, { foil, seed, steps, topSentences }: Settings): unknown {
+  const reads = (pattern: RegExp): boolean => !methodNamed(method) || pattern.test(method);
+  return [foil, reads(/random/) && seed, reads(/integrated|guided/) && steps, reads(/^s\+/) && topSentences];
+}
+
+function forget(decision: Decision, method: string): void {
+  for (const field of ["attribution", "sentenceAttribution", "residual", "evaluation"] as const) {
+    delete decision[field]?.[method];
+    if (Object.keys(decision[field] ?? {}).length === 0) delete decision[field];
+  }
+  decision.unconverged = decision.unconverged?.filter((name) => name !== method);
+  if (!decision.unconverged?.length) delete decision.unconverged;
 }
 
 function ablationInputs({

@@ -25,7 +25,8 @@ export async function summarize(
     // Generated ids need not be the ones that their text tokenizes to, so a record's own are kept.
     const stored = earlier?.decisions.map((decision) => decision.id);
     const ids = stored && tokenizer.decode(stored).text === text ? stored : await tokenizer.encode(text);
-    summary = { ids, generated: earlier?.summary.generated ?? false };
+    const sameModel = earlier?.settings.model.revision === context.settings.model.revision;
+    summary = { ids, generated: sameModel && earlier.summary.generated };
   }
 
   const room = shared.positions - 2; // LM∅ also reads <s> and </s>

@@ -1,7 +1,7 @@
 /** The side of the queue that has the data and the run folder. */
 import { setTimeout } from "node:timers/promises";
 import type { Job } from "bullmq";
-import type { Input } from "../documents.js";
+import type { NamedInput } from "../documents.js";
 import { digestOf } from "../run/listing.js";
 import type { Outcome, Result, Task } from "../run/outcomes.js";
 import { connect } from "./connection.js";
@@ -34,7 +34,7 @@ export async function* explainOnWorkers(
 ): AsyncGenerator<Outcome> {
   using connection = await connect(url, options.signal);
   const { bullmq, redis, ask } = connection;
-  const queue = new bullmq.Queue<Input, Result>(offer.queue, {
+  const queue = new bullmq.Queue<NamedInput, Result>(offer.queue, {
     connection: redis,
     prefix: PREFIX,
     // Nothing listens to the events, which would each hold a copy of a record.

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Job } from "bullmq";
 import type { Scope } from "../../analysis/scope.js";
 import { messageOf, SumscopeError } from "../../errors.js";
-import type { Input } from "../documents.js";
+import type { NamedInput } from "../documents.js";
 import { type Result, resultOf } from "../run/outcomes.js";
 import type { Connection } from "./connection.js";
 import { ATTEMPTS, PREFIX } from "./protocol.js";
@@ -30,7 +30,7 @@ export class Shift {
     private readonly scope: Scope,
     private readonly onDocument?: (id: string, problem?: string) => void,
   ) {
-    this.worker = new connection.bullmq.Worker<Input, Result>(
+    this.worker = new connection.bullmq.Worker<NamedInput, Result>(
       queue,
       (job, token) => this.attempt(job, token),
       {
@@ -63,7 +63,7 @@ export class Shift {
     await this.scope.close();
   }
 
-  private async attempt(job: Job<Input, Result>, token?: string): Promise<Result> {
+  private async attempt(job: Job<NamedInput, Result>, token?: string): Promise<Result> {
     const { id } = job.data;
     this.inFlight++;
     try {

@@ -1,5 +1,6 @@
 import { given, type OpenOptions, PRESETS, requireMethod } from "../../analysis/options.js";
 import { methodNamed } from "../../attribution/catalogue.js";
+import type { Method } from "../../attribution/method.js";
 import type { Settings } from "../../record.js";
 import { optionsOf } from "../settings.js";
 
@@ -14,7 +15,9 @@ function inherit(earlier: Settings, options: OpenOptions): OpenOptions {
   const { decisions, target, sample, ...inherited } = optionsOf(earlier);
   // A new foil asks another question, which not every method can answer.
   const sameQuestion = (options.foil ?? earlier.foil) === earlier.foil;
-  const kept = sameQuestion ? earlier.methods.filter((name) => methodNamed(name)) : [];
+  const replaced =
+    options.methods?.flatMap((method) => (typeof method === "string" ? [] : method.name)) ?? [];
+  const kept = sameQuestion ? earlier.methods.filter((name) => !replaced.includes(name)) : [];
   const choosesAnew =
     kept.length === 0 || (options.decisions ?? options.target ?? options.sample) !== undefined;
   return {
@@ -22,6 +25,22 @@ function inherit(earlier: Settings, options: OpenOptions): OpenOptions {
     ...(!choosesAnew && { decisions, target, sample }),
     ...(options.preset && PRESETS[options.preset]),
     ...given(options),
-    methods: [...kept, ...(options.methods ?? [])],
+    methods: [
+      ...kept.map((name) => (methodNamed(name) ? name : storedOnly(name, earlier))),
+      ...(options.methods ?? []),
+    ],
+  };
+}
+
+/** Stands for outside scores or a caller's method, of which only the results are at hand. */
+function storedOnly(name: string, { methodRevisions }: Settings): Method {
+  return {
+    name,
+    revision: methodRevisions?.[name],
+    attribute() {
+      throw new Error(
+        "the earlier run has no scores for these decisions and settings. Give the method or --scores again.",
+      );
+    },
   };
 }

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { SumscopeError } from "../../errors.js";
 import type { DiskMap } from "../disk-map.js";
-import type { Entry, Input } from "../documents.js";
+import type { Entry, NamedInput } from "../documents.js";
 import { describePlace, type Place } from "../formats/row.js";
 import { type Listed, listedOf } from "./folder.js";
 import { readLog } from "./log.js";
@@ -11,7 +11,7 @@ import { readLog } from "./log.js";
 export type Seen = Listed & { place: Place };
 
 /** Of what the row means, so the same documents in another file or format have the same digests. */
-export function digestOf(document: Input): string {
+export function digestOf(document: NamedInput): string {
   return createHash("sha256").update(JSON.stringify(document)).digest("hex").slice(0, 16);
 }
 

@@ -3,9 +3,9 @@ import type { Observers, Warning } from "../../analysis/options.js";
 import type { Scope } from "../../analysis/scope.js";
 import { SumscopeError } from "../../errors.js";
 import type { Costs, SummaryRecord } from "../../record.js";
-import type { Entry, Input } from "../documents.js";
+import type { Entry, NamedInput } from "../documents.js";
 
-export type Task = Extract<Entry, { document: Input }>;
+export type Task = Extract<Entry, { document: NamedInput }>;
 
 /** What became of a document. It is plain data, so that a worker can send it. */
 export type Result = { record: SummaryRecord; costs: Costs; warnings: Warning[] } | { problem: string };
@@ -14,7 +14,7 @@ export type Outcome = Result & { task: Task };
 type Following = Pick<Observers, "signal" | "onProgress">;
 
 /** A fault of the document is a result, since another attempt would end the same way. Any other is thrown. */
-export async function resultOf(scope: Scope, document: Input, following: Following): Promise<Result> {
+export async function resultOf(scope: Scope, document: NamedInput, following: Following): Promise<Result> {
   const warnings: Warning[] = [];
   let costs: Costs = {};
   try {

@@ -8,8 +8,9 @@ import { FORMAT } from "../../record.js";
 import { DiskMap } from "../disk-map.js";
 import { checkInput, type Entry, type InputOptions, type Shard } from "../documents.js";
 import { checkQueueUrl } from "../queue/connection.js";
+import { pinnedTo } from "../settings.js";
 import { continuing } from "./continuing.js";
-import { type Failure, shardFiles } from "./folder.js";
+import { type Failure, isRunFolder, readManifest, shardFiles } from "./folder.js";
 import { checkFolder, join } from "./join.js";
 import { unwritable } from "./log.js";
 import { explainHere, type Outcome, type Task } from "./outcomes.js";
@@ -66,7 +67,11 @@ export async function run(data: string | string[], options: RunOptions): Promise
   try {
     await using done = await DiskMap.create();
     const found = await survey(paths, input, { files, done, signal });
-    await using scope = await open(continuing(found.earlier, analysis));
+    const wanted = continuing(found.earlier, analysis);
+    if (queue !== undefined) checkQueue(queue, lookAhead, wanted);
+    await using scope = await open(
+      (await isRunFolder(out)) ? pinnedTo((await readManifest(out)).settings, wanted) : wanted,
+    );
     const settings = scope.settings();
     const { id } = await join({ out, shard, settings, seen: found.seen(), whole: found.rows !== limit });
     await using results = await Results.open(files, done, found.rows);
