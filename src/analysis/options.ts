@@ -96,7 +96,7 @@ export const PRESETS = {
   "paper-xsum": { ...PAPER, model: "facebook/bart-large-xsum" },
 } as const;
 
-export const DEFAULT_MODELS = { model: "facebook/bart-large-cnn", lm: "facebook/bart-base" } as const;
+const DEFAULT_MODELS = { model: "facebook/bart-large-cnn", lm: "facebook/bart-base" } as const;
 
 const whole = (least: number, most = 2 ** 31 - 1): z.ZodInt =>
   z

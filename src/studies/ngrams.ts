@@ -40,7 +40,7 @@ export function forEachGram(text: string, visit: (hash: number, start: number, e
 }
 
 /** The same string for two stretches of text exactly when their words are the same. */
-export function wordsKey(text: string): string {
+function wordsKey(text: string): string {
   return text
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
     .replaceAll("İ", "i")

@@ -55,7 +55,8 @@ let packed, tarball;
 test.before(async () => {
   mkdirSync(project);
   [packed] = JSON.parse(
-    (await run("npm", ["pack", "--json", "--pack-destination", home], resolve("."))).stdout,
+    (await run("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", home], resolve(".")))
+      .stdout,
   );
   tarball = join(home, packed.filename);
   cpSync(fixture("tiny"), join(project, "tiny"), { recursive: true });

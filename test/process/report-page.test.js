@@ -179,7 +179,7 @@ test("the riskiest words are listed for the run and for a document, and lead to 
   await first.getByRole("link").click();
   t.regex(
     await textWith(region(page, "Evidence").getByRole("listitem"), "boutique"),
-    /Closest is sentence 2/,
+    /Closest is sentence 1: Profits fell/,
   );
   t.regex(page.url(), /document=coat&decision=6$/);
 });
