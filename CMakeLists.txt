@@ -6,6 +6,7 @@ set(LIBTORCH "" CACHE PATH "The folder that holds libtorch's include/ and lib/")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+string(APPEND CMAKE_CXX_FLAGS " $ENV{CXXFLAGS}") # cmake-js has replaced them with its own
 
 # The model's TorchScript source is compiled into the addon as a string.
 file(READ binding/models/bart.jit BART_SOURCE)
