@@ -4,7 +4,7 @@ import { splitSentences } from "../text/sentences.js";
 import type { Span } from "../text/span.js";
 import { type Tag, tagSpans } from "../text/tags.js";
 import { type Found, lookupIn, type Presence } from "./lookup.js";
-import { type Term, termsOf } from "./terms.js";
+import { MONTH, type Term, termsOf } from "./terms.js";
 
 export type SpanKind = "name" | "number" | "date" | "word";
 
@@ -17,8 +17,7 @@ export interface Candidate extends Span, Found {
   rest?: Span;
 }
 
-const CALENDAR =
-  /^(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|May|June|July|August|September|October|November|December|(?:1[5-9]|20)\d\ds?)(?:['’]s)?$/;
+const WEEKDAY_OR_YEAR = /^(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(?:1[5-9]|20)\d\ds?)(?:['’]s)?$/;
 const PERIOD =
   /^(?:(?:minute|hour|day|night|week|weekend|fortnight|month|season|year|decade)s?|century|centuries|spring|summer|autumn|winter|today|tonight|tomorrow|yesterday)$/;
 /** Part of a date when a period follows. */
@@ -62,7 +61,7 @@ export function candidatesOf({
 /** `before` is the sentence so far. */
 function kindOf(terms: Term[], i: number, tag: Tag, before: string): SpanKind | undefined {
   const { text: word, key } = terms[i];
-  if (CALENDAR.test(word)) return "date";
+  if (MONTH.test(word) || WEEKDAY_OR_YEAR.test(word)) return "date";
   const capital = /^\p{Lu}/u.test(word) && key !== "i";
   if (capital && !/(?:^|["“])$/.test(before)) return "name";
   if (PERIOD.test(key) || (RELATIVE.test(key) && PERIOD.test(terms.at(i + 1)?.key ?? ""))) return "date";

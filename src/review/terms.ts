@@ -26,13 +26,23 @@ const SPELLINGS = new Map<string, string>([
   ...ORDINALS.split(" ").map((word, n) => [word, `${n + 1}th`] as const),
 ]);
 
+export const MONTH =
+  /^(?:January|February|March|April|May|June|July|August|September|October|November|December)$/;
+
 export function termsOf(text: string): Term[] {
-  return Array.from(text.matchAll(TERM), ({ 0: word, index }) => ({
+  const terms = Array.from(text.matchAll(TERM), ({ 0: word, index }) => ({
     start: index,
     end: index + word.length,
     text: word,
     key: keyOf(word),
   }));
+  // "The 6th of April" is "April 6", although a 6th goal is not 6 goals.
+  terms.forEach((term, i) => {
+    if (!/\dth$/.test(term.key)) return;
+    const neighbours = [terms[i - 1], terms[terms[i + 1]?.key === "of" ? i + 2 : i + 1]];
+    if (neighbours.some((other) => MONTH.test(other?.text))) term.key = term.key.slice(0, -2);
+  });
+  return terms;
 }
 
 function keyOf(word: string): string {

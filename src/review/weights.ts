@@ -1,15 +1,15 @@
 // Written by scripts/fit-review.js. risk.ts defines the features.
 export const WEIGHTS = {
-  bias: -4.59,
-  absent: 1.55,
-  variant: 1.15,
-  unread: 0.2,
+  bias: -4.63,
+  absent: 1.54,
+  variant: 1.14,
+  unread: 0.19,
   inPhrase: -1.53,
-  figure: 1.99,
+  figure: 2.03,
   word: -1.29,
-  lateness: 1.56,
+  lateness: 1.58,
   surprise: 1.41,
-  surpriseWithoutSource: -0.62,
-  addsToName: -2.21,
+  surpriseWithoutSource: -0.61,
+  addsToName: -2.2,
   strangerName: 1.43,
 };

@@ -54,7 +54,7 @@ test("each span has its reason, its sentence and the model's other choice", (t) 
   t.is(byText({ ...ferry, summary: { ...ferry.summary, generated: true } }).Jane.summary, "generated");
 });
 
-test("an amount is its digits and its scale, however they are written", (t) => {
+test("a figure is the same however it is written", (t) => {
   const presence = (source, summary) =>
     review(invent({ id: "a", sentences: [`It was ${source}`], summary: `It was ${summary}` }))
       .map((span) => span.presence)
@@ -62,6 +62,8 @@ test("an amount is its digits and its scale, however they are written", (t) => {
   t.is(presence("£1.2m", "£1.2 million"), "exact");
   t.is(presence("7million", "seven million"), "exact");
   t.is(presence("£5m", "£5bn"), "absent");
+  t.is(presence("the 6th of April", "April 6"), "exact");
+  t.is(presence("his 6th", "his 6"), "absent");
   t.regex(presence("10km", "10 km"), /^exact(,exact)?$/);
 });
 

@@ -33,5 +33,5 @@ export function heading(title: string, style: Style, key?: string): string {
 }
 
 export function quoted(text: string): string {
-  return `“${printable(text).trim()}”`;
+  return `“${printable(text).trim() || "␣"}”`;
 }
