@@ -202,15 +202,25 @@ test("s+ is the method on the best sentences alone, and the others follow by P_s
   near(t, attribution["s+occlusion"], expected, 1e-4);
 });
 
-test("guided occlusion adds occlusion to the 12 best integrated gradients, and a sentence's gain to its loss", async (t) => {
+test("guided occlusion adds what is lost and what is gained to the 12 best gradients, and to each sentence", async (t) => {
   const scope = await openTiny(t, { decisions: [0, 4] });
   const methods = ["guided-occlusion", "integrated-gradients", "occlusion", "sentence-occlusion"];
   const { source, decisions } = await scope.explain(OTTERS, { methods, temperature: 1 });
   t.true(source.tokens.length > 24);
-  for (const { attribution, sentenceAttribution, sentences, probability } of [decisions[0], decisions[4]]) {
+  const phrases = source.tokens.map((_, middle) =>
+    source.tokens.filter((_, i) => Math.abs(i - middle) <= 2).map(({ id }) => id),
+  );
+  const givenPhrase = await withSubject(scope, OTTERS, {}, (subject) =>
+    Promise.all(phrases.map((phrase) => subject.objective(phrase))),
+  );
+  for (const index of [0, 4]) {
+    const { attribution, sentenceAttribution, sentences, probability } = decisions[index];
     const gradients = attribution["integrated-gradients"];
     const twelfth = gradients.toSorted((a, b) => b - a)[11];
-    const tokens = gradients.map((score, i) => score + (score >= twelfth ? attribution.occlusion[i] : 0));
+    const gains = givenPhrase.map((logP) => logP[index] - Math.log(probability.empty));
+    const tokens = gradients.map((score, i) =>
+      score >= twelfth ? score + attribution.occlusion[i] + gains[i] / 2 : score,
+    );
     near(t, attribution["guided-occlusion"], tokens, 1e-4);
     const losses = sentenceAttribution["sentence-occlusion"];
     near(
