@@ -5,6 +5,7 @@ import type { GradientPath, Method } from "./method.js";
 function integratedGradientsAt(layer: GradientPath["layer"], name: string): Method {
   return {
     name,
+    reads: ["steps"],
     async attribute(subject) {
       const rule = gaussLegendre(subject.settings.steps);
       const integrals = await subject.integrate({ layer, baseline: "masked", ...rule });

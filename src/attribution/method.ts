@@ -61,6 +61,8 @@ export interface Method {
   revision?: string;
   /** False if the scores would ignore a foil although they depend on the model. */
   contrastive?: boolean;
+  /** @internal The settings that a built-in method reads. Its stored scores outlive a change of any other. */
+  reads?: readonly (keyof Subject["settings"])[];
   /** One result for each of the subject's decisions. A bare array is taken as its `tokens`. */
   attribute(subject: Subject): Attributions | Promise<Attributions>;
 }

@@ -5,6 +5,7 @@ import type { Method } from "./method.js";
 /** A baseline. Sentences get draws of their own, since the mean of many tokens' would favour short ones. */
 export const random: Method = {
   name: "random",
+  reads: ["seed"],
   attribute({ source, decisions, settings }) {
     const { length } = source.tokens;
     const document = idsOf(source).join();

@@ -8,6 +8,7 @@ export function twoStage(method: Method): Method {
   return {
     ...method,
     name: `s+${method.name}`,
+    reads: [...(method.reads ?? []), "topSentences"],
     async attribute(subject) {
       const { source, decisions, settings } = subject;
       // As logarithms, since P_sent itself saturates at 1.

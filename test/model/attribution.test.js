@@ -1,6 +1,6 @@
 // What every attribution must satisfy, whatever the weights.
 import test from "ava";
-import { METHOD_NAMES } from "../../dist/attribution/catalogue.js";
+import { METHOD_NAMES, methodNamed } from "../../dist/attribution/catalogue.js";
 import { twoStage } from "../../dist/index.js";
 import { near, tolerances } from "../support/agreement.js";
 import { withWeights } from "../support/checkpoints.js";
@@ -200,6 +200,18 @@ test("s+ is the method on the best sentences alone, and the others follow by P_s
   );
   const expected = source.tokens.map((_, i) => alone.decisions[2].attribution.occlusion[i - from] ?? null);
   near(t, attribution["s+occlusion"], expected, 1e-4);
+});
+
+test("each method declares the settings that change its scores", async (t) => {
+  const scope = await openTiny(t, { methods: METHOD_NAMES, decisions: [4], steps: 2 });
+  const scores = async (change) => (await scope.explain(OTTERS, change)).decisions[4].attribution;
+  const before = await scores({});
+  for (const [setting, value] of Object.entries({ seed: 1, steps: 1, topSentences: 1 })) {
+    const after = await scores({ [setting]: value });
+    const moved = (name) => before[name].some((score, i) => Math.abs(score - after[name][i]) > 1e-3);
+    const declares = (name) => methodNamed(name).reads?.includes(setting);
+    t.deepEqual(METHOD_NAMES.filter(moved), METHOD_NAMES.filter(declares), setting);
+  }
 });
 
 test("guided occlusion adds what is lost and what is gained to the 12 best gradients, and to each sentence", async (t) => {

@@ -29,9 +29,10 @@ export function reusable(
 }
 
 /** The settings that a method reads. A caller's own may read any. */
-function methodInputs(method: string, { foil, seed, steps, topSentences }: Settings): unknown {
-  const reads = (pattern: RegExp): boolean => !methodNamed(method) || pattern.test(method);
-  return [foil, reads(/random/) && seed, reads(/integrated|guided/) && steps, reads(/^s\+/) && topSentences];
+function methodInputs(name: string, settings: Settings): unknown {
+  const builtIn = methodNamed(name);
+  const reads = builtIn ? (builtIn.reads ?? []) : (["seed", "steps", "topSentences"] as const);
+  return [settings.foil, ...reads.map((setting) => settings[setting])];
 }
 
 function forget(decision: Decision, method: string): void {
