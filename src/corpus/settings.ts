@@ -1,5 +1,6 @@
 /** When two sets of settings give the same numbers, and how to ask for them again. */
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
+import { referenceTo } from "../model/hub.js";
 import type { ModelIdentity, Settings } from "../record.js";
 
 const MODELS = ["model", "lm", "other", "tokenizer"] as const;
@@ -57,9 +58,4 @@ export function pinnedTo(settings: Settings, options: OpenOptions): OpenOptions 
     if (identity && identity.name === resolved[role]) resolved[role] = referenceTo(identity);
   }
   return resolved;
-}
-
-/** A hub's commit has 40 digits, and the checksum of a folder or an archive has 64. */
-function referenceTo({ name, revision }: ModelIdentity): string {
-  return revision.length === 40 ? `${name.split("@")[0]}@${revision}` : name;
 }

@@ -5,7 +5,6 @@ import type { Setup } from "../native/cache.js";
 import type { ModelIdentity } from "../record.js";
 import { type Bpe, Tokenizer } from "../text/tokenizer.js";
 import { type Config, readConfig } from "./config.js";
-import { HUB_NAME } from "./hub.js";
 import { openStore, readJson, type Store } from "./store.js";
 import { selectTensors } from "./weights/bart.js";
 
@@ -40,12 +39,9 @@ export async function readCheckpoint(
   };
 }
 
-/** A model's tokenizer alone. `revision` pins a hub model, as a record's settings name it. */
-export async function loadTokenizer(name: string, revision = ""): Promise<Tokenizer> {
-  const pinned = /^[0-9a-f]{40}$/.test(revision) && HUB_NAME.exec(name);
-  return (
-    (await readTokenizer(await openStore(pinned ? `${pinned[1]}@${revision}` : name))) ?? lacksTokenizer(name)
-  );
+/** A model's tokenizer alone. */
+export async function loadTokenizer(name: string): Promise<Tokenizer> {
+  return (await readTokenizer(await openStore(name))) ?? lacksTokenizer(name);
 }
 
 export function lacksTokenizer(name: string): never {

@@ -7,6 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { aborted, coded, messageOf, SumscopeError } from "../errors.js";
 import { type Setup, userCache } from "../native/cache.js";
 import { withLock } from "../native/lock.js";
+import type { ModelIdentity } from "../record.js";
 
 const home = (): string => process.env.HF_HOME || join(userCache(), "huggingface");
 const endpoint = (): string => (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
@@ -19,6 +20,13 @@ export const hubCache = (): string => process.env.HF_HUB_CACHE || join(home(), "
 
 /** `owner/name`, with an optional `@revision`. */
 export const HUB_NAME = /^((?:\w[\w.-]*\/)?\w[\w.-]*)(?:@(\w[\w.-]*))?$/;
+const COMMIT = /^[0-9a-f]{40}$/;
+
+/** The name that opens a record's model again: at its commit, if it came from the hub. */
+export function referenceTo({ name, revision }: ModelIdentity): string {
+  const onHub = COMMIT.test(revision) && HUB_NAME.exec(name);
+  return onHub ? `${onHub[1]}@${revision}` : name;
+}
 
 const readTrimmed = (path: string): Promise<string | undefined> =>
   readFile(path, "utf8").then(
@@ -55,7 +63,7 @@ export class HubRepository {
       process.env.HF_TOKEN || (await readTrimmed(process.env.HF_TOKEN_PATH || join(home(), "token")));
     if (token) repository.#headers.authorization = `Bearer ${token}`;
     if (setup.offline) repository.#online = false;
-    repository.commit = /^[0-9a-f]{40}$/.test(revision) ? revision : await repository.#commitOf(revision);
+    repository.commit = COMMIT.test(revision) ? revision : await repository.#commitOf(revision);
     return repository;
   }
 
@@ -128,7 +136,7 @@ export class HubRepository {
     const commit = headers.get("x-repo-commit") ?? "";
     const etag = /[0-9a-f]{40,64}/.exec(headers.get("x-linked-etag") ?? headers.get("etag") ?? "")?.[0];
     if (status >= 400) throw new Error(`the hub answered ${status}`);
-    if (!etag || !/^[0-9a-f]{40}$/.test(commit)) throw new Error("the answer lacks a commit or a checksum");
+    if (!etag || !COMMIT.test(commit)) throw new Error("the answer lacks a commit or a checksum");
     return { commit, etag, size: Number(headers.get("x-linked-size") ?? headers.get("content-length")) };
   }
 

@@ -1,6 +1,7 @@
 /** The paper's Table 4: how usual the bigrams of FT decisions are in corpora of training summaries. */
 import { SumscopeError } from "../errors.js";
 import { loadTokenizer } from "../model/checkpoint.js";
+import { referenceTo } from "../model/hub.js";
 import type { Decision, Settings } from "../record.js";
 import { clean } from "../text/source.js";
 import type { Tokenizer } from "../text/tokenizer.js";
@@ -109,10 +110,9 @@ async function bigramsOfFt(
 }
 
 async function tokenizerFor(settings: Settings, bigrams: Bigram[], given?: string): Promise<Tokenizer> {
-  const { name, revision } = given
-    ? { name: given, revision: undefined }
-    : (settings.tokenizer ?? settings.model);
-  const tokenizer = await loadTokenizer(name, revision).catch((cause: SumscopeError) => {
+  const identity = settings.tokenizer ?? settings.model;
+  const name = given || identity.name;
+  const tokenizer = await loadTokenizer(given || referenceTo(identity)).catch((cause: SumscopeError) => {
     if (given) throw cause;
     const message = `${cause.message}\nIf the records' model has moved, name it with --tokenizer.`;
     throw new SumscopeError(cause.code, message, { cause });
