@@ -10,7 +10,7 @@ import { checkInput, type Entry, type InputOptions, type Shard } from "../docume
 import { checkQueueUrl } from "../queue/connection.js";
 import { pinnedTo } from "../settings.js";
 import { continuing } from "./continuing.js";
-import { type Failure, isRunFolder, readManifest, shardFiles } from "./folder.js";
+import { type Failure, shardFiles } from "./folder.js";
 import { checkFolder, join } from "./join.js";
 import { unwritable } from "./log.js";
 import { explainHere, type Outcome, type Task } from "./outcomes.js";
@@ -69,9 +69,8 @@ export async function run(data: string | string[], options: RunOptions): Promise
     const found = await survey(paths, input, { files, done, signal });
     const wanted = continuing(found.earlier, analysis);
     if (queue !== undefined) checkQueue(queue, lookAhead, wanted);
-    await using scope = await open(
-      (await isRunFolder(out)) ? pinnedTo((await readManifest(out)).settings, wanted) : wanted,
-    );
+    const begun = await checkFolder(out, shard); // again: another shard may have begun it during the survey
+    await using scope = await open(begun ? pinnedTo(begun.settings, wanted) : wanted);
     const settings = scope.settings();
     const { id } = await join({ out, shard, settings, seen: found.seen(), whole: found.rows !== limit });
     await using results = await Results.open(files, done, found.rows);
