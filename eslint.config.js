@@ -3,38 +3,34 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import ts from "typescript-eslint";
 
-// Imports run one way: a folder may use only the layers after its own.
+// Imports run one way: a folder may use only those after it, so no two can form a cycle.
 const LAYERS = [
-  ["cli"],
-  ["bench"],
-  ["corpus", "report"],
-  ["analysis"],
-  ["studies", "review"],
-  ["evaluation"],
-  ["attribution"],
-  ["ablation"],
-  ["model"],
-  ["text", "native"],
+  "cli",
+  "bench",
+  "run",
+  "input",
+  "report",
+  "store",
+  "provision",
+  "analysis",
+  "studies",
+  "support",
+  "evaluation",
+  "attribution",
+  "ablation",
+  "checkpoints",
+  "families",
+  "engine",
+  "setup",
+  "text",
+  "files",
 ];
 
-const layering = LAYERS.slice(1).map((folders, above) => ({
-  files: folders.map((folder) => `src/${folder}/**`),
-  rules: {
-    "no-restricted-imports": [
-      "error",
-      {
-        patterns: [
-          {
-            regex: `^(\\.\\./)+(${LAYERS.slice(0, above + 1)
-              .flat()
-              .join("|")})/`,
-            message: "Imports run one way; see docs/architecture.md.",
-          },
-        ],
-      },
-    ],
-  },
-}));
+const layering = LAYERS.slice(1).map((folder, above) => {
+  const regex = `^(\\.\\./)+(${LAYERS.slice(0, above + 1).join("|")})/`;
+  const patterns = [{ regex, message: "Imports run one way; see docs/architecture.md." }];
+  return { files: [`src/${folder}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+});
 
 export default defineConfig(
   { ignores: ["dist", "build"] },

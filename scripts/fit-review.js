@@ -5,9 +5,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { openRecords } from "../dist/index.js";
-import { candidatesOf } from "../dist/review/candidates.js";
-import { featuresOf, riskOf } from "../dist/review/risk.js";
-import { WEIGHTS } from "../dist/review/weights.js";
+import { candidatesOf } from "../dist/support/candidates.js";
+import { featuresOf, riskOf } from "../dist/support/risk.js";
+import { WEIGHTS } from "../dist/support/weights.js";
 import { overlaps } from "../dist/text/span.js";
 import { interval } from "./resample.js";
 
@@ -146,5 +146,5 @@ const lines = Object.entries(fit(entities, word)).map(
   ([name, weight]) => `  ${name}: ${Number(weight.toFixed(2))},\n`,
 );
 const file = `// Written by scripts/fit-review.js. risk.ts defines the features.\nexport const WEIGHTS = {\n${lines.join("")}};\n`;
-if (values.write) writeFileSync(new URL("../src/review/weights.ts", import.meta.url), file);
+if (values.write) writeFileSync(new URL("../src/support/weights.ts", import.meta.url), file);
 else console.log(file);

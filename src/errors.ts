@@ -44,3 +44,7 @@ export function aborted(signal: AbortSignal): SumscopeError {
   if (signal.reason instanceof SumscopeError) return signal.reason;
   return new SumscopeError("ABORTED", "The work was cancelled.", { cause: signal.reason });
 }
+
+export function refuse(message: string): never {
+  throw new SumscopeError("INVALID_OPTION", message);
+}

@@ -12,7 +12,7 @@ export type {
 export type { WorkEstimate } from "./analysis/estimate.js";
 export type { Document } from "./document.js";
 export type { Input } from "./analysis/intake.js";
-export type { Device } from "./native/engine.js";
+export type { Device } from "./engine/engine.js";
 export type {
   Cost,
   Costs,
@@ -29,8 +29,8 @@ export type {
 export { SumscopeError, type ErrorCode } from "./errors.js";
 
 // The machine and its models
-export { diagnose, setup, type Diagnosis, type SetupOptions } from "./analysis/provision.js";
-export { exportModel } from "./analysis/export-model.js";
+export { diagnose, setup, type Diagnosis, type SetupOptions } from "./provision/provision.js";
+export { exportModel } from "./provision/export-model.js";
 export { benchStages, type StagesResult } from "./bench/stages.js";
 export { benchTwoStage, type TwoStageOptions, type TwoStageResult } from "./bench/two-stage.js";
 
@@ -49,22 +49,22 @@ export { averageToSentences, spanScores } from "./attribution/scores.js";
 export { sumToWords, wordsOf, type Word } from "./text/words.js";
 
 // Data sets, runs and the queue
-export { readDocuments, type InputOptions, type NamedInput, type Shard } from "./corpus/documents.js";
-export { readTexts, type TextOptions } from "./corpus/texts.js";
-export { run, type RunCounts, type RunOptions } from "./corpus/run/run.js";
-export type { Failure } from "./corpus/run/folder.js";
-export { work, type WorkerOptions } from "./corpus/queue/worker.js";
+export { readDocuments, type InputOptions, type NamedInput } from "./input/documents.js";
+export { readTexts, type TextOptions } from "./input/texts.js";
+export { run, type RunCounts, type RunOptions } from "./run/run.js";
+export type { Failure, Shard } from "./store/folder.js";
+export { work, type WorkerOptions } from "./run/queue/worker.js";
 
 // Stored records
-export { openRecords, type RecordSet, type RunStatus } from "./corpus/records.js";
+export { openRecords, type RecordSet, type RunStatus } from "./store/records.js";
 export { gatherStats, type Stats, type StatsOptions } from "./studies/stats.js";
 export type { EvaluationTables } from "./evaluation/tables.js";
 export { findOverlap, type Overlap } from "./studies/overlap.js";
 export { countBigrams, type BigramOptions, type Bigrams } from "./studies/bigrams.js";
 export type { Corpus, StudyOptions } from "./studies/texts.js";
-export { review, type ReviewedSpan } from "./review/review.js";
-export type { SpanKind } from "./review/candidates.js";
-export type { Presence } from "./review/lookup.js";
+export { review, type ReviewedSpan } from "./support/review.js";
+export type { SpanKind } from "./support/candidates.js";
+export type { Presence } from "./support/lookup.js";
 export { exportDecisions } from "./report/export/write.js";
 export { writeReport, type ReportOptions, type ReportResult } from "./report/html/report.js";
 export type { ReportInput } from "./report/html/sources.js";

@@ -17,7 +17,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { renderStages } from "../../dist/bench/tables.js";
 import { benchStages, open, setup } from "../../dist/index.js";
-import { requiredTensors } from "../../dist/model/weights/bart.js";
+import { requiredTensors } from "../../dist/checkpoints/weights/bart.js";
 
 const { values: flags } = parseArgs({
   options: {

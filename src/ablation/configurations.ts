@@ -1,8 +1,8 @@
 /** The paper's Table 1: what each configuration of model and input predicts, compared with S_full. */
-import type { Meter } from "../model/meter.js";
-import type { Model, Prediction } from "../model/model.js";
-import type { Scorer } from "../model/scorer.js";
-import type { Row } from "../native/addon.js";
+import type { Row } from "../engine/addon.js";
+import type { Meter } from "../engine/meter.js";
+import type { Model, Prediction } from "../engine/model.js";
+import type { Scorer } from "../engine/scorer.js";
 import type { Decision } from "../record.js";
 import { rounded } from "../rounding.js";
 

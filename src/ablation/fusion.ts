@@ -1,5 +1,5 @@
-import type { Meter } from "../model/meter.js";
-import type { Scorer } from "../model/scorer.js";
+import type { Meter } from "../engine/meter.js";
+import type { Scorer } from "../engine/scorer.js";
 import type { Decision, Source } from "../record.js";
 import { rounded } from "../rounding.js";
 import { probe } from "./probing.js";

@@ -1,8 +1,8 @@
 /** A dry run: the real analysis and the real scheduler, over a stand-in for the device that only counts. */
-import { expectedLength, type Model } from "../model/model.js";
-import { Scheduler } from "../model/scheduler.js";
-import type { Arrays, Job, Operation, Outcome, Request, Row } from "../native/addon.js";
-import { measureRate, type Runner } from "../native/engine.js";
+import type { Arrays, Job, Operation, Outcome, Request, Row } from "../engine/addon.js";
+import { measureRate, type Runner } from "../engine/engine.js";
+import { expectedLength, type Model } from "../engine/model.js";
+import { Scheduler } from "../engine/scheduler.js";
 import { seededUniforms } from "../random.js";
 import type { SummaryRecord } from "../record.js";
 import type { Loaded, Roles } from "./models.js";

@@ -1,12 +1,12 @@
 /** The models of one analysis: read, checked against each other, and loaded into one engine. */
+import { type Checkpoint, lacksTokenizer, readCheckpoint, readTokenizer } from "../checkpoints/checkpoint.js";
+import { openStore, type Store } from "../checkpoints/store.js";
+import { Engine } from "../engine/engine.js";
+import { Model } from "../engine/model.js";
+import { Scheduler } from "../engine/scheduler.js";
 import { SumscopeError } from "../errors.js";
-import { type Checkpoint, lacksTokenizer, readCheckpoint, readTokenizer } from "../model/checkpoint.js";
-import { Model } from "../model/model.js";
-import { Scheduler } from "../model/scheduler.js";
-import { openStore, type Store } from "../model/store.js";
-import type { Setup } from "../native/cache.js";
-import { Engine } from "../native/engine.js";
 import type { ModelIdentity } from "../record.js";
+import type { Setup } from "../setup/cache.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import type { ModelOptions, Observers } from "./options.js";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
 import type { Method } from "../attribution/method.js";
-import { SumscopeError } from "../errors.js";
-import { type Costs, DTYPES, type Dtype } from "../record.js";
+import { refuse } from "../errors.js";
+import { type Costs, type Dtype, DTYPES } from "../record.js";
 
 /** What to load, and where to run it. */
 export interface ModelOptions {
@@ -163,10 +163,6 @@ export const MODEL_OPTIONS: readonly (keyof ModelOptions)[] = [
   "batchSize",
   "memory",
 ];
-
-export function refuse(message: string): never {
-  throw new SumscopeError("INVALID_OPTION", message);
-}
 
 /** Checks each option by itself, and drops those left undefined so that they cannot hide a default. */
 export function given<T extends object>(options: T): T {

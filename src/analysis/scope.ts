@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
-import { aborted, SumscopeError } from "../errors.js";
-import type { Model } from "../model/model.js";
-import { type Device, usableDevice } from "../native/engine.js";
+import { type Device, usableDevice } from "../engine/engine.js";
+import type { Model } from "../engine/model.js";
+import { aborted, refuse, SumscopeError } from "../errors.js";
 import type { Settings, SummaryRecord } from "../record.js";
 import { analyse } from "./analyse.js";
-import { type WorkEstimate, rehearse } from "./estimate.js";
-import { type Input, takeIn } from "./intake.js";
+import { rehearse, type WorkEstimate } from "./estimate.js";
 import { mapInOrder } from "./in-order.js";
+import { type Input, takeIn } from "./intake.js";
 import { type Checkpoints, type Loaded, loadModels, readCheckpoints, type Roles, setupOf } from "./models.js";
 import {
   type AnalysisOptions,
@@ -15,7 +15,6 @@ import {
   methodsOf,
   MODEL_OPTIONS,
   type OpenOptions,
-  refuse,
   requireMethod,
   resolveOptions,
 } from "./options.js";

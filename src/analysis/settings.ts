@@ -1,6 +1,7 @@
+import { refuse } from "../errors.js";
 import type { Dtype, Settings } from "../record.js";
 import { type Checkpoints, maskOf } from "./models.js";
-import { type AnalysisOptions, methodsOf, refuse } from "./options.js";
+import { type AnalysisOptions, methodsOf } from "./options.js";
 
 /** Every option that changes a number, with the defaults filled in. Refuses what these models cannot do. */
 export function settingsOf(checkpoints: Checkpoints, dtype: Dtype, options: AnalysisOptions): Settings {

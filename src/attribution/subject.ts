@@ -1,7 +1,7 @@
 import { idsOf } from "../ablation/partial.js";
 import { probeSentences } from "../ablation/probing.js";
-import type { Meter } from "../model/meter.js";
-import type { Scorer } from "../model/scorer.js";
+import type { Meter } from "../engine/meter.js";
+import type { Scorer } from "../engine/scorer.js";
 import type { Source } from "../record.js";
 import type { Subject } from "./method.js";
 

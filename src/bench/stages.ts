@@ -3,7 +3,7 @@ import { cpus } from "node:os";
 import type { Input } from "../analysis/intake.js";
 import type { ExplainOptions } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
-import { type Device, measureRate } from "../native/engine.js";
+import { type Device, measureRate } from "../engine/engine.js";
 import type { Cost } from "../record.js";
 
 export interface Machine extends Device {

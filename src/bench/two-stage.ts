@@ -1,13 +1,13 @@
 /** The paper's Table 7: a method over the whole source, against the same method after sentence probing. */
 import { masked, onlyTokens } from "../ablation/partial.js";
 import type { Input } from "../analysis/intake.js";
-import { type ExplainOptions, refuse } from "../analysis/options.js";
+import type { ExplainOptions } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
 import { attributeWith } from "../attribution/attribute.js";
 import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
 import type { Method, Subject } from "../attribution/method.js";
 import { tokenRanking } from "../attribution/scores.js";
-import { SumscopeError } from "../errors.js";
+import { refuse, SumscopeError } from "../errors.js";
 import { BUDGETS } from "../evaluation/budgets.js";
 import { fillBudget } from "../evaluation/fill.js";
 import type { SummaryRecord } from "../record.js";

@@ -39,7 +39,7 @@ export function benchCommand(program: Command): void {
 async function timeStages(given: string[], { json }: { json?: boolean }, command: Command): Promise<void> {
   const data = given.length > 0 ? given : [EXAMPLE];
   const { open } = await import("../analysis/scope.js");
-  const { checkInput } = await import("../corpus/documents.js");
+  const { checkInput } = await import("../input/documents.js");
   const { benchStages } = await import("../bench/stages.js");
   const { renderStages } = await import("../bench/tables.js");
   const options = await analysisOptionsOf(command);
@@ -58,10 +58,10 @@ async function timeTwoStage(
   command: Command,
 ): Promise<void> {
   const { open } = await import("../analysis/scope.js");
-  const { checkInput } = await import("../corpus/documents.js");
+  const { checkInput } = await import("../input/documents.js");
   const { benchTwoStage, contenders } = await import("../bench/two-stage.js");
   const { renderTwoStage } = await import("../bench/tables.js");
-  const { hasGpu } = await import("../native/libtorch.js");
+  const { hasGpu } = await import("../setup/libtorch.js");
   const { method, only, extrapolate } = flags;
   contenders(method);
   const options = await analysisOptionsOf(command.setOptionValue("method", undefined));

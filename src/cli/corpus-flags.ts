@@ -1,7 +1,7 @@
 /** The flags that the two studies of training data share. */
 import type { Command } from "commander";
-import type { TextOptions } from "../corpus/texts.js";
 import { SumscopeError } from "../errors.js";
+import type { TextOptions } from "../input/texts.js";
 import { count } from "../report/tables/table.js";
 import type { Corpus, NamedText, StudyOptions } from "../studies/texts.js";
 import { printable } from "../text/printable.js";
@@ -32,7 +32,7 @@ export async function corporaOf(
   prefer: TextOptions["prefer"],
   others: string[],
 ): Promise<Corpus[]> {
-  const { exists, kindOf } = await import("../corpus/files.js");
+  const { exists, kindOf } = await import("../files/paths.js");
   const parts = new Map<string, string[]>();
   for (const value of flags.corpus) {
     // A path may hold "=" too, as in data/split=train.
@@ -51,7 +51,7 @@ export async function corporaOf(
 
 /** A bad row is reported, fails the command, and holds up no other. */
 export async function* textsOf(paths: string[], options: TextOptions): AsyncGenerator<NamedText, void> {
-  const { readTexts } = await import("../corpus/texts.js");
+  const { readTexts } = await import("../input/texts.js");
   let bad = 0;
   function onBadRow(error: SumscopeError): void {
     if (++bad <= BAD_ROWS_SHOWN) note(`error: ${error.message}`);

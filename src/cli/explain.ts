@@ -23,7 +23,7 @@ async function explain(
   const [{ open }, { checkInput }, { EvaluationTally }, { renderEvaluation }, { renderExplanation }] =
     await Promise.all([
       import("../analysis/scope.js"),
-      import("../corpus/documents.js"),
+      import("../input/documents.js"),
       import("../evaluation/tables.js"),
       import("../report/terminal/evaluation.js"),
       import("../report/terminal/explanation.js"),

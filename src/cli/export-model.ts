@@ -9,7 +9,7 @@ export function exportModelCommand(program: Command): void {
     .requiredOption("--out <file>", "the archive, such as model.pt")
     .option("--tokenizer <name|path>", "serves a folder that has no tokenizer")
     .action(async (model: string, { out, tokenizer }: { out: string; tokenizer?: string }) => {
-      const { exportModel } = await import("../analysis/export-model.js");
+      const { exportModel } = await import("../provision/export-model.js");
       await withProgress((onProgress) => exportModel(model, out, { tokenizer, onProgress }));
     });
 }

@@ -1,6 +1,7 @@
 /** The flags that say which documents to read, and how. */
 import { type Command, InvalidArgumentError } from "commander";
-import type { NamedInput, InputOptions, Shard } from "../corpus/documents.js";
+import type { InputOptions, NamedInput } from "../input/documents.js";
+import type { Shard } from "../store/folder.js";
 import { note } from "./output.js";
 import { positiveInteger } from "./values.js";
 
@@ -29,7 +30,7 @@ export function inputOptionsOf(command: Command): InputOptions {
 
 /** The documents that the flags select. A bad row is reported, fails the command, and holds up no other. */
 export async function* documentsOf(paths: string[], command: Command): AsyncGenerator<NamedInput> {
-  const { readDocuments } = await import("../corpus/documents.js");
+  const { readDocuments } = await import("../input/documents.js");
   yield* readDocuments(paths, {
     ...inputOptionsOf(command),
     onBadRow(error) {

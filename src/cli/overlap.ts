@@ -22,8 +22,8 @@ export function overlapCommand(program: Command): void {
 }
 
 async function* summariesOf(path: string, field?: string): AsyncGenerator<NamedText, void> {
-  const { exists } = await import("../corpus/files.js");
-  const { manifestPath } = await import("../corpus/run/folder.js");
+  const { exists } = await import("../files/paths.js");
+  const { manifestPath } = await import("../store/folder.js");
   if (!(await exists(manifestPath(path)))) {
     return yield* textsOf([path], { field, prefer: "summary", flag: "--summary-field" });
   }

@@ -28,8 +28,8 @@ function risk(text: string): number {
 }
 
 async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Promise<void> {
-  const { review } = await import("../review/review.js");
-  const shortlist = new (await import("../review/shortlist.js")).Shortlist(top);
+  const { review } = await import("../support/review.js");
+  const shortlist = new (await import("../support/shortlist.js")).Shortlist(top);
   const set = await openRuns(paths);
   const totals = { summaries: 0, spans: 0, above: 0 };
   for await (const record of set.records()) {

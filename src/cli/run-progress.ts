@@ -1,5 +1,5 @@
 import { SingleBar } from "cli-progress";
-import type { RunCounts } from "../corpus/run/run.js";
+import type { RunCounts } from "../run/run.js";
 import { duration } from "./progress.js";
 
 const LOG_EVERY_MS = 30_000;

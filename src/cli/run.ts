@@ -42,8 +42,8 @@ async function runAndTell(
   { out, queue, lookAhead }: Flags,
   options: OpenOptions,
 ): Promise<void> {
-  const { run } = await import("../corpus/run/run.js");
-  const { describePlace } = await import("../corpus/formats/row.js");
+  const { run } = await import("../run/run.js");
+  const { describePlace } = await import("../files/place.js");
   const setUp = showProgress();
   const bar = (await import("./run-progress.js")).showCounts();
   const warnings = new Map<Warning["code"], number>();
@@ -98,7 +98,7 @@ const WARNED: Record<Warning["code"], string> = {
 
 async function estimate(data: string[], options: OpenOptions, command: Command): Promise<void> {
   const { open } = await import("../analysis/scope.js");
-  const { continuing } = await import("../corpus/run/continuing.js");
+  const { continuing } = await import("../run/continuing.js");
   const { dryRun } = await import("./dry-run.js");
   const rest = documentsOf(data, command);
   const first = await rest.next();

@@ -17,7 +17,7 @@ export function workerCommand(program: Command): void {
     .option("--idle <seconds>", "exit after this long with nothing to do (default: never)", positiveInteger);
   addAnalysisFlags(command, ["Models", "Device"]).action(async (flags: { queue: string; idle?: number }) => {
     const options = await analysisOptionsOf(command);
-    const { work } = await import("../corpus/queue/worker.js");
+    const { work } = await import("../run/queue/worker.js");
     const setUp = showProgress();
     await interruptibly("Stopping. Unfinished documents go back to the queue.", (signal) =>
       work({

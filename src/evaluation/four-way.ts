@@ -1,8 +1,8 @@
 /** The paper's four tests: show or remove what a method ranks highest, and see how likely the token stays. */
 import { masked, onlySentences, onlyTokens } from "../ablation/partial.js";
 import { ranking, tokenRanking } from "../attribution/scores.js";
-import type { Meter } from "../model/meter.js";
-import type { Scorer } from "../model/scorer.js";
+import type { Meter } from "../engine/meter.js";
+import type { Scorer } from "../engine/scorer.js";
 import type { Curves, Decision, Source } from "../record.js";
 import { rounded } from "../rounding.js";
 import { BUDGETS, type Test, TESTS } from "./budgets.js";

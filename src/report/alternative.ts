@@ -1,4 +1,4 @@
-import type { ReviewedSpan } from "../review/review.js";
+import type { ReviewedSpan } from "../support/review.js";
 
 /** What the model would have said instead, in the words of both the terminal and the page. */
 export function alternativeOf({ instead }: Pick<ReviewedSpan, "instead">): string {

@@ -1,7 +1,7 @@
 /** The paper's Table 4: how usual the bigrams of FT decisions are in corpora of training summaries. */
+import { loadTokenizer } from "../checkpoints/checkpoint.js";
+import { referenceTo } from "../checkpoints/hub.js";
 import { SumscopeError } from "../errors.js";
-import { loadTokenizer } from "../model/checkpoint.js";
-import { referenceTo } from "../model/hub.js";
 import type { Decision, Settings } from "../record.js";
 import { clean } from "../text/source.js";
 import type { Tokenizer } from "../text/tokenizer.js";

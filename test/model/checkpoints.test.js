@@ -4,7 +4,7 @@ import { join } from "node:path";
 import test from "ava";
 import fc from "fast-check";
 import { exportModel, open } from "../../dist/index.js";
-import { readCheckpoint } from "../../dist/model/checkpoint.js";
+import { readCheckpoint } from "../../dist/checkpoints/checkpoint.js";
 import { near } from "../support/agreement.js";
 import { copyOf, editJson, readWeights, withWeights, writeWeights } from "../support/checkpoints.js";
 import { openTiny } from "../support/scopes.js";

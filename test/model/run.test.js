@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import { run } from "../../dist/corpus/run/run.js";
+import { run } from "../../dist/run/run.js";
 import { writeLines } from "../support/made-records.js";
 import { articles, linesIn, sameRecords, valuesIn } from "../support/runs.js";
 import { scratch } from "../support/scratch.js";

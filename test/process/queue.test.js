@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { connect } from "../../dist/corpus/queue/connection.js";
+import { connect } from "../../dist/run/queue/connection.js";
 import { sumscope } from "../support/cli.js";
 import { writeLines } from "../support/made-records.js";
 import { queueTest, startRedis } from "../support/redis.js";

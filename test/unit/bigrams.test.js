@@ -1,5 +1,5 @@
 import test from "ava";
-import { loadTokenizer } from "../../dist/model/checkpoint.js";
+import { loadTokenizer } from "../../dist/checkpoints/checkpoint.js";
 import { countBigrams } from "../../dist/studies/bigrams.js";
 import { sumscope } from "../support/cli.js";
 import { madeRecord, writeLines } from "../support/made-records.js";

@@ -1,6 +1,6 @@
 import test from "ava";
 import fc from "fast-check";
-import { DiskMap } from "../../dist/corpus/disk-map.js";
+import { DiskMap } from "../../dist/store/disk-map.js";
 
 test("agrees with a Map, also when keys share their buckets", async (t) => {
   const key = fc.string({ unit: fc.constantFrom("a", "é", "\ud800", "\ud801"), maxLength: 2 });

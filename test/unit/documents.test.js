@@ -4,9 +4,9 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import test from "ava";
 import fc from "fast-check";
-import { readDocuments } from "../../dist/corpus/documents.js";
-import { linesOf, textOf } from "../../dist/corpus/formats/bytes.js";
-import { readTexts } from "../../dist/corpus/texts.js";
+import { readDocuments } from "../../dist/input/documents.js";
+import { linesOf, textOf } from "../../dist/files/bytes.js";
+import { readTexts } from "../../dist/input/texts.js";
 import { scratch } from "../support/scratch.js";
 
 const DOCUMENTS = [

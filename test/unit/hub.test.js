@@ -5,7 +5,7 @@ import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import test from "ava";
-import { readCheckpoint } from "../../dist/model/checkpoint.js";
+import { readCheckpoint } from "../../dist/checkpoints/checkpoint.js";
 import { scratch } from "../support/scratch.js";
 import { TINY } from "../support/tiny.js";
 

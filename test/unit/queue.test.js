@@ -1,9 +1,9 @@
 /** The coordinator and a worker's shift on a real server, with a scope whose faults the test chooses. */
 import { setTimeout } from "node:timers/promises";
-import { connect } from "../../dist/corpus/queue/connection.js";
-import { explainOnWorkers } from "../../dist/corpus/queue/coordinator.js";
-import { OFFER } from "../../dist/corpus/queue/protocol.js";
-import { Shift } from "../../dist/corpus/queue/shift.js";
+import { connect } from "../../dist/run/queue/connection.js";
+import { explainOnWorkers } from "../../dist/run/queue/coordinator.js";
+import { OFFER } from "../../dist/run/queue/protocol.js";
+import { Shift } from "../../dist/run/queue/shift.js";
 import { SumscopeError } from "../../dist/errors.js";
 import { SETTINGS } from "../support/invented.js";
 import { freePort, queueTest, startRedis } from "../support/redis.js";

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import { describeGaps, openRecords } from "../../dist/corpus/records.js";
+import { describeGaps, openRecords } from "../../dist/store/records.js";
 import { SETTINGS } from "../support/invented.js";
 import { madeRecord, writeLines } from "../support/made-records.js";
 import { scratch } from "../support/scratch.js";

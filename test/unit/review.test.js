@@ -2,7 +2,7 @@ import test from "ava";
 import fc from "fast-check";
 import { review } from "../../dist/index.js";
 import { renderReview } from "../../dist/report/terminal/review.js";
-import { Shortlist } from "../../dist/review/shortlist.js";
+import { Shortlist } from "../../dist/support/shortlist.js";
 import { sumscope } from "../support/cli.js";
 import { invent } from "../support/invented.js";
 import { writeLines } from "../support/made-records.js";

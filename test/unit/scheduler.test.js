@@ -1,8 +1,8 @@
 import test from "ava";
 import { SumscopeError } from "../../dist/errors.js";
-import { planBatches } from "../../dist/model/batches.js";
-import { Meter } from "../../dist/model/meter.js";
-import { Scheduler } from "../../dist/model/scheduler.js";
+import { planBatches } from "../../dist/engine/batches.js";
+import { Meter } from "../../dist/engine/meter.js";
+import { Scheduler } from "../../dist/engine/scheduler.js";
 
 for (const [title, lengths, limits, expected] of [
   ["by rows", [5, 7, 6, 8, 9], { rows: 2, memory: 1e9 }, [[9, 8], [7, 6], [5]]],

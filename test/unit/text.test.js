@@ -1,6 +1,6 @@
 import test from "ava";
 import fc from "fast-check";
-import { loadTokenizer } from "../../dist/model/checkpoint.js";
+import { loadTokenizer } from "../../dist/checkpoints/checkpoint.js";
 import { joinSentences, readSource, splitText } from "../../dist/text/source.js";
 import { sumToWords, wordsOf } from "../../dist/text/words.js";
 import { TINY } from "../support/tiny.js";

@@ -2,7 +2,7 @@ import { compare, predict, predictByFilling } from "../../ablation/configuration
 import { idsOf } from "../../ablation/partial.js";
 import { probeSentences } from "../../ablation/probing.js";
 import { isHard, modeOf } from "../../ablation/regions.js";
-import type { Scorer } from "../../model/scorer.js";
+import type { Scorer } from "../../engine/scorer.js";
 import type { Decision, Source } from "../../record.js";
 import { rounded } from "../../rounding.js";
 import type { Context } from "./context.js";

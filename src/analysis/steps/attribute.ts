@@ -1,7 +1,7 @@
 import { attributeWith, store } from "../../attribution/attribute.js";
 import type { Method } from "../../attribution/method.js";
 import { subjectOf } from "../../attribution/subject.js";
-import type { Scorer } from "../../model/scorer.js";
+import type { Scorer } from "../../engine/scorer.js";
 import type { Decision, SummaryRecord } from "../../record.js";
 import { clean } from "../../text/source.js";
 import type { Context } from "./context.js";

@@ -1,6 +1,6 @@
-import { Meter } from "../../model/meter.js";
-import type { Model } from "../../model/model.js";
-import { Scorer } from "../../model/scorer.js";
+import { Meter } from "../../engine/meter.js";
+import type { Model } from "../../engine/model.js";
+import { Scorer } from "../../engine/scorer.js";
 import type { Costs, Settings } from "../../record.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
 import { maskOf, type Roles } from "../models.js";

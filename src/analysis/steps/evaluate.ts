@@ -1,5 +1,5 @@
+import type { Scorer } from "../../engine/scorer.js";
 import { fourWay } from "../../evaluation/four-way.js";
-import type { Scorer } from "../../model/scorer.js";
 import type { SummaryRecord } from "../../record.js";
 import type { Context } from "./context.js";
 

@@ -1,8 +1,8 @@
 /** What the generator hands to the page. Both sides import this file, so neither can drift. */
 import type { EvaluationTables } from "../../evaluation/tables.js";
 import type { Settings } from "../../record.js";
-import type { ReviewedSpan } from "../../review/review.js";
 import type { Statistics } from "../../studies/statistics.js";
+import type { ReviewedSpan } from "../../support/review.js";
 import type { Outline } from "./outline.js";
 
 export interface Contents {

@@ -1,6 +1,6 @@
 /** What a report keeps of a document that it embeds: the article in whole words, and what lights them up. */
 import type { Curves, Decision, Source, SummaryRecord } from "../../record.js";
-import type { ReviewedSpan } from "../../review/review.js";
+import type { ReviewedSpan } from "../../support/review.js";
 import { sumToWords, type Word, wordsOf } from "../../text/words.js";
 
 export interface Evidence {

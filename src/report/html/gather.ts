@@ -1,14 +1,14 @@
 /** Reads a run once, and keeps what its report needs. */
 import { createHash } from "node:crypto";
 
-import { describeGaps } from "../../corpus/records.js";
 import { SumscopeError } from "../../errors.js";
 import { EvaluationTally } from "../../evaluation/tables.js";
 import type { SummaryRecord } from "../../record.js";
-import { review } from "../../review/review.js";
-import { Shortlist } from "../../review/shortlist.js";
+import { describeGaps } from "../../store/records.js";
 import { paced } from "../../studies/records.js";
 import { StatisticsTally } from "../../studies/statistics.js";
+import { review } from "../../support/review.js";
+import { Shortlist } from "../../support/shortlist.js";
 import { tagsOf } from "../../text/tags.js";
 import type { RunContents } from "./contents.js";
 import { evidenceOf } from "./evidence.js";

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { refuse } from "../../analysis/options.js";
-import { coded } from "../../errors.js";
+import { coded, refuse } from "../../errors.js";
 import type { RunContents } from "./contents.js";
 import { htmlFile } from "./file.js";
 import { gather, type Gathered, twinsOf } from "./gather.js";

@@ -1,13 +1,12 @@
 /** Sorts what a report is given into one run, or two to compare. */
 import { basename, resolve } from "node:path";
 import { Readable } from "node:stream";
-import { refuse } from "../../analysis/options.js";
-import { kindOf } from "../../corpus/files.js";
-import { openRecords, type RecordSet } from "../../corpus/records.js";
-import { checker } from "../../corpus/run/folder.js";
-import { differences } from "../../corpus/settings.js";
-import { coded, SumscopeError } from "../../errors.js";
+import { coded, refuse, SumscopeError } from "../../errors.js";
+import { kindOf } from "../../files/paths.js";
 import { recordSchema, type SummaryRecord } from "../../record.js";
+import { checker } from "../../store/folder.js";
+import { openRecords, type RecordSet } from "../../store/records.js";
+import { differences } from "../../store/settings.js";
 
 /** Paths of run folders and of files of records, or the records themselves. */
 export type ReportInput = string | readonly string[] | readonly SummaryRecord[];

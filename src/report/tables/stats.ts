@@ -1,6 +1,6 @@
-import { describePlace } from "../../corpus/formats/row.js";
-import type { RunStatus } from "../../corpus/records.js";
+import { describePlace } from "../../files/place.js";
 import type { Settings } from "../../record.js";
+import type { RunStatus } from "../../store/records.js";
 import type { Stats } from "../../studies/stats.js";
 import { costTables, testTables } from "./evaluation.js";
 import { statisticsTables } from "./statistics.js";

@@ -1,4 +1,4 @@
-import type { Finding } from "../../review/shortlist.js";
+import type { Finding } from "../../support/shortlist.js";
 import { printable } from "../../text/printable.js";
 import { alternativeOf } from "../alternative.js";
 import { count } from "../tables/table.js";

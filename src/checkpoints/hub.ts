@@ -1,0 +1,202 @@
+/** Files from the Hugging Face hub, kept in the Python client's cache layout so that none is fetched twice. */
+import { createHash } from "node:crypto";
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
+import { mkdir, readFile, rename, rm, stat, symlink, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { aborted, coded, messageOf, SumscopeError } from "../errors.js";
+import { withLock } from "../files/lock.js";
+import type { ModelIdentity } from "../record.js";
+import { type Setup, userCache } from "../setup/cache.js";
+
+const home = (): string => process.env.HF_HOME || join(userCache(), "huggingface");
+const endpoint = (): string => (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
+const isOffline = (): boolean =>
+  [process.env.HF_HUB_OFFLINE, process.env.TRANSFORMERS_OFFLINE].some((value) =>
+    /^(1|on|yes|true)$/i.test(value ?? ""),
+  );
+
+export const hubCache = (): string => process.env.HF_HUB_CACHE || join(home(), "hub");
+
+/** `owner/name`, with an optional `@revision`. */
+export const HUB_NAME = /^((?:\w[\w.-]*\/)?\w[\w.-]*)(?:@(\w[\w.-]*))?$/;
+const COMMIT = /^[0-9a-f]{40}$/;
+
+/** The name that opens a record's model again: at its commit, if it came from the hub. */
+export function referenceTo({ name, revision }: ModelIdentity): string {
+  const onHub = COMMIT.test(revision) && HUB_NAME.exec(name);
+  return onHub ? `${onHub[1]}@${revision}` : name;
+}
+
+const readTrimmed = (path: string): Promise<string | undefined> =>
+  readFile(path, "utf8").then(
+    (text) => text.trim(),
+    () => undefined,
+  );
+
+interface Remote {
+  commit: string;
+  /** Git's SHA-1 of a small file, or the SHA-256 of a large one. */
+  etag: string;
+  size: number;
+}
+
+/** One commit of one model. */
+export class HubRepository {
+  commit = "";
+  readonly #folder: string;
+  #headers: Record<string, string> = { "accept-encoding": "identity" };
+  #online = !isOffline();
+
+  private constructor(
+    private readonly name: string,
+    private readonly setup: Setup,
+  ) {
+    this.#folder = join(hubCache(), `models--${name.replace("/", "--")}`);
+  }
+
+  /** Asks the hub which commit is current. Where it cannot say, the cached one serves. */
+  static async open(reference: string, setup: Setup): Promise<HubRepository> {
+    const [, name, revision = "main"] = HUB_NAME.exec(reference) ?? [];
+    const repository = new HubRepository(name, setup);
+    const token =
+      process.env.HF_TOKEN || (await readTrimmed(process.env.HF_TOKEN_PATH || join(home(), "token")));
+    if (token) repository.#headers.authorization = `Bearer ${token}`;
+    if (setup.offline) repository.#online = false;
+    repository.commit = COMMIT.test(revision) ? revision : await repository.#commitOf(revision);
+    return repository;
+  }
+
+  /** The file's path in the cache, or undefined if the model has no such file. */
+  async file(file: string): Promise<string | undefined> {
+    const path = join(this.#folder, "snapshots", this.commit, file);
+    const absent = join(this.#folder, ".no_exist", this.commit, file);
+    if (existsSync(path)) return path;
+    if (existsSync(absent) || !this.#online) return undefined;
+    try {
+      const remote = await this.#describe(this.commit, file);
+      if (!remote) return await remember(absent, "").then(() => undefined);
+      const blob = join(this.#folder, "blobs", remote.etag);
+      await withLock(`${blob}.lock`, async () => {
+        if (!existsSync(blob)) await this.#download(file, remote, blob);
+        if (existsSync(path)) return;
+        await mkdir(dirname(path), { recursive: true });
+        await rm(path, { force: true }); // a link whose blob was deleted
+        await symlink(join("../../blobs", remote.etag), path);
+      });
+      return path;
+    } catch (error) {
+      throw this.#failure(error, file);
+    }
+  }
+
+  async #commitOf(revision: string): Promise<string> {
+    const ref = join(this.#folder, "refs", revision);
+    const cached = await readTrimmed(ref);
+    if (!this.#online) {
+      if (cached) return cached;
+      const remedy = `With a network, run \`sumscope setup --model ${this.name}\`.`;
+      throw new SumscopeError(
+        "MODEL_NOT_FOUND",
+        `${this.name} is neither a folder nor in ${hubCache()}. ${remedy}`,
+      );
+    }
+    try {
+      const remote = await this.#describe(revision, "config.json", cached ? 3_000 : 60_000);
+      if (!remote) throw this.#notFound(404);
+      if (remote.commit !== cached) await remember(ref, remote.commit);
+      return remote.commit;
+    } catch (error) {
+      if (!cached) throw this.#failure(error, "config.json");
+      this.#online = false;
+      return cached;
+    }
+  }
+
+  #url(revision: string, file: string): string {
+    return `${endpoint()}/${this.name}/resolve/${revision}/${file}`;
+  }
+
+  async #describe(revision: string, file: string, patience = 60_000): Promise<Remote | undefined> {
+    const signal = AbortSignal.any([
+      AbortSignal.timeout(patience),
+      ...(this.setup.signal ? [this.setup.signal] : []),
+    ]);
+    const head = (url: string | URL): Promise<Response> =>
+      fetch(url, { method: "HEAD", redirect: "manual", headers: this.#headers, signal });
+    let response = await head(this.#url(revision, file));
+    // Moves within the hub are followed. A move to its file store already carries what we need.
+    for (let moves = 0; moves < 5 && /^\/[^/]/.test(response.headers.get("location") ?? ""); moves++) {
+      response = await head(new URL(response.headers.get("location")!, response.url));
+    }
+
+    const { status, headers } = response;
+    if (status === 404) return undefined;
+    if (status === 401 || status === 403) throw this.#notFound(status);
+    const commit = headers.get("x-repo-commit") ?? "";
+    const etag = /[0-9a-f]{40,64}/.exec(headers.get("x-linked-etag") ?? headers.get("etag") ?? "")?.[0];
+    if (status >= 400) throw new Error(`the hub answered ${status}`);
+    if (!etag || !COMMIT.test(commit)) throw new Error("the answer lacks a commit or a checksum");
+    return { commit, etag, size: Number(headers.get("x-linked-size") ?? headers.get("content-length")) };
+  }
+
+  /** Continues where an earlier attempt stopped. The blob gets its name only once its checksum is right. */
+  async #download(file: string, { etag, size }: Remote, blob: string): Promise<void> {
+    const partial = `${blob}.partial`;
+    const { report, signal } = this.setup;
+    const kept = existsSync(partial) ? (await stat(partial)).size : 0;
+    const range: Record<string, string> = kept > 0 && kept < size ? { range: `bytes=${kept}-` } : {};
+    const response = await fetch(this.#url(this.commit, file), {
+      headers: { ...this.#headers, ...range },
+      signal,
+    });
+    if (!response.ok || !response.body) throw new Error(`the hub answered ${response.status}`);
+
+    let done = response.status === 206 ? kept : 0;
+    const stage = `downloading ${this.name}/${file}`;
+    const output = createWriteStream(partial, { flags: done > 0 ? "a" : "w", flush: true });
+    await pipeline(
+      response.body,
+      async function* (chunks: AsyncIterable<Uint8Array>) {
+        for await (const chunk of chunks) {
+          done += chunk.length;
+          report?.(stage, done, size);
+          yield chunk;
+        }
+      },
+      output,
+    );
+
+    const hash = etag.length === 64 ? createHash("sha256") : createHash("sha1").update(`blob ${done}\0`);
+    await pipeline(createReadStream(partial), hash);
+    if ((hash.read() as Buffer).toString("hex") === etag) return rename(partial, blob);
+    await rm(partial);
+    throw new Error(`the ${done} bytes that arrived do not have the file's checksum`);
+  }
+
+  #notFound(status: number): SumscopeError {
+    const cause = `${this.name} is not a folder, and the hub does not offer it (${status}).`;
+    return new SumscopeError(
+      "MODEL_NOT_FOUND",
+      `${cause} Check the name; for a private model, set HF_TOKEN.`,
+    );
+  }
+
+  #failure(error: unknown, file: string): SumscopeError {
+    if (this.setup.signal?.aborted) return aborted(this.setup.signal);
+    if (error instanceof SumscopeError) return error;
+    const cause = messageOf((error as Error).cause ?? error);
+    return coded(
+      `${cause}. The same command tries again.`,
+      "DOWNLOAD_FAILED",
+      `Cannot fetch ${file} of ${this.name}`,
+    );
+  }
+}
+
+/** Notes something that saves a later request. A cache that is read-only does without. */
+async function remember(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true })
+    .then(() => writeFile(path, text))
+    .catch(() => {});
+}

@@ -1,0 +1,140 @@
+/** The three places where a model may be: a folder, the hub, or an exported archive. */
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import { z } from "zod";
+import type { StoredTensor } from "../engine/addon.js";
+import { coded, SumscopeError } from "../errors.js";
+import type { Setup } from "../setup/cache.js";
+import { HUB_NAME, HubRepository } from "./hub.js";
+import { readPickled, readZipped } from "./weights/pickle.js";
+import { readSafetensors } from "./weights/safetensors.js";
+import { withZip } from "./weights/zip.js";
+
+/** The small files that a model may have beside its weights. */
+export const TEXT_FILES = [
+  "config.json",
+  "generation_config.json",
+  "tokenizer.json",
+  "vocab.json",
+  "merges.txt",
+];
+
+/** Marks an archive as one of ours. */
+export const ARCHIVE_MARK = { name: "sumscope.json", text: '{"format":1}' };
+
+export interface Store {
+  name: string;
+  /** One of TEXT_FILES, or undefined if the model lacks it. */
+  text(file: string): Promise<string | undefined>;
+  tensors(): Promise<StoredTensor[]>;
+  /** Changes whenever the files read so far do. */
+  revision(): Promise<string>;
+}
+
+export async function openStore(name: string, setup: Setup = {}): Promise<Store> {
+  if (existsSync(name)) return statSync(name).isDirectory() ? folderStore(name) : archiveStore(name);
+  if (!HUB_NAME.test(name) || /\.(pt|bin|safetensors)$/.test(name)) {
+    throw new SumscopeError("MODEL_NOT_FOUND", `There is no model folder or archive at ${name}.`);
+  }
+  const repository = await HubRepository.open(name, setup);
+  return {
+    ...looseFiles(name.replace(`@${repository.commit}`, ""), (file) => repository.file(file)),
+    revision: () => Promise.resolve(repository.commit),
+  };
+}
+
+/** A JSON file of the model, checked against what we need of it. */
+export async function readJson<T>(
+  store: Pick<Store, "name" | "text">,
+  file: string,
+  schema: z.ZodType<T>,
+): Promise<T | undefined> {
+  const text = await store.text(file);
+  return reading(`${file} of ${store.name}`, () => {
+    if (text === undefined) return undefined;
+    const { data, error } = schema.safeParse(JSON.parse(text));
+    if (error) throw new Error(`${error.issues[0].path.join(".")}: ${error.issues[0].message}`);
+    return data;
+  });
+}
+
+async function reading<T>(what: string, read: () => T | Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    throw coded(error, "INVALID_MODEL", `Cannot read ${what}`);
+  }
+}
+
+const WEIGHT_FILES = { "model.safetensors": readSafetensors, "pytorch_model.bin": readPickled };
+const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
+
+function looseFiles(
+  name: string,
+  locate: (file: string) => Promise<string | undefined>,
+): Omit<Store, "revision"> {
+  async function text(file: string): Promise<string | undefined> {
+    const path = await locate(file);
+    return path && reading(path, async () => new TextDecoder().decode(await readFile(path)));
+  }
+
+  async function tensors(): Promise<StoredTensor[]> {
+    for (const [whole, read] of Object.entries(WEIGHT_FILES)) {
+      const shards = (await locate(whole))
+        ? [whole]
+        : Object.values(
+            (await readJson({ name, text }, `${whole}.index.json`, indexSchema))?.weight_map ?? {},
+          );
+      const found: StoredTensor[] = [];
+      for (const shard of new Set(shards)) {
+        const path = await locate(basename(shard));
+        if (!path) throw new SumscopeError("INVALID_MODEL", `${name} lacks ${shard}, which its index names.`);
+        found.push(...(await reading(path, () => read(path))));
+      }
+      if (shards.length > 0) return found;
+    }
+    throw new SumscopeError("INVALID_MODEL", `${name} has neither model.safetensors nor pytorch_model.bin.`);
+  }
+
+  return { name, text, tensors };
+}
+
+function folderStore(name: string): Store {
+  const used = new Set<string>();
+  function locate(file: string): Promise<string | undefined> {
+    const path = [resolve(join(name, file))].find(existsSync);
+    if (path) used.add(path);
+    return Promise.resolve(path);
+  }
+  return { ...looseFiles(name, locate), revision: () => digest([...used].sort()) };
+}
+
+/** Only the weights and the text files are taken from an archive. Its code is never run. */
+async function archiveStore(name: string): Promise<Store> {
+  const path = resolve(name);
+  const text = (file: string): Promise<string | undefined> =>
+    reading(path, () => withZip(path, async (zip) => (await zip.read(`extra/${file}`))?.toString()));
+  if ((await text(ARCHIVE_MARK.name).catch(() => undefined)) !== ARCHIVE_MARK.text) {
+    throw new SumscopeError(
+      "INVALID_MODEL",
+      `${name} is not a whole archive from \`sumscope export-model\`. Name the checkpoint's folder instead, or export it.`,
+    );
+  }
+  return {
+    name,
+    text,
+    tensors: () => reading(path, () => withZip(path, (zip) => readZipped(path, zip))),
+    revision: () => digest([path]),
+  };
+}
+
+async function digest(paths: string[]): Promise<string> {
+  const hash = createHash("sha256");
+  for (const path of paths) {
+    for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 22 }))
+      hash.update(chunk as Buffer);
+  }
+  return hash.digest("hex");
+}

@@ -1,0 +1,63 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import nodeGypBuild from "node-gyp-build";
+import { messageOf, SumscopeError } from "../errors.js";
+import { addonFolder, ensureAddon } from "../setup/build.js";
+import type { Setup } from "../setup/cache.js";
+import { ensureLibtorch, libtorchFolder, missingWheels } from "../setup/libtorch.js";
+import { CMAKE, COMPILER, requireTools } from "../setup/tools.js";
+import type { Addon } from "./addon.js";
+
+export interface Installation {
+  libtorch: string;
+  folder: string;
+}
+
+/** Throws if this machine lacks what `install` needs. It is quick, so it goes before any download. */
+export async function requireInstallable(cuda: boolean): Promise<void> {
+  await missingWheels(cuda);
+  if (!existsSync(await addonFolder(libtorchFolder(cuda)))) await requireTools([COMPILER, CMAKE]);
+}
+
+/** Fetches and builds whatever is missing. With everything in place it touches no network. */
+export async function install(cuda: boolean, setup: Setup): Promise<Installation> {
+  const libtorch = await ensureLibtorch(cuda, setup);
+  return { libtorch, folder: await ensureAddon(libtorch, setup) };
+}
+
+/** Where libtorch's CUDA half is, if this copy has one. */
+export function cudaLibraryOf(libtorch: string): string | undefined {
+  return [join(libtorch, "lib/libtorch_cuda.so")].find(existsSync);
+}
+
+// A process can hold only one libtorch, so the first addon loaded serves all later calls.
+let loaded: Promise<{ addon: Addon; libtorch: string }> | undefined;
+
+export function load(installation: Installation): Promise<{ addon: Addon; libtorch: string }> {
+  return (loaded ??= loadAddon(installation).then(
+    (addon) => ({ addon, libtorch: installation.libtorch }),
+    (error: unknown) => {
+      loaded = undefined;
+      throw error;
+    },
+  ));
+}
+
+async function loadAddon({ libtorch, folder }: Installation): Promise<Addon> {
+  try {
+    // Linking libtorch takes a good part of a second. Once a worker has done it, this thread's load is instant.
+    const link = 'require(require("node:worker_threads").workerData)';
+    await once(new Worker(link, { eval: true, execArgv: [], workerData: nodeGypBuild.path(folder) }), "exit");
+    const addon = nodeGypBuild(folder) as Addon;
+    process.on("exit", () => addon.stopEngines());
+    return addon;
+  } catch (error) {
+    const cause = messageOf(error).trim().split("\n")[0];
+    const remedy = /GLIBC/.test(cause)
+      ? "This libtorch needs a newer system; set LIBTORCH to one that suits it."
+      : `Delete ${folder}${process.env.LIBTORCH ? "" : ` and ${join(libtorch, "..")}`}, then run \`sumscope setup\`.`;
+    throw new SumscopeError("SETUP_FAILED", `The addon did not load: ${cause}\n${remedy}`, { cause: error });
+  }
+}

@@ -1,0 +1,184 @@
+/** Reads a data set, in any of the formats, as a stream of documents. */
+import { type Document, MAX_DOCUMENT_CHARACTERS } from "../document.js";
+import { SumscopeError } from "../errors.js";
+import { nameOf } from "../files/bytes.js";
+import { kindOf } from "../files/paths.js";
+import { describePlace, type Place } from "../files/place.js";
+import type { SummaryRecord } from "../record.js";
+import { isRunFolder, type Shard } from "../store/folder.js";
+import { describeGaps, openRecords } from "../store/records.js";
+import { extensionOf, filesOf } from "./files.js";
+import { TOO_LARGE } from "./formats/articles.js";
+import type { Fields } from "./formats/row.js";
+import { looksLikeRecord, recordIn } from "./records.js";
+import { rowsOf } from "./rows.js";
+import * as field from "./fields.js";
+
+export interface InputOptions {
+  /** Explain this summary of every document. */
+  summary?: string;
+  /** Explain the summaries in this field. */
+  summaryField?: string;
+  textField?: string;
+  idField?: string;
+  /** Read only the data set's first rows. It applies before `shard`, so that shards together equal one run. */
+  limit?: number;
+  /** Read only every `count`th row. */
+  shard?: Shard;
+  /** Is told what a user should know about the input, such as that its summaries go unused. */
+  onNote?: (message: string) => void;
+}
+
+/** A document that has its id, or the record of an earlier analysis. */
+export type NamedInput = (Document & { id: string }) | SummaryRecord;
+
+/** A row of the data set. `position` counts from 0 over all files, and is the id of a row that has none. */
+export type Entry = { position: number; place: Place } & (
+  { document: NamedInput } | { id?: string; problem: string }
+);
+
+/**
+ * Streams the documents of files, folders, earlier runs and `-`. A bad row goes to `onBadRow` and reading goes
+ * on; without that, it throws.
+ */
+export async function* readDocuments(
+  paths: string | string[],
+  options: InputOptions & { onBadRow?: (error: SumscopeError) => void } = {},
+): AsyncGenerator<NamedInput> {
+  for await (const entry of readEntries([paths].flat(), options)) {
+    if (!inShard(entry.position, options.shard)) continue;
+    if ("document" in entry) {
+      yield entry.document;
+      continue;
+    }
+    const error = new SumscopeError("INVALID_DOCUMENT", `${describePlace(entry.place)}: ${entry.problem}`);
+    if (!options.onBadRow) throw error;
+    options.onBadRow(error);
+  }
+}
+
+export function inShard(position: number, shard?: Shard): boolean {
+  return !shard || position % shard.count === shard.index;
+}
+
+/** Refuses wrong options and missing files, which should not wait for a model to load. */
+export async function checkInput(paths: string[], options: InputOptions): Promise<void> {
+  const misuse = misuseOf(paths, options);
+  if (misuse) throw new SumscopeError("INVALID_OPTION", misuse);
+  for (const path of paths) await kindOf(path);
+}
+
+function misuseOf(paths: string[], options: InputOptions): string | undefined {
+  const { summary, summaryField, limit = 1, shard: { index, count } = { index: 0, count: 1 } } = options;
+  if (paths.length === 0 || paths.some((path) => typeof path !== "string")) {
+    return "Give the paths of the files or folders to read.";
+  }
+  if (paths.filter((path) => path === "-").length > 1) return "Standard input can be read only once.";
+  for (const name of ["summary", "summaryField", "textField", "idField"] as const) {
+    const value: unknown = options[name] ?? "unset";
+    if (typeof value !== "string" || !/\S/.test(value)) return `Option "${name}" expects some text.`;
+  }
+  if (summary && summaryField) return "Give either --summary or --summary-field, not both.";
+  if (!Number.isInteger(limit) || limit < 1) return `The limit must be a whole number above 0, not ${limit}.`;
+  if (!Number.isSafeInteger(count) || !Number.isInteger(index) || index < 0 || index >= count) {
+    return `There is no shard ${index}/${count}. Shards count from 0, so those of 4 are 0/4 to 3/4.`;
+  }
+  return undefined;
+}
+
+/** Every row up to the limit, good or bad, of every shard. */
+export async function* readEntries(paths: string[], options: InputOptions): AsyncGenerator<Entry> {
+  await checkInput(paths, options);
+  let position = 0;
+  for await (const { place, ...row } of interpretAll(paths, options)) {
+    if ("problem" in row) {
+      yield { position, place, problem: row.problem };
+    } else {
+      const document = { ...row.value, id: row.value.id ?? String(position) };
+      const problem = "source" in document ? undefined : problemOf(document);
+      yield problem ? { position, place, id: document.id, problem } : { position, place, document };
+    }
+    if (++position === options.limit) return;
+  }
+  if (position === 0) {
+    throw new SumscopeError("INVALID_INPUT", `There are no documents in ${paths.map(nameOf).join(", ")}.`);
+  }
+}
+
+async function* interpretAll(
+  paths: string[],
+  options: InputOptions,
+): AsyncGenerator<field.Interpreted<Document | SummaryRecord>> {
+  const { summary, summaryField, textField, idField, onNote } = options;
+  const known = field.knownNames(summaryField, textField, idField);
+  let mentioned = Boolean(summary ?? summaryField);
+
+  function read(row: { fields: Fields; place: Place; unnamed?: true }): Document | SummaryRecord {
+    if (looksLikeRecord(row.fields)) return earlier(recordIn(row.fields), options);
+    const document = documentOf(row, options);
+    const [unused] = mentioned ? [] : field.usualFields(row.fields, "summary");
+    if (unused && !field.namedFields(row, textField ?? "").includes(unused)) {
+      mentioned = true;
+      onNote?.(
+        `The summaries in "${unused}" go unused: the model writes its own. To explain them, add --summary-field ${unused}.`,
+      );
+    }
+    return document;
+  }
+
+  for (const path of paths) {
+    if (await isRunFolder(path)) {
+      const run = await openRecords([path]);
+      const gaps = describeGaps(await run.status());
+      if (gaps) onNote?.(`The run in ${path} is not whole: ${gaps}.`);
+      let item = 0;
+      for await (const record of run.records()) {
+        yield { place: { file: path, item: ++item }, value: earlier(record, options) };
+      }
+    } else if (
+      extensionOf(path) !== ".target" ||
+      !paths.includes(path.replace(/\.target(?=(\.gz)?$)/, ".source"))
+    ) {
+      for await (const file of filesOf(path)) {
+        yield* field.interpret(rowsOf(file, { plain: "document", summaries: !!summaryField, known }), read);
+      }
+    }
+  }
+}
+
+function documentOf(row: { fields: Fields; unnamed?: true }, options: InputOptions): Document {
+  const { fields } = row;
+  const candidates = (role: field.Role, name?: string): string[] =>
+    name ? field.namedFields(row, name) : field.usualFields(fields, role);
+  const find = (role: field.Role, name?: string): string =>
+    field.theField(fields, candidates(role, name), name ? `field "${name}"` : role, `--${role}-field`);
+
+  const text = field.textIn(fields, find("text", options.textField));
+  const hasId = options.idField ?? candidates("id").length > 0;
+  const summary = options.summaryField
+    ? [field.textIn(fields, find("summary", options.summaryField))].flat().join(" ")
+    : options.summary;
+  return {
+    id: hasId ? field.idIn(fields, find("id", options.idField)) : undefined,
+    ...(typeof text === "string" ? { text } : { sentences: text }),
+    ...(summary !== undefined && { summary }),
+  };
+}
+
+function problemOf({ text = "", sentences = [], summary }: Document): string | undefined {
+  const whole = text + sentences.join(" ");
+  if (Math.max(whole.length, summary?.length ?? 0) > MAX_DOCUMENT_CHARACTERS) return TOO_LARGE;
+  if (!/\S/.test(whole)) return "The text is blank.";
+  if (whole.includes("\0")) return "The text holds NUL characters, so it is not UTF-8 prose.";
+  if (summary !== undefined && !/\S/.test(summary)) return "The summary is blank.";
+  return undefined;
+}
+
+/** A record brings its summary along, unless another is given. */
+function earlier(record: SummaryRecord, { summary, summaryField }: InputOptions): Document | SummaryRecord {
+  if (summaryField && record.summary.generated) {
+    const message = `Records hold only the model's summaries. To explain "${summaryField}", give the data set itself.`;
+    throw new SumscopeError("INVALID_OPTION", message);
+  }
+  return summary === undefined ? record : { id: record.id, text: record.source.text, summary };
+}

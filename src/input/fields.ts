@@ -1,0 +1,144 @@
+/** Finds the text, the id and the summary among a row's fields, by the names that data sets give them. */
+import { SumscopeError } from "../errors.js";
+import { describePlace, type Place } from "../files/place.js";
+import type { Fields, Row } from "./formats/row.js";
+
+/** A later group counts only where no earlier one is present: beside "text", "source" names a publisher. */
+const USUAL = {
+  text: [
+    ["text", "article", "document", "sentences"],
+    ["articletext", "articlesentences", "sourcetext", "inputtext", "fulltext", "maintext", "body", "content"],
+    ["story", "dialogue", "doc", "src", "input"],
+    ["source"],
+  ],
+  summary: [
+    ["summary", "highlights"],
+    ["target", "abstract", "reference", "tgt"],
+  ],
+  id: [["id"], ["docid", "documentid", "articleid", "bbcid", "guid", "uid"]],
+};
+
+export type Role = keyof typeof USUAL;
+
+const MEANINGS = new Map(
+  Object.entries(USUAL).flatMap(([role, groups]) =>
+    groups.flatMap((names, rank) => names.map((name) => [name, { role: role as Role, rank }] as const)),
+  ),
+);
+
+/** What is wrong with one row. `structural` faults are likely to be those of every row in the file. */
+export class RowFault extends Error {
+  constructor(
+    message: string,
+    readonly structural = false,
+  ) {
+    super(message);
+  }
+}
+
+const plainly = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+const quoted = (names: string[], joint: string): string => names.map((name) => `"${name}"`).join(joint);
+
+/** Tells whether a name is a usual one, or one of those given. */
+export function knownNames(...given: (string | undefined)[]): (name: string) => boolean {
+  const names = given.map((name) => name && plainly(name));
+  return (name) => MEANINGS.has(plainly(name)) || names.includes(plainly(name));
+}
+
+/** The fields that go by the best of a role's usual names. A null one yields to its equals. */
+export function usualFields(fields: Fields, role: Role): string[] {
+  const ranked = Object.keys(fields).flatMap((name) => {
+    const usual = MEANINGS.get(name) ?? MEANINGS.get(plainly(name));
+    if (usual?.role !== role || fields[name] === undefined) return [];
+    return { name, rank: usual.rank + (fields[name] === null ? 0.5 : 0) };
+  });
+  return ranked.filter(({ rank }) => ranked.every((other) => rank <= other.rank)).map(({ name }) => name);
+}
+
+/** The fields that a user may mean by `name`. */
+export function namedFields(row: { fields: Fields; unnamed?: true }, name: string): string[] {
+  if (Object.hasOwn(row.fields, name)) return [name];
+  const found = Object.keys(row.fields).filter((other) => plainly(other) === plainly(name));
+  if (found.length > 0 || !row.unnamed) return found;
+  const role = MEANINGS.get(plainly(name))?.role;
+  return role ? usualFields(row.fields, role) : [];
+}
+
+/** The one field among the candidates. `flag` is how a user settles a doubt. */
+export function theField(fields: Fields, candidates: string[], wanted: string, flag: string): string {
+  if (candidates.length === 1) return candidates[0];
+  const names = Object.keys(fields).filter((name) => name && fields[name] !== undefined);
+  const doubt =
+    candidates.length > 1
+      ? `The fields ${quoted(candidates, " and ")} could each be the ${wanted}.`
+      : `There is no ${wanted} among the fields (${quoted(names, ", ").slice(0, 200)}).`;
+  throw new RowFault(`${doubt} Name one with ${flag}.`, true);
+}
+
+/** A field's text, or its list of sentences. */
+export function textIn(fields: Fields, name: string): string | string[] {
+  const value = fields[name] ?? "";
+  if (typeof value === "string") return plainly(name).endsWith("sentences") ? listIn(value, name) : value;
+  if (Array.isArray(value) && value.every((item) => typeof item === "string")) return value;
+  throw new RowFault(`The field "${name}" holds neither text nor a list of sentences.`);
+}
+
+/** A table's cell holds a list as JSON. */
+function listIn(cell: string, name: string): string | string[] {
+  if (!cell.trimStart().startsWith("[")) return cell;
+  try {
+    return textIn({ [name]: JSON.parse(cell) as unknown }, name);
+  } catch {
+    throw new RowFault(`The field "${name}" is not a JSON list such as ["One.", "Two."].`);
+  }
+}
+
+/** The row's id, unless it is left blank. */
+export function idIn(fields: Fields, name: string): string | undefined {
+  const value = fields[name] ?? "";
+  if (typeof value === "string") return value.trim() || undefined;
+  if (typeof value === "bigint") return value.toString();
+  if (typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value.toString();
+  throw new RowFault(`The id in "${name}" must be text, or a number of at most 15 digits.`);
+}
+
+export type Interpreted<T> = { place: Place } & ({ value: T } | { problem: string });
+
+const PATIENCE = 50;
+
+/**
+ * Reads a value from each row of a file. If none of the first rows has the fields for it, the fault is the
+ * file's or a flag's, and one error serves better than one for each row.
+ */
+export async function* interpret<T>(
+  rows: AsyncIterable<Row>,
+  read: (row: Extract<Row, { fields: Fields }>) => T,
+): AsyncGenerator<Interpreted<T>> {
+  let held: { place: Place; problem: string; structural?: boolean }[] | undefined = [];
+  const refusal = ({ place, problem }: { place: Place; problem: string }): SumscopeError =>
+    new SumscopeError("INVALID_INPUT", `${describePlace(place)}: ${problem}`);
+
+  for await (const row of rows) {
+    const result = "problem" in row ? row : attempt(row.place, () => read(row));
+    if (held && "problem" in result && ("problem" in row || "structural" in result)) {
+      if (held.push(result) === PATIENCE) throw refusal(held.find((row) => row.structural) ?? held[0]);
+      continue;
+    }
+    if (held) yield* held;
+    held = undefined;
+    yield result;
+  }
+  // One damaged file among a folder's is only a bad row.
+  const fault = held?.find((row) => row.structural) ?? (held && held.length > 1 ? held[0] : undefined);
+  if (fault) throw refusal(fault);
+  yield* held ?? [];
+}
+
+function attempt<T>(place: Place, read: () => T): Interpreted<T> & { structural?: true } {
+  try {
+    return { place, value: read() };
+  } catch (error) {
+    if (!(error instanceof RowFault)) throw error;
+    return { place, problem: error.message, ...(error.structural && { structural: true }) };
+  }
+}

@@ -1,0 +1,45 @@
+/** Files that hold one article each. */
+import { MAX_DOCUMENT_CHARACTERS } from "../../document.js";
+import { type Bytes, textOf } from "../../files/bytes.js";
+import type { Fields, Row } from "./row.js";
+
+export const TOO_LARGE = `The document is longer than the limit of ${MAX_DOCUMENT_CHARACTERS.toLocaleString("en")} characters.`;
+
+/** Takes a file's text apart, or says why it cannot. */
+type Layout = (text: string) => Fields | string;
+
+export const plain: Layout = (text) => ({ text });
+
+/** CNN/DM. A highlight gets the full stop that the data set's own scripts give it. */
+export const story: Layout = (text) => {
+  const [article, ...highlights] = text.split(/^[ \t]*@highlight[ \t]*$/m).map((part) => part.trim());
+  if (highlights.length === 0) return { article };
+  const ended = highlights.filter(Boolean).map((line) => (/[.!?'`"’”)]$/.test(line) ? line : `${line} .`));
+  return { article, highlights: ended.join("\n") };
+};
+
+/** XSum. Its download script and its archive mark the same sections in different words. */
+export const summary: Layout = (text) => {
+  const parts = text.split(/^[ \t]*\[(?:SN|XSUM)\]([A-Z-]+)\[(?:SN|XSUM)\][ \t]*$/m);
+  const section = (name: string): string | undefined =>
+    parts.find((_, i) => i % 2 === 0 && parts[i - 1] === name)?.trim();
+  const document = section("RESTBODY");
+  if (document === undefined) return "The file has no [SN]RESTBODY[SN] section, as those of XSum have.";
+  return { document, summary: section("FIRST-SENTENCE") ?? section("INTRODUCTION") };
+};
+
+export async function* articleRow(
+  file: string,
+  bytes: Bytes,
+  layout: Layout,
+  id?: string,
+): AsyncGenerator<Row, void, void> {
+  let text = "";
+  for await (const piece of textOf(bytes)) {
+    text += piece;
+    if (text.length > MAX_DOCUMENT_CHARACTERS) return yield { place: { file }, problem: TOO_LARGE };
+  }
+  const fields = layout(text);
+  if (typeof fields === "string") yield { place: { file }, problem: fields };
+  else yield { place: { file }, fields: { id, ...fields }, unnamed: true };
+}

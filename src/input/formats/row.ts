@@ -1,0 +1,20 @@
+import { type Line, NOT_UTF8 } from "../../files/bytes.js";
+import type { Place } from "../../files/place.js";
+
+export type Fields = Record<string, unknown>;
+
+/** What every format is read into: named fields, or the reason that there are none. */
+export type Row = { place: Place } & (
+  | {
+      fields: Fields;
+      /** The file has no names for its fields, so any of the usual ones picks them. */
+      unnamed?: true;
+    }
+  | { problem: string }
+);
+
+/** A damaged line is one bad row. A file that starts with one is in another encoding altogether. */
+export function damaged(file: string, { number, problem = "" }: Line): Row {
+  if (number === 1 && problem === NOT_UTF8) throw new Error(problem);
+  return { place: { file, line: number }, problem };
+}

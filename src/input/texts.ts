@@ -1,0 +1,69 @@
+/** Reads one field of a corpus, for the studies that need no model. */
+import { SumscopeError } from "../errors.js";
+import { kindOf } from "../files/paths.js";
+import { describePlace, type Place } from "../files/place.js";
+import { interpret, knownNames, namedFields, type Role, textIn, theField, usualFields } from "./fields.js";
+import { filesOf } from "./files.js";
+import type { Fields } from "./formats/row.js";
+import { looksLikeRecord, recordIn } from "./records.js";
+import { rowsOf } from "./rows.js";
+
+export interface CorpusText {
+  /** The row's own id, or else where it is, such as `corpus.txt, line 3`. */
+  id: string;
+  text: string;
+}
+
+export interface TextOptions {
+  /** The field to read. */
+  field?: string;
+  /** Without a `field`: which of the usual ones to read where a row has both. Default `text`. */
+  prefer?: "text" | "summary";
+  /** @internal The flag that messages name as the way to pick a field. Default `--corpus-field`. */
+  flag?: string;
+  /** Is told of a row that cannot be read, and reading goes on. Without it, such a row throws. */
+  onBadRow?: (error: SumscopeError) => void;
+}
+
+/**
+ * Streams the texts of a file, a folder or `-`, but no blank ones. A plain text file holds one a line, unless
+ * it is one of a folder's.
+ */
+export async function* readTexts(path: string, options: TextOptions = {}): AsyncGenerator<CorpusText> {
+  const { field, prefer = "text", flag = "--corpus-field", onBadRow } = options;
+  const roles: Role[] = prefer === "text" ? ["text", "summary"] : ["summary", "text"];
+  const summaries = field ? usualFields({ [field]: "" }, "summary").length > 0 : prefer === "summary";
+
+  function read(row: { fields: Fields; place: Place; unnamed?: true }): CorpusText {
+    const { fields, place } = row;
+    if (looksLikeRecord(fields)) {
+      const { id, source, summary } = recordIn(fields);
+      return { id, text: summaries ? summary.text : source.text };
+    }
+    const own = fields[usualFields(fields, "id")[0]];
+    const id = typeof own === "string" || typeof own === "number" || typeof own === "bigint" ? `${own}` : "";
+    // Plain text has one field, whatever the other corpora call theirs.
+    const candidates =
+      row.unnamed && "text" in fields
+        ? ["text"]
+        : field
+          ? namedFields(row, field)
+          : (roles.map((role) => usualFields(fields, role)).find((found) => found.length > 0) ?? []);
+    const text = textIn(fields, theField(fields, candidates, field ? `field "${field}"` : "text", flag));
+    return { id: id || describePlace(place), text: typeof text === "string" ? text : text.join(" ") };
+  }
+
+  const plain = (await kindOf(path)) === "folder" ? "document" : "lines";
+  for await (const file of filesOf(path)) {
+    const rows = rowsOf(file, { plain, summaries, known: knownNames(field) });
+    for await (const row of interpret(rows, read)) {
+      if ("value" in row) {
+        if (/\S/.test(row.value.text)) yield row.value;
+        continue;
+      }
+      const error = new SumscopeError("INVALID_INPUT", `${describePlace(row.place)}: ${row.problem}`);
+      if (!onBadRow) throw error;
+      onBadRow(error);
+    }
+  }
+}

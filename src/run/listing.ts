@@ -1,0 +1,79 @@
+/** The folder's list of the data set's rows, which holds every shard and every resumption to the same input. */
+import { createHash } from "node:crypto";
+import { SumscopeError } from "../errors.js";
+import { describePlace, type Place } from "../files/place.js";
+import type { Entry, NamedInput } from "../input/documents.js";
+import type { DiskMap } from "../store/disk-map.js";
+import { type Listed, listedOf } from "../store/folder.js";
+import { readLog } from "../store/log.js";
+
+/** A row as this process read it. Places stay out of the folder's list, since files may move. */
+export type Seen = Listed & { place: Place };
+
+/** Of what the row means, so the same documents in another file or format have the same digests. */
+export function digestOf(document: NamedInput): string {
+  return createHash("sha256").update(JSON.stringify(document)).digest("hex").slice(0, 16);
+}
+
+/** Makes a bad row of one whose id is taken. `ids` remembers where each id first stood. */
+export async function unlessDuplicate(entry: Entry, ids: DiskMap): Promise<Entry> {
+  if (!("document" in entry)) return entry;
+  const { position, place, document } = entry;
+  const first = await ids.get(document.id);
+  if (first) return { position, place, id: document.id, problem: `Duplicate id: ${first} has it already.` };
+  await ids.set(document.id, describePlace(place));
+  return entry;
+}
+
+export interface Comparison {
+  /** Whether the folder's list, and this process, saw the data set to its end. */
+  listedWhole: boolean;
+  seenWhole: boolean;
+  /** Whether the row at this position was set aside, and so may be mended. */
+  failed(position: number): Promise<boolean>;
+}
+
+/** The folder's list, with the rows that were mended or that a higher limit adds. Throws at any other change. */
+export async function* merged(
+  listing: AsyncGenerator<Listed>,
+  seen: AsyncIterable<Seen>,
+  comparison: Comparison,
+): AsyncGenerator<Listed> {
+  try {
+    let position = 0;
+    for await (const { place, ...row } of seen) {
+      const next = await listing.next();
+      if (next.done) {
+        if (comparison.listedWhole)
+          throw changed(`it had ${position} rows, and ${describePlace(place)} is new`);
+      } else if (
+        next.value.digest &&
+        next.value.digest !== row.digest &&
+        !(await comparison.failed(position))
+      ) {
+        const was = `"${next.value.id}"`;
+        const how =
+          row.id && row.id !== next.value.id ? `is "${row.id}", but was ${was}` : `(${was}) differs`;
+        throw changed(`${describePlace(place)} ${how}`);
+      }
+      yield row;
+      position++;
+    }
+    for await (const row of listing) {
+      if (comparison.seenWhole)
+        throw changed(`it now ends after ${position} rows, before "${row.id ?? position}"`);
+      yield row;
+    }
+  } finally {
+    await listing.return(undefined);
+  }
+}
+
+export function readListing(path: string): AsyncGenerator<Listed> {
+  return readLog(path, listedOf);
+}
+
+function changed(how: string): SumscopeError {
+  const remedy = "Give the same data and the same summary and field options, or use a new folder.";
+  return new SumscopeError("RUN_MISMATCH", `The input has changed since the run began: ${how}. ${remedy}`);
+}

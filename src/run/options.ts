@@ -1,0 +1,29 @@
+/** From a run's stored settings back to the options that give them. */
+import { type OpenOptions, resolveOptions } from "../analysis/options.js";
+import { referenceTo } from "../checkpoints/hub.js";
+import type { Settings } from "../record.js";
+import { MODELS } from "../store/settings.js";
+
+/** The options that give these settings, as far as names can: the caller still compares revisions. */
+export function optionsOf(settings: Settings): OpenOptions {
+  const { model, lm, other, tokenizer, dtype, ...rest } = settings;
+  const analysis = Object.entries(rest).filter(([name]) => name !== "filler" && name !== "methodRevisions");
+  return {
+    ...Object.fromEntries(analysis),
+    model: referenceTo(model),
+    lm: referenceTo(lm),
+    other: other && referenceTo(other),
+    tokenizer: tokenizer && referenceTo(tokenizer),
+    dtype: dtype === "fp32" || dtype === "tf32" ? undefined : dtype,
+  };
+}
+
+/** Holds the hub's models at the commits that a run began with, since even a new model card is a new commit. */
+export function pinnedTo(settings: Settings, options: OpenOptions): OpenOptions {
+  const resolved = resolveOptions(options);
+  for (const role of MODELS) {
+    const identity = settings[role];
+    if (identity && identity.name === resolved[role]) resolved[role] = referenceTo(identity);
+  }
+  return resolved;
+}

@@ -1,0 +1,71 @@
+/** The side of the queue that has a device. It needs the models and the server's address, and no shared disk. */
+import { setTimeout } from "node:timers/promises";
+import { given, type ModelOptions, type Observers } from "../../analysis/options.js";
+import { open, type Scope } from "../../analysis/scope.js";
+import { coded, refuse, SumscopeError } from "../../errors.js";
+import { differences } from "../../store/settings.js";
+import { optionsOf } from "../options.js";
+import { connect, type Connection } from "./connection.js";
+import { OFFER, type Offer, offerOf } from "./protocol.js";
+import { Shift } from "./shift.js";
+
+/** The analysis is the run's. Models named here stand in for the run's names, and must have the same weights. */
+export interface WorkerOptions extends ModelOptions, Pick<Observers, "signal" | "onProgress"> {
+  /** A `redis://` or `rediss://` URL. */
+  queue: string;
+  /** Return after this many seconds with nothing to do. Default: never. */
+  idle?: number;
+  onNote?: (message: string) => void;
+  /** Called after each attempt at a document. */
+  onDocument?: (id: string, problem?: string) => void;
+}
+
+const POLL_MS = 250;
+
+/** Serves one run after another. An abort hands the documents in flight back to the queue. */
+export async function work(options: WorkerOptions): Promise<void> {
+  const { queue, idle = Infinity, onNote, onDocument, ...own } = { ...options };
+  if (typeof idle !== "number" || !(idle > 0)) refuse('Option "idle" expects a number of seconds above 0.');
+  given(own);
+  using connection = await connect(queue, own.signal);
+  let shift: Shift | undefined;
+  let busyAt = Date.now();
+  onNote?.("Waiting for a run.");
+  try {
+    while (Date.now() - busyAt < idle * 1000) {
+      const offer = await currentOffer(connection);
+      if (offer && offer.queue !== shift?.queue) {
+        await shift?.end();
+        const scope = await openFor(offer, own);
+        onNote?.(`Serving a run of ${offer.settings.model.name}.`);
+        shift = new Shift(connection, offer.queue, scope, onDocument);
+        busyAt = Date.now();
+      }
+      await setTimeout(POLL_MS);
+      if (shift?.fault) throw shift.fault;
+      if (shift?.wasBusy()) busyAt = Date.now();
+    }
+  } finally {
+    await shift?.end();
+  }
+}
+
+async function currentOffer({ redis, ask }: Connection): Promise<Offer | undefined> {
+  const text = await ask(redis.get(OFFER));
+  try {
+    return text === null ? undefined : offerOf(JSON.parse(text));
+  } catch (error) {
+    throw coded(error, "QUEUE_FAILED", "Cannot serve the run in the queue");
+  }
+}
+
+async function openFor({ settings }: Offer, own: Omit<WorkerOptions, "queue">): Promise<Scope> {
+  const scope = await open({ ...optionsOf(settings), ...given(own) });
+  const difference = differences(scope.settings(), settings);
+  if (!difference) return scope;
+  await scope.close();
+  throw new SumscopeError(
+    "RUN_MISMATCH",
+    `This worker cannot serve the run in the queue: its ${difference}.`,
+  );
+}

@@ -1,0 +1,144 @@
+/** A data set into a run folder. The same call again resumes. */
+import { rm } from "node:fs/promises";
+import { type Observers, type OpenOptions, resolveOptions } from "../analysis/options.js";
+import { open } from "../analysis/scope.js";
+import { refuse, SumscopeError } from "../errors.js";
+import { tryLock, type Unlock } from "../files/lock.js";
+import { checkInput, type Entry, type InputOptions } from "../input/documents.js";
+import { FORMAT } from "../record.js";
+import { DiskMap } from "../store/disk-map.js";
+import { type Failure, type Shard, shardFiles } from "../store/folder.js";
+import { unwritable } from "../store/log.js";
+import { Results } from "../store/results.js";
+import { continuing } from "./continuing.js";
+import { checkFolder, join } from "./join.js";
+import { pinnedTo } from "./options.js";
+import { explainHere, type Outcome, type Task } from "./outcomes.js";
+import { checkQueueUrl } from "./queue/connection.js";
+import { survey } from "./survey.js";
+
+/** Of this shard's rows, within the limit. */
+export interface RunCounts {
+  total: number;
+  /** Now or earlier. */
+  done: number;
+  failed: number;
+}
+
+export interface RunOptions extends OpenOptions, InputOptions, Observers {
+  /** The run folder. */
+  out: string;
+  /** A `redis://` or `rediss://` URL. With it, workers do the analysis, and this process writes the folder. */
+  queue?: string;
+  /** The most documents in the queue at one time. Default 256. */
+  lookAhead?: number;
+  /** Called when the analysis starts, and after each row. */
+  onCounts?: (counts: RunCounts) => void;
+  /** Called for each row that is set aside. */
+  onFailure?: (failure: Failure) => void;
+}
+
+/** Analyses the files, folders or earlier runs in `data`. Rows that are set aside are counted, not thrown. */
+export async function run(data: string | string[], options: RunOptions): Promise<RunCounts> {
+  const { out, queue, lookAhead = 256, onCounts, onFailure, onWarning, onCosts, ...rest } = { ...options };
+  const {
+    summary,
+    summaryField,
+    textField,
+    idField,
+    limit,
+    shard = { index: 0, count: 1 },
+    onNote,
+    ...analysis
+  } = rest;
+  const input = { summary, summaryField, textField, idField, limit, shard, onNote };
+  const { signal, onProgress } = analysis;
+  const paths = [data].flat();
+
+  if (typeof out !== "string" || !out) refuse('Option "out" expects the path of the run folder.');
+  resolveOptions(analysis);
+  if (queue !== undefined) checkQueue(queue, lookAhead, analysis);
+  else if (options.lookAhead !== undefined) refuse('Option "lookAhead" needs a queue.');
+  await checkInput(paths, input);
+  await checkFolder(out, shard);
+
+  const files = shardFiles(out, shard);
+  const unlock = await lockShard(out, shard);
+  try {
+    await using done = await DiskMap.create();
+    const found = await survey(paths, input, { files, done, signal });
+    const wanted = continuing(found.earlier, analysis);
+    if (queue !== undefined) checkQueue(queue, lookAhead, wanted);
+    const begun = await checkFolder(out, shard); // again: another shard may have begun it during the survey
+    await using scope = await open(begun ? pinnedTo(begun.settings, wanted) : wanted);
+    const settings = scope.settings();
+    const { id } = await join({ out, shard, settings, seen: found.seen(), whole: found.rows !== limit });
+    await using results = await Results.open(files, done, found.rows);
+
+    const counts = { total: found.total + results.standing, done: found.done, failed: results.standing };
+    async function setAside(
+      { position, place }: Entry,
+      id: string | undefined,
+      reason: string,
+    ): Promise<void> {
+      const failure = { position, id, ...place, reason };
+      await results.setAside(failure);
+      counts.failed++;
+      onFailure?.(failure);
+    }
+    for await (const entry of found.pending())
+      if ("problem" in entry) await setAside(entry, entry.id, entry.problem);
+    onCounts?.({ ...counts });
+
+    async function* tasks(): AsyncGenerator<Task> {
+      for await (const entry of found.pending()) if ("document" in entry) yield entry;
+    }
+    let outcomes: AsyncIterable<Outcome>;
+    if (queue === undefined) {
+      outcomes = explainHere(scope, tasks(), { signal, onProgress });
+    } else {
+      // The models were needed only to settle the settings.
+      await scope.close();
+      const { explainOnWorkers } = await import("./queue/coordinator.js");
+      const offer = { format: FORMAT, queue: `${id}-${shard.index}`, settings } as const;
+      outcomes = explainOnWorkers(queue, offer, tasks(), { signal, lookAhead, onNote });
+    }
+    for await (const outcome of outcomes) {
+      if ("problem" in outcome) {
+        await setAside(outcome.task, outcome.task.document.id, outcome.problem);
+      } else {
+        await results.add(outcome.record, outcome.costs);
+        counts.done++;
+        for (const warning of outcome.warnings) onWarning?.(warning);
+        onCosts?.(outcome.record.id, outcome.costs);
+      }
+      onCounts?.({ ...counts });
+    }
+    return counts;
+  } catch (error) {
+    throw error instanceof Error && "syscall" in error ? unwritable(out, error) : error;
+  } finally {
+    await Promise.all([files.listing, files.pending].map((path) => rm(path, { force: true })));
+    await unlock();
+  }
+}
+
+async function lockShard(out: string, shard: Shard): Promise<Unlock> {
+  const unlock = await tryLock(shardFiles(out, shard).lock).catch((error) =>
+    Promise.reject(unwritable(out, error)),
+  );
+  if (unlock) return unlock;
+  const what = shard.count === 1 ? out : `shard ${shard.index}/${shard.count} of ${out}`;
+  throw new SumscopeError("RUN_LOCKED", `Another process is writing ${what}. Wait for it, or stop it.`);
+}
+
+function checkQueue(url: string, lookAhead: number, { methods = [] }: OpenOptions): void {
+  checkQueueUrl(url);
+  if (!Number.isInteger(lookAhead) || lookAhead < 1)
+    refuse('Option "lookAhead" expects a whole number from 1 up.');
+  if (methods.some((method) => typeof method !== "string")) {
+    refuse(
+      "Workers have only the built-in methods. For outside scores or methods, use --shard instead of --queue.",
+    );
+  }
+}

@@ -1,0 +1,60 @@
+/**
+ * One pass over the data before any analysis. It finds the bad rows, and copies the documents that this shard
+ * still has to do, so a pipe serves as well as a file and no later change to the data can reach the run.
+ */
+import { aborted } from "../errors.js";
+import { type Entry, type InputOptions, inShard, readEntries } from "../input/documents.js";
+import type { Settings } from "../record.js";
+import { DiskMap } from "../store/disk-map.js";
+import type { ShardFiles } from "../store/folder.js";
+import { Log, readLog } from "../store/log.js";
+import { recover } from "../store/results.js";
+import { digestOf, type Seen, unlessDuplicate } from "./listing.js";
+
+export interface Survey {
+  /** Over all shards. */
+  rows: number;
+  /** Of this shard: its rows, and those of them that are done. */
+  total: number;
+  done: number;
+  /** Those of the first record, if the data are an earlier analysis. */
+  earlier?: Settings;
+  seen(): AsyncIterable<Seen>;
+  pending(): AsyncIterable<Entry>;
+}
+
+export async function survey(
+  paths: string[],
+  options: InputOptions,
+  { files, done, signal }: { files: ShardFiles; done: DiskMap; signal?: AbortSignal },
+): Promise<Survey> {
+  const found: Survey = {
+    rows: 0,
+    total: 0,
+    done: 0,
+    seen: () => readLog(files.listing, (value) => value as Seen),
+    pending: () => readLog(files.pending, (value) => value as Entry),
+  };
+  await recover(files, done);
+  await using ids = await DiskMap.create();
+  await using listing = await Log.open(files.listing, "w");
+  await using pending = await Log.open(files.pending, "w");
+
+  for await (const read of readEntries(paths, options)) {
+    if (signal?.aborted) throw aborted(signal);
+    const entry = await unlessDuplicate(read, ids);
+    const document = "document" in entry ? entry.document : undefined;
+    await listing.append({
+      place: entry.place,
+      ...(document && { id: document.id, digest: digestOf(document) }),
+    });
+    found.rows++;
+    if (document && "settings" in document) found.earlier ??= document.settings;
+    if (!inShard(entry.position, options.shard)) continue;
+    found.total++;
+    if (document && (await done.has(document.id))) found.done++;
+    else await pending.append(entry);
+  }
+  await Promise.all([listing.sync(), pending.sync()]);
+  return found;
+}

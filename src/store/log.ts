@@ -1,0 +1,90 @@
+/** JSON Lines files that a crash may cut short at any byte. */
+import { type FileHandle, open, rename, rm } from "node:fs/promises";
+import { coded, messageOf, SumscopeError } from "../errors.js";
+import { bytesOf, isBlank, type Line, linesOf } from "../files/bytes.js";
+import { exists } from "../files/paths.js";
+import { describePlace } from "../files/place.js";
+
+/** Whether a write stopped partway through this line. No part of a JSON object is JSON but the whole. */
+export function isTorn(line: Line): boolean {
+  if (line.ended) return false;
+  try {
+    JSON.parse(line.text);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+/** The value of a line. `check` throws if it is not of the kind expected. */
+export function valueOf<T>(file: string, line: Line, check: (value: unknown) => T): T {
+  try {
+    if (line.problem) throw new Error(line.problem);
+    return check(JSON.parse(line.text));
+  } catch (error) {
+    const cause =
+      error instanceof SyntaxError ? `The line is not JSON (${error.message}).` : messageOf(error);
+    throw new SumscopeError("INVALID_INPUT", `${describePlace({ file, line: line.number })}: ${cause}`);
+  }
+}
+
+/** The values of a log's whole lines. A log that was never started is empty. */
+export async function* readLog<T>(path: string, check: (value: unknown) => T): AsyncGenerator<T> {
+  if (!(await exists(path))) return;
+  for await (const line of linesOf(bytesOf(path))) {
+    if (!isBlank(line) && !isTorn(line)) yield valueOf(path, line, check);
+  }
+}
+
+export function unwritable(path: string, error: unknown): SumscopeError {
+  const { code = "" } = error as NodeJS.ErrnoException;
+  const full = ["ENOSPC", "EDQUOT", "EFBIG"].includes(code);
+  const cause = full ? `The disk is full (${code}). Make room; the same command then resumes.` : error;
+  return coded(cause, "WRITE_FAILED", `Cannot write ${path}`);
+}
+
+export class Log {
+  private constructor(
+    private readonly path: string,
+    private readonly file: FileHandle,
+  ) {}
+
+  static async open(path: string, mode: "a" | "w"): Promise<Log> {
+    return new Log(path, await open(path, mode).catch((error) => Promise.reject(unwritable(path, error))));
+  }
+
+  /** Calls must not overlap. */
+  async append(value: unknown): Promise<void> {
+    await this.file.appendFile(`${JSON.stringify(value)}\n`).catch(this.fail);
+  }
+
+  /** Waits until the lines would outlive the machine. */
+  async sync(): Promise<void> {
+    await this.file.datasync().catch(this.fail);
+  }
+
+  /** `sync` has reported any loss already, and an error here would hide the one that ended the work. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.file.close().catch(() => {});
+  }
+
+  private readonly fail = (error: unknown): never => {
+    throw unwritable(this.path, error);
+  };
+}
+
+/** Replaces a log in one step, so that a reader or a crash finds either the old or the new. */
+export async function replaceLog(
+  path: string,
+  values: AsyncIterable<unknown> | Iterable<unknown>,
+  draft: string,
+): Promise<void> {
+  try {
+    await using log = await Log.open(draft, "w");
+    for await (const value of values) await log.append(value);
+    await log.sync();
+    await rename(draft, path).catch((error) => Promise.reject(unwritable(path, error)));
+  } finally {
+    await rm(draft, { force: true });
+  }
+}

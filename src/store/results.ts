@@ -1,0 +1,85 @@
+/**
+ * What one shard has produced. A document is done exactly when its record is a whole line of the records file:
+ * there is no other bookkeeping that a crash could put out of step.
+ */
+import { appendFile, truncate } from "node:fs/promises";
+import { z } from "zod";
+import { messageOf, SumscopeError } from "../errors.js";
+import { bytesOf, isBlank, linesOf } from "../files/bytes.js";
+import { exists } from "../files/paths.js";
+import type { Costs, SummaryRecord } from "../record.js";
+import type { DiskMap } from "./disk-map.js";
+import { checker, costsOf, type Failure, failureOf, type ShardFiles } from "./folder.js";
+import { isTorn, Log, readLog, replaceLog, valueOf } from "./log.js";
+
+const identified = checker(z.object({ id: z.string() }), "a record");
+
+/** Notes the ids of the finished documents in `done`, and mends a last line that was cut short. */
+export async function recover({ records }: ShardFiles, done: DiskMap): Promise<void> {
+  if (!(await exists(records))) return;
+  for await (const line of linesOf(bytesOf(records))) {
+    if (isTorn(line)) return truncate(records, line.offset);
+    if (isBlank(line)) continue;
+    let id: string;
+    try {
+      id = valueOf(records, line, identified).id;
+    } catch (error) {
+      throw new SumscopeError(
+        "INVALID_INPUT",
+        `${messageOf(error)} Delete that line to have its document redone.`,
+      );
+    }
+    await done.set(id);
+    if (!line.ended) return appendFile(records, "\n");
+  }
+}
+
+export class Results {
+  private constructor(
+    private readonly records: Log,
+    private readonly costs: Log,
+    private readonly failures: Log,
+    /** Failures of an earlier start that lie beyond this one's limit. */
+    readonly standing: number,
+  ) {}
+
+  /** The first `rows` rows are all tried again unless they are done, so their earlier failures are dropped. */
+  static async open(files: ShardFiles, done: DiskMap, rows: number): Promise<Results> {
+    let standing = 0;
+    async function* failures(): AsyncGenerator<Failure> {
+      for await (const failure of readLog(files.failures, failureOf)) {
+        if (failure.position < rows) continue;
+        standing++;
+        yield failure;
+      }
+    }
+    async function* costs(): AsyncGenerator<unknown> {
+      for await (const line of readLog(files.costs, costsOf)) if (await done.has(line.id)) yield line;
+    }
+    await replaceLog(files.failures, failures(), files.draft);
+    await replaceLog(files.costs, costs(), files.draft);
+    const open = (path: string): Promise<Log> => Log.open(path, "a");
+    return new Results(
+      await open(files.records),
+      await open(files.costs),
+      await open(files.failures),
+      standing,
+    );
+  }
+
+  /** Costs go first: those of a record that never arrived can be dropped, but lost ones cannot be made up. */
+  async add(record: SummaryRecord, costs: Costs): Promise<void> {
+    await this.costs.append({ id: record.id, costs });
+    await this.records.append(record);
+    await Promise.all([this.costs.sync(), this.records.sync()]);
+  }
+
+  async setAside(failure: Failure): Promise<void> {
+    await this.failures.append(failure);
+    await this.failures.sync();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    for (const log of [this.records, this.costs, this.failures]) await log[Symbol.asyncDispose]();
+  }
+}
