@@ -1,6 +1,6 @@
 /** The spans that `sumscope review` ranks highest. Each links to its least likely token. */
 import type { JSX } from "preact";
-import type { ReviewedSpan } from "../../review/review.js";
+import type { ReviewedSpan } from "../../support/review.js";
 import { alternativeOf } from "../alternative.js";
 import type { Run } from "./data.js";
 import { probability } from "./format.js";
