@@ -8,20 +8,27 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 string(APPEND CMAKE_CXX_FLAGS " $ENV{CXXFLAGS}") # cmake-js has replaced them with its own
 
-# The model's TorchScript source is compiled into the addon as a string.
-file(READ binding/models/bart.jit BART_SOURCE)
-file(CONFIGURE OUTPUT generated/bart_source.h CONTENT "constexpr char kBartSource[] = R\"jit(@BART_SOURCE@)jit\";\n" @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS binding/models/bart.jit)
+# The TorchScript sources are compiled into the addon as strings, by their files' names.
+file(GLOB_RECURSE SCRIPTS CONFIGURE_DEPENDS binding/*.jit)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${SCRIPTS})
+foreach(script IN LISTS SCRIPTS)
+  get_filename_component(name ${script} NAME_WE)
+  file(READ ${script} text)
+  string(APPEND ENTRIES "{\"${name}\", R\"jit(${text})jit\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT scripts.cpp @ONLY CONTENT
+  "#include \"engine/scripts.h\"\nconst std::map<std::string, std::string> sumscope::kScripts = {@ENTRIES@};\n")
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/scripts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS binding/*.cpp)
-add_library(sumscope SHARED ${SOURCES})
+add_library(sumscope SHARED ${SOURCES} ${CMAKE_CURRENT_BINARY_DIR}/scripts.cpp)
 set_target_properties(sumscope PROPERTIES PREFIX "" SUFFIX ".node")
 # Most of the build is reading libtorch's headers, so read them twice, not once for each file.
-set_target_properties(sumscope PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+set_target_properties(sumscope PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
 target_compile_definitions(sumscope PRIVATE
   NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_compile_options(sumscope PRIVATE -Wall -Wextra -ffp-contract=fast)
-target_include_directories(sumscope PRIVATE binding ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(sumscope PRIVATE binding)
 target_include_directories(sumscope SYSTEM PRIVATE
   ${CMAKE_JS_INC} ${LIBTORCH}/include ${LIBTORCH}/include/torch/csrc/api/include)
 

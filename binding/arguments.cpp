@@ -51,6 +51,27 @@ std::vector<float> Argument::floats() const {
   return {values.begin(), values.end()};
 }
 
+std::map<std::string, c10::IValue> Argument::settings() const {
+  expect(value_.IsObject(), "an object");
+  std::map<std::string, c10::IValue> settings;
+  const Argument names(value_.As<Napi::Object>().GetPropertyNames(), name_);
+  for (const std::string& name : names.list(&Argument::text)) {
+    const Argument setting = (*this)[name.c_str()];
+    if (setting.value_.IsBoolean()) {
+      settings[name] = setting.flag();
+    } else if (setting.value_.IsString()) {
+      settings[name] = setting.text();
+    } else if (setting.value_.IsTypedArray()) {
+      settings[name] = at::tensor(setting.floats());
+    } else if (const double number = setting.number(); number == std::floor(number)) {
+      settings[name] = static_cast<int64_t>(number);
+    } else {
+      settings[name] = number;
+    }
+  }
+  return settings;
+}
+
 Device::Options read_device(const Argument& options) {
   return {
       .name = options["name"].text(),
@@ -60,25 +81,19 @@ Device::Options read_device(const Argument& options) {
   };
 }
 
-Shape read_shape(const Argument& shape) {
-  return {
-      .vocabulary = shape["vocabulary"].integer(),
-      .positions = shape["positions"].integer(),
-      .width = shape["width"].integer(),
-      .encoder_layers = shape["encoder"]["layers"].integer(),
-      .encoder_heads = shape["encoder"]["heads"].integer(),
-      .encoder_inner = shape["encoder"]["inner"].integer(),
-      .decoder_layers = shape["decoder"]["layers"].integer(),
-      .decoder_heads = shape["decoder"]["heads"].integer(),
-      .decoder_inner = shape["decoder"]["inner"].integer(),
-      .embedding_scale = shape["embeddingScale"].number(),
-      .activation = shape["activation"].text(),
-  };
+Architecture read_architecture(const Argument& architecture) {
+  return {architecture["name"].text(), architecture["settings"].settings()};
 }
 
-StoredTensor read_stored_tensor(const Argument& tensor) {
+Shape read_shape(const Argument& shape) {
+  const auto stack = [&](const char* name) {
+    return Stack{name, shape[name]["layers"].integer(), shape[name]["flop"].number()};
+  };
+  return {shape["vocabulary"].integer(), shape["positions"].integer(), stack("encoder"), stack("decoder")};
+}
+
+static StoredTensor read_stored_tensor(const Argument& tensor) {
   return {
-      .name = tensor["name"].text(),
       .file = tensor["file"].text(),
       .dtype = tensor["dtype"].text(),
       .offset = tensor["offset"].integer(),
@@ -87,8 +102,27 @@ StoredTensor read_stored_tensor(const Argument& tensor) {
   };
 }
 
-Row read_row(const Argument& row) {
+Weight read_weight(const Argument& weight) {
+  Weight result{weight["name"].text(), read_stored_tensor(weight), {}};
+  if (const Argument adapter = weight["adapter"]; !adapter.absent()) {
+    result.adapter = {read_stored_tensor(adapter["down"]), read_stored_tensor(adapter["up"]),
+                      adapter["scale"].number()};
+  }
+  return result;
+}
+
+static Row read_row(const Argument& row) {
   return {row["source"].ids(), row["prefix"].ids(), row["positions"].ids(), row["tokens"].ids()};
+}
+
+EditedRow read_edited_row(const Argument& row) {
+  EditedRow result{read_row(row), {}};
+  const Ids numbers = row["edits"].absent() ? Ids() : row["edits"].ids();
+  const auto optional = [](int64_t number) { return number < 0 ? std::nullopt : std::optional(number); };
+  for (size_t i = 0; i + 3 < numbers.size(); i += 4) {
+    result.edits.push_back({numbers[i], numbers[i + 1], optional(numbers[i + 2]), optional(numbers[i + 3])});
+  }
+  return result;
 }
 
 Tempering read_tempering(const Argument& tempering) {
@@ -111,7 +145,7 @@ Search read_search(const Argument& search) {
               : stop == "unlikely" ? Search::Stop::kWhenUnlikely
                                    : Search::Stop::kWhenImpossible,
       .start = search["start"].integer(),
-      .end = search["end"].integer(),
+      .ends = search["ends"].list(&Argument::integer),
       .forced_first = optional(search["forcedFirst"]),
       .forced_last = optional(search["forcedLast"]),
   };
@@ -126,22 +160,8 @@ Path read_path(const Argument& path) {
       .nodes = path["nodes"].floats(),
       .weights = path["weights"].floats(),
       .nodes_per_pass = path["nodesPerPass"].integer(),
+      .queries_per_pass = path["queriesPerPass"].integer(),
   };
-}
-
-std::vector<float> download(const at::Tensor& tensor) {
-  const at::Tensor host = tensor.to(at::kCPU, at::kFloat).contiguous();
-  return {host.data_ptr<float>(), host.data_ptr<float>() + host.numel()};
-}
-
-Napi::Object to_object(Napi::Env env, const Arrays& arrays) {
-  auto object = Napi::Object::New(env);
-  for (const auto& [name, values] : arrays) {
-    auto array = Napi::Float32Array::New(env, values.size());
-    std::copy(values.begin(), values.end(), array.Data());
-    object.Set(name, array);
-  }
-  return object;
 }
 
 }  // namespace sumscope

@@ -1,4 +1,4 @@
-// JavaScript values to the engine's, and back. src/native/addon.ts declares the same shapes.
+// JavaScript values to the engine's. src/engine/addon.ts declares the same shapes.
 #pragma once
 
 #include <napi.h>
@@ -24,6 +24,8 @@ class Argument {
   Ids ids() const;                    // from an Int32Array
   std::vector<float> floats() const;  // from a Float32Array
 
+  std::map<std::string, c10::IValue> settings() const;  // from an object of plain values and Float32Arrays
+
   template <typename Read>
   auto list(Read read) const {
     expect(value_.IsArray(), "an array");
@@ -45,18 +47,12 @@ class Argument {
 };
 
 Device::Options read_device(const Argument& options);
+Architecture read_architecture(const Argument& architecture);
 Shape read_shape(const Argument& shape);
-StoredTensor read_stored_tensor(const Argument& tensor);
-Row read_row(const Argument& row);
+Weight read_weight(const Argument& weight);
+EditedRow read_edited_row(const Argument& row);
 Tempering read_tempering(const Argument& tempering);
 Search read_search(const Argument& search);
 Path read_path(const Argument& path);
-
-// A job's result: flat arrays of numbers, by name. Token ids are exact as floats.
-using Arrays = std::map<std::string, std::vector<float>>;
-
-// Waits for the device, so it belongs at the end of a job.
-std::vector<float> download(const at::Tensor& tensor);
-Napi::Object to_object(Napi::Env env, const Arrays& arrays);
 
 }  // namespace sumscope

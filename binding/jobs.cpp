@@ -1,9 +1,9 @@
 #include "jobs.h"
 
-#include <chrono>
-
 namespace sumscope {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 // libtorch's messages end in a stack trace, and TorchScript's begin with one.
 std::string cause_of(const std::exception& error) {
@@ -29,10 +29,17 @@ const Model& Session::model(int64_t index) const {
 
 struct Jobs::Outcome {
   Napi::Promise::Deferred promise;
-  Arrays arrays = {};
+  Download download = {};
+  std::span<const float> values = {};
+  Clock::time_point start = {};
   double seconds = 0;
   int64_t peak_bytes = 0;
   std::string code = {}, cause = {};  // of a failure
+
+  void fail(const std::exception& error, bool cancelled) {
+    cause = cause_of(error);
+    code = cancelled ? "ABORTED" : out_of_memory(cause) ? "OUT_OF_MEMORY" : "ENGINE_FAILED";
+  }
 };
 
 Jobs::Jobs(Napi::Env env) {
@@ -40,6 +47,7 @@ Jobs::Jobs(Napi::Env env) {
   const auto finalize = [connected = connected_](Napi::Env) {
     if (Jobs* jobs = std::exchange(*connected, nullptr)) {
       jobs->worker_.stop();
+      jobs->collector_.stop();
       const auto last = std::move(jobs->while_pending_);
     }
   };
@@ -51,16 +59,20 @@ Jobs::~Jobs() { stop(); }
 
 void Jobs::stop() {
   worker_.stop();
+  collector_.stop();
   if (std::exchange(*connected_, nullptr)) main_thread_.Release();
 }
 
 Napi::Object Jobs::submit(Napi::Env env, Work work) {
   const auto control = std::make_shared<Control>();
   const auto outcome = std::make_shared<Outcome>(Outcome{Napi::Promise::Deferred::New(env)});
-  worker_.submit({control, [this, control, outcome, work = std::move(work)] {
+  const auto deliver = [this, outcome] {
+    collect(*outcome);
+    main_thread_.NonBlockingCall([this, outcome](Napi::Env env, Napi::Function) { settle(env, *outcome); });
+  };
+  worker_.submit({control, [this, control, outcome, deliver, work = std::move(work)] {
                     run(work, *control, *outcome);
-                    main_thread_.NonBlockingCall(
-                        [this, outcome](Napi::Env env, Napi::Function) { settle(env, *outcome); });
+                    collector_.submit({control, deliver});
                   }});
   if (pending_++ == 0) {
     while_pending_ = shared_from_this();
@@ -81,16 +93,25 @@ void Jobs::run(const Work& work, Control& control, Outcome& outcome) {
     control.advance(0);
     const bool measured = session_.device.has_value();
     const int64_t before = measured ? session_.device->begin_job() : 0;
-    const auto start = std::chrono::steady_clock::now();
-    outcome.arrays = work(session_, control);
-    outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    outcome.start = Clock::now();
+    const at::Tensor result = work(session_, control);
+    if (result.defined()) outcome.download = session_.device.value().download(result);
     if (measured) outcome.peak_bytes = session_.device->peak_bytes() - before;
   } catch (const std::exception& error) {
-    outcome.cause = cause_of(error);
-    outcome.code = control.cancelled()            ? "ABORTED"
-                   : out_of_memory(outcome.cause) ? "OUT_OF_MEMORY"
-                                                  : "ENGINE_FAILED";
+    outcome.fail(error, control.cancelled());
   }
+}
+
+void Jobs::collect(Outcome& outcome) {
+  try {
+    if (outcome.download.host.defined()) outcome.values = outcome.download.wait();
+  } catch (const std::exception& error) {
+    outcome.fail(error, false);
+  }
+  // Jobs overlap, and no moment counts for two.
+  const Clock::time_point start = std::max(outcome.start, last_end_);
+  last_end_ = Clock::now();
+  outcome.seconds = std::chrono::duration<double>(last_end_ - start).count();
 }
 
 void Jobs::settle(Napi::Env env, const Outcome& outcome) {
@@ -102,7 +123,9 @@ void Jobs::settle(Napi::Env env, const Outcome& outcome) {
 
   // A failure is a value too, so that the caller can wrap it in the library's own error class.
   auto result = Napi::Object::New(env);
-  result["arrays"] = to_object(env, outcome.arrays);
+  auto values = Napi::Float32Array::New(env, outcome.values.size());
+  std::ranges::copy(outcome.values, values.Data());
+  result["values"] = values;
   result["seconds"] = outcome.seconds;
   result["peakBytes"] = static_cast<double>(outcome.peak_bytes);
   if (!outcome.code.empty()) {

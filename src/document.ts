@@ -1,3 +1,5 @@
+import type { SummaryRecord } from "./record.js";
+
 /** An article to explain. Give either `text` or `sentences`. */
 export interface Document {
   id?: string;
@@ -6,7 +8,9 @@ export interface Document {
   sentences?: string[];
   /** The summary to explain. Without one, the model writes its own. */
   summary?: string;
+  /** @internal The record whose text this is, when it gets another summary. Its sentences and settings carry over. */
+  earlier?: SummaryRecord;
 }
 
-/** Some 200 times what BART can read, so only a file that is no article reaches it. */
+/** Only a file that is no article reaches it. */
 export const MAX_DOCUMENT_CHARACTERS = 1_000_000;

@@ -1,3 +1,5 @@
+import type { ZodError } from "zod";
+
 /** What went wrong, as a string that programs can switch on. */
 export type ErrorCode =
   | "INVALID_OPTION" // wrong usage; the command exits with 2
@@ -30,6 +32,14 @@ export class SumscopeError extends Error {
   }
 }
 
+/** A failure of one document's numbers, raised where its id is not known. The scope adds that. */
+export class RowFailure extends SumscopeError {}
+
+/** Whether other documents can go on after this error. */
+export function concernsOneDocument(error: unknown): error is SumscopeError {
+  return error instanceof SumscopeError && ["INVALID_DOCUMENT", "OUT_OF_MEMORY"].includes(error.code);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -47,4 +57,9 @@ export function aborted(signal: AbortSignal): SumscopeError {
 
 export function refuse(message: string): never {
   throw new SumscopeError("INVALID_OPTION", message);
+}
+
+/** The first thing that a schema found wrong, and where: `settings.beams: expected number`. */
+export function firstIssue({ issues: [{ path, message }] }: ZodError): string {
+  return path.length > 0 ? `${path.join(".")}: ${message}` : message;
 }

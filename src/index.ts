@@ -29,7 +29,8 @@ export type {
 export { SumscopeError, type ErrorCode } from "./errors.js";
 
 // The machine and its models
-export { diagnose, setup, type Diagnosis, type SetupOptions } from "./provision/provision.js";
+export { diagnose, type Diagnosis } from "./provision/doctor.js";
+export { setup, type SetupOptions } from "./provision/setup.js";
 export { exportModel } from "./provision/export-model.js";
 export { benchStages, type StagesResult } from "./bench/stages.js";
 export { benchTwoStage, type TwoStageOptions, type TwoStageResult } from "./bench/two-stage.js";

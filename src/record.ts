@@ -20,7 +20,7 @@ const modelIdentity = z.object({
   revision: z.string().describe("The hub's commit, or a SHA-256 over the files of a folder or an archive"),
 });
 
-export const settingsSchema = z.object({
+const settingsShape = z.object({
   model: modelIdentity,
   lm: modelIdentity,
   other: modelIdentity.optional(),
@@ -45,7 +45,12 @@ export const settingsSchema = z.object({
   topSentences: index,
   evaluate: z.boolean(),
   fusion: z.boolean(),
+  prompt: z.string().optional().describe("Frames the source, which stands at {text}"),
 });
+
+/** A method's options stand beside the rest, if the method was asked for. */
+export const settingsSchema: z.ZodType<Settings> = settingsShape.loose();
+export const REQUIRED_SETTINGS = Object.keys(settingsShape.shape);
 
 const candidate = z.object({ id: index, text: z.string(), probability });
 const curve = z.array(z.number()).min(2).describe("The token's NLL at each budget, from 0 up");
@@ -77,13 +82,14 @@ const decision = z.object({
 
 const recordShape = z.object({
   format: z.literal(FORMAT),
+  version: z.string().optional().describe("Of the sumscope that made it. Records of 0.1 have none"),
   id: z.string(),
   settings: settingsSchema,
   source: z.object({
     text: z.string(),
     tokens: z
       .array(z.object({ id: index, ...span }))
-      .describe("Those that the model read, less <s> and </s>"),
+      .describe("Those that the model read, less the prompt and control tokens around them"),
     sentences: z.array(
       z.object({ ...span, tokens: z.tuple([index, index]).describe("The first, and one past the last") }),
     ),
@@ -123,7 +129,7 @@ function misfitOf({ id, source, summary, decisions }: SummaryRecord): string | u
 }
 
 export type SummaryRecord = z.infer<typeof recordShape>;
-export type Settings = z.infer<typeof settingsSchema>;
+export type Settings = z.infer<typeof settingsShape>;
 export type ModelIdentity = z.infer<typeof modelIdentity>;
 export type Source = SummaryRecord["source"];
 export type Token = Source["tokens"][number];

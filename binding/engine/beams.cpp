@@ -11,14 +11,15 @@ std::optional<int64_t> Search::forced(int64_t length) const {
 }
 
 // All beams start alike, so all but one start out of the running.
-Beams::Beams(const Search& search) : search_(search), running_(search.beams, {{search.start}, -1e9f, 0}) {
+Beams::Beams(const Search& search, const std::vector<int64_t>& context)
+    : search_(search), running_(search.beams, {context, {}, -1e9f, 0}) {
   running_[0].score = 0;
 }
 
 std::vector<int64_t> Beams::banned(const Beam& beam) const {
   const std::vector<int64_t>& tokens = beam.tokens;
   std::vector<int64_t> banned;
-  if (std::ssize(tokens) < search_.min_length) banned.push_back(search_.end);
+  if (length(beam) < search_.min_length) banned = search_.ends;
 
   const int64_t context = search_.no_repeat_ngram - 1;
   for (int64_t at = 0; context >= 0 && at + context < std::ssize(tokens); at++) {
@@ -29,18 +30,27 @@ std::vector<int64_t> Beams::banned(const Beam& beam) const {
   return banned;
 }
 
-void Beams::advance(std::span<const float> scores, std::span<const int64_t> choices, int64_t vocabulary) {
-  std::vector<Beam> next;
-  for (int64_t rank = 0; rank < std::ssize(choices) && std::ssize(next) < search_.beams; rank++) {
-    const int64_t parent = choices[rank] / vocabulary;
-    Beam beam{running_[parent].tokens, scores[rank], parent};
-    beam.tokens.push_back(choices[rank] % vocabulary);
+void Beams::advance(std::vector<Candidate> candidates, int64_t first_state) {
+  // A model that overflows gives NaN, which has no place in an order.
+  const auto total = [&](const Candidate& candidate) {
+    const float score = running_[candidate.beam].score + candidate.log_probability;
+    return std::isnan(score) ? -INFINITY : score;
+  };
+  std::ranges::stable_sort(candidates, std::greater(), total);
 
-    const int64_t length = beam.tokens.size();
-    if (beam.tokens.back() != search_.end && length < search_.max_length) {
+  std::vector<Beam> next;
+  for (int64_t rank = 0; rank < std::ssize(candidates) && std::ssize(next) < search_.beams; rank++) {
+    const Candidate& candidate = candidates[rank];
+    Beam beam = running_[candidate.beam];
+    beam.tokens.push_back(candidate.token);
+    beam.states.push_back(first_state + candidate.beam);
+    beam.score = total(candidate);
+    beam.parent = candidate.beam;
+
+    if (std::ranges::count(search_.ends, candidate.token) == 0 && length(beam) < search_.max_length) {
       next.push_back(std::move(beam));
     } else if (rank < search_.beams) {
-      beam.score = normalised(beam.score, length);
+      beam.score = normalised(beam.score, length(beam));
       const auto worse = [&](const Beam& other) { return other.score < beam.score; };
       finished_.insert(std::find_if(finished_.begin(), finished_.end(), worse), beam);
     }
@@ -56,8 +66,7 @@ bool Beams::done() const {
 
   const Beam& leader = running_.front();
   const bool may_gain = search_.stop == Search::Stop::kWhenImpossible && search_.length_penalty > 0;
-  const int64_t length = may_gain ? search_.max_length : std::ssize(leader.tokens);
-  return normalised(leader.score, length) <= finished_.back().score;
+  return normalised(leader.score, may_gain ? search_.max_length : length(leader)) <= finished_.back().score;
 }
 
 float Beams::normalised(float score, int64_t length) const {

@@ -3,6 +3,7 @@
 #include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
+#include <c10/core/DeviceGuard.h>
 #include <dlfcn.h>
 
 #include "engine/allocator.h"
@@ -27,15 +28,39 @@ Device::Device(const Options& options)
   at::GradMode::set_enabled(false);
   at::init_num_threads();
   if (options.threads > 0) at::set_num_threads(options.threads);
-  if (device_.is_cuda()) {
-    device_ = at::ones(1, floats()).add(1).device();  // fails here if the GPU is unusable
-    at::accelerator::setDeviceIndex(device_.index());
-    at::globalContext().setSDPUseCuDNN(false);  // it plans anew for each shape, and ours always change
+  if (device_.is_cpu()) return;
+  device_ = at::ones(1, floats()).add(1).device();  // fails here if the GPU is unusable
+  at::accelerator::setDeviceIndex(device_.index());
+  at::globalContext().setSDPUseCuDNN(false);  // it plans anew for each shape, and ours always change
+}
+
+at::Tensor Device::upload(const at::Tensor& host) const {
+  if (is_cpu()) return host;
+  const at::Tensor pinned = at::empty(host.sizes(), host.options().pinned_memory(true));
+  return pinned.copy_(host).to(device_, /*non_blocking=*/true);
+}
+
+Download Device::download(const at::Tensor& tensor) const {
+  const at::Tensor numbers = tensor.to(at::kFloat).contiguous();
+  if (numbers.is_cpu()) return {numbers, nullptr};
+  const Download download{at::empty(numbers.sizes(), at::dtype(at::kFloat).pinned_memory(true)),
+                          std::make_shared<c10::Event>(device_.type())};
+  download.host.copy_(numbers, /*non_blocking=*/true);
+  download.arrival->record(at::accelerator::getCurrentStream(device_.index()));
+  return download;
+}
+
+std::span<const float> Download::wait() const {
+  if (arrival) {
+    const c10::DeviceGuard guard(
+        arrival->device());  // or a new thread would start a context on the first GPU
+    arrival->synchronize();
   }
+  return {host.const_data_ptr<float>(), static_cast<size_t>(host.numel())};
 }
 
 int64_t Device::free_bytes() const {
-  return device_.is_cuda() ? at::accelerator::getMemoryInfo(device_.index()).first : 0;
+  return is_cpu() ? 0 : at::accelerator::getMemoryInfo(device_.index()).first;
 }
 
 int64_t Device::begin_job() const {

@@ -3,161 +3,212 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/scoring.h"
+#include "engine/kv_cache.h"
 
 namespace sumscope {
 namespace {
 
-// The decoder, a token at a time, for [documents, beams]. The beams of a document are the queries of one
-// attention row, so they share its source. They share one growing cache too, in which each sees only its
-// ancestors' slots: reordering the beams reorders that small mask, and moves no keys or values.
+// The decoder, a token at a time, for [documents, beams]. The beams of a document are the queries of one row
+// of attention, so they share its source.
 class Stepper {
  public:
-  Stepper(const Model& model, const Sources& sources, int64_t documents, const Search& search)
-      : model_(model), beams_(search.beams), source_mask_(sources.mask) {
-    const Shape& shape = model.shape;
-    const int64_t slots = search.max_length * beams_, heads = shape.decoder_heads;
-    const auto cache = [&] {
-      return at::empty({documents, heads, slots, shape.width / heads}, model.device.floats());
-    };
-    for (int64_t layer = 0; layer < shape.decoder_layers; layer++) {
-      const auto [keys, values] = sources.memory(layer);
-      layers_.push_back({keys.contiguous(), values.contiguous(), cache(), cache()});
+  // A model without an encoder reads all but the last token of each source here, as a prompt.
+  Stepper(const Model& model, std::vector<Ids> sources, const Search& search, Control& control)
+      : model_(model),
+        beams_(search.beams),
+        cache_(model, prompt_lengths(model, sources), beams_, search.max_length) {
+    if (model.shape.has_encoder()) {
+      const at::Tensor encoded = run(model, pass_over(model, model.shape.encoder, sources), control);
+      for (int64_t layer = 0; layer < model.shape.decoder.layers; layer++) {
+        const auto [keys, values] = model.source_memory(layer, encoded);
+        memory_.emplace_back(by_head(keys), by_head(values));
+      }
+      read(lengths_of(sources));
+      return;
     }
-    if (source_mask_) source_mask_ = source_mask_->clone();
-    visible_ = at::empty({documents, 1, beams_, 0}, model.device.floats());
-    itself_ = at::eye(beams_, model.device.floats()).log();
+    for (Ids& source : sources) source.pop_back();
+    Pass prompts = pass_over(model, model.shape.decoder, sources);
+    prompts.wanted =
+        prompts.positions.narrow(0, 0, 1);  // only keys and values are, but a pass needs one token
+    prompts.attention = [this, attend = prompts.attention(0)](int64_t layer) -> Attention {
+      return [=, this](const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, double scale,
+                       const Bias& bias) {
+        cache_.fill(layer, k, v);
+        return attend(q, k, v, scale, bias);
+      };
+    };
+    run(model, prompts, control);
   }
 
-  // Logits [documents * beams, vocabulary] after each beam's newest token.
-  at::Tensor step(const Ids& tokens, const Ids& parents, Control& control) {
-    const int64_t documents = visible_.size(0), used = visible_.size(3);
-    const at::Tensor inherited = model_.device.upload(parents).view({documents, 1, beams_, 1});
-    visible_ = at::cat(
-        {visible_.gather(2, inherited.expand({-1, -1, -1, used})), itself_.expand({documents, 1, -1, -1})},
-        3);
-
-    const Layout layout{documents};
-    const at::Tensor ids = model_.device.upload(tokens);
-    at::Tensor x = model_.begin("decoder", model_.embed(ids), at::full_like(ids, used / beams_));
-    for (int64_t index = 0; index < std::ssize(layers_); index++) {
-      const auto& [source_keys, source_values, keys, values] = layers_[index];
-      const Memory cache{keys.narrow(2, 0, used + beams_), values.narrow(2, 0, used + beams_)};
-      x = model_.read_cached_prefix(index, x, layout, cache, visible_);
-      x = model_.read_source(index, x, layout, {source_keys, source_values}, source_mask_);
-      control.advance(x.size(0) * model_.shape.decoder_flop());
-    }
-    return model_.logits(x);
+  // The state after each beam's newest token: [documents * beams, width]
+  at::Tensor step(const at::Tensor& tokens, const at::Tensor& positions, const at::Tensor& parents,
+                  Control& control) {
+    cache_.advance(parents);
+    const Stack& decoder = model_.shape.decoder;
+    const auto attention = [this](int64_t layer) { return cache_.attention(layer); };
+    return run(model_, {decoder, model_.embed(decoder, tokens), positions, attention, reader_}, control);
   }
 
-  // Drops a document. The last one takes its place.
-  void drop(int64_t document) {
-    const auto shrink = [document](at::Tensor& tensor) {
-      const int64_t last = tensor.size(0) - 1;
-      if (document != last) tensor[document].copy_(tensor[last]);
-      tensor = tensor.narrow(0, 0, last);
-    };
-    for (auto& layer : layers_) std::for_each(layer.begin(), layer.end(), shrink);
-    if (source_mask_) shrink(*source_mask_);
-    shrink(visible_);
+  // Drops all other documents.
+  void keep(const Ids& documents) {
+    cache_.keep(model_.device.upload(documents));
+    if (memory_.empty()) return;
+    Ids starts(lengths_.size()), tokens, lengths;
+    std::exclusive_scan(lengths_.begin(), lengths_.end(), starts.begin(), int64_t{0});
+    for (const int64_t document : documents) {
+      lengths.push_back(lengths_[document]);
+      for (int64_t i = 0; i < lengths.back(); i++) tokens.push_back(starts[document] + i);
+    }
+    const at::Tensor kept = model_.device.upload(tokens);
+    for (auto& [keys, values] : memory_) {
+      keys = by_head(keys.index_select(0, kept));
+      values = by_head(values.index_select(0, kept));
+    }
+    read(lengths);
   }
 
  private:
+  static Ids prompt_lengths(const Model& model, const std::vector<Ids>& sources) {
+    Ids lengths = lengths_of(sources);
+    for (int64_t& length : lengths) length = model.shape.has_encoder() ? 0 : length - 1;
+    return lengths;
+  }
+
+  // Every step reads all of the memory, a head at a time. A CPU is quicker if that is how it lies.
+  static at::Tensor by_head(const at::Tensor& x) {
+    return x.is_cpu() ? x.transpose(0, 1).contiguous().transpose(0, 1) : x;
+  }
+
+  void read(const Ids& lengths) {
+    lengths_ = lengths;
+    reader_ = reader_of(
+        model_, [this](int64_t layer) { return memory_[layer]; }, Ids(lengths.size(), beams_), lengths);
+  }
+
   const Model& model_;
   const int64_t beams_;
-  std::vector<std::array<at::Tensor, 4>> layers_;  // the source's keys and values, then the summary's
-  Mask source_mask_;
-  at::Tensor visible_, itself_;
+  KvCache cache_;
+  std::vector<Memory> memory_;  // for each layer
+  Ids lengths_;                 // of the sources in it
+  Reader reader_;
 };
 
-// The score of every continuation of every beam, under the search's rules: [documents * beams, vocabulary]
-at::Tensor continuations(const at::Tensor& logits, const std::vector<Beams*>& documents, const Search& search,
-                         const Device& device) {
-  Ids history, banned;
-  std::vector<float> totals;
-  for (const Beams* beams : documents) {
-    for (const Beams::Beam& beam : beams->running()) {
-      for (const int64_t token : beams->banned(beam))
-        banned.push_back(totals.size() * logits.size(1) + token);
-      history.insert(history.end(), beam.tokens.begin(), beam.tokens.end());
-      totals.push_back(beam.score);
+// What a step tells the device. The last two index the flattened logits.
+struct StepInput {
+  Ids tokens, positions, parents, seen, banned;
+};
+
+StepInput input_of(const std::vector<Beams*>& batch, const Search& search, int64_t columns) {
+  StepInput input;
+  for (const Beams* beams : batch) {
+    for (int64_t i = 0; i < search.beams; i++) {
+      // A finished document keeps its place until the batch is next cut down. Its results are ignored.
+      const bool idle = beams->done() || i >= std::ssize(beams->running());
+      const Beams::Beam* beam = idle ? nullptr : &beams->running()[i];
+      const int64_t start = input.tokens.size() * columns;
+      input.tokens.push_back(beam ? beam->tokens.back() : 0);
+      input.positions.push_back(beam ? beam->tokens.size() - 1 : 0);
+      input.parents.push_back(beam ? beam->parent : 0);
+      if (!beam) continue;
+      for (const int64_t token : beams->banned(*beam)) input.banned.push_back(start + token);
+      if (search.repetition_penalty == 1) continue;
+      for (const int64_t token : beam->tokens) input.seen.push_back(start + token);
     }
   }
-
-  // A single beam is a greedy search, which penalises the raw logits.
-  at::Tensor scores = search.beams == 1 ? logits : logits.log_softmax(1);
-  if (search.repetition_penalty != 1) {
-    const at::Tensor seen = device.upload(history).view({logits.size(0), -1});
-    const at::Tensor plain = scores.gather(1, seen);
-    const double penalty = search.repetition_penalty;
-    scores.scatter_(1, seen, at::where(plain < 0, plain * penalty, plain / penalty));
-  }
-  scores.view(-1).index_fill_(0, device.upload(banned), -INFINITY);
-  if (const auto forced = search.forced(history.size() / totals.size())) {
-    scores.fill_(-INFINITY).select(1, *forced).zero_();
-  }
-  return search.beams == 1 ? scores : scores.add_(device.upload(at::tensor(totals)).unsqueeze(1));
+  return input;
 }
 
-std::vector<Beams> run_search(const Model& model, const Sources& sources, int64_t count, const Search& search,
-                              Control& control) {
-  Stepper stepper(model, sources, count, search);
-  std::vector<Beams> documents(count, Beams(search));
-  std::vector<Beams*> active;
-  for (Beams& beams : documents) active.push_back(&beams);
-
-  while (!active.empty()) {
-    Ids tokens, parents;
-    for (const Beams* beams : active) {
-      for (const Beams::Beam& beam : beams->running()) {
-        tokens.push_back(beam.tokens.back());
-        parents.push_back(beam.parent);
-      }
-    }
-    // Twice as many as there are beams, since each beam's best may be to end.
-    const size_t kept = 2 * search.beams;
-    const at::Tensor all =
-        continuations(stepper.step(tokens, parents, control), active, search, model.device);
-    auto [scores, choices] = all.view({std::ssize(active), -1}).topk(kept, 1);
-    scores = scores.cpu(), choices = choices.cpu();
-
-    for (int64_t i = std::ssize(active) - 1; i >= 0; i--) {
-      active[i]->advance({scores.data_ptr<float>() + i * kept, kept},
-                         {choices.data_ptr<int64_t>() + i * kept, kept}, all.size(1));
-      if (!active[i]->done()) continue;
-      stepper.drop(i);
-      active[i] = active.back();
-      active.pop_back();
-    }
+// Each beam's best continuations under the search's rules: [beams, 2 * candidates], their scores and then
+// their ids.
+at::Tensor best_continuations(const at::Tensor& logits, const at::Tensor& seen, const at::Tensor& banned,
+                              const Search& search, int64_t candidates) {
+  // A single beam is a greedy search, which penalises the raw logits.
+  const at::Tensor scores = search.beams == 1 ? logits : logits.log_softmax(1), flat = scores.view(-1);
+  if (seen.numel() > 0) {
+    const at::Tensor plain = flat.index_select(0, seen);
+    const double penalty = search.repetition_penalty;
+    flat.index_copy_(0, seen, at::where(plain < 0, plain * penalty, plain / penalty));
   }
-  return documents;
+  if (banned.numel() > 0) flat.index_fill_(0, banned, -INFINITY);
+  const auto [best, tokens] = scores.topk(candidates, 1);
+  return at::cat({best, tokens.to(at::kFloat)}, 1);
+}
+
+void check_search(const Model& model, const std::vector<Ids>& sources, const Search& search) {
+  TORCH_CHECK(!sources.empty() && search.beams > 0 && search.max_length > 2 && !search.ends.empty(),
+              "a search needs a source, a beam, an end token, and a length from 3 up");
+  model.check_ids(search.ends);
+  model.check_ids({search.start, search.forced_first.value_or(0), search.forced_last.value_or(0)});
+  const bool apart = model.shape.has_encoder();
+  for (const Ids& source : sources) {
+    TORCH_CHECK(apart || source.size() > 1, "a prompt needs two tokens");
+    check_row(model, {source, Ids(search.max_length - (apart ? 0 : 2)), {0}, {0}});
+  }
 }
 
 }  // namespace
 
 Generated generate(const Model& model, const std::vector<Ids>& sources, const Search& search,
-                   const Ids& opening, Control& control) {
-  TORCH_CHECK(search.beams > 0 && search.max_length > 2 && search.max_length <= model.shape.positions &&
-                  !opening.empty(),
-              "a search needs a beam, an opening, and a length from 3 to ", model.shape.positions);
-  model.check_ids(
-      {search.start, search.end, search.forced_first.value_or(0), search.forced_last.value_or(0)});
-  const Sources encoded = encode_sources(model, sources, control);
+                   Control& control) {
+  check_search(model, sources, search);
+  const int64_t vocabulary = model.shape.vocabulary,
+                columns = model.device.is_cpu() ? vocabulary : aligned(vocabulary);
+  const int64_t candidates = std::min(search.candidates(), vocabulary);
+  std::vector<Beams> documents;
+  for (const Ids& source : sources)
+    documents.emplace_back(search, model.shape.has_encoder() ? Ids{search.start} : source);
+  std::vector<Beams*> batch;
+  for (Beams& beams : documents) batch.push_back(&beams);
+
+  std::vector<at::Tensor> states;  // of every step
+  int64_t first_state = 0;
+  auto stepper = std::make_unique<Stepper>(model, sources, search, control);
+  for (int64_t length = 1;; length++) {
+    const StepInput input = input_of(batch, search, columns);
+    const auto [tokens, positions, parents, seen, banned] =
+        model.device.upload_together(input.tokens, input.positions, input.parents, input.seen, input.banned);
+    states.push_back(stepper->step(tokens, positions, parents, control));
+
+    const std::optional<int64_t> forced = search.forced(length);
+    Download best;
+    if (!forced)
+      best = model.device.download(
+          best_continuations(model.logits(states.back()), seen, banned, search, candidates));
+    const std::span<const float> found = forced ? std::span<const float>() : best.wait();
+
+    Ids unfinished;
+    for (int64_t document = 0; document < std::ssize(batch); document++, first_state += search.beams) {
+      Beams& beams = *batch[document];
+      if (beams.done()) continue;
+      std::vector<Beams::Candidate> offered;
+      for (int64_t beam = 0; beam < std::ssize(beams.running()); beam++) {
+        if (forced) offered.push_back({beam, *forced, 0});
+        for (int64_t rank = 0; rank < candidates && !forced; rank++) {
+          const int64_t at = 2 * candidates * (document * search.beams + beam) + rank;
+          // Only NaN can rank a column of the alignment, and such a summary is refused later.
+          offered.push_back({beam, std::min<int64_t>(found[at + candidates], vocabulary - 1), found[at]});
+        }
+      }
+      beams.advance(std::move(offered), first_state);
+      if (!beams.done()) unfinished.push_back(document);
+    }
+    if (unfinished.empty()) break;
+
+    // Cutting the batch down moves all its keys and values, so it waits until a quarter has finished.
+    if (4 * unfinished.size() > 3 * batch.size()) continue;
+    stepper->keep(unfinished);
+    std::erase_if(batch, [](const Beams* beams) { return beams->done(); });
+  }
+  stepper.reset();
 
   Generated generated;
-  std::vector<Row> rows;
-  for (const Beams& beams : run_search(model, encoded, sources.size(), search, control)) {
-    const Ids& best = beams.best();
-    const auto first = best.begin() + (search.forced_first ? 2 : 1);
-    const Ids summary(first, std::max(first, best.end() - (best.back() == search.end)));
-    generated.summaries.push_back(summary);
-
-    Row row{{}, opening, Ids(summary.size()), {}};
-    row.prefix.insert(row.prefix.end(), summary.begin(), summary.end() - !summary.empty());
-    std::iota(row.positions.begin(), row.positions.end(), opening.size() - 1);
-    rows.push_back(row);
+  Ids chosen;
+  for (const Beams& beams : documents) {
+    const Beams::Beam& best = beams.best();
+    generated.tokens.emplace_back(best.tokens.end() - best.states.size(), best.tokens.end());
+    chosen.insert(chosen.end(), best.states.begin(), best.states.end());
   }
-  generated.states = states(model, rows, encoded, control);
+  generated.states = at::cat(states).index_select(0, model.device.upload(chosen));
   return generated;
 }
 

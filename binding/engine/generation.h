@@ -6,13 +6,12 @@
 namespace sumscope {
 
 struct Generated {
-  std::vector<Ids> summaries;  // without the start token, a forced first token and the closing one
-  at::Tensor states;  // [all their tokens, width]: teacher-forced, as `states` in scoring.h gives them
+  std::vector<Ids> tokens;  // for each source, all that was written: forced tokens and the end token too
+  at::Tensor states;        // [all those tokens, width]: the state that predicted each
 };
 
-// Searches for all the sources at once. `opening` is what the decoder reads before a summary in the pass
-// that gives the states. That pass is made here because the sources are already encoded.
+// Searches for all the sources at once. A step makes one upload, and waits for the device once.
 Generated generate(const Model& model, const std::vector<Ids>& sources, const Search& search,
-                   const Ids& opening, Control& control);
+                   Control& control);
 
 }  // namespace sumscope

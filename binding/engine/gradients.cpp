@@ -2,128 +2,143 @@
 
 #include <torch/csrc/autograd/autograd.h>
 
+#include "engine/interpolation.h"
+
 namespace sumscope {
 namespace {
-
-// How the decoder reads the source at some points of the path. fractions: [points, source length]
-using Interpolation = std::function<Reader(const at::Tensor& fractions)>;
-
-std::vector<Memory> all_layers(const Model& model, const Sources& sources) {
-  std::vector<Memory> layers;
-  for (int64_t layer = 0; layer < model.shape.decoder_layers; layer++) {
-    layers.push_back(sources.memory(layer));
-  }
-  return layers;
-}
-
-// Keys and values are affine in the encoder's output, so the two ends are projected once.
-Interpolation through_encoder_output(const Model& model, const Path& path, Control& control) {
-  const int64_t length = path.row.source.size();
-  const Sources origin =
-      path.baseline.empty()
-          ? sources_of(model, at::zeros({length, model.shape.width}, model.device.floats()), {1})
-          : encode_sources(model, {path.baseline}, control);
-  const Sources target = encode_sources(model, {path.row.source}, control);
-  std::vector<Memory> starts, spans;
-  const auto exact = [](const Memory& memory) {
-    return Memory{std::get<0>(memory).to(at::kFloat), std::get<1>(memory).to(at::kFloat)};
-  };
-  for (int64_t layer = 0; layer < model.shape.decoder_layers; layer++) {
-    const auto [keys, values] = starts.emplace_back(exact(origin.memory(layer)));
-    const auto [end_keys, end_values] = exact(target.memory(layer));
-    spans.emplace_back(end_keys - keys, end_values - values);
-  }
-
-  return [=, &model](const at::Tensor& fractions) -> Reader {
-    return [=, &model](int64_t layer, const at::Tensor& x, const Layout&) {
-      return model.read_source_between(layer, x, starts[layer], spans[layer], fractions);
-    };
-  };
-}
-
-Interpolation through_embeddings(const Model& model, const Path& path, Control& control) {
-  const at::Tensor end = model.embed(model.pack({path.row.source}).ids);
-  const at::Tensor start =
-      path.baseline.empty() ? at::zeros_like(end) : model.embed(model.pack({path.baseline}).ids);
-
-  return [&, start, span = end - start](const at::Tensor& fractions) {
-    const Packed copies = model.pack(std::vector(fractions.size(0), path.row.source));
-    const at::Tensor embedded = (start + fractions.unsqueeze(2) * span).type_as(span).flatten(0, 1);
-    const auto layers =
-        all_layers(model, sources_of(model, encode(model, embedded, copies, control), copies.layout));
-    return reader_of(model, {[layers](int64_t layer) { return layers[layer]; }, {}});
-  };
-}
 
 // Queries [first, end) of the row, which share one forward pass.
 struct Group {
   int64_t first, end;
+
+  int64_t size() const { return end - first; }
 };
 
-// A backward pass costs as much as its forward pass was long, although a decision depends only on the
-// positions before it. So a group grows until the positions that it wastes would pay for another forward
-// pass.
-std::vector<Group> group_queries(const Ids& positions) {
+// A backward pass costs as much as its forward pass was long, although a query depends only on the positions
+// before it. So a group grows until the positions that it wastes would pay for another forward pass. Every
+// pass also reads `lead` tokens before the prefix.
+std::vector<Group> group_queries(const Ids& positions, int64_t lead) {
   std::vector<Group> groups;
-  for (int64_t end = positions.size(), first; end > 0; end = first) {
+  int64_t end = positions.size();
+  while (end > 0) {
     const int64_t last = positions[end - 1];
-    int64_t wasted = 0;
-    for (first = end - 1; first > 0 && (wasted += last - positions[first - 1]) <= last;) first--;
+    int64_t first = end - 1, wasted = 0;
+    while (first > 0) {
+      wasted += last - positions[first - 1];
+      if (wasted > lead + last) break;
+      first--;
+    }
     groups.push_back({first, end});
+    end = first;
   }
   return groups;
 }
 
-class Objective {
+class Integrator {
  public:
-  Objective(const Model& model, const Path& path, Control& control)
-      : model_(model), path_(path), control_(control) {}
-
-  // [points, queries, width]
-  at::Tensor states(const Reader& reader, int64_t points, Group group) const {
-    const Ids prefix(path_.row.prefix.begin(), path_.row.prefix.begin() + length(group));
-    return decode(model_, model_.pack(std::vector(points, prefix)), reader, model_.shape.decoder_layers,
-                  control_)
-        .view({points, length(group), -1})
-        .index_select(1, slice(path_.row.positions, group));
+  Integrator(const Model& model, const Path& path, Control& control)
+      : model_(model),
+        path_(path),
+        control_(control),
+        interpolate_(interpolation_of(model, path, control)),
+        lead_(model.shape.has_encoder() ? 0 : path.row.source.size()),
+        queries_(path.row.positions.size()) {
+    const auto uploaded = model.device.upload_together(path.row.positions, path.row.tokens, path.foils);
+    places_ = uploaded[0] + lead_, tokens_ = uploaded[1], foils_ = uploaded[2];
   }
 
-  // [points, queries]
-  at::Tensor value(const at::Tensor& states, Group group) const {
-    const at::Tensor log_p = model_.logits(states.flatten(0, 1)).log_softmax(1);
-    const auto of = [&](const Ids& tokens) {
-      return log_p.gather(1, slice(tokens, group).repeat(states.size(0)).unsqueeze(1));
+  // [queries, 1]
+  at::Tensor difference() const {
+    const Group all{0, queries_};
+    const auto value_at = [&](float node) {
+      const at::Tensor point = at::full(1, node, model_.device.floats());
+      return values(states(interpolate_(fractions_at(point)), all), all);
     };
-    const at::Tensor own = of(path_.row.tokens);
-    return (path_.foils.empty() ? own : own - of(path_.foils)).view({states.size(0), -1});
+    return (value_at(1) - value_at(0)).t();
   }
 
-  // Each value depends on its own state alone, so one backward pass through the output layer serves all.
-  at::Tensor gradient(const at::Tensor& states, Group group) const {
-    const at::Tensor cut = states.detach().requires_grad_();
-    return torch::autograd::grad({value(cut, group).sum()}, {cut})[0];
+  // The objective's derivatives at these nodes, weighted and summed: [queries, source length]
+  at::Tensor slopes(const at::Tensor& nodes, const at::Tensor& weights) const {
+    const at::AutoGradMode recording(true);
+    return path_.queries_per_pass > 1 ? slopes_together(nodes, weights) : slopes_in_turn(nodes, weights);
   }
-
-  int64_t length(Group group) const { return path_.row.positions[group.end - 1] + 1; }
 
  private:
-  at::Tensor slice(const Ids& values, Group group) const {
-    return model_.device.upload(Ids(values.begin() + group.first, values.begin() + group.end));
+  at::Tensor slopes_in_turn(const at::Tensor& nodes, const at::Tensor& weights) const {
+    const at::Tensor fractions = fractions_at(nodes).requires_grad_();
+    const Decoder decoder = interpolate_(fractions);
+    std::vector<at::Tensor> rows(queries_);
+    for (const Group& group : group_queries(path_.row.positions, lead_)) {
+      // Each value depends on its own state alone, so one backward pass through the output layer serves all.
+      const at::Tensor found = states(decoder, group), cut = found.detach().requires_grad_();
+      const at::Tensor upstream = torch::autograd::grad({values(cut, group).sum()}, {cut})[0];
+      for (int64_t own = 0; own < group.size(); own++) {
+        const at::Tensor gradient = torch::autograd::grad(
+            {found.select(1, own)}, {fractions}, {upstream.select(1, own)}, /*retain_graph=*/true)[0];
+        rows[group.first + own] = (weights.unsqueeze(1) * gradient).sum(0);
+        control_.advance(nodes.size(0) * backward_flop(group));
+      }
+    }
+    return at::stack(rows);
+  }
+
+  at::Tensor slopes_together(const at::Tensor& nodes, const at::Tensor& weights) const {
+    std::vector<at::Tensor> parts;
+    for (int64_t first = 0; first < queries_; first += path_.queries_per_pass) {
+      const Group group{first, std::min(first + path_.queries_per_pass, queries_)};
+      const at::Tensor fractions = fractions_at(nodes.repeat(group.size())).requires_grad_();
+      // [copies, points, queries, width], of which copy i answers for query i.
+      const at::Tensor all = states(interpolate_(fractions), group).unflatten(0, {group.size(), -1});
+      const at::Tensor own = all.diagonal(0, 0, 2).transpose(1, 2);
+      const at::Tensor gradient = torch::autograd::grad({values(own, group).sum()}, {fractions})[0];
+      parts.push_back((weights.unsqueeze(1) * gradient.unflatten(0, {group.size(), -1})).sum(1));
+      control_.advance(fractions.size(0) * backward_flop(group));
+    }
+    return at::cat(parts);
+  }
+
+  at::Tensor fractions_at(const at::Tensor& nodes) const {
+    return nodes.to(at::kFloat).unsqueeze(1).repeat({1, std::ssize(path_.row.source)});
+  }
+
+  int64_t prefix_length(Group group) const { return path_.row.positions[group.end - 1] + 1; }
+
+  // [points, queries, width]
+  at::Tensor states(const Decoder& decoder, Group group) const {
+    const Ids prefix(path_.row.prefix.begin(), path_.row.prefix.begin() + prefix_length(group));
+    return decoder(prefix).index_select(1, places_.slice(0, group.first, group.end));
+  }
+
+  // The objective: [points, queries]
+  at::Tensor values(const at::Tensor& states, Group group) const {
+    const at::Tensor log_p = model_.logits(states.flatten(0, 1)).log_softmax(1);
+    const auto of = [&](const at::Tensor& tokens) {
+      return log_p.gather(1, tokens.slice(0, group.first, group.end).repeat(states.size(0)).unsqueeze(1));
+    };
+    return (path_.foils.empty() ? of(tokens_) : of(tokens_) - of(foils_)).view({states.size(0), -1});
+  }
+
+  double backward_flop(Group group) const {
+    const Stack &encoder = model_.shape.encoder, &decoder = model_.shape.decoder;
+    const double encoding = path_.embeddings ? path_.row.source.size() * encoder.layers * encoder.flop : 0;
+    return encoding + (lead_ + prefix_length(group)) * decoder.layers * decoder.flop;
   }
 
   const Model& model_;
   const Path& path_;
   Control& control_;
+  const Interpolation interpolate_;
+  const int64_t lead_;  // the tokens that the decoder reads before the prefix
+  const int64_t queries_;
+  at::Tensor places_, tokens_, foils_;
 };
 
 void check_path(const Model& model, const Path& path) {
   const Row& row = path.row;
-  check_positions(row);
-  model.check_ids(row.tokens);
+  check_row(model, row);
   model.check_ids(path.foils);
-  TORCH_CHECK(!row.positions.empty() && std::is_sorted(row.positions.begin(), row.positions.end()),
-              "a path needs positions, in ascending order");
-  TORCH_CHECK(row.tokens.size() == row.positions.size(), "a row needs one token for each position");
+  model.check_ids(path.baseline);
+  TORCH_CHECK(std::ranges::is_sorted(row.positions), "a path needs its positions in ascending order");
   TORCH_CHECK(path.foils.empty() || path.foils.size() == row.tokens.size(), "each token needs one foil");
   TORCH_CHECK(path.baseline.empty() || path.baseline.size() == row.source.size(),
               "the baseline must be as long as the source");
@@ -133,47 +148,17 @@ void check_path(const Model& model, const Path& path) {
 
 }  // namespace
 
-Integral integrate(const Model& model, const Path& path, Control& control) {
+at::Tensor integrate(const Model& model, const Path& path, Control& control) {
   check_path(model, path);
-  const Shape& shape = model.shape;
-  const int64_t length = path.row.source.size(), queries = path.row.positions.size();
-  const Interpolation interpolate =
-      (path.embeddings ? through_embeddings : through_encoder_output)(model, path, control);
-  const auto fractions_at = [&](const at::Tensor& nodes) {
-    return nodes.to(at::kFloat).unsqueeze(1).repeat({1, length});
-  };
-  const Objective objective(model, path, control);
-  const std::vector<Group> groups = group_queries(path.row.positions);
+  const Integrator integrator(model, path, control);
   const auto nodes = model.device.upload(at::tensor(path.nodes)).split(path.nodes_per_pass);
   const auto weights = model.device.upload(at::tensor(path.weights)).split(path.nodes_per_pass);
 
-  Integral integral{at::zeros({queries, length}, nodes[0].options()), at::zeros(queries, nodes[0].options())};
-  if (!path.baseline.empty()) {
-    const Group all{0, queries};
-    const auto ends = interpolate(fractions_at(model.device.upload(Ids{0, 1})));
-    integral.difference = objective.value(objective.states(ends, 2, all), all).diff(1, 0);
-  }
-
-  const at::AutoGradMode recording(true);
-  const double encoder_flop = path.embeddings ? length * shape.encoder_layers * shape.encoder_flop() : 0;
-  for (size_t pass = 0; pass < nodes.size(); pass++) {
-    const at::Tensor fractions = fractions_at(nodes[pass]).requires_grad_();
-    const Reader reader = interpolate(fractions);
-    for (const Group& group : groups) {
-      const at::Tensor states = objective.states(reader, fractions.size(0), group);
-      const at::Tensor upstream = objective.gradient(states, group);
-      for (int64_t query = group.first; query < group.end; query++) {
-        const int64_t own = query - group.first;
-        const at::Tensor slopes = torch::autograd::grad({states.select(1, own)}, {fractions},
-                                                        {upstream.select(1, own)}, /*retain_graph=*/true)[0];
-        integral.scores[query].add_((weights[pass].unsqueeze(1) * slopes).sum(0));
-        control.advance(
-            states.size(0) *
-            (objective.length(group) * shape.decoder_layers * shape.decoder_flop() + encoder_flop));
-      }
-    }
-  }
-  return integral;
+  at::Tensor scores = integrator.slopes(nodes[0], weights[0]);
+  for (size_t pass = 1; pass < nodes.size(); pass++) scores += integrator.slopes(nodes[pass], weights[pass]);
+  const at::Tensor difference =
+      path.baseline.empty() ? scores.new_zeros({scores.size(0), 1}) : integrator.difference();
+  return at::cat({scores, difference}, 1);
 }
 
 }  // namespace sumscope

@@ -12,15 +12,14 @@ struct Path {
   bool embeddings;  // the path runs through the token embeddings, not the encoder's output
   std::vector<float> nodes, weights;
   int64_t nodes_per_pass;
+  // Above 1, so many queries each get their own copy of the forward pass, and share one backward pass. That
+  // is more arithmetic in far fewer kernel calls.
+  int64_t queries_per_pass;
 };
 
-struct Integral {
-  at::Tensor scores;      // [positions, source length]
-  at::Tensor difference;  // [positions]: the objective at the source, less that at the baseline
-};
-
-// Each source token moves along the path by a fraction of its own. The objective's derivative by that
+// [positions, source length + 1]: each source token's score, then the objective at the source less that at
+// the baseline. Each token moves along the path by a fraction of its own. The objective's derivative by that
 // fraction is (input - baseline) . gradient, the token's score, so no gradient is kept for each feature.
-Integral integrate(const Model& model, const Path& path, Control& control);
+at::Tensor integrate(const Model& model, const Path& path, Control& control);
 
 }  // namespace sumscope

@@ -13,14 +13,15 @@ using Lanes = float __attribute__((vector_size(32), aligned(4)));
 constexpr int64_t kLanes = 8;
 
 struct Product {
-  Product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias)
+  Product(const at::Tensor& x, const at::Tensor& weight, const std::optional<at::Tensor>& bias)
       : rows(x.size(0)),
         in(x.size(1)),
         out(weight.size(0)),
         result(at::empty({rows, out}, x.options())),
+        offsets(bias ? *bias : at::zeros(out, x.options())),
         x(x.data_ptr<float>()),
         weight(weight.data_ptr<float>()),
-        bias(bias.data_ptr<float>()),
+        bias(offsets.data_ptr<float>()),
         y(result.data_ptr<float>()) {}
 
   // A tile that overhangs an edge repeats the last line.
@@ -28,7 +29,7 @@ struct Product {
   const float* weights(int64_t output) const { return weight + std::min(output, out - 1) * in; }
 
   const int64_t rows, in, out;
-  const at::Tensor result;
+  const at::Tensor result, offsets;
   const float *const x, *const weight, *const bias;
   float* const y;
 };
@@ -122,7 +123,8 @@ WITH_AVX2 void fill_panel(const Product& p, int64_t top, float* panel) {
 
 }  // namespace
 
-at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight,
+                          const std::optional<at::Tensor>& bias) {
   const Product p(x, weight, bias);
   at::parallel_for(0, parts(p.out, kStreamOutputs), 32, [&](int64_t begin, int64_t end) {
     for (int64_t tile = begin; tile < end; tile++) stream_outputs(p, tile * kStreamOutputs);
@@ -130,7 +132,8 @@ at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight, const a
   return p.result;
 }
 
-at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight,
+                         const std::optional<at::Tensor>& bias) {
   const Product p(x, weight, bias);
   const at::Tensor room = at::empty({parts(p.rows, kPanelRows), p.in, kPanelRows}, x.options());
   float* panels = room.data_ptr<float>();

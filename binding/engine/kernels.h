@@ -11,10 +11,12 @@ namespace sumscope {
 // where they lie. Both give x @ weight.T + bias for contiguous floats, and need AVX2, FMA and in % 8 == 0.
 
 // For the few rows of a beam search's step, where memory sets the pace.
-at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias);
+at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight,
+                          const std::optional<at::Tensor>& bias);
 
 // For up to some hundreds of rows. It reorders x, the smaller operand.
-at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias);
+at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight,
+                         const std::optional<at::Tensor>& bias);
 
 }  // namespace sumscope
 

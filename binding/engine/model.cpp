@@ -4,67 +4,75 @@
 #include <torch/csrc/jit/api/module.h>
 #include <torch/csrc/jit/frontend/resolver.h>
 #include <torch/csrc/jit/python/update_graph_executor_opt.h>
+#include <torch/custom_class.h>
 
-#include "bart_source.h"
+#include "engine/project.h"
+#include "engine/scripts.h"
 
 namespace sumscope {
 namespace {
 
 namespace jit = torch::jit;
 
-c10::TupleTypePtr layout_type() {
-  const c10::TypePtr tensor = c10::OptionalType::ofTensor();
-  return c10::TupleType::createNamed(c10::QualifiedName("__torch__.Layout"),
-                                     std::vector<std::string>{"rows", "spread", "gather", "mask"},
-                                     {c10::IntType::get(), tensor, tensor, tensor});
+// An Attention, as a value that a script can pass on.
+struct ScriptAttention : torch::CustomClassHolder {
+  explicit ScriptAttention(const Attention& attention) : attention(attention) {}
+  const Attention& attention;
+};
+
+at::Tensor attend(const c10::intrusive_ptr<ScriptAttention>& held, const at::Tensor& q, const at::Tensor& k,
+                  const at::Tensor& v, double scale, const Bias& bias) {
+  return held->attention(q, k, v, scale, bias);
 }
 
 // The names that a script may use beyond the language's own.
 struct Names final : jit::Resolver {
+  explicit Names(c10::TypePtr attention) : attention(std::move(attention)) {}
+
   std::shared_ptr<jit::SugaredValue> resolveValue(const std::string& name, jit::GraphFunction&,
                                                   const jit::SourceRange&) override {
     if (name == "torch") return std::make_shared<jit::BuiltinModule>("aten");
     if (name == "sumscope") return std::make_shared<jit::BuiltinModule>("sumscope");
-    if (name == "Layout") return std::make_shared<jit::NamedTupleConstructor>(layout);
     return nullptr;
   }
 
   c10::TypePtr resolveType(const std::string& name, const jit::SourceRange&) override {
-    return name == "Layout" ? layout : nullptr;
+    return name == "Attention" ? attention : nullptr;
   }
 
-  c10::TupleTypePtr layout = layout_type();
+  c10::TypePtr attention;
 };
 
-jit::Module compile(const Shape& shape, const Weights& weights, const std::string& project) {
-  jit::Module module("__torch__.Bart");
-  const auto attribute = [&](const char* name, const c10::IValue& value) {
-    module.register_attribute(name, value.type(), value);
-  };
-  attribute("training", false);
-  attribute("weights", weights);
-  attribute("width", shape.width);
-  attribute("encoder_layers", shape.encoder_layers);
-  attribute("encoder_heads", shape.encoder_heads);
-  attribute("decoder_layers", shape.decoder_layers);
-  attribute("decoder_heads", shape.decoder_heads);
-  attribute("embedding_scale", shape.embedding_scale);
-  attribute("activation", shape.activation);
-  module.define("def project(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:\n    return " +
-                    project + "(x, weight, bias)\n" + kBartSource,
-                std::make_shared<Names>());
+std::string script_named(const std::string& name) {
+  TORCH_CHECK(kScripts.contains(name), "there is no architecture named ", name);
+  return kScripts.at(name);
+}
+
+jit::Module compile(const std::string& source, std::map<std::string, c10::IValue> attributes,
+                    const Weights& weights, const c10::TypePtr& attention) {
+  jit::Module module("__torch__.Model");
+  attributes.insert({{"training", false}, {"weights", weights}});
+  for (const auto& [name, value] : attributes) {
+    module.register_attribute(name, value.isTensor() ? c10::TensorType::get() : value.type(), value);
+  }
+  module.define(source, std::make_shared<Names>(attention));
   return module;
 }
 
 }  // namespace
 
+TORCH_LIBRARY(sumscope, library) {
+  library.class_<ScriptAttention>("Attention");
+  library.def("attend", attend).def("project", project).def("project_each", project_each);
+}
+
 struct Model::Script {
   jit::Module module;
-  c10::TupleTypePtr layout = layout_type();
 
-  c10::IValue argument(const c10::IValue& value) const { return value; }
-  c10::IValue argument(const Layout& value) const {
-    return c10::ivalue::Tuple::createNamed({value.rows, value.spread, value.gather, value.mask}, layout);
+  static c10::IValue argument(const c10::IValue& value) { return value; }
+  static c10::IValue argument(const Stack& stack) { return stack.name; }
+  static c10::IValue argument(const Attention& attention) {
+    return c10::make_intrusive<ScriptAttention>(attention);
   }
 
   template <typename Result = at::Tensor, typename... Arguments>
@@ -75,60 +83,77 @@ struct Model::Script {
   }
 };
 
-Model::Model(const Shape& shape, Weights weights, const Device& device)
-    : shape(shape), device(device), weights_(std::move(weights)) {
-  // These two are optional in a checkpoint; insert leaves one that is there.
-  weights_.insert("lm_head.weight", weights_.at("shared.weight"));
-  weights_.insert("final_logits_bias", at::zeros({1, shape.vocabulary}, device.floats()));
-  script_ = std::make_unique<Script>(Script{compile(shape, weights_, "sumscope.project")});
+Model::Model(const Architecture& architecture, const Shape& shape, Weights weights, const Device& device)
+    : shape(shape), device(device), architecture_(architecture), weights_(std::move(weights)) {
+  output_weight_ = weights_.at("lm_head.weight");
+  if (weights_.contains("final_logits_bias")) output_bias_ = weights_.at("final_logits_bias").view(-1);
+  if (const int64_t spare = aligned(shape.vocabulary) - shape.vocabulary; spare > 0 && !device.is_cpu()) {
+    output_weight_ = output_weight_.as_strided({shape.vocabulary + spare, output_weight_.size(1)},
+                                               output_weight_.strides());
+    const at::Tensor own = output_bias_.value_or(at::zeros(shape.vocabulary, device.floats()));
+    output_bias_ = at::cat({own, at::full(spare, -INFINITY, device.floats())});
+  }
+
+  auto settings = architecture.settings;
+  for (auto& [name, value] : settings) {
+    if (value.isTensor()) value = device.upload(value.toTensor());
+  }
+  const c10::TypePtr attention = c10::getCustomClassType<c10::intrusive_ptr<ScriptAttention>>();
+  script_ = std::make_unique<Script>(
+      Script{compile(script_named(architecture.name), settings, weights_, attention)});
 }
 
 Model::~Model() = default;
 
-at::Tensor Model::embed(const at::Tensor& ids) const { return script_->call("embed", ids); }
-
-at::Tensor Model::begin(const char* stack, const at::Tensor& embedded, const at::Tensor& positions) const {
-  return script_->call("begin", stack, embedded, positions);
+at::Tensor Model::embed(const Stack& stack, const at::Tensor& ids) const {
+  return script_->call("embed", stack, ids);
 }
 
-at::Tensor Model::encoder_layer(int64_t index, const at::Tensor& x, const Layout& layout) const {
-  return script_->call("encoder_layer", index, x, layout);
+at::Tensor Model::places(const Stack& stack, const at::Tensor& positions) const {
+  return script_->call("places", stack, positions);
 }
 
-Memory Model::source_memory(int64_t index, const at::Tensor& encoded, const Layout& layout) const {
-  return script_->call<Memory>("source_memory", index, encoded, layout);
+at::Tensor Model::begin(const Stack& stack, const at::Tensor& embedded, const at::Tensor& places) const {
+  return script_->call("begin", stack, embedded, places);
 }
 
-at::Tensor Model::read_prefix(int64_t index, const at::Tensor& x, const Layout& layout) const {
-  return script_->call("read_prefix", index, x, layout);
+at::Tensor Model::self_attention(const Stack& stack, int64_t layer, const at::Tensor& x,
+                                 const at::Tensor& places, const Attention& attention) const {
+  return script_->call("self_attention", stack, layer, x, places, attention);
 }
 
-at::Tensor Model::read_cached_prefix(int64_t index, const at::Tensor& x, const Layout& layout,
-                                     const Memory& cache, const at::Tensor& visible) const {
-  return script_->call("read_cached_prefix", index, x, layout, cache, visible);
+at::Tensor Model::feed_forward(const Stack& stack, int64_t layer, const at::Tensor& x) const {
+  return script_->call("feed_forward", stack, layer, x);
 }
 
-at::Tensor Model::read_source(int64_t index, const at::Tensor& x, const Layout& layout, const Memory& memory,
-                              const Mask& mask) const {
-  return script_->call("read_source", index, x, layout, memory, mask);
+at::Tensor Model::end(const Stack& stack, const at::Tensor& x) const {
+  return script_->call("end", stack, x);
 }
 
-at::Tensor Model::read_source_between(int64_t index, const at::Tensor& x, const Memory& start,
-                                      const Memory& span, const at::Tensor& fractions) const {
-  return script_->call("read_source_between", index, x, start, span, fractions);
+Memory Model::source_memory(int64_t layer, const at::Tensor& encoded) const {
+  return script_->call<Memory>("source_memory", layer, encoded);
 }
 
-at::Tensor Model::source_attention(int64_t index, const at::Tensor& x, const Layout& layout,
-                                   const at::Tensor& keys, const Mask& mask) const {
-  return script_->call("source_attention", index, x, layout, keys, mask);
+at::Tensor Model::cross_attention(int64_t layer, const at::Tensor& x, const Memory& memory,
+                                  const Attention& attention) const {
+  return script_->call("cross_attention", layer, x, std::get<0>(memory), std::get<1>(memory), attention);
 }
 
 at::Tensor Model::logits(const at::Tensor& states) const {
-  return script_->call("logits", states).to(at::kFloat);
+  return project(states, output_weight_, output_bias_).to(at::kFloat);
 }
 
 void Model::save(const std::string& path, const std::map<std::string, std::string>& files) const {
-  compile(shape, weights_, "torch.linear").save(path, {files.begin(), files.end()});
+  // An archive runs without our operators, so export.jit has methods in their place.
+  std::string source = script_named(architecture_.name);
+  const std::string ours = "sumscope.";
+  for (size_t at; (at = source.find(ours)) != std::string::npos;) source.replace(at, ours.size(), "self.");
+
+  auto settings = architecture_.settings;
+  settings.insert({{"encoder_layers", shape.encoder.layers}, {"decoder_layers", shape.decoder.layers}});
+  const auto attention = c10::TupleType::create({c10::IntType::get(), c10::BoolType::get()});
+  compile(source + script_named("export"), settings, weights_, attention)
+      .save(path, {files.begin(), files.end()});
 }
 
 void Model::check_ids(const Ids& ids) const {
@@ -136,16 +161,6 @@ void Model::check_ids(const Ids& ids) const {
     TORCH_CHECK(id >= 0 && id < shape.vocabulary, "token ", id, " is outside the vocabulary of ",
                 shape.vocabulary);
   }
-}
-
-Packed Model::pack(const std::vector<Ids>& rows) const {
-  TORCH_CHECK(!rows.empty(), "a batch needs a row");
-  for (const Ids& row : rows) {
-    TORCH_CHECK(!row.empty() && std::ssize(row) <= shape.positions, "a row has ", row.size(),
-                " tokens, but the model takes 1 to ", shape.positions);
-    check_ids(row);
-  }
-  return sumscope::pack(rows, device);
 }
 
 }  // namespace sumscope

@@ -3,61 +3,73 @@
 #include <map>
 #include <memory>
 
-#include "engine/layout.h"
+#include "engine/attention.h"
 #include "engine/weights.h"
 
 namespace sumscope {
 
-struct Shape {
-  int64_t vocabulary, positions, width;
-  int64_t encoder_layers, encoder_heads, encoder_inner;
-  int64_t decoder_layers, decoder_heads, decoder_inner;
-  double embedding_scale;
-  std::string activation;
-
-  // The arithmetic of one token in one layer, for progress.
-  double encoder_flop() const { return 2.0 * width * (4 * width + 2 * encoder_inner); }
-  double decoder_flop() const { return 2.0 * width * (6 * width + 2 * decoder_inner); }
+// The encoder or the decoder.
+struct Stack {
+  std::string name;
+  int64_t layers;
+  double flop;  // of one token in one layer, for progress
 };
 
-// Keys and values: each [rows, heads, length, width / heads].
-using Memory = std::tuple<at::Tensor, at::Tensor>;
-using Mask = std::optional<at::Tensor>;
+struct Shape {
+  int64_t vocabulary, positions;
+  Stack encoder, decoder;
 
-// The TorchScript module, behind plain methods. Each is described beside its source, in models/bart.jit.
+  bool has_encoder() const { return encoder.layers > 0; }
+};
+
+// Which file of binding/models to compile, and the attributes that it reads from `self`.
+struct Architecture {
+  std::string name;
+  std::map<std::string, c10::IValue> settings;
+};
+
+// The keys and values that a decoder layer reads of the sources: each [tokens, heads, head width].
+using Memory = std::tuple<at::Tensor, at::Tensor>;
+
+// An architecture's script, behind plain methods. Activations are [tokens, width], with rows packed end to
+// end. The engine puts the layers together (pass.h), so that it can cache, interpolate and stop between them.
 class Model {
  public:
-  Model(const Shape& shape, Weights weights, const Device& device);
+  Model(const Architecture& architecture, const Shape& shape, Weights weights, const Device& device);
   ~Model();
 
-  at::Tensor embed(const at::Tensor& ids) const;
-  at::Tensor begin(const char* stack, const at::Tensor& embedded, const at::Tensor& positions) const;
-  at::Tensor encoder_layer(int64_t index, const at::Tensor& x, const Layout& layout) const;
-  Memory source_memory(int64_t index, const at::Tensor& encoded, const Layout& layout) const;
-  at::Tensor read_prefix(int64_t index, const at::Tensor& x, const Layout& layout) const;
-  at::Tensor read_cached_prefix(int64_t index, const at::Tensor& x, const Layout& layout, const Memory& cache,
-                                const at::Tensor& visible) const;
-  at::Tensor read_source(int64_t index, const at::Tensor& x, const Layout& layout, const Memory& memory,
-                         const Mask& mask) const;
-  at::Tensor read_source_between(int64_t index, const at::Tensor& x, const Memory& start, const Memory& span,
-                                 const at::Tensor& fractions) const;
-  at::Tensor source_attention(int64_t index, const at::Tensor& x, const Layout& layout,
-                              const at::Tensor& keys, const Mask& mask) const;
-  at::Tensor logits(const at::Tensor& states) const;  // always in fp32, for the softmax
+  at::Tensor embed(const Stack& stack, const at::Tensor& ids) const;
+  // Whatever the architecture makes of positions. It is computed once for a pass, and handed back as it is.
+  at::Tensor places(const Stack& stack, const at::Tensor& positions) const;
+  at::Tensor begin(const Stack& stack, const at::Tensor& embedded, const at::Tensor& places) const;
+  at::Tensor self_attention(const Stack& stack, int64_t layer, const at::Tensor& x, const at::Tensor& places,
+                            const Attention& attention) const;
+  at::Tensor feed_forward(const Stack& stack, int64_t layer, const at::Tensor& x) const;
+  at::Tensor end(const Stack& stack, const at::Tensor& x) const;
+
+  // Only an architecture with an encoder has these two. The memory must be affine in the encoder's output.
+  Memory source_memory(int64_t layer, const at::Tensor& encoded) const;
+  at::Tensor cross_attention(int64_t layer, const at::Tensor& x, const Memory& memory,
+                             const Attention& attention) const;
+
+  // [states, vocabulary], in fp32 for the softmax. On a GPU, columns of -inf align the vocabulary.
+  at::Tensor logits(const at::Tensor& states) const;
 
   // Writes an archive that any libtorch can run, with `files` inside it.
   void save(const std::string& path, const std::map<std::string, std::string>& files) const;
 
-  // These throw for what would index outside a table, which a GPU does not survive.
+  // Throws for what would index outside a table, which a GPU does not survive.
   void check_ids(const Ids& ids) const;
-  Packed pack(const std::vector<Ids>& rows) const;
 
   const Shape shape;
-  const Device device;
+  const Device& device;
 
  private:
   struct Script;
-  Weights weights_;
+  const Architecture architecture_;
+  const Weights weights_;
+  at::Tensor output_weight_;
+  std::optional<at::Tensor> output_bias_;
   std::unique_ptr<Script> script_;
 };
 

@@ -2,53 +2,37 @@
 
 namespace sumscope {
 
-at::Tensor encode(const Model& model, const at::Tensor& embedded, const Packed& sources, Control& control) {
-  at::Tensor x = model.begin("encoder", embedded, sources.positions);
-  for (int64_t layer = 0; layer < model.shape.encoder_layers; layer++) {
-    x = model.encoder_layer(layer, x, sources.layout);
-    control.advance(x.size(0) * model.shape.encoder_flop());
+Pass pass_over(const Model& model, const Stack& stack, const std::vector<Ids>& rows) {
+  const Ids lengths = lengths_of(rows);
+  Ids places;
+  for (const int64_t length : lengths) {
+    for (int64_t position = 0; position < length; position++) places.push_back(position);
   }
-  return x;
+  const auto [ids, positions] = model.device.upload_together(concatenated(rows), places);
+  const Attention attention =
+      packed_attention(model.device, lengths, lengths, &stack == &model.shape.decoder);
+  return {stack, model.embed(stack, ids), positions, [attention](int64_t) { return attention; }};
 }
 
-at::Tensor decode(const Model& model, const Packed& prefixes, const Reader& read_source, int64_t layers,
-                  Control& control) {
-  at::Tensor x = model.begin("decoder", model.embed(prefixes.ids), prefixes.positions);
-  for (int64_t layer = 0; layer < layers; layer++) {
-    x = model.read_prefix(layer, x, prefixes.layout);
-    x = read_source(layer, x, prefixes.layout);
-    control.advance(x.size(0) * model.shape.decoder_flop());
+at::Tensor run(const Model& model, const Pass& pass, Control& control) {
+  const Stack& stack = pass.stack;
+  const at::Tensor places = model.places(stack, pass.positions);
+  at::Tensor x = model.begin(stack, pass.embedded, places);
+  for (int64_t layer = 0; layer < stack.layers; layer++) {
+    x = model.self_attention(stack, layer, x, places, pass.attention(layer));
+    if (layer == stack.layers - 1 && pass.wanted.defined()) x = x.index_select(0, pass.wanted);
+    if (pass.read_source) x = pass.read_source(layer, x);
+    x = model.feed_forward(stack, layer, x);
+    control.advance(x.size(0) * stack.flop);
   }
-  return x;
+  return model.end(stack, x);
 }
 
-Reader reader_of(const Model& model, const Sources& sources) {
-  return [&model, sources](int64_t layer, const at::Tensor& x, const Layout& layout) {
-    return model.read_source(layer, x, layout, sources.memory(layer), sources.mask);
+Reader reader_of(const Model& model, std::function<Memory(int64_t layer)> memory, Ids queries, Ids sources) {
+  const Attention attention = packed_attention(model.device, std::move(queries), std::move(sources), false);
+  return [&model, memory, attention](int64_t layer, const at::Tensor& x) {
+    return model.cross_attention(layer, x, memory(layer), attention);
   };
-}
-
-Sources sources_of(const Model& model, const at::Tensor& encoded, const Layout& layout) {
-  return {[&model, encoded, layout](int64_t layer) { return model.source_memory(layer, encoded, layout); },
-          layout.mask};
-}
-
-Sources encode_sources(const Model& model, const std::vector<Ids>& sources, Control& control) {
-  const Packed packed = model.pack(sources);
-  return sources_of(model, encode(model, model.embed(packed.ids), packed, control), packed.layout);
-}
-
-std::vector<Ids> column(const std::vector<Row>& rows, Ids Row::* field) {
-  std::vector<Ids> values;
-  for (const Row& row : rows) values.push_back(row.*field);
-  return values;
-}
-
-void check_positions(const Row& row) {
-  for (const int64_t position : row.positions) {
-    TORCH_CHECK(position >= 0 && position < std::ssize(row.prefix), "position ", position,
-                " is outside a prefix of ", row.prefix.size());
-  }
 }
 
 }  // namespace sumscope

@@ -1,40 +1,30 @@
-// Running the encoder and the decoder over a batch, layer by layer.
+// One stack of a model over a batch, layer by layer. Every operation is made of these.
 #pragma once
 
-#include <functional>
-
 #include "engine/control.h"
-#include "engine/model.h"
+#include "engine/rows.h"
 
 namespace sumscope {
 
-// For this source and this prefix, how likely is tokens[i] after positions[i] of the prefix?
-struct Row {
-  Ids source, prefix, positions, tokens;
+// A decoder layer's cross-attention: from its input to its output.
+using Reader = std::function<at::Tensor(int64_t layer, const at::Tensor& x)>;
+
+struct Pass {
+  const Stack& stack;
+  at::Tensor embedded, positions;                     // [tokens, width] and [tokens]
+  std::function<Attention(int64_t layer)> attention;  // of the tokens to one another
+  Reader read_source = {};
+  // The tokens whose states are wanted, if not all. The last layer drops the others after its self-attention.
+  at::Tensor wanted = {};
 };
 
-// The second half of a decoder layer: from its input to its output.
-using Reader = std::function<at::Tensor(int64_t layer, const at::Tensor& x, const Layout& layout)>;
+// Whole rows, each attending to itself: causally, in the decoder.
+Pass pass_over(const Model& model, const Stack& stack, const std::vector<Ids>& rows);
 
-// What the decoder reads of the sources. It is asked for a layer at a time, so only one layer's is alive.
-struct Sources {
-  std::function<Memory(int64_t layer)> memory;
-  Mask mask;
-};
+// The stack's final states: [tokens, width]
+at::Tensor run(const Model& model, const Pass& pass, Control& control);
 
-// Each of these is [tokens, width], packed.
-at::Tensor encode(const Model& model, const at::Tensor& embedded, const Packed& sources, Control& control);
-at::Tensor decode(const Model& model, const Packed& prefixes, const Reader& read_source, int64_t layers,
-                  Control& control);
-
-Reader reader_of(const Model& model, const Sources& sources);
-Sources sources_of(const Model& model, const at::Tensor& encoded, const Layout& layout);
-Sources encode_sources(const Model& model, const std::vector<Ids>& sources, Control& control);
-
-// One field of every row.
-std::vector<Ids> column(const std::vector<Row>& rows, Ids Row::* field);
-
-// Throws unless every position lies in the prefix.
-void check_positions(const Row& row);
+// Each row's `queries` tokens read its source, which is `sources` tokens of the memory.
+Reader reader_of(const Model& model, std::function<Memory(int64_t layer)> memory, Ids queries, Ids sources);
 
 }  // namespace sumscope

@@ -1,12 +1,14 @@
 #include "engine/project.h"
 
 #include <torch/csrc/autograd/custom_function.h>
-#include <torch/library.h>
 
+#include "engine/device.h"
 #include "engine/kernels.h"
 
 namespace sumscope {
 namespace {
+
+using OptionalTensor = std::optional<at::Tensor>;
 
 #ifdef SUMSCOPE_AVX2_KERNELS
 
@@ -15,10 +17,11 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
   using Context = torch::autograd::AutogradContext;
 
   static at::Tensor forward(Context* context, const at::Tensor& x, const at::Tensor& weight,
-                            const at::Tensor& bias) {
+                            const OptionalTensor& bias) {
     context->save_for_backward({weight});
     const auto widen = [](const at::Tensor& tensor) { return tensor.to(at::kFloat).contiguous(); };
-    return route(x.size(0), x.size(1))(widen(x), widen(weight), widen(bias)).type_as(x);
+    const OptionalTensor wide_bias = bias ? OptionalTensor(widen(*bias)) : std::nullopt;
+    return route(x.size(0), x.size(1))(widen(x), widen(weight), wide_bias).type_as(x);
   }
 
   static std::vector<at::Tensor> backward(Context* context, const std::vector<at::Tensor>& upstream) {
@@ -32,13 +35,13 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
     if (few && in % 8 == 0 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       return rows <= 10 ? stream_product : panel_product;
     }
-    return [](const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+    return [](const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
       return at::linear(x, weight, bias);
     };
   }
 };
 
-at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
   // Where the processor has no half-precision products, libtorch's stand-in is far slower than widening.
   const bool native_half = x.scalar_type() == at::kBFloat16 && __builtin_cpu_supports("avx512bf16");
   return native_half ? at::linear(x, weight, bias) : FloatProduct::apply(x, weight, bias);
@@ -46,21 +49,49 @@ at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const at::
 
 #else
 
-at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
   return at::linear(x, weight, bias);
 }
 
 #endif
 
+// The tensors as one, if each begins where the one before it ends.
+OptionalTensor joined(at::TensorList parts) {
+  Ids sizes = parts[0].sizes().vec();
+  for (size_t i = 1; i < parts.size(); i++) {
+    const at::Tensor& before = parts[i - 1];
+    if (!parts[i].is_alias_of(before) ||
+        parts[i].storage_offset() != before.storage_offset() + before.numel())
+      return {};
+    sizes[0] += parts[i].size(0);
+  }
+  return parts[0].as_strided(sizes, parts[0].strides());
+}
+
 }  // namespace
 
-at::Tensor project(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-  TORCH_CHECK(x.dim() == 2 && weight.dim() == 2 && bias.dim() == 1 && x.size(1) == weight.size(1) &&
-                  bias.size(0) == weight.size(0),
-              "cannot project ", x.sizes(), " by ", weight.sizes(), " and ", bias.sizes());
+at::Tensor project(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
+  TORCH_CHECK(x.dim() == 2 && weight.dim() == 2 && x.size(1) == weight.size(1) &&
+                  (!bias || bias->sizes() == at::IntArrayRef(weight.size(0))),
+              "cannot project ", x.sizes(), " by ", weight.sizes());
   return x.is_cpu() ? project_cpu(x, weight, bias) : at::linear(x, weight, bias);
 }
 
-TORCH_LIBRARY(sumscope, library) { library.def("project", project); }
+std::vector<at::Tensor> project_each(const at::Tensor& x, at::TensorList weights,
+                                     const c10::List<OptionalTensor>& biases) {
+  std::vector<at::Tensor> given;
+  Ids widths;
+  for (size_t i = 0; i < weights.size(); i++) {
+    widths.push_back(weights[i].size(0));
+    if (const OptionalTensor bias = biases[i]) given.push_back(*bias);
+  }
+  const OptionalTensor weight = joined(weights);
+  const OptionalTensor bias = given.size() == weights.size() ? joined(given) : std::nullopt;
+  if (weight && (bias || given.empty())) return project(x, *weight, bias).split_with_sizes(widths, 1);
+
+  std::vector<at::Tensor> products;
+  for (size_t i = 0; i < weights.size(); i++) products.push_back(project(x, weights[i], biases[i]));
+  return products;
+}
 
 }  // namespace sumscope

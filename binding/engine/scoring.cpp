@@ -3,107 +3,90 @@
 namespace sumscope {
 namespace {
 
-// Logits are 50 times the size of a state, so they are made for this many positions at a time.
-int64_t logit_rows(const at::Tensor& states) { return states.is_cpu() ? 192 : 2048; }
+// The log-probability of a token that a model does not have. JSON has no -inf, and in fp32 this is as good.
+constexpr double kImpossible = -100;
 
-at::Tensor temper(const at::Tensor& logits, const Tempering& tempering) {
-  return logits.narrow(1, 0, tempering.vocabulary) / tempering.temperature;
+// It may overwrite the logits.
+at::Tensor temper(const Model& model, const at::Tensor& logits, const Tempering& tempering) {
+  const auto [temperature, vocabulary] = tempering;
+  if (vocabulary < model.shape.vocabulary) return logits.narrow(1, 0, vocabulary) / temperature;
+  return temperature == 1 ? logits : logits.div_(temperature);
 }
 
-void check_tokens(const Model& model, const Ids& tokens, const Tempering& tempering) {
-  model.check_ids(tokens);
+// Cuts or fills the columns to `vocabulary`.
+at::Tensor fitted(const Model& model, const at::Tensor& values, int64_t vocabulary, double filling) {
+  const int64_t own = std::min(vocabulary, model.shape.vocabulary);
+  const at::Tensor cut = values.narrow(1, 0, own);
+  return own == vocabulary ? cut : at::constant_pad_nd(cut, {0, vocabulary - own}, filling);
+}
+
+void check_tokens(const Prediction& prediction, const Ids& tokens, const Tempering& tempering) {
   TORCH_CHECK(tempering.temperature > 0, "the temperature must be above 0");
+  TORCH_CHECK(!tokens.empty() && std::ssize(tokens) == prediction.states.size(0),
+              "each state needs one token");
   for (const int64_t token : tokens) {
-    TORCH_CHECK(token < tempering.vocabulary, "token ", token, " is outside the shared vocabulary");
+    TORCH_CHECK(token >= 0 && token < tempering.vocabulary, "token ", token,
+                " is outside the shared vocabulary");
   }
 }
 
-// Where each query lies among the packed tokens.
-at::Tensor query_indices(const Model& model, const std::vector<Row>& rows) {
-  Ids indices;
-  int64_t start = 0;
-  for (const Row& row : rows) {
-    check_positions(row);
-    for (const int64_t position : row.positions) indices.push_back(start + position);
-    start += row.prefix.size();
-  }
-  return model.device.upload(indices);
-}
-
-}  // namespace
-
-at::Tensor states(const Model& model, const std::vector<Row>& rows, const Sources& sources,
-                  Control& control) {
-  const at::Tensor queries = query_indices(model, rows);
-  const Packed prefixes = model.pack(column(rows, &Row::prefix));
-  return decode(model, prefixes, reader_of(model, sources), model.shape.decoder_layers, control)
-      .index_select(0, queries);
-}
-
-at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& control) {
-  return states(model, rows, encode_sources(model, column(rows, &Row::source), control), control);
-}
-
-at::Tensor score(const Model& model, const std::vector<Row>& rows, const Tempering& tempering,
-                 Control& control) {
-  Ids ids;
-  for (const Row& row : rows) {
-    TORCH_CHECK(row.tokens.size() == row.positions.size(), "a row needs one token for each position");
-    ids.insert(ids.end(), row.tokens.begin(), row.tokens.end());
-  }
-  check_tokens(model, ids, tempering);
-  const at::Tensor tokens = model.device.upload(ids).unsqueeze(1);
-  const at::Tensor found = states(model, rows, control);
-
+// Calls answer(first, count) for even parts of [0, total), and joins what it gives.
+at::Tensor in_chunks(int64_t total, int64_t chunk,
+                     const std::function<at::Tensor(int64_t, int64_t)>& answer) {
+  TORCH_CHECK(chunk > 0, "a chunk needs room for one state");
+  const int64_t count = (total + chunk - 1) / chunk;
   std::vector<at::Tensor> parts;
-  const int64_t count = (found.size(0) + logit_rows(found) - 1) / logit_rows(found);
-  const auto found_parts = found.tensor_split(count), token_parts = tokens.tensor_split(count);
   for (int64_t part = 0; part < count; part++) {
-    const at::Tensor logits = model.logits(found_parts[part]);
-    const at::Tensor own = logits.log_softmax(1).gather(1, token_parts[part]);
-    parts.push_back(at::cat({own, temper(logits, tempering).log_softmax(1).gather(1, token_parts[part])}, 1));
-    control.advance(2.0 * logits.numel() * model.shape.width);
+    const int64_t first = total * part / count;
+    parts.push_back(answer(first, total * (part + 1) / count - first));
   }
   return at::cat(parts);
 }
 
-at::Tensor attention(const Model& model, const std::vector<Row>& rows, Control& control) {
-  const at::Tensor queries = query_indices(model, rows);
-  const Packed prefixes = model.pack(column(rows, &Row::prefix));
-  const Layout& layout = prefixes.layout;
-  const Sources sources = encode_sources(model, column(rows, &Row::source), control);
-
-  const int64_t last = model.shape.decoder_layers - 1;
-  const at::Tensor x =
-      model.read_prefix(last, decode(model, prefixes, reader_of(model, sources), last, control), layout);
-  const at::Tensor keys = std::get<0>(sources.memory(last));
-  const at::Tensor cells = model.source_attention(last, x, layout, keys, sources.mask).mean(1).flatten(0, 1);
-  return cells.index_select(0, layout.gather ? layout.gather->index_select(0, queries) : queries);
+at::Tensor logits_of(const Prediction& prediction, int64_t first, int64_t count, Control& control) {
+  control.advance(2.0 * count * prediction.states.size(1) * prediction.model.shape.vocabulary);
+  return prediction.model.logits(prediction.states.narrow(0, first, count));
 }
 
-std::vector<Comparison> compare(const std::vector<Prediction>& predictions, const Ids& tokens,
-                                const Tempering& tempering, int64_t top, Control& control) {
-  std::vector<Comparison> comparisons;
-  at::Tensor reference;
-  for (const auto& [model, found] : predictions) {
-    check_tokens(model, tokens, tempering);
-    const at::Tensor chosen = model.device.upload(tokens).unsqueeze(1);
-    const at::Tensor rows = model.device.upload(found.view({std::ssize(tokens), model.shape.width}));
-    const at::Tensor logits = model.logits(rows.to(model.device.floats()));
-    const at::Tensor distribution = temper(logits, tempering).softmax(1);
-    if (!reference.defined()) reference = distribution;
+}  // namespace
 
-    const auto [top_probabilities, top_ids] = distribution.topk(top, 1);
-    comparisons.push_back({
-        .distance = (distribution - reference).abs_().sum(1).clamp_max_(2),  // rounding can pass the bound
-        .probability = distribution.gather(1, chosen),
-        .log_probability = logits.log_softmax(1).gather(1, chosen),
-        .top_ids = top_ids,
-        .top_probabilities = top_probabilities,
-    });
-    control.advance(2.0 * logits.numel() * model.shape.width);
-  }
-  return comparisons;
+at::Tensor score(const Prediction& prediction, const Ids& tokens, const Tempering& tempering, int64_t chunk,
+                 Control& control) {
+  check_tokens(prediction, tokens, tempering);
+  TORCH_CHECK(tempering.vocabulary <= prediction.model.shape.vocabulary,
+              "the shared vocabulary is too large");
+  const at::Tensor chosen = prediction.model.device.upload(tokens).unsqueeze(1);
+  return in_chunks(tokens.size(), chunk, [&](int64_t first, int64_t count) {
+    const at::Tensor logits =
+        temper(prediction.model, logits_of(prediction, first, count, control), tempering);
+    return logits.log_softmax(1).gather(1, chosen.narrow(0, first, count)).squeeze(1);
+  });
+}
+
+at::Tensor compare(const std::vector<Prediction>& predictions, const Ids& tokens, const Tempering& tempering,
+                   int64_t top, int64_t chunk, Control& control) {
+  for (const Prediction& prediction : predictions) check_tokens(prediction, tokens, tempering);
+  const at::Tensor all_chosen = predictions.at(0).model.device.upload(tokens).unsqueeze(1);
+  return in_chunks(tokens.size(), chunk, [&](int64_t first, int64_t count) {
+    const at::Tensor chosen = all_chosen.narrow(0, first, count);
+    at::Tensor reference;
+    std::vector<at::Tensor> columns;
+    for (const Prediction& prediction : predictions) {
+      const Model& model = prediction.model;
+      at::Tensor values = logits_of(prediction, first, count, control);
+      const at::Tensor own =
+          fitted(model, values.log_softmax(1), tempering.vocabulary, kImpossible).gather(1, chosen);
+      values = fitted(model, temper(model, values, tempering).softmax(1), tempering.vocabulary, 0);
+      if (!reference.defined()) reference = values;
+
+      const at::Tensor distance =
+          (values - reference).abs_().sum(1, true).clamp_max_(2);  // rounding can pass 2
+      const auto [top_probabilities, top_ids] = values.topk(top, 1);
+      columns.insert(columns.end(),
+                     {distance, values.gather(1, chosen), own, top_ids.to(at::kFloat), top_probabilities});
+    }
+    return at::cat(columns, 1);
+  });
 }
 
 }  // namespace sumscope

@@ -1,39 +1,32 @@
-// The questions that one teacher-forced pass answers. A "query" is one position of one row, in their order.
+// From states to probabilities. Logits are 50 times the size of a state, so they are made `chunk` states at a
+// time.
 #pragma once
 
-#include "engine/pass.h"
+#include "engine/control.h"
+#include "engine/model.h"
 
 namespace sumscope {
 
-// How logits become the distributions that the ablation compares.
+// How logits become a distribution: they are cut to `vocabulary` entries, and divided by the temperature.
 struct Tempering {
   double temperature;
-  int64_t vocabulary;  // the entries that all the models share
+  int64_t vocabulary;
 };
 
-// The log-probability of each query's token: [queries, 2], the model's own and the tempered one.
-at::Tensor score(const Model& model, const std::vector<Row>& rows, const Tempering& tempering,
-                 Control& control);
-
-// The decoder's last state at each query: [queries, width]. It stands for a distribution, at 2% of the size.
-at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& control);
-at::Tensor states(const Model& model, const std::vector<Row>& rows, const Sources& sources, Control& control);
-
-// The last layer's attention to the source, averaged over heads: [queries, longest source].
-at::Tensor attention(const Model& model, const std::vector<Row>& rows, Control& control);
-
+// What a model predicts in the place of each of some tokens.
 struct Prediction {
   const Model& model;
-  at::Tensor states;  // [tokens * width]
+  at::Tensor states;  // [tokens, width]
 };
 
-struct Comparison {
-  at::Tensor distance;                      // [tokens]: L1, from the first prediction
-  at::Tensor probability, log_probability;  // [tokens]: tempered, and the model's own
-  at::Tensor top_ids, top_probabilities;    // [tokens, top]
-};
+// The log-probability of each token: [tokens]
+at::Tensor score(const Prediction& prediction, const Ids& tokens, const Tempering& tempering, int64_t chunk,
+                 Control& control);
 
-std::vector<Comparison> compare(const std::vector<Prediction>& predictions, const Ids& tokens,
-                                const Tempering& tempering, int64_t top, Control& control);
+// [tokens, predictions, 3 + 2 * top]: the L1 distance from the first prediction, the token's tempered
+// probability, its own log-probability, then the top tokens' ids and their probabilities. A model gives no
+// probability to tokens that it lacks.
+at::Tensor compare(const std::vector<Prediction>& predictions, const Ids& tokens, const Tempering& tempering,
+                   int64_t top, int64_t chunk, Control& control);
 
 }  // namespace sumscope

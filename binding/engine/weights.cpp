@@ -26,25 +26,73 @@ at::Tensor view_of(const at::Tensor& file, const StoredTensor& stored) {
   const at::ScalarType dtype = dtype_named(stored.dtype);
   const int64_t element = c10::elementSize(dtype);
   const int64_t bytes = at::detail::computeStorageNbytes(stored.shape, stored.strides, element);
-  TORCH_CHECK(stored.offset >= 0 && bytes >= 0 && bytes <= file.numel() - stored.offset, stored.name,
-              " lies outside ", stored.file);
+  TORCH_CHECK(stored.offset >= 0 && bytes >= 0 && bytes <= file.numel() - stored.offset,
+              "a tensor lies outside ", stored.file);
 
-  const bool aligned = stored.offset % element == 0;  // torch's older format does not see to it
+  const bool in_place = stored.offset % element == 0;  // torch's older format does not see to it
   at::Tensor owner = file.narrow(0, stored.offset, bytes);
-  if (!aligned) owner = owner.clone();
+  if (!in_place) owner = owner.clone();
   return at::from_blob(owner.data_ptr(), stored.shape, stored.strides, [owner](void*) {}, at::dtype(dtype));
+}
+
+class Files {
+ public:
+  at::Tensor view(const StoredTensor& stored) {
+    if (!mapped_.contains(stored.file)) mapped_[stored.file] = map_file(stored.file);
+    return view_of(mapped_[stored.file], stored);
+  }
+
+  at::Tensor value(const Weight& weight) {
+    if (!weight.adapter) return view(weight.stored);
+    const auto exact = [&](const StoredTensor& stored) { return view(stored).to(at::kFloat); };
+    const auto& [down, up, scale] = *weight.adapter;
+    return exact(weight.stored).addmm(exact(up), exact(down), 1, scale);
+  }
+
+ private:
+  std::map<std::string, at::Tensor> mapped_;
+};
+
+int64_t room_for(const Weight* weight) {
+  const at::IntArrayRef shape = weight->stored.shape;
+  return aligned(shape.at(0)) * c10::multiply_integers(shape.slice(1));
+}
+
+void copy_end_to_end(const std::vector<const Weight*>& wanted, Files& files, const Device& device,
+                     Weights& loaded) {
+  int64_t size = 0, at = 0;
+  for (const Weight* weight : wanted) size += room_for(weight);
+  const at::Tensor block = at::zeros(size, device.floats());
+  for (const Weight* weight : wanted) {
+    const at::Tensor value = files.value(*weight);
+    loaded.insert(weight->name, block.narrow(0, at, value.numel()).view(value.sizes()).copy_(value));
+    at += room_for(weight);
+  }
 }
 
 }  // namespace
 
-Weights load_weights(const std::vector<StoredTensor>& tensors, const Device& device) {
-  std::map<std::string, at::Tensor> files;
-  Weights weights;
-  for (const StoredTensor& stored : tensors) {
-    if (!files.contains(stored.file)) files[stored.file] = map_file(stored.file);
-    weights.insert(stored.name, view_of(files[stored.file], stored).to(device.floats()).contiguous());
+Weights load_weights(const std::vector<Weight>& weights, const Device& device) {
+  Files files;
+  Weights loaded;
+  std::vector<const Weight*> vectors, matrices;
+  std::map<StoredTensor, std::string> first_names;  // a tied tensor has several, and is loaded once
+  for (const Weight& weight : weights) {
+    if (!weight.adapter && !first_names.emplace(weight.stored, weight.name).second) continue;
+    const at::Tensor stored = files.view(weight.stored);
+    if (device.is_cpu() && stored.dtype() == device.floats().dtype() && stored.is_contiguous() &&
+        !weight.adapter) {
+      loaded.insert(weight.name, stored);
+    } else {
+      (stored.dim() == 1 ? vectors : matrices).push_back(&weight);
+    }
   }
-  return weights;
+  copy_end_to_end(vectors, files, device, loaded);
+  copy_end_to_end(matrices, files, device, loaded);
+  for (const Weight& weight : weights) {
+    if (!loaded.contains(weight.name)) loaded.insert(weight.name, loaded.at(first_names.at(weight.stored)));
+  }
+  return loaded;
 }
 
 }  // namespace sumscope

@@ -6,14 +6,33 @@ namespace sumscope {
 
 // Where a tensor lies. Every checkpoint format comes down to this, so the engine parses none of them.
 struct StoredTensor {
-  std::string name, file, dtype;
+  std::string file, dtype;
   int64_t offset;      // in bytes
   Ids shape, strides;  // in elements
+
+  auto operator<=>(const StoredTensor&) const = default;
+};
+
+// A low-rank adapter: the weight gains scale * up @ down.
+struct Adapter {
+  StoredTensor down, up;
+  double scale;
+};
+
+struct Weight {
+  std::string name;
+  StoredTensor stored;
+  std::optional<Adapter> adapter;
 };
 
 using Weights = c10::Dict<std::string, at::Tensor>;
 
-// Tensors that are already as the device wants them stay mapped, so processes share one copy.
-Weights load_weights(const std::vector<StoredTensor>& tensors, const Device& device);
+// A GPU's products are quick only where a dimension is a multiple of this.
+constexpr int64_t aligned(int64_t size) { return (size + 7) / 8 * 8; }
+
+// Tensors that are already as the device wants them stay mapped, so processes share one copy. The others have
+// to be copied anyway, so they are laid end to end in the order given, each with zeros up to an aligned
+// number of rows. That lets one product serve for queries, keys and values, and aligns the vocabulary.
+Weights load_weights(const std::vector<Weight>& weights, const Device& device);
 
 }  // namespace sumscope

@@ -2,8 +2,6 @@
 
 #include <chrono>
 
-#include "engine/allocator.h"
-
 namespace sumscope {
 
 void Worker::submit(Job job) {
@@ -27,7 +25,7 @@ void Worker::work() {
   std::unique_lock lock(mutex_);
   const auto wanted = [this] { return stopping_ || !jobs_.empty(); };
   while (true) {
-    if (!wake_.wait_for(lock, std::chrono::seconds(1), wanted)) release_spare_memory();
+    if (!wake_.wait_for(lock, std::chrono::seconds(1), wanted)) rest_();
     wake_.wait(lock, wanted);
     if (stopping_) break;
     const Job& job = jobs_.front();
@@ -36,7 +34,7 @@ void Worker::work() {
     lock.lock();
     jobs_.pop_front();
   }
-  release_spare_memory();
+  rest_();
 }
 
 }  // namespace sumscope

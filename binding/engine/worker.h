@@ -11,7 +11,7 @@
 
 namespace sumscope {
 
-// The one thread that touches a device's tensors. It runs jobs in the order they came.
+// A thread that runs jobs in the order they came.
 class Worker {
  public:
   struct Job {
@@ -19,7 +19,8 @@ class Worker {
     std::function<void()> run;  // must not throw
   };
 
-  Worker() : thread_([this] { work(); }) {}
+  // `rest` is called after a second without a job, and at the end.
+  explicit Worker(std::function<void()> rest = [] {}) : rest_(std::move(rest)), thread_([this] { work(); }) {}
   ~Worker() { stop(); }
 
   void submit(Job job);
@@ -30,6 +31,7 @@ class Worker {
  private:
   void work();
 
+  const std::function<void()> rest_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<Job> jobs_;  // the front one is running

@@ -1,14 +1,13 @@
 /** The paper's Table 1: what each configuration of model and input predicts, compared with S_full. */
-import type { Row } from "../engine/addon.js";
+import type { Tempering } from "../engine/addon.js";
 import type { Meter } from "../engine/meter.js";
-import type { Model, Prediction } from "../engine/model.js";
+import type { Prediction } from "../engine/model.js";
 import type { Scorer } from "../engine/scorer.js";
 import type { Decision } from "../record.js";
 import { rounded } from "../rounding.js";
+import type { Tokenizer } from "../text/tokenizer.js";
 
 const TOP_TOKENS = 3;
-/** Bounds the memory of a comparison, which holds whole distributions. */
-const DECISIONS_PER_COMPARISON = 128;
 
 export interface Predictions {
   full: Prediction;
@@ -20,71 +19,58 @@ export interface Predictions {
 export type Comparison = Pick<Decision, "distance" | "probability" | "logProbability" | "top">;
 
 /** What a summarizer predicts for every decision when it reads `ids`. One pass. */
-export async function predict(scorer: Scorer, ids: readonly number[], meter: Meter): Promise<Prediction> {
-  const { model } = scorer;
-  return { model, states: await model.states(scorer.row(model.wrap(ids), scorer.queries()), meter) };
+export function predict(scorer: Scorer, ids: readonly number[], meter: Meter): Promise<Prediction> {
+  return scorer.model.predict({ row: scorer.row(ids, scorer.queries()) }, meter);
 }
 
-/** LM∅, asked to fill a mask after the summary so far: given an empty source, pre-trained BART just stops. */
-export async function predictByFilling(
-  lm: Model,
-  summary: readonly number[],
-  meter: Meter,
-): Promise<Prediction> {
-  const { tokenizer, search, shape } = lm.checkpoint;
-  const states = new Float32Array(summary.length * shape.width);
-  await Promise.all(
-    summary.map(async (token, decision) => {
-      const before = summary.slice(0, decision);
-      const row: Row = {
-        source: lm.wrap([...before, tokenizer.mask!]),
-        prefix: Int32Array.from([search.start, tokenizer.bos, ...before]),
-        positions: Int32Array.of(decision + 1),
-        tokens: Int32Array.of(token),
-      };
-      states.set(await lm.states(row, meter), decision * shape.width);
-    }),
-  );
-  return { model: lm, states };
-}
-
-/** For each decision, what the configurations make of its token, and how far each is from S_full. */
+/** For each token of the summary, what the configurations make of it, and how far each is from S_full. */
 export async function compare(
-  scorer: Scorer,
-  { full, ...ablated }: Predictions,
+  { full, empty, lm, other }: Predictions,
+  summary: readonly number[],
+  tempering: Tempering,
+  tokenizer: Tokenizer,
   meter: Meter,
 ): Promise<Comparison[]> {
-  const entries = Object.entries({ full, ...ablated }).filter(([, prediction]) => prediction);
-  const { tokenizer } = scorer.model.checkpoint;
+  const predictions = other ? [full, empty, lm, other] : [full, empty, lm];
+  const values = await full.model.compare(predictions, summary, tempering, TOP_TOKENS, meter);
 
-  async function comparePart(first: number): Promise<Comparison[]> {
-    const tokens = scorer.summary.slice(first, first + DECISIONS_PER_COMPARISON);
-    const parts = entries.map(([, { model, states }]) => {
-      const { width } = model.checkpoint.shape;
-      return { model, states: states.subarray(first * width, (first + tokens.length) * width) };
-    });
-    const found = await scorer.model.compare(parts, tokens, scorer.tempering, TOP_TOKENS, meter);
-
-    return tokens.map((_, i) => {
-      const each = <T>(read: (at: number) => T, skip = 0): Record<keyof Predictions, T> =>
-        Object.fromEntries(
-          entries.map(([name], c) => [name, read(c * tokens.length + i)]).slice(skip),
-        ) as Record<keyof Predictions, T>;
-      return {
-        distance: each((at) => rounded(found.distance[at]), 1),
-        probability: each((at) => rounded(found.probability[at])),
-        logProbability: each((at) => rounded(found.logProbability[at])),
-        top: each((at) =>
-          Array.from(found.topIds.subarray(at * TOP_TOKENS, (at + 1) * TOP_TOKENS), (id, rank) => ({
-            id,
-            text: tokenizer.textOf(id),
-            probability: rounded(found.topProbabilities[at * TOP_TOKENS + rank]),
-          })),
-        ),
-      };
-    });
+  /** Reads the numbers of the next configuration of the next token. */
+  let at = 0;
+  function next(): {
+    distance: number;
+    probability: number;
+    logProbability: number;
+    top: Decision["top"]["full"];
+  } {
+    const top = [];
+    for (let rank = at + 3; rank < at + 3 + TOP_TOKENS; rank++) {
+      const id = values[rank];
+      top.push({ id, text: tokenizer.textOf(id), probability: rounded(values[rank + TOP_TOKENS]) });
+    }
+    const found = {
+      distance: rounded(values[at]),
+      probability: rounded(values[at + 1]),
+      logProbability: rounded(values[at + 2]),
+      top,
+    };
+    at += 3 + 2 * TOP_TOKENS;
+    return found;
   }
 
-  const firsts = [...scorer.summary.keys()].filter((i) => i % DECISIONS_PER_COMPARISON === 0);
-  return (await Promise.all(firsts.map(comparePart))).flat();
+  return summary.map(() => {
+    const [full, empty, lm, other] = predictions.map(next);
+    const comparison: Comparison = {
+      distance: { empty: empty.distance, lm: lm.distance },
+      probability: { full: full.probability, empty: empty.probability, lm: lm.probability },
+      logProbability: { full: full.logProbability, empty: empty.logProbability, lm: lm.logProbability },
+      top: { full: full.top, empty: empty.top, lm: lm.top },
+    };
+    if (other) {
+      comparison.distance.other = other.distance;
+      comparison.probability.other = other.probability;
+      comparison.logProbability.other = other.logProbability;
+      comparison.top.other = other.top;
+    }
+    return comparison;
+  });
 }

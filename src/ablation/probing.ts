@@ -3,7 +3,7 @@ import type { Scorer } from "../engine/scorer.js";
 import type { Source } from "../record.js";
 import { onlySentences } from "./partial.js";
 
-/** S_part: the tempered log-probability of each decision given each set of sentences. [decisions, sets] */
+/** S_part: the log-probability of each decision given each set of sentences. [decisions, sets] */
 export async function probe(
   scorer: Scorer,
   source: Source,
@@ -15,7 +15,7 @@ export async function probe(
   const answers = await Promise.all(
     sets.map((set) => scorer.ask(onlySentences(source, set), queries, meter)),
   );
-  return decisions.map((_, i) => answers.map(({ tempered }) => tempered[i]));
+  return decisions.map((_, i) => answers.map((answer) => answer[i]));
 }
 
 /** log P_sent: [decisions, sentences] */

@@ -1,39 +1,46 @@
 import { addPairs } from "../ablation/fusion.js";
 import type { Method } from "../attribution/method.js";
+import { Scorer } from "../engine/scorer.js";
 import { FORMAT, type SummaryRecord } from "../record.js";
-import { readSource } from "../text/source.js";
+import { VERSION } from "../version.js";
 import type { Intake } from "./intake.js";
+import { keptDecisions } from "./reuse.js";
 import { ablate } from "./steps/ablate.js";
 import { attribute } from "./steps/attribute.js";
 import type { Context } from "./steps/context.js";
 import { evaluate } from "./steps/evaluate.js";
-import { reusable } from "./steps/reuse.js";
+import { read } from "./steps/read.js";
 import { select } from "./steps/select.js";
-import { summarize } from "./steps/summarize.js";
+import { generate, givenSummary, stillGenerated } from "./steps/summarize.js";
 
 /** One document, from its text to its record. */
 export async function analyse(context: Context, intake: Intake, methods: Method[]): Promise<SummaryRecord> {
-  const { id, models, settings, tokenizer } = context;
-  const { source, total } = await readSource(intake.source, tokenizer, settings.maxSourceTokens - 2);
-  if (source.truncated) {
-    context.warn("TRUNCATED", `the model read only the first ${source.tokens.length} of its ${total} tokens`);
-  }
+  const { id, settings } = context;
+  const frame = await context.frameOf(context.checkpoints.summarizer);
+  const given = await givenSummary(context, intake);
+  const source = await read(context, intake.source, frame, given?.tokens.length ?? settings.maxLength - 1);
+  const summary = given ?? (await generate(context, source, frame));
 
-  const summary = await summarize(context, source, intake);
-  const scorer = context.scorerFor(models.summarizer, summary.ids);
-  const known = intake.earlier && reusable(intake.earlier, settings, source, summary.ids);
+  // Modes and P_sent come from tempered distributions. Attribution and its tests use the model's own.
+  const model = context.models.summarizer;
+  const ids = summary.tokens.map((token) => token.id);
+  const tempered = new Scorer(model, frame, ids, context.temperingFor(ids));
+  const own = new Scorer(model, frame, ids, { temperature: 1, vocabulary: model.shape.vocabulary });
+
+  const kept = intake.earlier && keptDecisions(intake.earlier, settings, source, summary.tokens);
   const record: SummaryRecord = {
     format: FORMAT,
+    version: VERSION,
     id,
     settings,
     source,
-    summary: { text: tokenizer.decode(summary.ids).text, generated: summary.generated },
-    decisions: known ?? (await ablate(context, scorer, source, summary)),
+    summary: { text: summary.text, generated: !given || stillGenerated(context, intake.earlier, source) },
+    decisions: kept ?? (await ablate(context, tempered, source, summary)),
   };
 
-  if (settings.fusion) await addPairs(scorer, source, record.decisions, context.meter("fusion"));
+  if (settings.fusion) await addPairs(tempered, source, record.decisions, context.meter("fusion"));
   const selected = methods.length > 0 ? select(context, record) : [];
-  for (const method of methods) await attribute(context, scorer, record, selected, method);
-  if (settings.evaluate) await evaluate(context, scorer, record, selected);
+  for (const method of methods) await attribute(context, { own, tempered }, record, selected, method);
+  if (settings.evaluate) await evaluate(context, own, record, selected);
   return record;
 }

@@ -1,11 +1,13 @@
-/** A dry run: the real analysis and the real scheduler, over a stand-in for the device that only counts. */
-import type { Arrays, Job, Operation, Outcome, Request, Row } from "../engine/addon.js";
+/** A dry run: the real analysis and the real scheduler, over a runner that only counts. */
+import { parametersOf } from "../checkpoints/tensors.js";
+import type { EditedRow, Job, Operation, Outcome, Requests } from "../engine/addon.js";
 import { measureRate, type Runner } from "../engine/engine.js";
-import { expectedLength, type Model } from "../engine/model.js";
+import { elementBytes, expectedLength, Model } from "../engine/model.js";
 import { Scheduler } from "../engine/scheduler.js";
 import { seededUniforms } from "../random.js";
 import type { SummaryRecord } from "../record.js";
-import type { Loaded, Roles } from "./models.js";
+import { type Checkpoints, distinct, mapRoles } from "./checkpoints.js";
+import type { Loaded } from "./models.js";
 
 export interface WorkEstimate {
   documents: number;
@@ -15,7 +17,7 @@ export interface WorkEstimate {
   /** The largest pass's working memory, and the models' weights, in bytes. */
   workingBytes: number;
   weightBytes: number;
-  /** This device's measured rate at large matrix products, in GFLOP/s. */
+  /** The measured rate at large matrix products, in GFLOP/s, of all the devices together. */
   rate: number;
 }
 
@@ -23,81 +25,80 @@ export interface WorkEstimate {
 const CTX_SHARE = 0.7;
 const SHARE_OF_RATE = 0.75;
 
-export async function rehearse(
-  { engine, scheduler, models }: Loaded,
-  analyse: (models: Roles<Model>) => AsyncIterable<SummaryRecord>,
+export async function dryRun(
+  checkpoints: Checkpoints,
+  devices: Loaded[],
+  analyse: (device: Loaded) => AsyncIterable<SummaryRecord>,
 ): Promise<WorkEstimate> {
-  const all = [models.summarizer, models.lm, models.other].filter((model) => model !== undefined);
-  const dry = new Scheduler(new Understudy(all), { ...scheduler.limits });
-  const [summarizer, lm, other] = all.map((model) => model.on(dry));
+  const [{ engine, ...real }] = devices;
+  const { dtype } = engine.device;
+  const scheduler = new Scheduler(new DryRunner(), real.scheduler.limits);
+  const models = await mapRoles(real.models, ({ shape, index }) => new Model(shape, index, scheduler, dtype));
   let documents = 0;
-  for await (const record of analyse({ summarizer, lm, other })) documents += Number(record !== undefined);
+  for await (const record of analyse({ engine, scheduler, models }))
+    documents += Number(record !== undefined);
 
-  const { passes, gflop, plannedBytes } = dry.takeUsage();
-  const rate = await measureRate(engine);
-  const weightBytes = all.reduce((sum, model) => sum + model.weightBytes, 0);
+  const { passes, gflop, plannedBytes: workingBytes } = scheduler.takeUsage();
+  const rates = await Promise.all(devices.map(({ engine }) => measureRate(engine)));
+  const rate = rates.reduce((sum, rate) => sum + rate);
+  const parameters = distinct(checkpoints).reduce((sum, { tensors }) => sum + parametersOf(tensors), 0);
+  const weightBytes = parameters * elementBytes(dtype);
   return {
     documents,
     passes,
     gflop,
     seconds: gflop / (rate * SHARE_OF_RATE),
-    workingBytes: plannedBytes,
+    workingBytes,
     weightBytes,
     rate,
   };
 }
 
 /** Answers every request at once, with numbers of the right shape that lead to a typical amount of work. */
-class Understudy implements Runner {
+class DryRunner implements Runner {
   readonly #pool = Float32Array.from(seededUniforms(4099, "estimate"));
   #drawn = 0;
 
-  constructor(private readonly models: Model[]) {}
-
-  submit<O extends Operation>(operation: O, request: Request<O>): Job<Outcome<O>> {
-    const answer = this.#answers[operation] as (request: Request<O>) => Arrays<O>;
-    return {
-      result: Promise.resolve({ arrays: answer(request), seconds: 0, peakBytes: 0 }),
-      cancel() {},
-      flop: () => 0,
-    };
+  submit<O extends Operation>(operation: O, request: Requests[O]): Job<Outcome> {
+    const values = this.#answers[operation]!(request);
+    return { result: Promise.resolve({ values, seconds: 0, peakBytes: 0 }), cancel() {}, flop: () => 0 };
   }
 
-  readonly #answers: { [O in Operation]?: (request: Request<O>) => Arrays<O> } = {
-    score: ({ rows }) => ({ values: this.#draw(2 * queries(rows)).map((x) => Math.log(x ** 8 + 1e-9)) }),
-    states: ({ model, rows }) => ({ values: new Float32Array(queries(rows) * this.#width(model)) }),
-    attention: ({ rows }) => ({
-      values: this.#draw(queries(rows) * Math.max(...rows.map((row) => row.source.length))),
-    }),
+  readonly #answers: { [O in Operation]?: (request: Requests[O]) => Float32Array } = {
+    score: ({ rows }) => this.#draw(sum(rows, scoredQueries)).map((x) => Math.log(x ** 8 + 1e-9)),
+    predict: () => new Float32Array(),
+    attention: ({ rows }) => this.#draw(sum(rows, (row) => row.positions.length * row.source.length)),
     compare: ({ predictions, tokens, top }) => {
-      const zeros = new Float32Array(predictions.length * tokens.length * top);
-      const isCtx = this.#draw(tokens.length).map((x) => Number(x < CTX_SHARE));
-      const distance = zeros.map((_, i) => 2 * isCtx[i % tokens.length]);
-      return { distance, probability: zeros, logProbability: zeros, topIds: zeros, topProbabilities: zeros };
+      const columns = 3 + 2 * top;
+      const distances = this.#draw(tokens.length).map((x) => (x < CTX_SHARE ? 2 : 0));
+      const perToken = predictions.length * columns;
+      return new Float32Array(tokens.length * perToken).map((_, i) =>
+        i % columns ? 0 : distances[Math.floor(i / perToken)],
+      );
     },
-    generate: ({ model, sources, search }) => {
+    generate: ({ sources, search }) => {
+      const forced = search.forcedFirst === undefined ? [] : [search.forcedFirst];
       const length = Math.max(1, Math.min(expectedLength(search), search.maxLength - 4));
-      return {
-        lengths: new Float32Array(sources.length).fill(length),
-        ids: new Float32Array(sources.length * length).fill(sources[0][1]),
-        states: new Float32Array(sources.length * length * this.#width(model)),
-      };
+      const values = new Float32Array(sources.length * search.maxLength).fill(-1);
+      sources.forEach((source, i) => {
+        values.set(
+          [...forced, ...Array<number>(length).fill(source[source.length >> 1])],
+          i * search.maxLength,
+        );
+      });
+      return values;
     },
-    integrate: ({ path: { row } }) => ({
-      scores: this.#draw(row.positions.length * row.source.length).map((x) => x * 1e-9),
-      difference: new Float32Array(row.positions.length),
-    }),
+    integrate: ({ path: { row } }) =>
+      this.#draw(row.positions.length * (row.source.length + 1)).map((x) => x * 1e-9),
   };
 
   #draw(count: number): Float32Array {
     return new Float32Array(count).map(() => this.#pool[this.#drawn++ % this.#pool.length]);
   }
-
-  #width(model: number): number {
-    return this.models[model].checkpoint.shape.width;
-  }
 }
 
-function queries(rows: Row[]): number {
-  return rows.reduce((sum, row) => sum + row.positions.length, 0);
-}
+const sum = <T>(items: T[], measure: (item: T) => number): number =>
+  items.reduce((sum, item) => sum + measure(item), 0);
+
+const scoredQueries = ({ positions, edits }: EditedRow): number =>
+  positions.length * (edits ? edits.length / 4 : 1);

@@ -1,55 +1,124 @@
+import { Stream } from "../engine/meter.js";
 import { aborted } from "../errors.js";
 
+export interface Pacing {
+  /** How many items to work on at a time. */
+  width: number;
+  /**
+   * Lets finished items pass a slow one: after they have waited so long for it, or when so many are waiting.
+   * Without this, the order is strict, and an item counts toward `width` until it has been given.
+   */
+  overtaking?: { milliseconds: number; backlog: number };
+  signal?: AbortSignal;
+}
+
+interface Slot<Result> {
+  finished?: { at: number; take(): Result };
+}
+
 /**
- * Maps up to `width` items at a time, and gives the results in the items' order, each as soon as it is ready
- * even if the next item is slow to come. Work in flight is cancelled when the consumer stops.
+ * Maps several items at a time, and gives the results in the items' order. Each group has all that became ready while
+ * the consumer was busy, and comes even if the next item is slow to. Work is cancelled when the consumer stops.
  */
 export async function* mapInOrder<Item, Result>(
   items: Iterable<Item> | AsyncIterable<Item>,
-  width: number,
-  map: (item: Item, index: number, signal: AbortSignal) => Promise<Result>,
-  signal?: AbortSignal,
-): AsyncGenerator<Result> {
+  { width, overtaking, signal }: Pacing,
+  map: (item: Item, index: number, signal: AbortSignal, stream: Stream) => Promise<Result>,
+): AsyncGenerator<Result[]> {
+  const { milliseconds = Infinity, backlog = 0 } = overtaking ?? {};
   const stop = new AbortController();
-  let interrupt: ((error: Error) => void) | undefined;
-  const cancel = (): void => {
-    stop.abort(signal?.reason);
-    interrupt?.(aborted(stop.signal));
-  };
-  signal?.addEventListener("abort", cancel);
+  const stream = new Stream();
+  const [room, news] = [new Bell(), new Bell()];
+  let slots: Slot<Result>[] = [];
+  let working = 0;
 
-  // A generator queues its `next` calls, so the items are still read one by one.
-  const source = (async function* () {
-    yield* items;
-  })();
-  let index = 0;
-  function start(): Promise<IteratorResult<Result, undefined>> {
-    const slot = source
-      .next()
-      .then(async (next) =>
-        next.done
-          ? { done: true as const, value: undefined }
-          : { value: await map(next.value, index++, stop.signal) },
-      );
-    slot.catch(() => {}); // thrown in its turn
-    return slot;
+  function begin(work: Promise<Result>): void {
+    const slot: Slot<Result> = {};
+    function finish(take: () => Result): void {
+      slot.finished = { at: performance.now(), take };
+      working--;
+      room.ring();
+      news.ring();
+    }
+    slots.push(slot);
+    working++;
+    work.then(
+      (result) => finish(() => result),
+      (error: unknown) =>
+        finish(() => {
+          throw error;
+        }),
+    );
   }
 
+  async function feed(): Promise<void> {
+    let index = 0;
+    for await (const item of items) {
+      if (stop.signal.aborted) return;
+      begin(map(item, index++, stop.signal, stream));
+      while (!stop.signal.aborted && (working >= width || slots.length >= width + backlog)) await room.wait();
+      if (stop.signal.aborted) return;
+    }
+  }
+
+  /** Those that nothing unfinished precedes, and those that have waited long enough. */
+  function ready(): Slot<Result>[] {
+    const unfinished = slots.findIndex(({ finished }) => !finished);
+    const crowded = overtaking && slots.length >= width + backlog;
+    const overdue = crowded ? Infinity : performance.now() - milliseconds;
+    return slots.filter(
+      ({ finished }, i) => finished && (unfinished < 0 || i < unfinished || finished.at <= overdue),
+    );
+  }
+
+  function cancel(): void {
+    stop.abort(signal?.reason);
+    room.ring();
+    news.ring();
+  }
+
+  signal?.addEventListener("abort", cancel);
+  const ticks = overtaking && setInterval(() => news.ring(), milliseconds / 4).unref();
   try {
-    const slots = signal?.aborted ? [] : Array.from({ length: width }, start);
-    while (true) {
-      if (signal?.aborted) throw aborted(signal);
-      const next = await new Promise<IteratorResult<Result, undefined>>((resolve, reject) => {
-        interrupt = reject;
-        slots.shift()!.then(resolve, reject);
+    if (signal?.aborted) throw aborted(signal);
+    // Not awaited: the items may be waiting for input that never comes. Their failure is thrown in its turn.
+    const feeding = feed();
+    void feeding
+      .catch(() => begin(feeding as Promise<never>))
+      .finally(() => {
+        stream.open = false;
+        news.ring();
       });
-      if (next.done) return;
-      slots.push(start());
-      yield next.value;
+    while (stream.open || slots.length > 0) {
+      if (signal?.aborted) throw aborted(signal);
+      const group = new Set(ready());
+      if (group.size === 0) await news.wait();
+      else yield* resultsOf(group);
+      slots = slots.filter((slot) => !group.has(slot));
+      room.ring();
     }
   } finally {
+    clearInterval(ticks);
     signal?.removeEventListener("abort", cancel);
-    stop.abort();
-    source.return().catch(() => {}); // not awaited: the items may be waiting for input that never comes
+    cancel();
+  }
+}
+
+/** The results before a failure are given, and then it is thrown. */
+function* resultsOf<Result>(group: Set<Slot<Result>>): Generator<Result[]> {
+  const results: Result[] = [];
+  try {
+    for (const { finished } of group) results.push(finished!.take());
+  } finally {
+    if (results.length > 0) yield results;
+  }
+}
+
+/** Wakes the one who waits for a change, if one does. */
+class Bell {
+  ring = (): void => {};
+
+  wait(): Promise<void> {
+    return new Promise((resolve) => (this.ring = resolve));
   }
 }

@@ -1,17 +1,19 @@
 /** Checks what a caller hands in, and puts documents and stored records into one form. */
 import { z } from "zod";
 import { type Document, MAX_DOCUMENT_CHARACTERS } from "../document.js";
-import { SumscopeError } from "../errors.js";
+import { firstIssue, SumscopeError } from "../errors.js";
 import { recordSchema, type SummaryRecord } from "../record.js";
-import { clean, joinSentences, resplit, type SplitText, splitText } from "../text/source.js";
+import { clean, joinSentences, type SplitText, splitText } from "../text/source.js";
+import { keptSplit } from "./reuse.js";
 
 export type Input = Document | SummaryRecord;
 
 export interface Intake {
   id: string;
   source: SplitText;
+  /** As it was given. */
   summary?: string;
-  /** The stored record that this came from. */
+  /** The stored record that this came from, if its summary is that record's. */
   earlier?: SummaryRecord;
 }
 
@@ -28,21 +30,22 @@ export function reject(id: string, cause: string): never {
 
 /** `fallbackId` names a document that has no id. */
 export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Intake {
-  const given = Object(input) as { id?: string | number; format?: unknown; decisions?: unknown };
+  const given = Object(input) as {
+    id?: string | number;
+    format?: unknown;
+    decisions?: unknown;
+    earlier?: SummaryRecord;
+  };
   const id = String(given.id ?? fallbackId);
   function parse<T>(schema: z.ZodType<T>): T {
     const { data, error } = schema.safeParse(input);
-    if (error) reject(id, `is malformed (${[...error.issues[0].path, error.issues[0].message].join(": ")})`);
+    if (error) reject(id, `is malformed (${firstIssue(error)})`);
     return data;
   }
 
   if (given.format !== undefined && given.decisions !== undefined) {
     const earlier = parse(recordSchema);
-    const source =
-      earlier.settings.verbatim && !verbatim
-        ? splitText(earlier.source.text, false)
-        : resplit(earlier.source);
-    return { id, source, summary: earlier.summary.text, earlier };
+    return { id, source: keptSplit(earlier, verbatim), summary: earlier.summary.text, earlier };
   }
 
   const { text, sentences, summary } = parse(documentSchema);
@@ -51,9 +54,10 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
   if (characters > MAX_DOCUMENT_CHARACTERS) {
     reject(id, `has ${characters} characters, above the limit of ${MAX_DOCUMENT_CHARACTERS}`);
   }
-  const source = sentences ? joinSentences(sentences, verbatim) : splitText(text!, verbatim);
+  let source: SplitText;
+  if (given.earlier) source = keptSplit(given.earlier, verbatim);
+  else source = sentences ? joinSentences(sentences, verbatim) : splitText(text!, verbatim);
   if (source.sentences.length === 0) reject(id, "is blank");
-  if (summary == null) return { id, source };
-  if (clean(summary) === "") reject(id, "has a blank summary");
-  return { id, source, summary: verbatim ? summary : clean(summary) };
+  if (summary != null && clean(summary) === "") reject(id, "has a blank summary");
+  return { id, source, summary: summary ?? undefined };
 }

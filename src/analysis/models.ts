@@ -1,108 +1,77 @@
-/** The models of one analysis: read, checked against each other, and loaded into one engine. */
-import { type Checkpoint, lacksTokenizer, readCheckpoint, readTokenizer } from "../checkpoints/checkpoint.js";
-import { openStore, type Store } from "../checkpoints/store.js";
+/** The models of one analysis, loaded on each device. */
+import type { Checkpoint } from "../checkpoints/checkpoint.js";
 import { Engine } from "../engine/engine.js";
-import { Model } from "../engine/model.js";
+import { CPU_LIMITS, gpuLimits } from "../engine/limits.js";
+import { Call, Meter } from "../engine/meter.js";
+import { loadNetwork, Model } from "../engine/model.js";
 import { Scheduler } from "../engine/scheduler.js";
-import { SumscopeError } from "../errors.js";
-import type { ModelIdentity } from "../record.js";
+import { Scorer } from "../engine/scorer.js";
 import type { Setup } from "../setup/cache.js";
-import type { Tokenizer } from "../text/tokenizer.js";
-import type { ModelOptions, Observers } from "./options.js";
+import { type Checkpoints, mapRoles, type Roles } from "./checkpoints.js";
+import type { ModelOptions } from "./options.js";
 
-export interface Roles<T> {
-  summarizer: T;
-  lm: T;
-  other?: T;
-}
-
-/** `tokenizer` is the one given apart from the models, if any. */
-export type Checkpoints = Roles<Checkpoint> & { tokenizer?: ModelIdentity };
-
+/** One device with its own copy of the models. */
 export interface Loaded {
   engine: Engine;
   scheduler: Scheduler;
   models: Roles<Model>;
 }
 
-const DEFAULT_BATCH_ROWS = 100;
-/** More makes a CPU no faster, only slower to cancel. */
-const CPU_MEMORY = 2 ** 30;
-/** The rest is for what the estimates miss, and for fragments. */
-const GPU_MEMORY_SHARE = 0.6;
-
-export function setupOf({ signal, onProgress }: Observers): Setup {
-  return { signal, report: (stage, done, total) => onProgress?.({ stage, done, total }) };
-}
-
-export async function readSpareTokenizer(
-  name: string | undefined,
-  setup: Setup,
-): Promise<{ spare?: Tokenizer; store?: Store }> {
-  if (name === undefined) return {};
-  const store = await openStore(name, setup);
-  return { spare: (await readTokenizer(store)) ?? lacksTokenizer(name), store };
-}
-
-/** Fetches what is missing, and refuses models that cannot be compared. */
-export async function readCheckpoints(
-  names: ModelOptions & { model: string; lm: string },
-  setup: Setup,
-): Promise<Checkpoints> {
-  const { spare, store } = await readSpareTokenizer(names.tokenizer, setup);
-  const summarizer = await readCheckpoint(names.model, spare, setup);
-  const lm = await readCheckpoint(names.lm, spare, setup);
-  const other = names.other === undefined ? undefined : await readCheckpoint(names.other, spare, setup);
-
-  for (const { identity, tokenizer } of other ? [lm, other] : [lm]) {
-    if (tokenizer.equals(summarizer.tokenizer)) continue;
-    const cause = `${identity.name} and ${names.model} have different tokenizers`;
-    throw new SumscopeError("INVALID_MODEL", `${cause}, so their predictions cannot be compared.`);
-  }
-  if (maskOf(lm) === undefined) {
-    const remedy = "Give --lm a pre-trained model, such as facebook/bart-base.";
-    throw new SumscopeError("INVALID_MODEL", `${names.lm} has no <mask>, which LM∅ must fill. ${remedy}`);
-  }
-  return {
-    summarizer,
-    lm,
-    other,
-    tokenizer: store && { name: store.name, revision: await store.revision() },
-  };
-}
-
-/** The id of `<mask>`, if the model has an embedding for it. The published summarizers have none. */
-export function maskOf({ tokenizer: { mask }, shape }: Checkpoint): number | undefined {
-  return mask !== undefined && mask < shape.vocabulary ? mask : undefined;
-}
-
 export async function loadModels(
   checkpoints: Checkpoints,
   options: ModelOptions,
   setup: Setup,
-): Promise<Loaded> {
+): Promise<Loaded[]> {
   const { device: name, dtype, threads } = options;
-  const engine = await Engine.start({ name, dtype, threads }, setup);
-  const scheduler = new Scheduler(engine, { rows: options.batchSize ?? DEFAULT_BATCH_ROWS, memory: 0 });
-
-  async function load(checkpoint: Checkpoint): Promise<Model> {
-    const { arrays } = await engine.submit("load", { shape: checkpoint.shape, tensors: checkpoint.tensors })
-      .result;
-    const fitting = engine.device.name === "cpu" ? CPU_MEMORY : arrays.freeBytes[0] * GPU_MEMORY_SHARE;
-    scheduler.limits.memory = options.memory ?? fitting;
-    return new Model(checkpoint, arrays.model[0], scheduler, engine.device.dtype.endsWith("16") ? 2 : 4);
-  }
-
+  const engines = await Engine.startAll({ name, dtype, threads }, setup);
   try {
-    const { summarizer, lm, other } = checkpoints;
-    const models = {
-      summarizer: await load(summarizer),
-      lm: await load(lm),
-      other: other && (await load(other)),
-    };
-    return { engine, scheduler, models };
+    return await Promise.all(engines.map((engine) => loadOn(engine, checkpoints, options)));
   } catch (error) {
-    await engine.close();
+    await Promise.all(engines.map((engine) => engine.close()));
     throw error;
   }
+}
+
+async function loadOn(
+  engine: Engine,
+  checkpoints: Checkpoints,
+  { batchSize, memory }: ModelOptions,
+): Promise<Loaded> {
+  const loaded = await mapRoles(checkpoints, async (checkpoint) => ({
+    shape: checkpoint.shape,
+    index: await loadNetwork(engine, checkpoint),
+  }));
+  const [freeBytes] = (await engine.submit("freeBytes", {}).result).values;
+  const limits = engine.isCpu ? CPU_LIMITS : gpuLimits(freeBytes);
+  const scheduler = new Scheduler(engine, { ...limits, rows: batchSize, memory: memory ?? limits.memory });
+  const models = await mapRoles(
+    loaded,
+    ({ shape, index }) => new Model(shape, index, scheduler, engine.device.dtype),
+  );
+  return { engine, scheduler, models };
+}
+
+/**
+ * Many fine-tunes write a start token that nothing forces. It belongs to the opening, for supplied summaries too,
+ * and only the weights can tell.
+ */
+export async function withLearntOpenings(
+  checkpoints: Checkpoints,
+  { models, scheduler }: Loaded,
+): Promise<Checkpoints> {
+  async function settle(checkpoint: Checkpoint, model: Model): Promise<Checkpoint> {
+    const { bos, opening, search, tokenizer, shape } = checkpoint;
+    if (bos === undefined || search.forcedFirst !== undefined) return checkpoint;
+    const frame = { ...(await checkpoint.frame("", "")), opening };
+    const scorer = new Scorer(model, frame, [bos], { temperature: 1, vocabulary: shape.vocabulary });
+    const source = (await tokenizer.encode("The bridge closed on Monday.")).slice(0, shape.positions - 2);
+    const meter = new Meter("opening", new Call(new AbortController().signal));
+    const [logProbability] = await scorer.ask(source, scorer.queries(), meter);
+    return Math.exp(logProbability) > 0.5 ? { ...checkpoint, opening: [...opening, bos] } : checkpoint;
+  }
+
+  const summarizer = await settle(checkpoints.summarizer, models.summarizer);
+  const other = checkpoints.other && (await settle(checkpoints.other, models.other!));
+  scheduler.takeUsage();
+  return { ...checkpoints, summarizer, other };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
-import type { Method } from "../attribution/method.js";
+import { METHOD_NAMES, METHOD_OPTIONS, methodNamed } from "../attribution/catalogue.js";
+import type { Method, MethodOption } from "../attribution/method.js";
 import { refuse } from "../errors.js";
 import { type Costs, type Dtype, DTYPES } from "../record.js";
 
@@ -8,7 +8,7 @@ import { type Costs, type Dtype, DTYPES } from "../record.js";
 export interface ModelOptions {
   /** The summarizer: a hub name, a checkpoint folder or an exported archive. Default `facebook/bart-large-cnn`. */
   model?: string;
-  /** The pre-trained language model behind LM∅. Default `facebook/bart-base`. */
+  /** The pre-trained language model behind LM∅. Default: that of the summarizer's family. */
   lm?: string;
   /** A second summarizer, read with no source (the paper's S∅X). */
   other?: string;
@@ -16,24 +16,29 @@ export interface ModelOptions {
   tokenizer?: string;
   /** The paper's models and settings. Options given beside it win. */
   preset?: keyof typeof PRESETS;
-  /** `cpu`, `cuda` or `cuda:N`. Default `cuda` if there is a GPU. */
+  /** `cpu`, `cuda`, `cuda:N`, a list such as `cuda:0,cuda:1`, or `cuda:all`. Default `cuda` if there is a GPU. */
   device?: string;
   /** Default `fp32` on a CPU, `tf32` on CUDA. */
   dtype?: Dtype;
   threads?: number;
-  /** The most rows in one pass. Default 100. */
+  /** The most rows in one pass. Default: 100 for occlusion, and otherwise what suits the device. */
   batchSize?: number;
   /** The working memory that one pass may use, in bytes. */
   memory?: number;
 }
 
+/** Those that the built-in methods declare, such as `steps`. */
+type MethodOptions = { [Name in keyof typeof METHOD_OPTIONS]?: number };
+
 /** What to compute. Given to `open`, these are the defaults of every call. */
-export interface AnalysisOptions {
+export interface AnalysisOptions extends MethodOptions {
+  /** Frames the source, which stands at `{text}`. Default: that of the summarizer's family. */
+  prompt?: string;
   /** The beam search's settings. Default: the checkpoint's. */
   beams?: number;
   minLength?: number;
   maxLength?: number;
-  /** Counts `<s>` and `</s>`. Default: the model's limit. */
+  /** Counts the prompt and the control tokens around the source. Default: the model's limit. */
   maxSourceTokens?: number;
   /** Hand the text to the model untouched. */
   verbatim?: boolean;
@@ -49,13 +54,8 @@ export interface AnalysisOptions {
   target?: string;
   /** Keep this many of those decisions in each document, drawn by `seed`. */
   sample?: number;
-  seed?: number;
   /** Explain why the token was chosen and not this text's first token. */
   foil?: string;
-  /** Of integrated gradients. Default 16. */
-  steps?: number;
-  /** How many sentences the `s+` methods look at. Default 2. */
-  topSentences?: number;
   /** Run the four-way evaluation of each method. */
   evaluate?: boolean;
   /** Search the sentence pairs for the hard decisions. */
@@ -73,7 +73,19 @@ export interface Progress {
 
 export interface Warning {
   id: string;
-  code: "TRUNCATED" | "LENGTH_LIMIT" | "NO_DECISIONS" | "UNCONVERGED" | "FOIL_CUT";
+  code:
+    | "TRUNCATED"
+    | "LENGTH_LIMIT"
+    | "NO_DECISIONS"
+    | "UNCONVERGED"
+    | "FOIL_CUT"
+    | "SUMMARY_KEPT"
+    | "UNSHARED_TOKEN"
+    | "OVER_MEMORY"
+    // These concern a model or a device, and come once, with the first document that they affect.
+    | "NO_SAMPLING"
+    | "UNUSED_LAYERS"
+    | "PLAIN_ATTENTION";
   message: string;
 }
 
@@ -96,18 +108,23 @@ export const PRESETS = {
   "paper-xsum": { ...PAPER, model: "facebook/bart-large-xsum" },
 } as const;
 
-const DEFAULT_MODELS = { model: "facebook/bart-large-cnn", lm: "facebook/bart-base" } as const;
+const DEFAULT_MODEL = "facebook/bart-large-cnn";
 
 const whole = (least: number, most = 2 ** 31 - 1): z.ZodInt =>
   z
     .int(`a whole number from ${least}${most < 2 ** 31 - 1 ? ` to ${most}` : " up"}`)
     .min(least)
     .max(most);
+const declared = ({ least, most }: MethodOption): z.ZodType =>
+  least === undefined ? z.int("a whole number") : whole(least, most);
 const oneOf = (choices: readonly string[]): z.ZodType => z.enum(choices, `one of ${choices.join(", ")}`);
 const text = z.string("some text").regex(/\S/);
 const flag = z.boolean("true or false");
 const callback = z.instanceof(Function, { error: "a function" });
 const ownMethod = z.looseObject({ name: text, attribute: callback });
+
+// Devices in a list are of one kind. "privateuseone" is libtorch's name for a backend that a program has loaded itself.
+const DEVICES = /^(cpu(,cpu)*|(cuda|privateuseone)(:all|:\d{1,2}(,\3:\d{1,2})*)?)$/;
 
 // Each rule's message is what the option expects.
 const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
@@ -116,11 +133,14 @@ const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
   other: text,
   tokenizer: text,
   preset: oneOf(Object.keys(PRESETS)),
-  device: z.string("cpu, cuda or cuda:N").regex(/^(cpu|cuda(:\d{1,2})?)$/),
+  device: z.string("cpu, cuda or cuda:N, a list such as cuda:0,cuda:1, or cuda:all").regex(DEVICES),
   dtype: oneOf(DTYPES),
   threads: whole(1, 1024),
   batchSize: whole(1),
   memory: z.number("a number of bytes above 0").positive(),
+  prompt: z
+    .string("some text with {text} in it once")
+    .refine((prompt) => prompt.split("{text}").length === 2, "some text with {text} in it once"),
   beams: whole(1, 64),
   minLength: whole(0),
   maxLength: whole(3),
@@ -138,10 +158,10 @@ const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
   ),
   target: text,
   sample: whole(1),
-  seed: z.int("a whole number"),
   foil: text,
-  steps: whole(1, 1024),
-  topSentences: whole(1),
+  ...(Object.fromEntries(
+    Object.entries(METHOD_OPTIONS).map(([name, option]) => [name, declared(option)]),
+  ) as Record<keyof MethodOptions, z.ZodType>),
   evaluate: flag,
   fusion: flag,
   signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
@@ -177,10 +197,10 @@ export function given<T extends object>(options: T): T {
   return Object.fromEntries(entries) as T;
 }
 
-/** Fills in the preset and the default models, and refuses what can be refused before any model loads. */
-export function resolveOptions(options: OpenOptions): OpenOptions & { model: string; lm: string } {
+/** Fills in the preset and the default model, and refuses what can be refused before any model loads. */
+export function resolveOptions(options: OpenOptions): OpenOptions & { model: string } {
   const { preset } = given(options);
-  const resolved = { ...DEFAULT_MODELS, ...(preset && PRESETS[preset]), ...given(options) };
+  const resolved = { model: DEFAULT_MODEL, ...(preset && PRESETS[preset]), ...given(options) };
   methodsOf(resolved);
   return resolved;
 }

@@ -14,7 +14,8 @@ export async function attributeWith(method: Method, subject: Subject): Promise<C
   const { source, decisions, id } = subject;
   const context = `The method "${method.name}" failed on "${id}"`;
   function expect(values: unknown, length: number, what: string, valid: (value: unknown) => boolean): void {
-    if (Array.isArray(values) && values.length === length && Array.from(values).every(valid)) return;
+    if (Array.isArray(values) && values.length === length && values.findIndex((value) => !valid(value)) < 0)
+      return;
     const found = Array.isArray(values) && values.length !== length ? `, not ${values.length}` : "";
     throw new SumscopeError("INVALID_DOCUMENT", `${context}: it must give ${length} ${what}${found}.`);
   }

@@ -15,7 +15,7 @@ const PHRASE = { reach: 2, weight: 0.5 };
  */
 export const guidedOcclusion: Method = {
   name: "guided-occlusion",
-  reads: integratedGradients.reads,
+  options: integratedGradients.options,
   async attribute(subject) {
     const { source, decisions, filler } = subject;
     const ids = idsOf(source);

@@ -6,7 +6,7 @@ function inputGradientAt(layer: GradientPath["layer"], name: string): Method {
     name,
     async attribute(subject) {
       const integrals = await subject.integrate({ layer, baseline: "zero", nodes: [1], weights: [1] });
-      return integrals.map(({ scores }) => scores.slice(1, -1));
+      return integrals.map(({ tokens }) => tokens);
     },
   };
 }

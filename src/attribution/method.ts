@@ -11,16 +11,20 @@ export interface Subject {
   readonly decisions: readonly number[];
   /** The id that stands in for a masked token. */
   readonly filler: number;
-  readonly settings: { seed: number; steps: number; topSentences: number };
+  readonly settings: { seed: number; steps: number; topSentences: number; samples?: number; foil?: string };
 
   /**
    * The quantity to explain when the summarizer reads these ids: the token's log-probability, less the foil's
    * if there is one. One pass answers for all the decisions, and calls made together share batches.
    */
   objective(ids: readonly number[]): Promise<number[]>;
+  /** What the objective loses when the token at each of these positions is masked. Quicker than a call for each. */
+  occlude(positions: readonly number[]): Promise<number[][]>;
   /** log P_sent of each sentence. */
   probeSentences(): Promise<number[][]>;
-  /** The last layer's attention to each token, `<s>` and `</s>` included. */
+  /** The last layer's attention to each token of the source. The rest of it goes to the frame around them. */
+  sourceAttention(): Promise<number[][]>;
+  /** The same between two more entries: for all that the model reads before the source, and after it. */
   attention(): Promise<number[][]>;
   /** The objective's gradient times (input − baseline), integrated along the straight path between them. */
   integrate(path: GradientPath): Promise<PathIntegral[]>;
@@ -29,6 +33,7 @@ export interface Subject {
 }
 
 export interface GradientPath {
+  /** In a model without an encoder, both mean the embeddings. */
   layer: "encoder" | "embedding";
   /** Where the path starts: at a wholly masked source, or at the zero vector. */
   baseline: "masked" | "zero";
@@ -38,7 +43,9 @@ export interface GradientPath {
 }
 
 export interface PathIntegral {
-  /** For each token, `<s>` and `</s>` included. */
+  /** For each token of the source. */
+  tokens: number[];
+  /** The same between two more entries: for all that the model reads before the source, and after it. */
   scores: number[];
   /** The objective at the input, less that at a masked baseline. */
   difference: number;
@@ -54,6 +61,14 @@ export interface Attribution {
   completeness?: { error: number; difference: number };
 }
 
+/** A whole number that a method declares. Its option, its flag and its place in the settings follow from this. */
+export interface MethodOption {
+  help: string;
+  default: number;
+  least?: number;
+  most?: number;
+}
+
 /** An attribution method, built-in or your own. */
 export interface Method {
   name: string;
@@ -61,8 +76,8 @@ export interface Method {
   revision?: string;
   /** False if the scores would ignore a foil although they depend on the model. */
   contrastive?: boolean;
-  /** @internal The settings that a built-in method reads. Its stored scores outlive a change of any other. */
-  reads?: readonly (keyof Subject["settings"])[];
+  /** @internal What a built-in method reads of the settings. Its stored scores outlive a change of any other. */
+  options?: Readonly<Record<string, MethodOption>>;
   /** One result for each of the subject's decisions. A bare array is taken as its `tokens`. */
   attribute(subject: Subject): Attributions | Promise<Attributions>;
 }

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
-import { coded, messageOf, SumscopeError } from "../errors.js";
+import { coded, firstIssue, messageOf, SumscopeError } from "../errors.js";
 import type { Attribution, Method } from "./method.js";
 
 const lineSchema = z.object({
@@ -16,7 +16,7 @@ const lineSchema = z.object({
 
 function parseLine(line: string): z.infer<typeof lineSchema> {
   const { data, error } = lineSchema.safeParse(JSON.parse(line));
-  if (error) throw new Error(`"${error.issues[0].path.join(".")}": ${error.issues[0].message}`);
+  if (error) throw new Error(firstIssue(error));
   return data;
 }
 

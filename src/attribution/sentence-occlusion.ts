@@ -1,5 +1,6 @@
 import { idsOf } from "../ablation/partial.js";
 import type { Method } from "./method.js";
+import { bySentence } from "./subsets.js";
 
 /** What is lost when a token's sentence is removed. */
 export const sentenceOcclusion: Method = {
@@ -10,8 +11,9 @@ export const sentenceOcclusion: Method = {
     const sources = [ids, ...sentences.map(({ tokens: [first, end] }) => ids.toSpliced(first, end - first))];
     const [whole, ...removed] = await Promise.all(sources.map((source) => subject.objective(source)));
     return whole.map((value, decision) =>
-      sentences.flatMap(({ tokens: [first, end] }, i) =>
-        Array<number>(end - first).fill(value - removed[i][decision]),
+      bySentence(
+        subject.source,
+        removed.map((values) => value - values[decision]),
       ),
     );
   },

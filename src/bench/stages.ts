@@ -4,6 +4,8 @@ import type { Input } from "../analysis/intake.js";
 import type { ExplainOptions } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
 import { type Device, measureRate } from "../engine/engine.js";
+import { addCost } from "../engine/meter.js";
+import { Usage } from "../engine/usage.js";
 import type { Cost } from "../record.js";
 
 export interface Machine extends Device {
@@ -22,16 +24,37 @@ export interface StagesResult {
   /** What really ran. */
   device: Cost;
   seconds: number;
+  /** The share of that time in which a device had a job. */
+  busy: number;
+  /** How much of it JavaScript's main thread was at work. */
+  mainThreadSeconds: number;
+  /** For each operation: its batches, their mean rows, and the mean share that they took of their limits. */
+  batches: { operation: string; batches: number; rows: number; fill: number }[];
   /** The process's peak resident memory, weights included. */
   peakProcessBytes: number;
+}
+
+/** What has run on all the devices since the last call. */
+export function takeUsage(scope: Scope): Usage {
+  return Usage.sum(scope.devices.map(({ scheduler }) => scheduler.takeUsage()));
+}
+
+export function batchesOf({ operations }: Usage): StagesResult["batches"] {
+  return Array.from(operations, ([operation, { batches, rows, fill }]) => ({
+    operation,
+    batches,
+    rows: rows / batches,
+    fill: fill / batches,
+  }));
 }
 
 /** Touches every weight and starts the threads, so that no measurement pays for it. Then measures the device. */
 export async function warmUp(scope: Scope): Promise<Machine> {
   const plain = { methods: ["lead"], evaluate: false, fusion: false };
-  await scope.explain({ text: "The bridge closed on Monday.", summary: "It closed." }, plain);
-  const rate = await measureRate(scope.loaded.engine);
-  scope.loaded.scheduler.takeUsage();
+  const document = { text: "The bridge closed on Monday.", summary: "It closed." };
+  await Promise.all(scope.devices.map(() => scope.explain(document, plain)));
+  const rate = await measureRate(scope.devices[0].engine);
+  takeUsage(scope);
   return { ...scope.device, processor: cpus()[0]?.model.trim() ?? "unknown", rate };
 }
 
@@ -43,18 +66,14 @@ export async function benchStages(
   const machine = await warmUp(scope);
   const costs = new Map<string, Cost>();
   const onCosts: ExplainOptions["onCosts"] = (_, own) => {
-    for (const [stage, { seconds, passes, gflop }] of Object.entries(own)) {
-      const sum = costs.get(stage) ?? { seconds: 0, passes: 0, gflop: 0 };
-      costs.set(stage, {
-        seconds: sum.seconds + seconds,
-        passes: sum.passes + passes,
-        gflop: sum.gflop + gflop,
-      });
+    for (const [stage, cost] of Object.entries(own)) {
+      if (!costs.has(stage)) costs.set(stage, { seconds: 0, passes: 0, gflop: 0 });
+      addCost(costs.get(stage)!, cost);
     }
   };
 
   const counts = { documents: 0, sourceTokens: 0, decisions: 0 };
-  const start = performance.now();
+  const [start, loop] = [performance.now(), performance.eventLoopUtilization()];
   for await (const record of scope.explainAll(documents, { ...options, onCosts })) {
     counts.documents++;
     counts.sourceTokens += record.source.tokens.length;
@@ -62,7 +81,7 @@ export async function benchStages(
   }
   const seconds = (performance.now() - start) / 1000;
 
-  const usage = scope.loaded.scheduler.takeUsage();
+  const usage = takeUsage(scope);
   return {
     machine,
     ...counts,
@@ -73,6 +92,9 @@ export async function benchStages(
     })),
     device: { seconds: usage.seconds, passes: usage.passes, gflop: usage.gflop },
     seconds,
+    busy: Math.min(1, usage.seconds / scope.devices.length / seconds),
+    mainThreadSeconds: performance.eventLoopUtilization(loop).active / 1000,
+    batches: batchesOf(usage),
     peakProcessBytes: process.resourceUsage().maxRSS * 1024,
   };
 }

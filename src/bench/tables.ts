@@ -14,7 +14,24 @@ function describe({ name, dtype, threads, processor, rate }: Machine): string {
 }
 
 export function renderStages(result: StagesResult): string {
-  return renderTables([stagesTable(result)]);
+  return renderTables([stagesTable(result), batchesTable(result)]);
+}
+
+function batchesTable({ batches, busy, mainThreadSeconds, documents }: StagesResult): Table {
+  return {
+    title: "Batches",
+    head: ["operation", "batches", "mean rows", "full"],
+    align: "lrrr",
+    rows: batches.map(({ operation, batches, rows, fill }) => [
+      operation,
+      count(batches),
+      fixed(rows, 1),
+      percent(fill, 0),
+    ]),
+    notes: [
+      `The device was busy for ${percent(busy)} of the time. The main thread took ${fixed((1000 * mainThreadSeconds) / documents, 1)} ms for each document.`,
+    ],
+  };
 }
 
 function stagesTable(result: StagesResult): Table {
@@ -40,7 +57,7 @@ function stagesTable(result: StagesResult): Table {
     ],
     notes: [
       describe(machine),
-      `${fixed(seconds)} s in all, ${percent(Math.max(0, 1 - device.seconds / seconds))} of it outside the addon. Peak memory ${megabytes(result.peakProcessBytes)} MB, weights included.`,
+      `${fixed(seconds)} s in all. Peak memory ${megabytes(result.peakProcessBytes)} MB, weights included.`,
     ],
   };
 }

@@ -1,5 +1,5 @@
 /** The paper's Table 7: a method over the whole source, against the same method after sentence probing. */
-import { masked, onlyTokens } from "../ablation/partial.js";
+import { onlyTokens } from "../ablation/partial.js";
 import type { Input } from "../analysis/intake.js";
 import type { ExplainOptions } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
@@ -8,10 +8,11 @@ import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
 import type { Method, Subject } from "../attribution/method.js";
 import { tokenRanking } from "../attribution/scores.js";
 import { refuse, SumscopeError } from "../errors.js";
+import { OCCLUSION_ROWS } from "../engine/limits.js";
 import { BUDGETS } from "../evaluation/budgets.js";
 import { fillBudget } from "../evaluation/fill.js";
 import type { SummaryRecord } from "../record.js";
-import { type Machine, warmUp } from "./stages.js";
+import { type Machine, takeUsage, warmUp } from "./stages.js";
 
 export interface TwoStageOptions extends Pick<ExplainOptions, "signal" | "onProgress" | "onWarning"> {
   /** An `s+` method, or the method that it wraps. Default `occlusion`. */
@@ -77,7 +78,10 @@ export async function benchTwoStage(
   for await (const record of scope.explainAll(documents, observers)) records.push(record);
 
   // Given records, the scope runs nothing but the method.
-  const sides = [extrapolate ? firstBatchOfOcclusion(scope.loaded.scheduler.limits.rows) : plain, twoStage];
+  const sides = [
+    extrapolate ? firstBatchOfOcclusion(scope.devices[0].scheduler.limits.rows ?? OCCLUSION_ROWS) : plain,
+    twoStage,
+  ];
   const protocols = {
     perDecision: only === "summary" ? undefined : { sample: 1 },
     perSummary: only === "decision" ? undefined : {},
@@ -124,10 +128,8 @@ function firstBatchOfOcclusion(rows: number): Method {
   return {
     name: "first-batch",
     async attribute(subject) {
-      const { source, filler, decisions } = subject;
-      await Promise.all(
-        source.tokens.slice(0, rows).map((_, i) => subject.objective(masked(source, [i], filler))),
-      );
+      const { source, decisions } = subject;
+      await subject.occlude([...source.tokens.keys()].slice(0, rows - 1)); // the whole source is a row too
       return decisions.map(() => source.tokens.map(() => null));
     },
   };
@@ -167,7 +169,7 @@ class Trial implements Method {
     this.decisions += results.length;
     if (this.extrapolated) return results;
 
-    const [gap] = await this.scope.loaded.models.summarizer.checkpoint.tokenizer.encode(",");
+    const { gap } = this.scope.checkpoints.summarizer;
     const shown = results.flatMap(({ tokens, sentences }, i) => {
       const ranking = tokenRanking(tokens, sentences, source.sentences);
       const alone = subject.about(source, [subject.decisions[i]]);
@@ -194,7 +196,7 @@ class Trial implements Method {
 
   /** What has run since the last call. */
   #lap(): Timing {
-    const { passes, peakBytes, largestBatch } = this.scope.loaded.scheduler.takeUsage();
+    const { passes, peakBytes, largestBatch } = takeUsage(this.scope);
     const seconds = (performance.now() - this.#lapStart) / 1000;
     this.#lapStart = performance.now();
     return { seconds, passes, peakBytes: Math.max(0, ...peakBytes.values()), largestBatch };

@@ -1,85 +1,145 @@
 import { z } from "zod";
-import type { StoredTensor } from "../engine/addon.js";
-import { coded, SumscopeError } from "../errors.js";
+import type { Network } from "../engine/addon.js";
+import { SumscopeError } from "../errors.js";
+import { FAMILIES } from "../families/catalogue.js";
+import type { Description, Family } from "../families/family.js";
 import type { ModelIdentity } from "../record.js";
 import type { Setup } from "../setup/cache.js";
-import { type Bpe, Tokenizer } from "../text/tokenizer.js";
-import { type Config, readConfig } from "./config.js";
-import { openStore, readJson, type Store } from "./store.js";
-import { selectTensors } from "./weights/bart.js";
+import type { Tokenizer } from "../text/tokenizer.js";
+import { adapted, type Adapter, readAdapter } from "./adapter.js";
+import { type Generation, readGeneration } from "./generation.js";
+import { openStore, parseJson, type Store } from "./store.js";
+import { selectTensors } from "./tensors.js";
+import { lacksTokenizer, readTokenizer, type SavedTokenizer } from "./tokenizer.js";
 
-/** A model whose files are all at hand and checked. None of it is loaded yet. */
-export interface Checkpoint extends Config {
-  identity: ModelIdentity;
-  store: Store;
+/** All that a model's small files say. Its weights have not been looked at, or fetched. */
+export interface Outline extends Description, Generation {
+  name: string;
   tokenizer: Tokenizer;
-  tensors: StoredTensor[];
+  /** Where its configuration and its tokenizer came from. They differ for an adapter, or a borrowed tokenizer. */
+  stores: { config: Store; tokenizer: Store };
+  withWeights(): Promise<Checkpoint>;
 }
 
+/** A model whose files are all at hand and checked. None of it is loaded yet. */
+export interface Checkpoint extends Outline, Network {
+  identity: ModelIdentity;
+  /** A stored layer that the config leaves out, if there is one. */
+  spareLayer?: string;
+  /** What its decoder reads before a summary. */
+  opening: number[];
+  /** The token that the four tests put between two shown tokens that are not neighbours. */
+  gap: number;
+}
+
+export type Lender = SavedTokenizer & { store: Store };
+
 /** `spare` serves if the model has no tokenizer of its own. */
-export async function readCheckpoint(
-  name: string,
-  spare: Tokenizer | undefined,
-  setup: Setup,
-): Promise<Checkpoint> {
+export async function readOutline(name: string, spare: Lender | undefined, setup: Setup): Promise<Outline> {
   const store = await openStore(name, setup);
-  const config = await readConfig(store);
-  const tokenizer = (await readTokenizer(store)) ?? spare ?? lacksTokenizer(name);
-  if (tokenizer.size > config.shape.vocabulary) {
-    const sizes = `${tokenizer.size} tokens, but the model only ${config.shape.vocabulary}`;
+  const adapter = await readAdapter(store);
+  const base = adapter ? await baseOf(store, adapter, setup) : store;
+  const text = await base.text("config.json");
+  const config = <T>(schema: z.ZodType<T>): T => parseJson(base.name, "config.json", text ?? "{}", schema);
+  const family = familyOf(base.name, text && config(kindSchema));
+
+  const lender = (await lenderOf(store)) ?? (await lenderOf(base)) ?? spare ?? (await lacksTokenizer(base));
+  const { tokenizer } = lender;
+  const description = await family.describe({ name, config, tokenizer });
+  if (tokenizer.size > description.shape.vocabulary) {
+    const sizes = `${tokenizer.size} tokens, but the model only ${description.shape.vocabulary}`;
     throw new SumscopeError("INVALID_MODEL", `The tokenizer does not belong to ${name}: it has ${sizes}.`);
   }
-  const tensors = await selectTensors(await store.tensors(), config.shape, config.tied);
-  return {
-    ...config,
-    identity: { name: store.name, revision: await store.revision() },
-    store,
+
+  async function withWeights(): Promise<Checkpoint> {
+    const { weights, spareLayer } = selectTensors(await base.tensors("model"), description.tensors);
+    const merged = adapter ? adapted(name, adapter, await store.tensors("adapter"), weights) : weights;
+    const beyondFiles =
+      (lender === spare ? "" : lender.amendments) + (base === store ? "" : await base.revision());
+    const identity = { name: store.name, revision: await store.revision(beyondFiles) };
+    const { start, forcedFirst } = outline.search;
+    const opening = [...(description.shape.encoder.layers > 0 ? [start] : []), forcedFirst ?? []].flat();
+    const gap = tokenizer.idOf(",") ?? description.filler;
+    return { ...outline, weights: merged, spareLayer, identity, opening, gap };
+  }
+  const outline: Outline = {
+    ...description,
+    ...(await readGeneration(base, description)),
+    frame: rememberingLast(description.frame),
+    name,
     tokenizer,
-    tensors,
+    stores: { config: base, tokenizer: lender.store },
+    withWeights,
+  };
+  return outline;
+}
+
+export async function readCheckpoint(
+  name: string,
+  spare: Lender | undefined,
+  setup: Setup,
+): Promise<Checkpoint> {
+  return (await readOutline(name, spare, setup)).withWeights();
+}
+
+/** A model's tokenizer alone, to use or to lend. */
+export async function readLender(name: string, setup: Setup = {}): Promise<Lender> {
+  const store = await openStore(name, setup);
+  return (await lenderOf(store)) ?? lacksTokenizer(store);
+}
+
+export async function loadTokenizer(name: string): Promise<Tokenizer> {
+  return (await readLender(name)).tokenizer;
+}
+
+async function lenderOf(store: Store): Promise<Lender | undefined> {
+  const saved = await readTokenizer(store);
+  return saved && { ...saved, store };
+}
+
+/** A data set has one prompt, and a template is slow to render. */
+function rememberingLast(frame: Description["frame"]): Description["frame"] {
+  let last: { before: string; after: string; ids: ReturnType<typeof frame> } | undefined;
+  return (before, after) => {
+    if (last?.before !== before || last.after !== after) last = { before, after, ids: frame(before, after) };
+    return last.ids;
   };
 }
 
-/** A model's tokenizer alone. */
-export async function loadTokenizer(name: string): Promise<Tokenizer> {
-  return (await readTokenizer(await openStore(name))) ?? lacksTokenizer(name);
+/** An adapter lies beside its base, or else names it. */
+async function baseOf(
+  store: Store,
+  { base_model_name_or_path: name, revision }: Adapter,
+  setup: Setup,
+): Promise<Store> {
+  if (await store.has("config.json")) return store;
+  const context = `${store.name} is a LoRA adapter alone`;
+  if (!name)
+    throw new SumscopeError("INVALID_MODEL", `${context}, and its adapter_config.json names no base model.`);
+  return openStore(revision ? `${name}@${revision}` : name, setup).catch((cause: SumscopeError) => {
+    const message = `${context}, and its base is not to be had. ${cause.message}`;
+    throw cause.code === "MODEL_NOT_FOUND" ? new SumscopeError(cause.code, message, { cause }) : cause;
+  });
 }
 
-export function lacksTokenizer(name: string): never {
-  const remedy = "Name a model that has one with --tokenizer.";
-  throw new SumscopeError(
-    "INVALID_MODEL",
-    `${name} has no tokenizer.json, nor vocab.json and merges.txt. ${remedy}`,
-  );
-}
-
-// Checking 50,000 entries one by one would slow every start. The tokenizer library does it when it needs them.
-const vocabSchema = z.custom<Bpe["vocab"]>((vocab) => typeof vocab === "object" && vocab !== null);
-const tokenizerSchema = z.object({
-  model: z.object({
-    vocab: vocabSchema,
-    merges: z.custom<(string | string[])[]>(Array.isArray, "BART's tokenizer has merges"),
-  }),
-  added_tokens: z.array(z.object({ id: z.int(), content: z.string() })).default([]),
+const kindSchema = z.object({
+  model_type: z.string().optional(),
+  quantization_config: z.unknown().optional(),
 });
 
-export async function readTokenizer(store: Store): Promise<Tokenizer | undefined> {
-  const bpe = await readBpe(store);
-  try {
-    return bpe && new Tokenizer(bpe);
-  } catch (error) {
-    throw coded(error, "INVALID_MODEL", `Cannot use the tokenizer of ${store.name}`);
+function familyOf(name: string, kind: z.infer<typeof kindSchema> | "" | undefined): Family {
+  if (!kind) throw new SumscopeError("INVALID_MODEL", `${name} is not a model: it has no config.json.`);
+  if (kind.quantization_config) {
+    throw new SumscopeError(
+      "INVALID_MODEL",
+      `${name} is quantized (quantization_config). Give the unquantized model.`,
+    );
   }
-}
-
-async function readBpe(store: Store): Promise<Bpe | undefined> {
-  const whole = await readJson(store, "tokenizer.json", tokenizerSchema);
-  if (whole) {
-    const merges = whole.model.merges.map((merge) => (Array.isArray(merge) ? merge.join(" ") : merge));
-    return { vocab: whole.model.vocab, merges, added: whole.added_tokens };
-  }
-  const vocab = await readJson(store, "vocab.json", vocabSchema);
-  const merges = (await store.text("merges.txt"))
-    ?.split(/\r?\n/)
-    .filter((line) => line && !line.startsWith("#version"));
-  return vocab && merges && { vocab, merges, added: [] };
+  const family = FAMILIES.find(({ types }) => types.includes(kind.model_type ?? ""));
+  if (family) return family;
+  const known = FAMILIES.flatMap(({ types }) => types).join(", ");
+  throw new SumscopeError(
+    "INVALID_MODEL",
+    `${name} has the model_type ${kind.model_type}. sumscope takes ${known}.`,
+  );
 }

@@ -1,7 +1,7 @@
 /** Files from the Hugging Face hub, kept in the Python client's cache layout so that none is fetched twice. */
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
-import { mkdir, readFile, rename, rm, stat, symlink, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { aborted, coded, messageOf, SumscopeError } from "../errors.js";
@@ -19,7 +19,7 @@ const isOffline = (): boolean =>
 export const hubCache = (): string => process.env.HF_HUB_CACHE || join(home(), "hub");
 
 /** `owner/name`, with an optional `@revision`. */
-export const HUB_NAME = /^((?:\w[\w.-]*\/)?\w[\w.-]*)(?:@(\w[\w.-]*))?$/;
+export const HUB_NAME = /^((?:\w[\w.-]*\/)?\w[\w.-]*)(?:@(\w[\w.-]*(?:\/\w[\w.-]*)*))?$/;
 const COMMIT = /^[0-9a-f]{40}$/;
 
 /** The name that opens a record's model again: at its commit, if it came from the hub. */
@@ -47,6 +47,7 @@ export class HubRepository {
   readonly #folder: string;
   #headers: Record<string, string> = { "accept-encoding": "identity" };
   #online = !isOffline();
+  #reachable?: Promise<boolean>;
 
   private constructor(
     private readonly name: string,
@@ -74,6 +75,7 @@ export class HubRepository {
     if (existsSync(path)) return path;
     if (existsSync(absent) || !this.#online) return undefined;
     try {
+      if (!(await (this.#reachable ??= this.#worthAsking()))) return undefined;
       const remote = await this.#describe(this.commit, file);
       if (!remote) return await remember(absent, "").then(() => undefined);
       const blob = join(this.#folder, "blobs", remote.etag);
@@ -90,6 +92,16 @@ export class HubRepository {
     }
   }
 
+  /** Weights are fetched last. So a snapshot that has them is whole, and serves while the hub is away. */
+  async #worthAsking(): Promise<boolean> {
+    const files = await readdir(join(this.#folder, "snapshots", this.commit)).catch((): string[] => []);
+    if (!files.some((file) => /\.(safetensors|bin)$/.test(file))) return true;
+    return this.#describe(this.commit, "config.json", 3_000).then(
+      () => true,
+      () => false,
+    );
+  }
+
   async #commitOf(revision: string): Promise<string> {
     const ref = join(this.#folder, "refs", revision);
     const cached = await readTrimmed(ref);
@@ -102,9 +114,12 @@ export class HubRepository {
       );
     }
     try {
-      const remote = await this.#describe(revision, "config.json", cached ? 3_000 : 60_000);
+      const describe = (file: string): Promise<Remote | undefined> =>
+        this.#describe(revision, file, cached ? 3_000 : 60_000);
+      const remote = (await describe("config.json")) ?? (await describe("adapter_config.json"));
       if (!remote) throw this.#notFound(404);
       if (remote.commit !== cached) await remember(ref, remote.commit);
+      this.#reachable = Promise.resolve(true);
       return remote.commit;
     } catch (error) {
       if (!cached) throw this.#failure(error, "config.json");
@@ -114,7 +129,7 @@ export class HubRepository {
   }
 
   #url(revision: string, file: string): string {
-    return `${endpoint()}/${this.name}/resolve/${revision}/${file}`;
+    return `${endpoint()}/${this.name}/resolve/${encodeURIComponent(revision)}/${file}`;
   }
 
   async #describe(revision: string, file: string, patience = 60_000): Promise<Remote | undefined> {

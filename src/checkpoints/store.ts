@@ -5,32 +5,34 @@ import { readFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import type { StoredTensor } from "../engine/addon.js";
-import { coded, SumscopeError } from "../errors.js";
+import { coded, firstIssue, SumscopeError } from "../errors.js";
 import type { Setup } from "../setup/cache.js";
 import { HUB_NAME, HubRepository } from "./hub.js";
 import { readPickled, readZipped } from "./weights/pickle.js";
 import { readSafetensors } from "./weights/safetensors.js";
 import { withZip } from "./weights/zip.js";
 
-/** The small files that a model may have beside its weights. */
-export const TEXT_FILES = [
-  "config.json",
-  "generation_config.json",
-  "tokenizer.json",
-  "vocab.json",
-  "merges.txt",
+export const CONFIG_FILES = ["config.json", "generation_config.json"];
+/** These count toward a folder's revision only by what they change, since format 1's revisions leave them out. */
+const BESIDE_TOKENIZER = [
+  "tokenizer_config.json",
+  "special_tokens_map.json",
+  "added_tokens.json",
+  "chat_template.jinja",
 ];
+export const TOKENIZER_FILES = ["tokenizer.json", "vocab.json", "merges.txt", ...BESIDE_TOKENIZER];
 
 /** Marks an archive as one of ours. */
 export const ARCHIVE_MARK = { name: "sumscope.json", text: '{"format":1}' };
 
 export interface Store {
   name: string;
-  /** One of TEXT_FILES, or undefined if the model lacks it. */
+  has(file: string): Promise<boolean>;
+  /** A small file, or undefined if the model lacks it. */
   text(file: string): Promise<string | undefined>;
-  tensors(): Promise<StoredTensor[]>;
-  /** Changes whenever the files read so far do. */
-  revision(): Promise<string>;
+  tensors(kind: keyof typeof WEIGHT_FILES): Promise<StoredTensor[]>;
+  /** The hub's commit. Else it changes whenever the files read so far do, or `beyondFiles`. */
+  revision(beyondFiles?: string): Promise<string>;
 }
 
 export async function openStore(name: string, setup: Setup = {}): Promise<Store> {
@@ -52,12 +54,17 @@ export async function readJson<T>(
   schema: z.ZodType<T>,
 ): Promise<T | undefined> {
   const text = await store.text(file);
-  return reading(`${file} of ${store.name}`, () => {
-    if (text === undefined) return undefined;
+  return text === undefined ? undefined : parseJson(store.name, file, text, schema);
+}
+
+export function parseJson<T>(model: string, file: string, text: string, schema: z.ZodType<T>): T {
+  try {
     const { data, error } = schema.safeParse(JSON.parse(text));
-    if (error) throw new Error(`${error.issues[0].path.join(".")}: ${error.issues[0].message}`);
+    if (error) throw new Error(firstIssue(error));
     return data;
-  });
+  } catch (error) {
+    throw coded(error, "INVALID_MODEL", `Cannot read ${file} of ${model}`);
+  }
 }
 
 async function reading<T>(what: string, read: () => T | Promise<T>): Promise<T> {
@@ -68,7 +75,10 @@ async function reading<T>(what: string, read: () => T | Promise<T>): Promise<T> 
   }
 }
 
-const WEIGHT_FILES = { "model.safetensors": readSafetensors, "pytorch_model.bin": readPickled };
+const WEIGHT_FILES = {
+  model: { "model.safetensors": readSafetensors, "pytorch_model.bin": readPickled },
+  adapter: { "adapter_model.safetensors": readSafetensors, "adapter_model.bin": readPickled },
+};
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
 
 function looseFiles(
@@ -80,8 +90,8 @@ function looseFiles(
     return path && reading(path, async () => new TextDecoder().decode(await readFile(path)));
   }
 
-  async function tensors(): Promise<StoredTensor[]> {
-    for (const [whole, read] of Object.entries(WEIGHT_FILES)) {
+  async function tensors(kind: keyof typeof WEIGHT_FILES): Promise<StoredTensor[]> {
+    for (const [whole, read] of Object.entries(WEIGHT_FILES[kind])) {
       const shards = (await locate(whole))
         ? [whole]
         : Object.values(
@@ -95,20 +105,23 @@ function looseFiles(
       }
       if (shards.length > 0) return found;
     }
-    throw new SumscopeError("INVALID_MODEL", `${name} has neither model.safetensors nor pytorch_model.bin.`);
+    throw new SumscopeError(
+      "INVALID_MODEL",
+      `${name} has neither ${Object.keys(WEIGHT_FILES[kind]).join(" nor ")}.`,
+    );
   }
 
-  return { name, text, tensors };
+  return { name, text, tensors, has: async (file) => Boolean(await locate(file)) };
 }
 
 function folderStore(name: string): Store {
   const used = new Set<string>();
   function locate(file: string): Promise<string | undefined> {
     const path = [resolve(join(name, file))].find(existsSync);
-    if (path) used.add(path);
+    if (path && !BESIDE_TOKENIZER.includes(file)) used.add(path);
     return Promise.resolve(path);
   }
-  return { ...looseFiles(name, locate), revision: () => digest([...used].sort()) };
+  return { ...looseFiles(name, locate), revision: (beyondFiles) => digest([...used].sort(), beyondFiles) };
 }
 
 /** Only the weights and the text files are taken from an archive. Its code is never run. */
@@ -125,16 +138,17 @@ async function archiveStore(name: string): Promise<Store> {
   return {
     name,
     text,
+    has: async (file) => (await text(file)) !== undefined,
     tensors: () => reading(path, () => withZip(path, (zip) => readZipped(path, zip))),
     revision: () => digest([path]),
   };
 }
 
-async function digest(paths: string[]): Promise<string> {
+async function digest(paths: string[], more = ""): Promise<string> {
   const hash = createHash("sha256");
   for (const path of paths) {
     for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 22 }))
       hash.update(chunk as Buffer);
   }
-  return hash.digest("hex");
+  return hash.update(more).digest("hex");
 }

@@ -1,6 +1,7 @@
 /** The flags that every command which loads a model shares. Their values are checked by the library. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { OpenOptions } from "../analysis/options.js";
+import { METHOD_OPTIONS } from "../attribution/catalogue.js";
 import { list, number } from "./values.js";
 
 function bytes(text: string): number {
@@ -15,25 +16,35 @@ function decisions(text: string): string | number[] {
 
 const MODEL_FLAGS = [
   new Option("--model <name|path>", "the summarizer (default: facebook/bart-large-cnn)"),
-  new Option("--lm <name|path>", "the language model (default: facebook/bart-base)"),
+  new Option("--lm <name|path>", "the language model (default: that of the summarizer's family)"),
   new Option("--other <name|path>", "a second summarizer, read with no source"),
   new Option("--tokenizer <name|path>", "serves a folder that has no tokenizer"),
   new Option("--preset <name>", "the paper's models and settings: paper-cnndm or paper-xsum"),
 ];
 
 const DEVICE_FLAGS = [
-  new Option("--device <name>", "cpu, cuda or cuda:N (default: cuda if there is a GPU)"),
+  new Option(
+    "--device <name>",
+    "cpu, cuda, cuda:N, cuda:0,cuda:1 or cuda:all (default: cuda if there is a GPU)",
+  ),
   new Option("--dtype <name>", "fp32, tf32, fp16 or bf16 (default: fp32 on a CPU, tf32 on CUDA)"),
   new Option("--threads <n>", "CPU threads (default: one for each core)").argParser(number),
-  new Option("--batch-size <n>", "the most rows in one pass (default: 100)").argParser(number),
+  new Option(
+    "--batch-size <n>",
+    "the most rows in one pass (default: 100 for occlusion, else by tokens)",
+  ).argParser(number),
   new Option("--memory <size>", "the working memory of one pass, such as 4GB").argParser(bytes),
 ];
 
 const ABLATION_FLAGS = [
+  new Option("--prompt <text>", "frames the source, which stands at {text} (default: the family's)"),
   new Option("--beams <n>", "beams of the search (default: the checkpoint's)").argParser(number),
   new Option("--min-length <n>", "the shortest summary, in tokens").argParser(number),
   new Option("--max-length <n>", "the longest summary, in tokens").argParser(number),
-  new Option("--max-source-tokens <n>", "cut the source here, counting <s> and </s>").argParser(number),
+  new Option(
+    "--max-source-tokens <n>",
+    "cut the source here, counting the prompt and control tokens",
+  ).argParser(number),
   new Option("--verbatim", "hand the text to the model untouched"),
   new Option("--temperature <t>", "of the distributions compared (default: 0.5)").argParser(number),
   new Option("--decoder-start <kind>", "model, or bare as in the paper (default: model)"),
@@ -46,10 +57,11 @@ const ATTRIBUTION_FLAGS = [
   new Option("--decisions <which>", "ctx, all, or numbers from 0 (default: ctx)").argParser(decisions),
   new Option("--target <text>", "only the decisions that spell these words"),
   new Option("--sample <n>", "draw this many decisions in each document").argParser(number),
-  new Option("--seed <n>", "of --sample and the random method (default: 0)").argParser(number),
   new Option("--foil <text>", "explain why the token was chosen and not this"),
-  new Option("--steps <n>", "of integrated gradients (default: 16)").argParser(number),
-  new Option("--top-sentences <n>", "that the s+ methods look at (default: 2)").argParser(number),
+  ...Object.entries(METHOD_OPTIONS).map(([name, option]) => {
+    const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+    return new Option(`--${flag} <n>`, `${option.help} (default: ${option.default})`).argParser(number);
+  }),
   new Option("--evaluate", "measure each method's faithfulness with the four tests"),
 ];
 

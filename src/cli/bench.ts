@@ -61,7 +61,7 @@ async function timeTwoStage(
   const { checkInput } = await import("../input/documents.js");
   const { benchTwoStage, contenders } = await import("../bench/two-stage.js");
   const { renderTwoStage } = await import("../bench/tables.js");
-  const { hasGpu } = await import("../setup/libtorch.js");
+  const { hasGpu } = await import("../setup/gpu.js");
   const { method, only, extrapolate } = flags;
   contenders(method);
   const options = await analysisOptionsOf(command.setOptionValue("method", undefined));

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 // A command file only declares its flags when imported, and loads its work in its action: --help stays quick.
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { messageOf, SumscopeError } from "../errors.js";
 import { printable } from "../text/printable.js";
+import { DESCRIPTION, VERSION } from "../version.js";
 import { benchCommand } from "./bench.js";
 import { bigramsCommand } from "./bigrams.js";
 import { doctorCommand } from "./doctor.js";
@@ -18,12 +18,7 @@ import { runCommand } from "./run.js";
 import { statsCommand } from "./stats.js";
 import { workerCommand } from "./worker.js";
 
-const { version, description } = createRequire(import.meta.url)("../../package.json") as {
-  version: string;
-  description: string;
-};
-
-const program = new Command("sumscope").description(description).version(version).exitOverride();
+const program = new Command("sumscope").description(DESCRIPTION).version(VERSION).exitOverride();
 explainCommand(program);
 runCommand(program);
 workerCommand(program);

@@ -25,7 +25,7 @@ export function runCommand(program: Command): void {
     .argument("<data...>", "files, folders, earlier runs, or - for standard input")
     .requiredOption("--out <folder>", "the run folder")
     .option("--queue <url>", "hand the documents to workers, through Redis or Valkey")
-    .option("--look-ahead <n>", "the most documents in the queue (default: 256)", positiveInteger)
+    .option("--look-ahead <n>", "the most documents in the queue (default: 1024)", positiveInteger)
     .option("--dry-run", "count the passes, and estimate time and memory");
   addAnalysisFlags(addInputFlags(command)).action(async (data: string[], flags: Flags) => {
     const options = await analysisOptionsOf(command, { inherits: true });
@@ -88,17 +88,22 @@ async function runAndTell(
   }
 }
 
-const WARNED: Record<Warning["code"], string> = {
+/** Those that can come more than once. */
+const WARNED: Partial<Record<Warning["code"], string>> = {
   TRUNCATED: "The source was cut",
   LENGTH_LIMIT: "The summary ran into the length limit",
   NO_DECISIONS: "No decision was selected",
   UNCONVERGED: "Integrated gradients did not converge",
   FOIL_CUT: "The foil was cut to its first token",
+  SUMMARY_KEPT: "A summary was kept from other settings",
+  UNSHARED_TOKEN: "The summary has a token that not all the models share",
+  OVER_MEMORY: "A pass took more than --memory",
 };
 
 async function estimate(data: string[], options: OpenOptions, command: Command): Promise<void> {
   const { open } = await import("../analysis/scope.js");
   const { continuing } = await import("../run/continuing.js");
+  const { earlierSettings } = await import("../input/documents.js");
   const { dryRun } = await import("./dry-run.js");
   const rest = documentsOf(data, command);
   const first = await rest.next();
@@ -106,7 +111,7 @@ async function estimate(data: string[], options: OpenOptions, command: Command):
     if (!first.done) yield first.value;
     yield* rest;
   }
-  const earlier = !first.done && "settings" in first.value ? first.value.settings : undefined;
+  const earlier = first.done ? undefined : earlierSettings(first.value);
   await using scope = await withProgress((onProgress) =>
     open({ ...continuing(earlier, options), onProgress }),
   );

@@ -10,7 +10,7 @@ export function setupCommand(program: Command): void {
     .option("--cuda", "fetch the CUDA libraries even if this machine has no GPU");
 
   addAnalysisFlags(command, ["Models"]).action(async ({ cuda }: { cuda?: boolean }) => {
-    const { setup } = await import("../provision/provision.js");
+    const { setup } = await import("../provision/setup.js");
     const options = await analysisOptionsOf(command);
     const { libtorch, addon, models } = await withProgress((onProgress) =>
       setup({ ...options, cuda, onProgress }),

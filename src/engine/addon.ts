@@ -1,12 +1,17 @@
-/** The addon's whole surface. binding/addon.cpp is the other side. */
+/** The addon's whole surface. binding/operations.cpp is the other side. */
 import type { ErrorCode } from "../errors.js";
 import type { Dtype } from "../record.js";
 
+/** The encoder or the decoder. A model without an encoder has one of no layers. */
 export interface Stack {
   layers: number;
   heads: number;
-  /** The width inside a feed-forward block. */
+  /** Fewer than `heads`, where several share their keys and values. */
+  keyHeads: number;
+  headWidth: number;
+  /** The width inside a feed-forward block, which a gated one computes twice. */
   inner: number;
+  gated: boolean;
 }
 
 export interface Shape {
@@ -15,8 +20,12 @@ export interface Shape {
   width: number;
   encoder: Stack;
   decoder: Stack;
-  embeddingScale: number;
-  activation: string;
+}
+
+/** A file of binding/models, and the attributes that it reads from `self`. */
+export interface Architecture {
+  name: string;
+  settings: Record<string, number | boolean | string | Float32Array>;
 }
 
 /** Where a tensor lies: `offset` in bytes, `shape` and `strides` in elements. */
@@ -29,13 +38,39 @@ export interface StoredTensor {
   strides: number[];
 }
 
-/** For this source and this prefix, how likely is `tokens[i]` after `positions[i]` of the prefix? */
+export interface Weight extends StoredTensor {
+  /** Merged at load: the weight gains `scale * up @ down`. */
+  adapter?: { down: StoredTensor; up: StoredTensor; scale: number };
+}
+
+/** All that an engine needs to load a model. */
+export interface Network {
+  architecture: Architecture;
+  shape: Shape;
+  weights: Weight[];
+}
+
+/**
+ * For this source and this prefix, how likely is `tokens[i]` after `positions[i]` of the prefix? Each `i` is a
+ * query. A model without an encoder reads the prefix after the source, so its position -1 is the source's last.
+ */
 export interface Row {
   source: Int32Array;
   prefix: Int32Array;
   positions: Int32Array;
   tokens: Int32Array;
 }
+
+/** Makes one row of another: `[from, to)` of the source gives way to `token`, and only `query` is asked. */
+export interface Edit {
+  from: number;
+  to: number;
+  token?: number;
+  query?: number;
+}
+
+/** With `edits`, it stands for a row for each. They are four numbers each, with -1 for a field left out. */
+export type EditedRow = Row & { edits?: Int32Array };
 
 /** Logits are cut to `vocabulary` entries and divided by `temperature` before the softmax. */
 export interface Tempering {
@@ -52,8 +87,9 @@ export interface Search {
   repetitionPenalty: number;
   /** Stop when there are `beams` summaries, or only when a better one is also unlikely, or impossible. */
   stop: "full" | "unlikely" | "impossible";
+  /** What an encoder's decoder reads first. Any other goes on from its prompt. */
   start: number;
-  end: number;
+  ends: number[];
   forcedFirst?: number;
   forcedLast?: number;
 }
@@ -67,46 +103,53 @@ export interface Path {
   nodes: Float32Array;
   weights: Float32Array;
   nodesPerPass: number;
+  queriesPerPass: number;
 }
 
-/** Each operation's request, and the names of the flat arrays that it returns. A query is a position of a row. */
-export interface Operations {
-  start: [{ name: string; dtype: Dtype; threads: number; cudaLibrary: string }, "freeBytes" | "threads"];
-  load: [{ shape: Shape; tensors: StoredTensor[] }, "model" | "freeBytes"];
-  unload: [object, never];
-  save: [{ model: number; path: string; files: { name: string; text: string }[] }, never];
-  /** [queries, 2]: the token's own log-probability, and the tempered one. */
-  score: [{ model: number; rows: Row[]; tempering: Tempering }, "values"];
-  /** [queries, width] */
-  states: [{ model: number; rows: Row[] }, "values"];
-  /** [queries, longest source] */
-  attention: [{ model: number; rows: Row[] }, "values"];
-  /** [predictions, tokens], and [predictions, tokens, top] for the last two. */
-  compare: [
-    {
-      predictions: { model: number; states: Float32Array }[];
-      tokens: Int32Array;
-      tempering: Tempering;
-      top: number;
-    },
-    "distance" | "probability" | "logProbability" | "topIds" | "topProbabilities",
-  ];
-  /** [sources], then [all their tokens] and [all their tokens, width]. */
-  generate: [
-    { model: number; sources: Int32Array[]; search: Search; opening: Int32Array },
-    "lengths" | "ids" | "states",
-  ];
-  /** [queries, source length] and [queries] */
-  integrate: [{ model: number; path: Path }, "scores" | "difference"];
-  multiply: [{ size: number; times: number }, "corner"];
+/** A stack as the addon wants it: with the arithmetic of one token in one layer, for progress. */
+type CountedStack = Stack & { flop: number };
+
+/**
+ * Each operation's request. Its answer is one flat array, whose shape the comment gives. Predictions stay on the
+ * device, in numbered `slots` of each model. Logits are made for `chunk` queries at a time.
+ */
+export interface Requests {
+  /** [the CPU's threads, the devices of this kind] */
+  start: { name: string; dtype: Dtype; threads: number; cudaLibrary: string };
+  /** Turns on a GPU's kernel for packed attention, or fails if none passes its check. */
+  packAttention: object;
+  /** [1] */
+  freeBytes: object;
+  /** [1]: the model's number. */
+  load: Network & { shape: { encoder: CountedStack; decoder: CountedStack } };
+  unload: object;
+  save: { model: number; path: string; files: { name: string; text: string }[] };
+  /** [queries]: each token's log-probability. */
+  score: { model: number; rows: EditedRow[]; tempering: Tempering; chunk: number };
+  /** Fills a slot for each query. */
+  predict: { model: number; rows: EditedRow[]; slots: Int32Array };
+  /** For each row, [queries, source length]. */
+  attention: { model: number; rows: Row[] };
+  /** [tokens, predictions, 3 + 2 * top]: see binding/engine/scoring.h. */
+  compare: {
+    predictions: { model: number; slots: Int32Array }[];
+    tokens: Int32Array;
+    tempering: Tempering;
+    top: number;
+    chunk: number;
+  };
+  /** [sources, maxLength]: the tokens written, then -1. `slots` has that shape too, and takes their predictions. */
+  generate: { model: number; sources: Int32Array[]; search: Search; slots: Int32Array };
+  /** [queries, source length + 1]: the scores, then the objective's change along the path. */
+  integrate: { model: number; path: Path };
+  multiply: { size: number; times: number };
 }
 
-export type Operation = keyof Operations;
-export type Request<O extends Operation> = Operations[O][0];
-export type Arrays<O extends Operation> = Record<Operations[O][1], Float32Array>;
+export type Operation = keyof Requests;
 
-export interface Outcome<O extends Operation> {
-  arrays: Arrays<O>;
+export interface Outcome {
+  values: Float32Array;
+  /** Jobs overlap on a GPU, but no moment counts for two. */
   seconds: number;
   /** The most tensor memory that the job held, beyond the weights. */
   peakBytes: number;
@@ -120,7 +163,7 @@ export interface Job<Result> {
 }
 
 export type NativeEngine = {
-  [O in Operation]: (request: Request<O>) => Job<Outcome<O> & { code?: ErrorCode; cause?: string }>;
+  [O in Operation]: (request: Requests[O]) => Job<Outcome & { code?: ErrorCode; cause?: string }>;
 } & { stop(): void };
 
 export interface Addon {

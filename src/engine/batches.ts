@@ -1,37 +1,73 @@
-export interface Limits {
-  rows: number;
-  /** Working memory, in bytes. */
-  memory: number;
-}
+/** Which of the waiting rows make the next batch. */
+import type { Operation, Requests } from "./addon.js";
+import type { Limits } from "./limits.js";
+import type { Call } from "./meter.js";
 
-/** What batching needs to know of a row. */
-export interface Footprint {
-  /** Of its source. */
-  length: number;
+export interface Size {
+  tokens: number;
+  /** Of working memory. */
   bytes: number;
+  flop: number;
+  passes: number;
 }
 
-/** Attention pads every source to the batch's longest, so a far shorter one waits for the next batch. */
-const isFarShorter = (length: number, longest: number): boolean => longest > 2 * length + 64;
+/** One kind of native work: how its inputs are sized, put into a request, and answered from the result. */
+export interface Kind<O extends Operation, Input, Output> {
+  operation: O;
+  /** Inputs with the same key may share a batch. Without one, each runs alone. */
+  key?: string;
+  /** The most inputs in a batch, if that and not their tokens is what bounds it. */
+  rows?: number;
+  /** Whether a batch takes about as long however few it holds, so that it is worth waiting for more. */
+  gathers?: boolean;
+  size(input: Input, limits: Limits): Size;
+  request(inputs: Input[], limits: Limits): Requests[O];
+  split(values: Float32Array, inputs: Input[]): Output[];
+}
 
-/** Cuts rows into batches of similar length, longest first. A row above the memory limit goes alone. */
-export function planBatches<T extends Footprint>(rows: readonly T[], limits: Limits): T[][] {
-  const batches: T[][] = [];
-  let widest = 0;
-  for (const row of rows.toSorted((a, b) => b.length - a.length)) {
-    const batch = batches.at(-1);
-    widest = Math.max(widest, row.bytes);
-    const fits = batch && batch.length < limits.rows && (batch.length + 1) * widest <= limits.memory;
-    if (fits && !isFarShorter(row.length, batch[0].length)) {
-      batch.push(row);
-    } else {
-      batches.push([row]);
-      widest = row.bytes;
+/** Rows that one call asked for together, and that are still to run. */
+export interface Waiting<Row> {
+  call: Call;
+  rows: Row[];
+}
+
+export interface Batch<Row> {
+  rows: Row[];
+  /** The share that it takes of the limit that it comes nearest to. A batch that left a row out counts as 1. */
+  fill: number;
+}
+
+/** A lone call shares no batch with one that has asked for this many times as much. */
+const FAR_LARGER = 8;
+
+/**
+ * Lower goes first. The smaller call has the lower rank, so it is not held up by another's whole plan. In a stream
+ * each document also starts from the work done before it came, so that later ones cannot pass it for ever.
+ */
+export function rankOf({ stream, start = 0, flop }: Call): number {
+  return (stream ? start : 0) + flop;
+}
+
+/** The first rows of a queue, in its order, that keep within the limits. A row above them goes alone. */
+export function nextBatch<Row extends Size>(
+  queue: readonly Waiting<Row>[],
+  kindRows: number | undefined,
+  limits: Pick<Limits, "rows" | "tokens" | "memory">,
+): Batch<Row> {
+  const mostRows = limits.rows ?? kindRows ?? Infinity;
+  const mostTokens = mostRows === Infinity ? limits.tokens : Infinity;
+  const first = queue[0].call;
+  const rows: Row[] = [];
+  let [tokens, bytes, fill] = [0, 0, 0];
+  for (const { call, rows: waiting } of queue) {
+    if (!first.stream && call.flop > FAR_LARGER * first.flop) continue;
+    for (const row of waiting) {
+      tokens += row.tokens;
+      bytes += row.bytes;
+      fill = Math.max((rows.length + 1) / mostRows, tokens / mostTokens, bytes / limits.memory);
+      if (fill > 1) return { rows: rows.length > 0 ? rows : [row], fill: 1 };
+      rows.push(row);
     }
   }
-  return batches;
-}
-
-export function batchBytes(batch: readonly Footprint[]): number {
-  return batch.length * batch.reduce((widest, row) => Math.max(widest, row.bytes), 0);
+  return { rows, fill };
 }

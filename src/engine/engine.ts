@@ -1,12 +1,13 @@
 import { messageOf, SumscopeError } from "../errors.js";
 import type { Dtype } from "../record.js";
 import type { Setup } from "../setup/cache.js";
-import { hasGpu } from "../setup/libtorch.js";
-import type { Job, NativeEngine, Operation, Outcome, Request } from "./addon.js";
-import { cudaLibraryOf, install, load, requireInstallable } from "./load.js";
+import { hasGpu } from "../setup/gpu.js";
+import { cudaLibraryOf, install, requireInstallable } from "../setup/install.js";
+import type { Job, NativeEngine, Operation, Outcome, Requests } from "./addon.js";
+import { load } from "./load.js";
 
 export interface Device {
-  /** `cpu`, `cuda` or `cuda:N` */
+  /** Such as `cpu`, `cuda` or `cuda:1`. Several have commas between them. */
   name: string;
   dtype: Dtype;
   threads: number;
@@ -14,7 +15,7 @@ export interface Device {
 
 /** Whatever runs the addon's operations. Tests and dry runs have their own. */
 export interface Runner {
-  submit<O extends Operation>(operation: O, request: Request<O>): Job<Outcome<O>>;
+  submit<O extends Operation>(operation: O, request: Requests[O]): Job<Outcome>;
 }
 
 function unusable(device: string, cause: string): SumscopeError {
@@ -22,15 +23,21 @@ function unusable(device: string, cause: string): SumscopeError {
   return new SumscopeError("DEVICE_UNAVAILABLE", `Cannot use ${device}: ${cause}\n${remedy}`);
 }
 
+const isCuda = (name: string): boolean => name.startsWith("cuda");
+
 /** The device's name, once all is checked that can be without a download. */
 export async function usableDevice(name = hasGpu() ? "cuda" : "cpu"): Promise<string> {
-  if (name !== "cpu" && !hasGpu()) throw unusable(name, "no NVIDIA GPU is visible to this process.");
-  await requireInstallable(name !== "cpu");
+  if (isCuda(name) && !hasGpu()) throw unusable(name, "no NVIDIA GPU is visible to this process.");
+  await requireInstallable(isCuda(name));
   return name;
 }
 
 /** One device, and the thread that drives it. */
 export class Engine implements Runner {
+  /** Why this GPU does without the kernel for packed attention, if it does. */
+  plainAttention?: string;
+  /** How many devices of this kind the process can see. */
+  #siblings = 1;
   #closing?: Promise<void>;
 
   private constructor(
@@ -39,9 +46,28 @@ export class Engine implements Runner {
     readonly torchVersion: string,
   ) {}
 
+  /** An engine for each device of a list such as `cuda:0,cuda:1`, or of `cuda:all`. */
+  static async startAll(wanted: Partial<Device>, setup: Setup = {}): Promise<Engine[]> {
+    const names = (await usableDevice(wanted.name)).split(",");
+    const engines: Engine[] = [];
+    try {
+      if (names[0].endsWith(":all")) {
+        const numbered = (index: number): string => names[0].replace("all", String(index));
+        engines.push(await Engine.start({ ...wanted, name: numbered(0) }, setup));
+        names.splice(0, 1, ...Array.from({ length: engines[0].#siblings }, (_, index) => numbered(index)));
+      }
+      for (const name of names.slice(engines.length))
+        engines.push(await Engine.start({ ...wanted, name }, setup));
+      return engines;
+    } catch (error) {
+      await Promise.all(engines.map((engine) => engine.close()));
+      throw error;
+    }
+  }
+
   static async start(wanted: Partial<Device>, setup: Setup = {}): Promise<Engine> {
     const name = await usableDevice(wanted.name);
-    const cuda = name !== "cpu";
+    const cuda = isCuda(name);
     const { addon, libtorch } = await load(await install(cuda, setup));
     // CUDA can only be turned on before libtorch's first use, so do it even if this engine will not need it.
     const cudaLibrary = (hasGpu() && cudaLibraryOf(libtorch)) || "";
@@ -51,20 +77,27 @@ export class Engine implements Runner {
     const device = { name, dtype: wanted.dtype ?? (cuda ? "tf32" : "fp32"), threads: wanted.threads ?? 0 };
     const engine = new Engine(addon.createEngine(), device, addon.torchVersion);
     try {
-      device.threads = (await engine.submit("start", { ...device, cudaLibrary }).result).arrays.threads[0];
-      return engine;
+      [device.threads, engine.#siblings] = (
+        await engine.submit("start", { ...device, cudaLibrary }).result
+      ).values;
     } catch (error) {
       await engine.close();
-      throw cuda ? unusable(name, messageOf(error)) : error;
+      throw engine.isCpu ? error : unusable(name, messageOf(error));
     }
+    if (!engine.isCpu) engine.plainAttention = (await engine.native.packAttention({}).result).cause;
+    return engine;
   }
 
-  submit<O extends Operation>(operation: O, request: Request<O>): Job<Outcome<O>> {
+  get isCpu(): boolean {
+    return this.device.name === "cpu";
+  }
+
+  submit<O extends Operation>(operation: O, request: Requests[O]): Job<Outcome> {
     if (this.#closing) throw new SumscopeError("CLOSED", "The engine is closed.");
-    const job = (this.native[operation] as (request: Request<O>) => ReturnType<NativeEngine[O]>)(request);
+    const job = (this.native[operation] as (request: Requests[O]) => ReturnType<NativeEngine[O]>)(request);
     const result = job.result.then(({ code, cause, ...outcome }) => {
       if (code) throw new SumscopeError(code, `The engine failed in "${operation}": ${cause}`);
-      return outcome as Outcome<O>;
+      return outcome;
     });
     return { ...job, result };
   }
@@ -77,8 +110,7 @@ export class Engine implements Runner {
 
 /** The device's rate at large matrix products, in GFLOP/s: the best of a few tries. */
 export async function measureRate(engine: Engine): Promise<number> {
-  const size = engine.device.name === "cpu" ? 1536 : 8192;
-  const times = engine.device.name === "cpu" ? 2 : 20;
+  const [size, times] = isCuda(engine.device.name) ? [8192, 20] : [1536, 2];
   let least = Infinity;
   for (let attempt = 0; attempt < 10; attempt++) {
     least = Math.min(least, (await engine.submit("multiply", { size, times }).result).seconds);

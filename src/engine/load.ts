@@ -1,36 +1,10 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import nodeGypBuild from "node-gyp-build";
 import { messageOf, SumscopeError } from "../errors.js";
-import { addonFolder, ensureAddon } from "../setup/build.js";
-import type { Setup } from "../setup/cache.js";
-import { ensureLibtorch, libtorchFolder, missingWheels } from "../setup/libtorch.js";
-import { CMAKE, COMPILER, requireTools } from "../setup/tools.js";
+import type { Installation } from "../setup/install.js";
 import type { Addon } from "./addon.js";
-
-export interface Installation {
-  libtorch: string;
-  folder: string;
-}
-
-/** Throws if this machine lacks what `install` needs. It is quick, so it goes before any download. */
-export async function requireInstallable(cuda: boolean): Promise<void> {
-  await missingWheels(cuda);
-  if (!existsSync(await addonFolder(libtorchFolder(cuda)))) await requireTools([COMPILER, CMAKE]);
-}
-
-/** Fetches and builds whatever is missing. With everything in place it touches no network. */
-export async function install(cuda: boolean, setup: Setup): Promise<Installation> {
-  const libtorch = await ensureLibtorch(cuda, setup);
-  return { libtorch, folder: await ensureAddon(libtorch, setup) };
-}
-
-/** Where libtorch's CUDA half is, if this copy has one. */
-export function cudaLibraryOf(libtorch: string): string | undefined {
-  return [join(libtorch, "lib/libtorch_cuda.so")].find(existsSync);
-}
 
 // A process can hold only one libtorch, so the first addon loaded serves all later calls.
 let loaded: Promise<{ addon: Addon; libtorch: string }> | undefined;

@@ -1,215 +1,272 @@
-import type { Checkpoint } from "../checkpoints/checkpoint.js";
-import type { Arrays, Operation, Path, Row, Search, Tempering } from "./addon.js";
-import type { Limits } from "./batches.js";
+import type { Dtype } from "../record.js";
+import type { Edit, EditedRow, Network, Operation, Row, Search, Shape, Tempering } from "./addon.js";
+import type { Kind, Size } from "./batches.js";
+import type { Engine } from "./engine.js";
+import { OCCLUSION_ROWS } from "./limits.js";
 import type { Meter } from "./meter.js";
-import type { Answer, Kind, Scheduler, Size } from "./scheduler.js";
-import { Sizes } from "./sizes.js";
+import type { Answer, Scheduler } from "./scheduler.js";
+import { type Integration, Sizes } from "./sizes.js";
+import { Slots } from "./slots.js";
 
-/** A model, and the decoder states that stand for its predictions: [tokens, width]. */
+/** What a model predicts in the place of each of some tokens. The numbers stay on the device, in these slots. */
 export interface Prediction {
   model: Model;
-  states: Float32Array;
+  slots: number[];
 }
 
-type Integration = Omit<Path, "nodesPerPass">;
-
-/** Cuts an array into consecutive parts of these lengths. */
-function cut(values: Float32Array, lengths: number[]): Float32Array[] {
-  let end = 0;
-  return lengths.map((length) => values.subarray(end, (end += length)));
+/** A row, or with `edits`, a row for each. */
+export interface Rows {
+  row: Row;
+  edits?: Edit[];
 }
 
-/** A loaded model. Each method asks for one row's worth of work, and the scheduler makes the batches. */
+/** One row of a batch. */
+interface Variant {
+  row: Row;
+  edit?: Edit;
+}
+
+export const elementBytes = (dtype: Dtype): number => (dtype.endsWith("16") ? 2 : 4);
+
+/** Puts a model on an engine's device, and gives its number there. */
+export async function loadNetwork(
+  engine: Engine,
+  { architecture, shape, weights }: Network,
+): Promise<number> {
+  const sizes = new Sizes(shape, elementBytes(engine.device.dtype));
+  const [encoder, decoder] = [shape.encoder, shape.decoder].map((stack) => ({
+    ...stack,
+    flop: sizes.layerFlop(stack),
+  }));
+  const request = { architecture, shape: { ...shape, encoder, decoder }, weights };
+  return (await engine.submit("load", request).result).values[0];
+}
+
+/** A loaded model. Each method asks for one document's worth of work, and the scheduler makes the batches. */
 export class Model {
   readonly #sizes: Sizes;
+  readonly #slots = new Slots();
 
   constructor(
-    readonly checkpoint: Checkpoint,
-    /** Its place in the engine. */
+    readonly shape: Shape,
+    /** Its number in the engine. */
     readonly index: number,
     private readonly scheduler: Scheduler,
-    private readonly element: number,
+    dtype: Dtype,
   ) {
-    this.#sizes = new Sizes(checkpoint.shape, element);
+    this.#sizes = new Sizes(shape, elementBytes(dtype));
   }
 
-  get weightBytes(): number {
-    const sizes = this.checkpoint.tensors.map(({ shape }) => shape.reduce((size, extent) => size * extent));
-    return this.element * sizes.reduce((sum, size) => sum + size);
+  /** How many tokens it can read before a summary of this length. Without an encoder, the two share the positions. */
+  roomForSource(summary: number): number {
+    return this.shape.positions - (this.#sizes.hasEncoder ? 0 : summary);
   }
 
-  /** The same model under another scheduler. */
-  on(scheduler: Scheduler): Model {
-    return new Model(this.checkpoint, this.index, scheduler, this.element);
+  /** Each row's log-probabilities. The meter is not charged, since several stages may share an answer. */
+  score(rows: Row[], tempering: Tempering, meter: Meter): Promise<Answer<Float32Array>[]> {
+    const variants = rows.map((row) => ({ row }));
+    return this.scheduler.submit(this.#scoring(tempering), variants, meter);
   }
 
-  /** A source as the encoder reads it, between `<s>` and `</s>`. */
-  wrap(ids: readonly number[]): Int32Array {
-    const { bos, eos } = this.checkpoint.tokenizer;
-    const wrapped = new Int32Array(ids.length + 2);
-    wrapped.set(ids, 1);
-    wrapped[0] = bos;
-    wrapped[ids.length + 1] = eos;
-    return wrapped;
+  /** The same for edits of one row, in the paper's batches. */
+  occlude(rows: Rows, tempering: Tempering, meter: Meter): Promise<Float32Array[]> {
+    const kind = this.#scoring(tempering);
+    return this.#run(variantsOf(rows), meter, { ...kind, key: `edited ${kind.key}`, rows: OCCLUSION_ROWS });
   }
 
-  /** [positions, 2]. The meter is not charged, since several stages may share the answer. */
-  score(row: Row, tempering: Tempering, meter: Meter): Promise<Answer<Float32Array>> {
-    const kind: Kind<"score", Row, Float32Array> = {
-      operation: "score",
-      key: `score ${this.index} ${tempering.temperature}`,
-      size: (row) => this.#passSize(row, row.positions.length),
-      request: (rows) => ({ model: this.index, rows, tempering }),
-      split: ({ values }, rows) =>
-        cut(
-          values,
-          rows.map((row) => 2 * row.positions.length),
-        ),
-    };
-    return this.scheduler.submit(kind, row, meter);
-  }
-
-  /** [positions, width] */
-  states(row: Row, meter: Meter): Promise<Float32Array> {
-    const { width } = this.checkpoint.shape;
-    return this.#run(row, meter, {
-      operation: "states",
-      key: `states ${this.index}`,
-      size: (row) => this.#passSize(row, 0),
-      request: (rows) => ({ model: this.index, rows }),
-      split: ({ values }, rows) =>
-        cut(
-          values,
-          rows.map((row) => width * row.positions.length),
-        ),
+  async predict(rows: Rows, meter: Meter): Promise<Prediction> {
+    const variants = variantsOf(rows);
+    const slots = this.#slots.take(
+      variants.reduce((sum, variant) => sum + queriesOf(variant), 0),
+      meter.call,
+    );
+    let end = 0;
+    const inputs = variants.map((variant) => ({
+      variant,
+      slots: slots.slice(end, (end += queriesOf(variant))),
+    }));
+    await this.#run(inputs, meter, {
+      operation: "predict",
+      key: `predict ${this.index}`,
+      size: ({ variant }) => this.#passSize(variant, 0),
+      request: (inputs) => ({
+        model: this.index,
+        rows: packed(inputs.map(({ variant }) => variant)),
+        slots: joined(inputs.map(({ slots }) => slots)),
+      }),
+      split: () => [],
     });
+    return { model: this, slots };
   }
 
   /** For each position, the last layer's attention to each token of the source. */
-  attention(row: Row, meter: Meter): Promise<Float32Array[]> {
-    return this.#run(row, meter, {
+  async attention(row: Row, meter: Meter): Promise<Float32Array[]> {
+    const [weights] = await this.#run([row], meter, {
       operation: "attention",
       key: `attention ${this.index}`,
       size: (row) => ({
-        ...this.#passSize(row, 0),
+        ...this.#passSize({ row }, 0),
         bytes: this.#sizes.attentionBytes(row.source.length, row.prefix.length),
       }),
       request: (rows) => ({ model: this.index, rows }),
-      split({ values }, rows) {
-        const longest = Math.max(...rows.map((row) => row.source.length));
-        let start = -longest;
-        return rows.map(({ source, positions }) =>
-          Array.from(positions, () => values.subarray((start += longest), start + source.length)),
-        );
-      },
+      split: (values, rows) => cut(values, rows, (row) => row.positions.length * row.source.length),
     });
+    return cut(weights, [...row.positions], () => row.source.length);
   }
 
-  /** A summary by beam search, and the states that predict its tokens when the decoder starts with `opening`. */
-  generate(
+  /** All that a search writes, forced tokens and the end token too, and the predictions of those tokens. */
+  async generate(
     source: Int32Array,
     search: Search,
-    opening: number[],
     meter: Meter,
-  ): Promise<{ ids: number[]; states: Float32Array }> {
+  ): Promise<{ ids: number[]; slots: number[] }> {
     const sizes = this.#sizes;
     const steps = expectedLength(search);
-    return this.#run(source, meter, {
+    const slots = this.#slots.take(search.maxLength, meter.call);
+    const [written] = await this.#run([{ source, slots }], meter, {
       operation: "generate",
-      key: `generate ${this.index} ${JSON.stringify([search, opening])}`,
-      size: ({ length }) => ({
-        length,
+      key: `generate ${this.index} ${JSON.stringify(search)}`,
+      rows: this.scheduler.limits.searches,
+      gathers: true,
+      size: ({ source: { length } }) => ({
+        tokens: length,
         bytes: sizes.searchBytes(length, search),
         flop:
           sizes.sourceFlop(length) +
-          (search.beams + 1) * sizes.prefixFlop(steps, length) +
-          sizes.logitFlop(search.beams * steps),
+          search.beams * (sizes.prefixFlop(steps, length) + sizes.logitFlop(steps)),
         passes: 1,
       }),
-      request: (sources) => ({ model: this.index, sources, search, opening: Int32Array.from(opening) }),
-      split: ({ lengths, ids, states }) => {
-        const stateParts = cut(
-          states,
-          Array.from(lengths, (length) => length * this.checkpoint.shape.width),
-        );
-        return cut(ids, [...lengths]).map((part, i) => ({ ids: [...part], states: stateParts[i] }));
-      },
+      request: (inputs) => ({
+        model: this.index,
+        sources: inputs.map(({ source }) => source),
+        search,
+        slots: joined(inputs.map(({ slots }) => slots)),
+      }),
+      split: (values, inputs) => cut(values, inputs, () => search.maxLength),
     });
+    const length = written.indexOf(-1);
+    return { ids: Array.from(written.subarray(0, length)), slots: slots.slice(0, length) };
   }
 
-  /** Compares predictions of the same tokens with the first. */
-  compare(
+  /** Compares predictions of the same tokens with the first: [tokens, predictions, 3 + 2 * top] */
+  async compare(
     predictions: Prediction[],
-    tokens: number[],
+    tokens: readonly number[],
     tempering: Tempering,
     top: number,
     meter: Meter,
-  ): Promise<Arrays<"compare">> {
-    const flop = predictions.reduce((sum, { model }) => sum + model.#sizes.logitFlop(tokens.length), 0);
-    return this.#run(null, meter, {
+  ): Promise<Float32Array> {
+    const models = predictions.map(({ model }) => model);
+    const sum = (measure: (model: Model) => number): number =>
+      models.reduce((sum, model) => sum + measure(model), 0);
+    const [values] = await this.#run([{ predictions, tokens }], meter, {
       operation: "compare",
-      size: () => ({ length: 0, bytes: this.#sizes.logitBytes(tokens.length), flop, passes: 0 }),
-      request: () => ({
-        predictions: predictions.map(({ model, states }) => ({ model: model.index, states })),
-        tokens: Int32Array.from(tokens),
+      key: `compare ${models.map(({ index }) => index).join()} ${JSON.stringify(tempering)}`,
+      size: ({ tokens: { length } }) => ({
+        tokens: length * models.length,
+        // Four times the states, to leave the logits their share of the memory.
+        bytes: 4 * length * sum(({ shape }) => 4 * shape.width),
+        flop: sum((model) => model.#sizes.logitFlop(length)),
+        passes: 0,
+      }),
+      request: (inputs, limits) => ({
+        predictions: models.map(({ index }, i) => ({
+          model: index,
+          slots: joined(inputs.map(({ predictions }) => predictions[i].slots)),
+        })),
+        tokens: joined(inputs.map(({ tokens }) => tokens)),
         tempering,
         top,
+        chunk: this.#sizes.logitChunk(limits),
       }),
-      split: (arrays) => [arrays],
+      split: (values, inputs) =>
+        cut(values, inputs, ({ tokens }) => tokens.length * models.length * (3 + 2 * top)),
     });
+    return values;
   }
 
-  /** Integrates gradients along a path, with as many of its nodes in a pass as the limits allow. */
-  integrate(path: Integration, meter: Meter): Promise<Arrays<"integrate">> {
-    const sizes = this.#sizes;
-    const { length } = path.row.source;
-    const { prefix, positions } = path.row;
-    const nodes = path.nodes.length;
-    const pointBytes = sizes.pointBytes(length, prefix.length, path.embeddings);
-    const nodesPerPass = ({ rows, memory }: Limits): number =>
-      Math.ceil(nodes / Math.ceil(nodes / Math.max(1, Math.min(rows, Math.floor(memory / pointBytes)))));
-
-    // A backward pass for each position costs what a forward pass up to it does; sharing those adds a third.
-    const decoding = positions.reduce(
-      (sum, at) => sum + (4 / 3) * sizes.prefixFlop(at + 1, length),
-      sizes.prefixFlop(prefix.length, length) / 2,
-    );
-    const encodings =
-      (path.embeddings ? nodes * (1 + positions.length) : Number(path.baseline.length === 0)) +
-      (path.baseline.length > 0 ? 2 : 0);
-    const flop =
-      encodings * sizes.sourceFlop(length) + nodes * (decoding + 2 * sizes.logitFlop(positions.length));
-    return this.#run(null, meter, {
+  /** For each position, the integral of the gradients along a path, then the objective's change along it. */
+  async integrate(path: Integration, meter: Meter): Promise<Float32Array[]> {
+    const [rows] = await this.#run([path], meter, {
       operation: "integrate",
-      size: (_, limits) => ({
-        length,
-        bytes: nodesPerPass(limits) * pointBytes,
-        flop,
-        passes: nodes * (1 + positions.length),
-      }),
-      request: (_, limits) => ({ model: this.index, path: { ...path, nodesPerPass: nodesPerPass(limits) } }),
-      split: (arrays) => [arrays],
+      size: (path, limits) => this.#sizes.planPath(path, limits),
+      request: (_, limits) => {
+        const { nodesPerPass, queriesPerPass } = this.#sizes.planPath(path, limits);
+        return { model: this.index, path: { ...path, nodesPerPass, queriesPerPass } };
+      },
+      split: (values) => [cut(values, [...path.row.positions], () => path.row.source.length + 1)],
     });
+    return rows;
   }
 
-  #passSize({ source: { length }, prefix }: Row, logits: number): Size {
+  #scoring(tempering: Tempering): Kind<"score", Variant, Float32Array> {
+    return {
+      operation: "score",
+      key: `score ${this.index} ${tempering.temperature} ${tempering.vocabulary}`,
+      size: (variant) => this.#passSize(variant, queriesOf(variant)),
+      request: (variants, limits) => ({
+        model: this.index,
+        rows: packed(variants),
+        tempering,
+        chunk: this.#sizes.logitChunk(limits),
+      }),
+      split: (values, variants) => cut(values, variants, queriesOf),
+    };
+  }
+
+  #passSize({ row, edit }: Variant, logits: number): Size {
     const sizes = this.#sizes;
-    const flop = sizes.sourceFlop(length) + sizes.prefixFlop(prefix.length, length) + sizes.logitFlop(logits);
-    return { length, bytes: sizes.passBytes(length, prefix.length), flop, passes: 1 };
+    const source = row.source.length + (edit ? edit.from - edit.to + Number(edit.token !== undefined) : 0);
+    const prefix = edit?.query === undefined ? row.prefix.length : row.positions[edit.query] + 1;
+    const flop =
+      sizes.sourceFlop(source, edit?.from) + sizes.prefixFlop(prefix, source) + sizes.logitFlop(logits);
+    return { tokens: source + prefix, bytes: sizes.passBytes(source, prefix), flop, passes: 1 };
   }
 
   async #run<O extends Operation, Input, Output>(
-    input: Input,
+    inputs: Input[],
     meter: Meter,
     kind: Kind<O, Input, Output>,
-  ): Promise<Output> {
-    const { output, cost } = await this.scheduler.submit(kind, input, meter);
-    meter.charge(cost);
-    return output;
+  ): Promise<Output[]> {
+    const answers = await this.scheduler.submit(kind, inputs, meter);
+    for (const { cost } of answers) meter.charge(cost);
+    return answers.map(({ output }) => output);
   }
 }
 
 /** A guess at the steps of a search, for progress and estimates. Summaries end soon after they may. */
 export function expectedLength({ minLength, maxLength }: Search): number {
   return Math.min(maxLength, Math.max(minLength + 10, 28));
+}
+
+function variantsOf({ row, edits }: Rows): Variant[] {
+  return edits ? edits.map((edit) => ({ row, edit })) : [{ row }];
+}
+
+function queriesOf({ row, edit }: Variant): number {
+  return edit?.query === undefined ? row.positions.length : 1;
+}
+
+/** Neighbouring edits of one row cross to the addon as that row and a list. */
+function packed(variants: Variant[]): EditedRow[] {
+  const groups: { row: Row; numbers?: number[] }[] = [];
+  for (const { row, edit } of variants) {
+    const last = groups.at(-1);
+    if (!edit || last?.row !== row || !last.numbers) groups.push({ row, numbers: edit && [] });
+    if (edit) groups.at(-1)!.numbers!.push(edit.from, edit.to, edit.token ?? -1, edit.query ?? -1);
+  }
+  return groups.map(({ row, numbers }) => (numbers ? { ...row, edits: new Int32Array(numbers) } : row));
+}
+
+function joined(lists: (readonly number[])[]): Int32Array {
+  const all = new Int32Array(lists.reduce((sum, list) => sum + list.length, 0));
+  let end = 0;
+  for (const list of lists) for (const number of list) all[end++] = number;
+  return all;
+}
+
+/** Cuts an array into consecutive parts, one for each owner. */
+function cut<T>(values: Float32Array, owners: T[], lengthOf: (owner: T) => number): Float32Array[] {
+  let end = 0;
+  return owners.map((owner) => values.subarray(end, (end += lengthOf(owner))));
 }

@@ -1,66 +1,59 @@
-import { aborted, coded, SumscopeError } from "../errors.js";
+import { aborted, coded, RowFailure, type SumscopeError } from "../errors.js";
 import type { Cost } from "../record.js";
-import type { Arrays, Operation, Request } from "./addon.js";
-import { batchBytes, type Footprint, type Limits, planBatches } from "./batches.js";
+import type { Job, Operation, Outcome } from "./addon.js";
+import { type Batch, type Kind, nextBatch, rankOf, type Size, type Waiting } from "./batches.js";
 import type { Runner } from "./engine.js";
-import type { Meter } from "./meter.js";
-
-export interface Size extends Footprint {
-  flop: number;
-  passes: number;
-}
-
-/** One kind of native work: how its inputs are sized, put into a request, and answered from the result. */
-export interface Kind<O extends Operation, Input, Output> {
-  operation: O;
-  /** Inputs with the same key may share a batch. Without one, each runs alone. */
-  key?: string;
-  size(input: Input, limits: Limits): Size;
-  request(inputs: Input[], limits: Limits): Request<O>;
-  split(arrays: Arrays<O>, inputs: Input[]): Output[];
-}
+import type { Limits } from "./limits.js";
+import { addCost, type Call, type Meter } from "./meter.js";
+import { Usage } from "./usage.js";
 
 export interface Answer<Output> {
   output: Output;
   cost: Cost;
 }
 
-interface Task extends Size {
-  kind: Kind<Operation, unknown, unknown>;
-  input: unknown;
+type AnyKind = Kind<Operation, unknown, unknown>;
+
+/** What one `submit` asked for. */
+interface Task extends Waiting<Entry> {
   meter: Meter;
-  resolve(answer: Answer<unknown>): void;
+  answers: Answer<unknown>[];
+  unanswered: number;
+  resolve(answers: Answer<unknown>[]): void;
   reject(error: SumscopeError): void;
 }
 
-/** What the device has done. */
-export interface Usage extends Cost {
-  /** By stage, the most working memory that a job used. */
-  peakBytes: Map<string, number>;
-  /** The most that one was expected to use. */
-  plannedBytes: number;
-  largestBatch: number;
+interface Entry extends Size {
+  task: Task;
+  index: number;
+  input: unknown;
 }
 
-const unused = (): Usage => ({
-  seconds: 0,
-  passes: 0,
-  gflop: 0,
-  peakBytes: new Map(),
-  plannedBytes: 0,
-  largestBatch: 0,
-});
+/** The tasks that may share a batch. */
+interface Queue {
+  kind: AnyKind;
+  tasks: Task[];
+  /** How many other batches have gone since it last grew. */
+  passedOver: number;
+}
 
-/** One job runs while the next waits in the addon, so the device never waits for JavaScript. */
-const JOBS_IN_FLIGHT = 2;
+/** A search stops gathering when it has not grown for so many other batches, or for so long on an idle device. */
+const PATIENCE = { batches: 8, milliseconds: 50 };
+/** After a failed allocation, the memory limit doubles again each time that so many batches have succeeded. */
+const BATCHES_TO_RECOVER = 16;
 const PROGRESS_INTERVAL_MS = 200;
 
-/** Collects the work of all documents, and hands it to the device in full batches. */
+/** Collects the work of all documents. Each time the device has room for a job, it makes the most urgent batch. */
 export class Scheduler {
-  #usage = unused();
-  #waiting: Task[] = [];
-  #planned: Task[][] = [];
-  #running = 0;
+  readonly #queues = new Map<unknown, Queue>();
+  /** The calls in each batch on the device. */
+  readonly #running = new Set<Call[]>();
+  #usage = new Usage();
+  /** The arithmetic that each document in flight would have had so far, with equal shares. */
+  #clock = 0;
+  #memoryShare = 1;
+  #successes = 0;
+  #lastActive = 0;
   #waking = false;
 
   constructor(
@@ -68,24 +61,47 @@ export class Scheduler {
     readonly limits: Limits,
   ) {}
 
+  /** An answer for each input. They may run in several batches, beside those of other calls. */
   submit<O extends Operation, Input, Output>(
     kind: Kind<O, Input, Output>,
-    input: Input,
+    inputs: readonly Input[],
     meter: Meter,
-  ): Promise<Answer<Output>> {
+  ): Promise<Answer<Output>[]> {
     return new Promise((resolve, reject) => {
-      const size = kind.size(input, this.limits);
-      meter.expect(size.flop);
-      this.#waiting.push({ ...size, kind, input, meter, resolve, reject } as Task);
-      this.#wake();
+      const { call } = meter;
+      const limits = this.#currentLimits();
+      const task = { call, meter, rows: [], answers: [], unanswered: inputs.length, resolve, reject } as Task;
+      if (inputs.length === 0) return resolve([]);
+      task.rows = inputs.map((input, index) => {
+        const { tokens, bytes, flop, passes } = kind.size(input, limits);
+        meter.expect(flop);
+        return { tokens, bytes, flop, passes, task, index, input };
+      });
+      call.start ??= this.#clock;
+      call.stream?.preparing.delete(call);
+      this.#enqueue(kind, task);
     });
   }
 
   /** What has run since the last call. */
   takeUsage(): Usage {
     const usage = this.#usage;
-    this.#usage = unused();
+    this.#usage = new Usage();
     return usage;
+  }
+
+  #currentLimits(): Limits {
+    return { ...this.limits, memory: this.limits.memory * this.#memoryShare };
+  }
+
+  #enqueue(kind: AnyKind, task: Task): void {
+    const key = kind.key ?? task;
+    const queue = this.#queues.get(key) ?? { kind, tasks: [], passedOver: 0 };
+    this.#queues.set(key, queue);
+    queue.tasks.push(task);
+    queue.passedOver = 0;
+    this.#lastActive = performance.now();
+    this.#wake();
   }
 
   /** Plans only after this turn of the event loop, so that all that is submitted in it can share batches. */
@@ -94,104 +110,155 @@ export class Scheduler {
     this.#waking = true;
     setImmediate(() => {
       this.#waking = false;
-      while (this.#running < JOBS_IN_FLIGHT) {
-        if (this.#planned.length === 0) this.#planned = this.#plan(this.#waiting.splice(0));
-        const batch = this.#planned.shift();
-        if (!batch) break;
-        void this.#run(batch);
-      }
+      while (this.#running.size < this.limits.jobs && this.#startBatch());
     });
   }
 
-  #plan(tasks: Task[]): Task[][] {
-    const groups = new Map<unknown, Task[]>();
-    for (const task of tasks) {
-      const key = task.kind.key ?? task;
-      if (!groups.get(key)?.push(task)) groups.set(key, [task]);
+  #startBatch(): boolean {
+    const queues = this.#queuesByRank();
+    for (const queue of queues) {
+      const { kind, tasks } = queue;
+      if (this.#wouldDelay(tasks[0].call)) return false;
+      const limits = this.#currentLimits();
+      const batch = nextBatch(tasks, kind.rows, limits);
+      if (batch.fill < 1 && this.#gathers(queue, queues)) continue;
+
+      for (const { task } of batch.rows) task.rows.shift();
+      for (const other of queues) other.passedOver++;
+      void this.#run(kind, batch, limits);
+      return true;
     }
-    return [...groups.values()].flatMap((group) => planBatches(group, this.limits));
+    if (queues.length > 0 && this.#running.size === 0) setTimeout(() => this.#wake(), PATIENCE.milliseconds);
+    return false;
   }
 
-  async #run(planned: Task[]): Promise<void> {
-    for (const task of planned) if (task.meter.signal.aborted) task.reject(aborted(task.meter.signal));
-    const batch = planned.filter((task) => !task.meter.signal.aborted);
-    if (batch.length === 0) return;
+  /** Drops what is done or cancelled, and sorts the rest. */
+  #queuesByRank(): Queue[] {
+    const byRank = (a: Task, b: Task): number => rankOf(a.call) - rankOf(b.call);
+    for (const [key, queue] of this.#queues) {
+      for (const task of queue.tasks) if (task.call.signal.aborted) fail(task, aborted(task.call.signal));
+      queue.tasks = queue.tasks.filter(({ rows }) => rows.length > 0).sort(byRank);
+      if (queue.tasks.length === 0) this.#queues.delete(key);
+    }
+    return [...this.#queues.values()].sort((a, b) => byRank(a.tasks[0], b.tasks[0]));
+  }
 
-    this.#running++;
+  /** Whether a more urgent lone call is on the device. A batch put behind it would hold up its next step. */
+  #wouldDelay(call: Call): boolean {
+    return [...this.#running].some((calls) =>
+      calls.some((other) => !other.stream && rankOf(other) < rankOf(call)),
+    );
+  }
+
+  #gathers({ kind, tasks, passedOver }: Queue, all: Queue[]): boolean {
+    if (!kind.gathers || !tasks.every(({ call }) => call.stream?.expectsMore)) return false;
+    const busy = this.#running.size > 0 || all.some((queue) => !queue.kind.gathers);
+    return busy
+      ? passedOver < PATIENCE.batches
+      : performance.now() - this.#lastActive < PATIENCE.milliseconds;
+  }
+
+  async #run(kind: AnyKind, batch: Batch<Entry>, limits: Limits): Promise<void> {
+    const { rows } = batch;
+    const calls = [...new Set(rows.map(({ task }) => task.call))];
+    const inputs = rows.map(({ input }) => input);
+    this.#running.add(calls);
     try {
-      await this.#execute(batch);
+      const outcome = await follow(this.runner.submit(kind.operation, kind.request(inputs, limits)), rows);
+      this.#answer(kind, batch, outcome, kind.split(outcome.values, inputs));
+      if (++this.#successes % BATCHES_TO_RECOVER === 0)
+        this.#memoryShare = Math.min(1, 2 * this.#memoryShare);
     } catch (error) {
       const failure = coded(error, "ENGINE_FAILED", "The engine failed");
-      if (failure.code === "OUT_OF_MEMORY") this.#retrySmaller(batch, failure);
-      else for (const task of batch) task.reject(failure);
+      if (failure.code === "OUT_OF_MEMORY") this.#retrySmaller(kind, rows, failure);
+      else for (const { task } of rows) fail(task, failure);
     } finally {
-      this.#running--;
+      this.#running.delete(calls);
+      this.#lastActive = performance.now();
       this.#wake();
     }
   }
 
-  async #execute(batch: Task[]): Promise<void> {
-    const { kind } = batch[0];
-    const inputs = batch.map((task) => task.input);
-    const flop = batch.reduce((sum, task) => sum + task.flop, 0);
-    const meters = [...new Set(batch.map((task) => task.meter))];
-    const job = this.runner.submit(kind.operation, kind.request(inputs, this.limits));
-
-    let shown = 0;
-    const show = (fraction: number): void => {
-      if (fraction === shown) return;
-      for (const task of batch) task.meter.advance((fraction - shown) * task.flop);
-      for (const meter of meters) meter.show();
-      shown = fraction;
-    };
-    const watch = setInterval(() => {
-      if (meters.every((meter) => meter.signal.aborted)) job.cancel();
-      else show(Math.min(job.flop() / flop, 0.99));
-    }, PROGRESS_INTERVAL_MS).unref();
-
-    try {
-      const { arrays, seconds, peakBytes } = await job.result;
-      show(1);
-      const usage = this.#usage;
-      usage.seconds += seconds;
-      usage.gflop += flop / 1e9;
-      for (const { stage } of meters)
-        usage.peakBytes.set(stage, Math.max(usage.peakBytes.get(stage) ?? 0, peakBytes));
-      usage.plannedBytes = Math.max(usage.plannedBytes, batchBytes(batch));
-      usage.largestBatch = Math.max(usage.largestBatch, batch.length);
-      kind.split(arrays, inputs).forEach((output, i) => {
-        const task = batch[i];
-        usage.passes += task.passes;
-        task.resolve({
-          output,
-          cost: { seconds: (seconds * task.flop) / flop, passes: task.passes, gflop: task.flop / 1e9 },
-        });
-      });
-    } catch (error) {
-      show(0);
-      throw error;
-    } finally {
-      clearInterval(watch);
+  #answer(
+    kind: AnyKind,
+    { rows, fill }: Batch<Entry>,
+    { seconds, peakBytes }: Outcome,
+    outputs: unknown[],
+  ): void {
+    const usage = this.#usage;
+    const flop = total(rows, "flop");
+    this.#clock += flop / this.limits.documents;
+    usage.count(kind.operation, { batches: 1, rows: rows.length, fill });
+    usage.plannedBytes = Math.max(usage.plannedBytes, total(rows, "bytes"));
+    if (rows[0].passes > 0) usage.largestBatch = Math.max(usage.largestBatch, rows.length);
+    for (const { stage, call } of metersOf(rows)) {
+      usage.notePeak(stage, peakBytes);
+      call.peakBytes = Math.max(call.peakBytes, peakBytes);
     }
+    rows.forEach(({ task, index, passes, flop: own }, i) => {
+      const cost = { seconds: (seconds * own) / flop, passes, gflop: own / 1e9 };
+      addCost(usage, cost);
+      task.answers[index] = { output: outputs[i], cost };
+      if (--task.unanswered === 0) task.resolve(task.answers);
+    });
   }
 
-  /** Halves the memory limit, for good, and plans again under it. */
-  #retrySmaller(batch: Task[], failure: SumscopeError): void {
-    const bytes = batchBytes(batch);
-    const halved = { ...this.limits, memory: Math.min(this.limits.memory, bytes / 2) };
-    const [first] = batch;
-    if (batch.length === 1 && first.kind.size(first.input, halved).bytes >= bytes) {
-      const remedy = "Read less of the source (--max-source-tokens), or use a smaller --dtype.";
-      return first.reject(
-        new SumscopeError("OUT_OF_MEMORY", `Even one row does not fit in memory. ${remedy}`, {
-          cause: failure,
-        }),
-      );
+  /** Lowers the memory limit to half of what failed, and puts the rows back. */
+  #retrySmaller(kind: AnyKind, rows: Entry[], failure: SumscopeError): void {
+    const bytes = total(rows, "bytes");
+    const share = Math.min(this.#memoryShare, bytes / 2 / this.limits.memory);
+    const limits = { ...this.limits, memory: this.limits.memory * share };
+    if (rows.length === 1 && kind.size(rows[0].input, limits).bytes >= bytes) {
+      const remedy = "Read less of the source (--max-source-tokens), or use a smaller --dtype";
+      const message = `even one row does not fit in memory. ${remedy}`;
+      return fail(rows[0].task, new RowFailure("OUT_OF_MEMORY", message, { cause: failure }));
     }
-    this.limits.memory = halved.memory;
-    const again = [...batch, ...this.#planned.flat()];
-    this.#planned = this.#plan(
-      again.map((task) => ({ ...task, ...task.kind.size(task.input, this.limits) })),
-    );
+    this.#memoryShare = share;
+    this.#successes = 0;
+    for (const row of rows.toReversed()) {
+      const { task } = row;
+      task.rows.unshift({ ...row, bytes: kind.size(row.input, limits).bytes });
+      if (!this.#queues.get(kind.key ?? task)?.tasks.includes(task)) this.#enqueue(kind, task);
+    }
+  }
+}
+
+function fail(task: Task, error: SumscopeError): void {
+  task.rows = [];
+  task.reject(error);
+}
+
+function total(rows: Entry[], measure: keyof Size): number {
+  return rows.reduce((sum, row) => sum + row[measure], 0);
+}
+
+function metersOf(rows: Entry[]): Meter[] {
+  return [...new Set(rows.map(({ task }) => task.meter))];
+}
+
+/** Shows a job's progress on its rows' meters, and cancels it once nobody wants it. */
+async function follow(job: Job<Outcome>, rows: Entry[]): Promise<Outcome> {
+  const meters = metersOf(rows);
+  let shown = 0;
+  function show(fraction: number): void {
+    if (fraction === shown) return;
+    for (const { task, flop } of rows) task.meter.advance((fraction - shown) * flop);
+    for (const meter of meters) meter.show();
+    shown = fraction;
+  }
+  const watch = setInterval(() => {
+    if (meters.every(({ call }) => call.signal.aborted)) job.cancel();
+    else show(Math.min(job.flop() / total(rows, "flop"), 0.99));
+  }, PROGRESS_INTERVAL_MS).unref();
+
+  try {
+    const outcome = await job.result;
+    show(1);
+    return outcome;
+  } catch (error) {
+    show(0);
+    throw error;
+  } finally {
+    clearInterval(watch);
   }
 }

@@ -3,29 +3,59 @@ import type { Meter } from "./meter.js";
 import type { Model } from "./model.js";
 import type { Answer } from "./scheduler.js";
 
+/** What a summarizer reads that is neither source nor summary. It is never masked or scored. */
+export interface Frame {
+  /** Before and after the source. */
+  head: readonly number[];
+  tail: readonly number[];
+  /** Before the summary. */
+  opening: readonly number[];
+}
+
 /** How likely is this token, in the place of this decision? */
 export interface Query {
   decision: number;
   token: number;
 }
 
-/** Log-probabilities, one for each query. */
-export interface Likelihoods {
-  own: number[];
-  tempered: number[];
-}
-
 /** One teacher-forced pass. Queries may join it until it is submitted. */
-interface Pass {
-  /** Each query's place in the answer. */
-  places: Map<number, number>;
-  queries: Query[];
-  open: boolean;
-  answer: Promise<Answer<Float32Array>>;
-  charged: Set<Meter>;
+class Pass {
+  open = true;
+  readonly charged = new Set<Meter>();
+  /** Each query's place in the answer. Most passes are asked once, and never need it. */
+  #places?: Map<number, number>;
+
+  constructor(
+    readonly source: Int32Array,
+    public queries: readonly Query[],
+    /** Those of the passes submitted with it, and its own place among them. */
+    readonly answers: Promise<Answer<Float32Array>[]>,
+    readonly index: number,
+  ) {}
+
+  placeOf({ decision, token }: Query): number | undefined {
+    this.#places ??= new Map(this.queries.map((query, place) => [keyOf(query.decision, query.token), place]));
+    return this.#places.get(keyOf(decision, token));
+  }
+
+  /** Whether it answers these queries, if need be by taking them on. */
+  takes(queries: readonly Query[]): boolean {
+    const fresh = queries.filter((query) => this.placeOf(query) === undefined);
+    if (fresh.length === 0) return true;
+    if (!this.open) return false;
+    fresh.forEach(({ decision, token }, i) =>
+      this.#places!.set(keyOf(decision, token), this.queries.length + i),
+    );
+    this.queries = [...this.queries, ...fresh];
+    return true;
+  }
 }
 
-const keyOf = ({ decision, token }: Query): number => token * 2 ** 20 + decision;
+const keyOf = (decision: number, token: number): number => token * 2 ** 20 + decision;
+
+export function framed({ head, tail }: Pick<Frame, "head" | "tail">, ids: readonly number[]): Int32Array {
+  return new Int32Array(head.concat(ids, tail));
+}
 
 /**
  * Answers the question behind nearly every analysis: given this source, how likely are these tokens of the
@@ -34,15 +64,17 @@ const keyOf = ({ decision, token }: Query): number => token * 2 ** 20 + decision
 export class Scorer {
   readonly #passes = new Map<string, Pass[]>();
   readonly #prefix: Int32Array;
+  readonly #questions = new WeakMap<readonly Query[], Omit<Row, "source">>();
+  /** The passes opened since the code that asks last yielded. */
+  #fresh?: { meter: Meter; passes: Pass[]; answers: Promise<Answer<Float32Array>[]> };
 
   constructor(
     readonly model: Model,
-    /** What the decoder reads before the summary. */
-    private readonly opening: readonly number[],
+    readonly frame: Frame,
     readonly summary: readonly number[],
     readonly tempering: Tempering,
   ) {
-    this.#prefix = Int32Array.from([...opening, ...summary]);
+    this.#prefix = new Int32Array(frame.opening.concat(summary));
   }
 
   /** The queries for the summary's own tokens. */
@@ -50,42 +82,73 @@ export class Scorer {
     return decisions.map((decision) => ({ decision, token: this.summary[decision] }));
   }
 
-  /** A row stops at its last query: the decoder is causal, so what follows cannot matter. */
-  row(source: Int32Array, queries: readonly Query[]): Row {
-    const positions = new Int32Array(queries.map(({ decision }) => this.opening.length - 1 + decision));
-    const prefix = this.#prefix.subarray(0, Math.max(...positions) + 1);
-    return { source, prefix, positions, tokens: new Int32Array(queries.map(({ token }) => token)) };
+  /** The row that reads these ids in the source's place. */
+  row(ids: readonly number[], queries: readonly Query[]): Row {
+    return { source: framed(this.frame, ids), ...this.#question(queries) };
   }
 
-  /** The meter is charged for the pass even if it has run before: a cost is what a stage would take alone. */
-  async ask(ids: readonly number[], queries: readonly Query[], meter: Meter): Promise<Likelihoods> {
-    const pass = this.#passFor(this.model.wrap(ids), queries, meter);
-    const { output, cost } = await pass.answer;
+  /**
+   * A log-probability for each query. The meter is charged for the pass even if it has run before: a cost is what
+   * a stage would take alone.
+   */
+  async ask(ids: readonly number[], queries: readonly Query[], meter: Meter): Promise<number[]> {
+    const pass = this.#passFor(framed(this.frame, ids), queries, meter);
+    const { output, cost } = (await pass.answers)[pass.index];
     if (!pass.charged.has(meter)) meter.charge(cost);
     pass.charged.add(meter);
-    const places = queries.map((query) => 2 * pass.places.get(keyOf(query))!);
-    return { own: places.map((at) => output[at]), tempered: places.map((at) => output[at + 1]) };
+    return queries.map((query, i) => output[pass.queries === queries ? i : pass.placeOf(query)!]);
+  }
+
+  /** The same for the whole source, then with the filler at each of these positions in turn. */
+  occlude(
+    ids: readonly number[],
+    positions: readonly number[],
+    filler: number,
+    queries: readonly Query[],
+    meter: Meter,
+  ): Promise<Float32Array[]> {
+    const { length } = this.frame.head;
+    const masks = positions.map((at) => ({ from: length + at, to: length + at + 1, token: filler }));
+    const edits = [{ from: 0, to: 0 }, ...masks];
+    return this.model.occlude({ row: this.row(ids, queries), edits }, this.tempering, meter);
+  }
+
+  /** A row stops at its last query: the decoder is causal, so what follows cannot matter. */
+  #question(queries: readonly Query[]): Omit<Row, "source"> {
+    let question = this.#questions.get(queries);
+    if (!question) {
+      const positions = queries.map(({ decision }) => this.frame.opening.length - 1 + decision);
+      question = {
+        prefix: this.#prefix.subarray(0, Math.max(...positions) + 1),
+        positions: new Int32Array(positions),
+        tokens: new Int32Array(queries.map(({ token }) => token)),
+      };
+      this.#questions.set(queries, question);
+    }
+    return question;
   }
 
   #passFor(source: Int32Array, queries: readonly Query[], meter: Meter): Pass {
     const key = Buffer.from(source.buffer).toString("latin1");
-    const passes = this.#passes.get(key) ?? [];
-    this.#passes.set(key, passes);
-    let pass = passes.find(({ open, places }) => open || queries.every((query) => places.has(keyOf(query))));
-    if (!pass) passes.push((pass = this.#openPass(source, meter)));
-    for (const query of queries) {
-      if (!pass.places.has(keyOf(query))) pass.places.set(keyOf(query), pass.queries.push(query) - 1);
+    const known = this.#passes.get(key) ?? [];
+    const found = known.find((pass) => pass.takes(queries));
+    if (found) return found;
+
+    if (this.#fresh?.meter !== meter) {
+      const passes: Pass[] = [];
+      this.#fresh = { meter, passes, answers: Promise.resolve().then(() => this.#submit(passes, meter)) };
     }
+    const { passes, answers } = this.#fresh;
+    const pass = new Pass(source, queries, answers, passes.length);
+    passes.push(pass);
+    this.#passes.set(key, [...known, pass]);
     return pass;
   }
 
-  /** The pass is submitted as soon as the code that asked for it yields. */
-  #openPass(source: Int32Array, meter: Meter): Pass {
-    const answer = Promise.resolve().then(() => {
-      pass.open = false;
-      return this.model.score(this.row(source, pass.queries), this.tempering, meter);
-    });
-    const pass: Pass = { places: new Map(), queries: [], open: true, answer, charged: new Set() };
-    return pass;
+  #submit(passes: Pass[], meter: Meter): Promise<Answer<Float32Array>[]> {
+    this.#fresh = undefined;
+    for (const pass of passes) pass.open = false;
+    const rows = passes.map(({ source, queries }) => ({ source, ...this.#question(queries) }));
+    return this.model.score(rows, this.tempering, meter);
   }
 }

@@ -1,23 +1,44 @@
 /** The arithmetic and the working memory of each operation, from the model's shape. Lengths are in tokens. */
-import type { Search, Shape } from "./addon.js";
+import type { Path, Search, Shape, Stack } from "./addon.js";
+import type { Size } from "./batches.js";
+import type { Limits } from "./limits.js";
+
+type Sharing = "nodesPerPass" | "queriesPerPass";
+export type Integration = Omit<Path, Sharing>;
 
 export class Sizes {
+  readonly hasEncoder: boolean;
+
   constructor(
     private readonly shape: Shape,
     /** The bytes of one number. */
     private readonly element: number,
-  ) {}
+  ) {
+    this.hasEncoder = shape.encoder.layers > 0;
+  }
 
-  /** The encoder, and every decoder layer's keys and values. */
-  sourceFlop(source: number): number {
+  /** The products of one token in one layer. */
+  layerFlop(stack: Stack): number {
+    const attention = 2 * (stack.heads + stack.keyHeads) * stack.headWidth;
+    const reading = this.hasEncoder && stack === this.shape.decoder ? 2 * stack.heads * stack.headWidth : 0;
+    return 2 * this.shape.width * (attention + reading + (stack.gated ? 3 : 2) * stack.inner);
+  }
+
+  /**
+   * Reading a source: the encoder, and every decoder layer's keys and values. Without an encoder, the first
+   * `shared` tokens are another row's work.
+   */
+  sourceFlop(source: number, shared = 0): number {
     const { width, encoder, decoder } = this.shape;
-    const layer = 4 * width + 2 * encoder.inner + 2 * source;
-    return 2 * source * width * (encoder.layers * layer + decoder.layers * 2 * width);
+    if (!this.hasEncoder) return this.prefixFlop(source - shared, shared);
+    const layer = this.layerFlop(encoder) + 4 * source * encoder.heads * encoder.headWidth;
+    return source * (encoder.layers * layer + decoder.layers * 2 * width * this.#keyValueWidth());
   }
 
   prefixFlop(prefix: number, source: number): number {
-    const { width, decoder } = this.shape;
-    return 2 * prefix * width * decoder.layers * (6 * width + 2 * decoder.inner + 2 * source + prefix);
+    const { decoder } = this.shape;
+    const attention = 2 * (2 * source + prefix) * decoder.heads * decoder.headWidth;
+    return prefix * decoder.layers * (this.layerFlop(decoder) + attention);
   }
 
   logitFlop(positions: number): number {
@@ -27,30 +48,72 @@ export class Sizes {
   /** A forward pass holds one layer's activations at a time. */
   passBytes(source: number, prefix: number): number {
     const { width, encoder, decoder } = this.shape;
-    const encoding = source * (6 * width + encoder.inner);
-    const decoding = source * 4 * width + prefix * (6 * width + decoder.inner);
-    return Math.max(encoding, decoding) * this.element;
+    if (!this.hasEncoder) return (source + prefix) * this.#activations(decoder) * this.element;
+    const decoding = source * (width + 2 * this.#keyValueWidth()) + prefix * this.#activations(decoder);
+    return Math.max(source * this.#activations(encoder), decoding) * this.element;
   }
 
   attentionBytes(source: number, prefix: number): number {
-    return this.passBytes(source, prefix) + 3 * 4 * this.shape.decoder.heads * prefix * source;
+    const keys = this.hasEncoder ? source : source + prefix;
+    return this.passBytes(source, prefix) + 3 * 4 * this.shape.decoder.heads * (prefix + 1) * keys;
   }
 
-  /** A search holds every layer's keys and values, of the source and of each beam. */
+  /** A search holds every layer's keys and values, of the source and of each beam, and every step's states. */
   searchBytes(source: number, { beams, maxLength }: Search): number {
-    return this.passBytes(source, 0) + this.#memoryBytes(source + beams * maxLength) + this.logitBytes(beams);
+    const written = beams * maxLength;
+    const states = 3 * written * this.shape.width * this.element;
+    return this.passBytes(source, 0) + this.#memoryBytes(source + written) + states + this.logitBytes(beams);
+  }
+
+  /** Gives each pass along a path as many of its nodes, and then of its queries, as the limits allow. */
+  planPath({ row, nodes, baseline, embeddings }: Integration, limits: Limits): Size & Pick<Path, Sharing> {
+    const [source, prefix, queries] = [row.source.length, row.prefix.length, row.positions.length];
+    const pointBytes = this.#pointBytes(source, prefix, embeddings);
+    const room = Math.floor((limits.memory - this.#pathBytes(source)) / pointBytes);
+    const points = Math.max(1, Math.min(limits.rows ?? Infinity, room));
+    const evenly = (count: number, most: number): number =>
+      Math.ceil(count / Math.ceil(count / Math.max(1, most)));
+    const nodesPerPass = evenly(nodes.length, points);
+    // Where a backward pass goes through the whole source, one query's fills a GPU.
+    const throughSource = embeddings || !this.hasEncoder;
+    const together = limits.launchBound && !throughSource;
+    const queriesPerPass = together ? evenly(queries, Math.floor(points / nodesPerPass)) : 1;
+
+    // A backward pass for each query costs what a forward pass up to it does. Sharing the forward ones adds a third.
+    const eachQuery = row.positions.reduce((sum, at) => sum + this.prefixFlop(at + 1, source), 0);
+    const decoding = (queriesPerPass > 1 ? 2 : 4 / 3) * eachQuery + this.prefixFlop(prefix, source) / 2;
+    const ends = baseline.length > 0 ? 2 : Number(!throughSource);
+    const readings = ends + (throughSource ? nodes.length * (1 + queries) : 0);
+    return {
+      nodesPerPass,
+      queriesPerPass,
+      tokens: source,
+      bytes: this.#pathBytes(source) + nodesPerPass * queriesPerPass * pointBytes,
+      flop: readings * this.sourceFlop(source) + nodes.length * (decoding + 2 * this.logitFlop(queries)),
+      passes: nodes.length * (1 + queries),
+    };
   }
 
   /** What one point of a path keeps for the backward passes. */
-  pointBytes(source: number, prefix: number, embeddings: boolean): number {
-    const { width, encoder, decoder } = this.shape;
-    const decoding = prefix * decoder.layers * (10 * width + 2 * decoder.inner);
-    const encoding = source * encoder.layers * (7 * width + 2 * encoder.inner);
+  #pointBytes(source: number, prefix: number, embeddings: boolean): number {
+    const { encoder, decoder } = this.shape;
+    const kept = (stack: Stack, tokens: number): number =>
+      tokens *
+      (stack.layers + 1) *
+      (this.#activations(stack) + (stack.gated ? 3 : 1) * stack.inner) *
+      this.element;
+    if (!this.hasEncoder) return kept(decoder, source + prefix) + this.logitBytes(prefix + 1);
+
     // From the embeddings, each point has keys and values of its own. From the encoder's output, only attention's.
     const reading = embeddings
-      ? encoding * this.element + 2 * this.#memoryBytes(source)
-      : (2 * decoder.layers + 4) * decoder.heads * prefix * source * 4;
-    return decoding * this.element + reading + this.logitBytes(Math.sqrt(2 * prefix));
+      ? kept(encoder, source) + 2 * this.#memoryBytes(source)
+      : (3 * decoder.layers + 6) * decoder.heads * prefix * source * 4;
+    return 1.3 * kept(decoder, prefix) + reading + this.logitBytes(Math.sqrt(2 * prefix));
+  }
+
+  /** What a path holds however few its points: the keys and values of its two ends, in fp32. */
+  #pathBytes(source: number): number {
+    return this.passBytes(source, 0) + (2 * this.#memoryBytes(source) * 4) / this.element;
   }
 
   /** Logits are in fp32, and a softmax keeps a few copies. */
@@ -58,7 +121,22 @@ export class Sizes {
     return 4 * 4 * positions * this.shape.vocabulary;
   }
 
+  /** How many queries' logits to make at once. They come after the layers, and leave room for the states. */
+  logitChunk({ logits, memory }: Limits): number {
+    return Math.max(1, Math.min(logits, Math.floor(memory / 2 / this.logitBytes(1))));
+  }
+
+  /** The numbers that one token has alive at the fullest moment of a layer. */
+  #activations({ heads, headWidth, inner, gated }: Stack): number {
+    const { width } = this.shape;
+    return 6 * width + Math.max(7 * heads * headWidth, (gated ? 3 : 1.25) * inner);
+  }
+
+  #keyValueWidth(): number {
+    return 2 * this.shape.decoder.keyHeads * this.shape.decoder.headWidth;
+  }
+
   #memoryBytes(tokens: number): number {
-    return 2 * tokens * this.shape.width * this.shape.decoder.layers * this.element;
+    return tokens * this.#keyValueWidth() * this.shape.decoder.layers * this.element;
   }
 }

@@ -8,7 +8,7 @@ import { rounded } from "../rounding.js";
 import { BUDGETS, type Test, TESTS } from "./budgets.js";
 import { fillBudget } from "./fill.js";
 
-export interface Examiner {
+export interface Evaluation {
   scorer: Scorer;
   source: Source;
   filler: number;
@@ -19,12 +19,12 @@ export interface Examiner {
 
 /** Evaluates the scores that a decision has from a method. Calls made together share the inputs that repeat. */
 export async function fourWay(
-  examiner: Examiner,
+  evaluation: Evaluation,
   index: number,
   decision: Decision,
   method: string,
 ): Promise<Curves> {
-  const { scorer, source, filler, gap, meter } = examiner;
+  const { scorer, source, filler, gap, meter } = evaluation;
   const sentenceScores = decision.sentenceAttribution![method];
   const sentences = ranking(sentenceScores);
   const tokens = tokenRanking(decision.attribution![method], sentenceScores, source.sentences);
@@ -36,8 +36,7 @@ export async function fourWay(
   };
 
   const query = scorer.queries([index]);
-  const nll = async (ids: number[]): Promise<number> =>
-    rounded(-(await scorer.ask(ids, query, meter)).own[0]);
+  const nll = async (ids: number[]): Promise<number> => rounded(-(await scorer.ask(ids, query, meter))[0]);
   const curves = TESTS.map(async (test) => [
     test,
     await Promise.all(BUDGETS[test].map(inputs[test]).map(nll)),

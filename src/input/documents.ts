@@ -4,7 +4,7 @@ import { SumscopeError } from "../errors.js";
 import { nameOf } from "../files/bytes.js";
 import { kindOf } from "../files/paths.js";
 import { describePlace, type Place } from "../files/place.js";
-import type { SummaryRecord } from "../record.js";
+import type { Settings, SummaryRecord } from "../record.js";
 import { isRunFolder, type Shard } from "../store/folder.js";
 import { describeGaps, openRecords } from "../store/records.js";
 import { extensionOf, filesOf } from "./files.js";
@@ -55,6 +55,11 @@ export async function* readDocuments(
     if (!options.onBadRow) throw error;
     options.onBadRow(error);
   }
+}
+
+/** The settings of the analysis that a document comes from, if it does. */
+export function earlierSettings(document: NamedInput): Settings | undefined {
+  return "settings" in document ? document.settings : document.earlier?.settings;
 }
 
 export function inShard(position: number, shard?: Shard): boolean {
@@ -180,5 +185,7 @@ function earlier(record: SummaryRecord, { summary, summaryField }: InputOptions)
     const message = `Records hold only the model's summaries. To explain "${summaryField}", give the data set itself.`;
     throw new SumscopeError("INVALID_OPTION", message);
   }
-  return summary === undefined ? record : { id: record.id, text: record.source.text, summary };
+  return summary === undefined
+    ? record
+    : { id: record.id, text: record.source.text, summary, earlier: record };
 }

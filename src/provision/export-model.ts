@@ -1,11 +1,12 @@
-import { mkdtemp, rename, rm } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
-import { readSpareTokenizer, setupOf } from "../analysis/models.js";
+import { basename, dirname, resolve } from "node:path";
+import { setupOf } from "../analysis/checkpoints.js";
 import { given, type OpenOptions } from "../analysis/options.js";
-import { readCheckpoint } from "../checkpoints/checkpoint.js";
-import { ARCHIVE_MARK, TEXT_FILES } from "../checkpoints/store.js";
+import { readCheckpoint, readLender } from "../checkpoints/checkpoint.js";
+import { ARCHIVE_MARK, CONFIG_FILES, TOKENIZER_FILES } from "../checkpoints/store.js";
 import { Engine } from "../engine/engine.js";
+import { loadNetwork } from "../engine/model.js";
 import { coded, messageOf } from "../errors.js";
+import { replaceFile } from "../files/replace.js";
 
 /** Writes a model as one TorchScript archive, tokenizer and settings inside, for `open` and for `torch.jit.load`. */
 export async function exportModel(
@@ -14,24 +15,18 @@ export async function exportModel(
   options: Pick<OpenOptions, "tokenizer" | "signal" | "onProgress"> = {},
 ): Promise<void> {
   const setup = setupOf(given({ ...options, model }));
-  const { spare, store: lender } = await readSpareTokenizer(options.tokenizer, setup);
-  const { store, shape, tensors, tokenizer } = await readCheckpoint(model, spare, setup);
+  const spare = options.tokenizer === undefined ? undefined : await readLender(options.tokenizer, setup);
+  const checkpoint = await readCheckpoint(model, spare, setup);
   const files = [ARCHIVE_MARK];
-  for (const name of TEXT_FILES) {
-    const owner = lender && tokenizer === spare && !name.includes("config") ? lender : store;
-    const text = await owner.text(name);
+  for (const name of [...CONFIG_FILES, ...TOKENIZER_FILES]) {
+    const text = await checkpoint.stores[CONFIG_FILES.includes(name) ? "config" : "tokenizer"].text(name);
     if (text !== undefined) files.push({ name, text });
   }
 
   const engine = await Engine.start({ name: "cpu" }, setup);
-  let draft: string | undefined;
   try {
-    // Written beside its place and then moved, so that an archive there is always whole.
-    draft = await mkdtemp(join(dirname(resolve(out)), ".sumscope-"));
-    const path = join(draft, "bart.pt");
-    const { arrays } = await engine.submit("load", { shape, tensors }).result;
-    await engine.submit("save", { model: arrays.model[0], path, files }).result;
-    await rename(path, out);
+    const index = await loadNetwork(engine, checkpoint);
+    await replaceFile(out, (path) => engine.submit("save", { model: index, path, files }).result);
   } catch (error) {
     throw coded(
       messageOf(error),
@@ -40,6 +35,5 @@ export async function exportModel(
     );
   } finally {
     await engine.close();
-    if (draft) await rm(draft, { recursive: true, force: true });
   }
 }

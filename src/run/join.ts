@@ -6,7 +6,8 @@ import { withLock } from "../files/lock.js";
 import { FORMAT, type Settings } from "../record.js";
 import type { Shard } from "../store/folder.js";
 import { readLog, replaceLog } from "../store/log.js";
-import { differences } from "../store/settings.js";
+import { differences } from "../settings.js";
+import { VERSION } from "../version.js";
 import { merged, readListing, type Seen } from "./listing.js";
 import * as folder from "../store/folder.js";
 
@@ -61,6 +62,7 @@ export function join({ out, shard, settings, seen, whole }: Joining): Promise<fo
 
     const manifest: folder.Manifest = {
       format: FORMAT,
+      version: before ? undefined : VERSION,
       id: randomUUID(),
       settings,
       shards: shard.count,

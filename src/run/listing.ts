@@ -1,9 +1,8 @@
 /** The folder's list of the data set's rows, which holds every shard and every resumption to the same input. */
-import { createHash } from "node:crypto";
 import { SumscopeError } from "../errors.js";
 import { describePlace, type Place } from "../files/place.js";
 import type { Entry, NamedInput } from "../input/documents.js";
-import type { DiskMap } from "../store/disk-map.js";
+import { digestOf } from "../store/digest.js";
 import { type Listed, listedOf } from "../store/folder.js";
 import { readLog } from "../store/log.js";
 
@@ -11,17 +10,23 @@ import { readLog } from "../store/log.js";
 export type Seen = Listed & { place: Place };
 
 /** Of what the row means, so the same documents in another file or format have the same digests. */
-export function digestOf(document: NamedInput): string {
-  return createHash("sha256").update(JSON.stringify(document)).digest("hex").slice(0, 16);
+export function documentDigest(document: NamedInput): string {
+  return digestOf({ ...document, earlier: undefined });
 }
 
 /** Makes a bad row of one whose id is taken. `ids` remembers where each id first stood. */
-export async function unlessDuplicate(entry: Entry, ids: DiskMap): Promise<Entry> {
+export function unlessDuplicate(entry: Entry, ids: Map<string, Place>): Entry {
   if (!("document" in entry)) return entry;
   const { position, place, document } = entry;
-  const first = await ids.get(document.id);
-  if (first) return { position, place, id: document.id, problem: `Duplicate id: ${first} has it already.` };
-  await ids.set(document.id, describePlace(place));
+  const first = ids.get(document.id);
+  if (first)
+    return {
+      position,
+      place,
+      id: document.id,
+      problem: `Duplicate id: ${describePlace(first)} has it already.`,
+    };
+  ids.set(document.id, place);
   return entry;
 }
 

@@ -2,7 +2,7 @@
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { referenceTo } from "../checkpoints/hub.js";
 import type { Settings } from "../record.js";
-import { MODELS } from "../store/settings.js";
+import { MODELS } from "../settings.js";
 
 /** The options that give these settings, as far as names can: the caller still compares revisions. */
 export function optionsOf(settings: Settings): OpenOptions {
@@ -23,7 +23,9 @@ export function pinnedTo(settings: Settings, options: OpenOptions): OpenOptions 
   const resolved = resolveOptions(options);
   for (const role of MODELS) {
     const identity = settings[role];
-    if (identity && identity.name === resolved[role]) resolved[role] = referenceTo(identity);
+    // The default language model follows from the summarizer, so it is the one that the run has.
+    const wanted = role === "lm" ? (resolved.lm ?? identity?.name) : resolved[role];
+    if (identity && identity.name === wanted) resolved[role] = referenceTo(identity);
   }
   return resolved;
 }

@@ -1,7 +1,8 @@
 import { mapInOrder } from "../analysis/in-order.js";
 import type { Observers, Warning } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
-import { SumscopeError } from "../errors.js";
+import type { Stream } from "../engine/meter.js";
+import { concernsOneDocument, SumscopeError } from "../errors.js";
 import type { Entry, NamedInput } from "../input/documents.js";
 import type { Costs, SummaryRecord } from "../record.js";
 
@@ -14,15 +15,24 @@ export type Outcome = Result & { task: Task };
 type Following = Pick<Observers, "signal" | "onProgress">;
 
 /** A fault of the document is a result, since another attempt would end the same way. Any other is thrown. */
-export async function resultOf(scope: Scope, document: NamedInput, following: Following): Promise<Result> {
+export async function resultOf(
+  scope: Scope,
+  document: NamedInput,
+  following: Following,
+  stream: Stream,
+): Promise<Result> {
   const warnings: Warning[] = [];
   let costs: Costs = {};
   try {
-    const record = await scope.explain(document, {
-      ...following,
-      onWarning: (warning) => warnings.push(warning),
-      onCosts: (_, found) => (costs = found),
-    });
+    const record = await scope.explainInStream(
+      document,
+      {
+        ...following,
+        onWarning: (warning) => warnings.push(warning),
+        onCosts: (_, found) => (costs = found),
+      },
+      stream,
+    );
     return { record, costs, warnings };
   } catch (error) {
     if (error instanceof SumscopeError && error.code === "INVALID_DOCUMENT")
@@ -31,15 +41,24 @@ export async function resultOf(scope: Scope, document: NamedInput, following: Fo
   }
 }
 
-/** Analyses the tasks in this process, several at a time, and gives the outcomes in their order. */
+/** Records are in the input's order, but none waits long for a slow document before it. */
+const OVERTAKING = { milliseconds: 2000, backlog: 1024 };
+
+/** Analyses the tasks in this process, several at a time, and gives the outcomes in groups, as they become ready. */
 export function explainHere(
   scope: Scope,
   tasks: AsyncIterable<Task>,
   { signal, onProgress }: Following,
-): AsyncGenerator<Outcome> {
-  const explain = async (task: Task, _: number, signal: AbortSignal): Promise<Outcome> => ({
-    task,
-    ...(await resultOf(scope, task.document, { signal, onProgress })),
+): AsyncGenerator<Outcome[]> {
+  const pacing = { width: scope.concurrency, overtaking: OVERTAKING, signal };
+  return mapInOrder(tasks, pacing, async (task, _, signal, stream): Promise<Outcome> => {
+    // A queue tries a document that does not fit on another worker. Here there is none.
+    const result = await resultOf(scope, task.document, { signal, onProgress }, stream).catch(
+      (error: unknown) => {
+        if (concernsOneDocument(error)) return { problem: error.message };
+        throw error;
+      },
+    );
+    return { task, ...result };
   });
-  return mapInOrder(tasks, scope.concurrency, explain, signal);
 }

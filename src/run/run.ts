@@ -4,16 +4,15 @@ import { type Observers, type OpenOptions, resolveOptions } from "../analysis/op
 import { open } from "../analysis/scope.js";
 import { refuse, SumscopeError } from "../errors.js";
 import { tryLock, type Unlock } from "../files/lock.js";
-import { checkInput, type Entry, type InputOptions } from "../input/documents.js";
+import { checkInput, type InputOptions } from "../input/documents.js";
 import { FORMAT } from "../record.js";
-import { DiskMap } from "../store/disk-map.js";
 import { type Failure, type Shard, shardFiles } from "../store/folder.js";
 import { unwritable } from "../store/log.js";
 import { Results } from "../store/results.js";
 import { continuing } from "./continuing.js";
 import { checkFolder, join } from "./join.js";
 import { pinnedTo } from "./options.js";
-import { explainHere, type Outcome, type Task } from "./outcomes.js";
+import { explainHere, type Outcome } from "./outcomes.js";
 import { checkQueueUrl } from "./queue/connection.js";
 import { survey } from "./survey.js";
 
@@ -30,7 +29,7 @@ export interface RunOptions extends OpenOptions, InputOptions, Observers {
   out: string;
   /** A `redis://` or `rediss://` URL. With it, workers do the analysis, and this process writes the folder. */
   queue?: string;
-  /** The most documents in the queue at one time. Default 256. */
+  /** The most documents in the queue at one time. Default 1,024. */
   lookAhead?: number;
   /** Called when the analysis starts, and after each row. */
   onCounts?: (counts: RunCounts) => void;
@@ -40,7 +39,7 @@ export interface RunOptions extends OpenOptions, InputOptions, Observers {
 
 /** Analyses the files, folders or earlier runs in `data`. Rows that are set aside are counted, not thrown. */
 export async function run(data: string | string[], options: RunOptions): Promise<RunCounts> {
-  const { out, queue, lookAhead = 256, onCounts, onFailure, onWarning, onCosts, ...rest } = { ...options };
+  const { out, queue, lookAhead = 1024, onCounts, onFailure, onWarning, onCosts, ...rest } = { ...options };
   const {
     summary,
     summaryField,
@@ -65,7 +64,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
   const files = shardFiles(out, shard);
   const unlock = await lockShard(out, shard);
   try {
-    await using done = await DiskMap.create();
+    const done = new Set<string>();
     const found = await survey(paths, input, { files, done, signal });
     const wanted = continuing(found.earlier, analysis);
     if (queue !== undefined) checkQueue(queue, lookAhead, wanted);
@@ -76,43 +75,39 @@ export async function run(data: string | string[], options: RunOptions): Promise
     await using results = await Results.open(files, done, found.rows);
 
     const counts = { total: found.total + results.standing, done: found.done, failed: results.standing };
-    async function setAside(
-      { position, place }: Entry,
-      id: string | undefined,
-      reason: string,
-    ): Promise<void> {
-      const failure = { position, id, ...place, reason };
-      await results.setAside(failure);
-      counts.failed++;
-      onFailure?.(failure);
+    async function setAside(failures: Failure[]): Promise<void> {
+      await results.setAside(failures);
+      counts.failed += failures.length;
+      for (const failure of failures) onFailure?.(failure);
     }
-    for await (const entry of found.pending())
-      if ("problem" in entry) await setAside(entry, entry.id, entry.problem);
+    await setAside(
+      found.problems.map(({ position, id, place, problem }) => ({ position, id, ...place, reason: problem })),
+    );
     onCounts?.({ ...counts });
 
-    async function* tasks(): AsyncGenerator<Task> {
-      for await (const entry of found.pending()) if ("document" in entry) yield entry;
-    }
-    let outcomes: AsyncIterable<Outcome>;
+    let groups: AsyncIterable<Outcome[]>;
     if (queue === undefined) {
-      outcomes = explainHere(scope, tasks(), { signal, onProgress });
+      groups = explainHere(scope, found.pending(), { signal, onProgress });
     } else {
       // The models were needed only to settle the settings.
       await scope.close();
       const { explainOnWorkers } = await import("./queue/coordinator.js");
       const offer = { format: FORMAT, queue: `${id}-${shard.index}`, settings } as const;
-      outcomes = explainOnWorkers(queue, offer, tasks(), { signal, lookAhead, onNote });
+      groups = explainOnWorkers(queue, offer, found.pending(), { signal, lookAhead, onNote });
     }
-    for await (const outcome of outcomes) {
-      if ("problem" in outcome) {
-        await setAside(outcome.task, outcome.task.document.id, outcome.problem);
-      } else {
-        await results.add(outcome.record, outcome.costs);
-        counts.done++;
-        for (const warning of outcome.warnings) onWarning?.(warning);
-        onCosts?.(outcome.record.id, outcome.costs);
+    for await (const group of groups) {
+      await results.add(group.filter((outcome) => "record" in outcome));
+      for (const outcome of group) {
+        if ("problem" in outcome) {
+          const { position, document, place } = outcome.task;
+          await setAside([{ position, id: document.id, ...place, reason: outcome.problem }]);
+        } else {
+          counts.done++;
+          for (const warning of outcome.warnings) onWarning?.(warning);
+          onCosts?.(outcome.record.id, outcome.costs);
+        }
+        onCounts?.({ ...counts });
       }
-      onCounts?.({ ...counts });
     }
     return counts;
   } catch (error) {

@@ -3,13 +3,14 @@
  * still has to do, so a pipe serves as well as a file and no later change to the data can reach the run.
  */
 import { aborted } from "../errors.js";
-import { type Entry, type InputOptions, inShard, readEntries } from "../input/documents.js";
+import type { Place } from "../files/place.js";
+import { earlierSettings, type Entry, type InputOptions, inShard, readEntries } from "../input/documents.js";
 import type { Settings } from "../record.js";
-import { DiskMap } from "../store/disk-map.js";
 import type { ShardFiles } from "../store/folder.js";
 import { Log, readLog } from "../store/log.js";
 import { recover } from "../store/results.js";
-import { digestOf, type Seen, unlessDuplicate } from "./listing.js";
+import { documentDigest, type Seen, unlessDuplicate } from "./listing.js";
+import type { Task } from "./outcomes.js";
 
 export interface Survey {
   /** Over all shards. */
@@ -20,41 +21,45 @@ export interface Survey {
   /** Those of the first record, if the data are an earlier analysis. */
   earlier?: Settings;
   seen(): AsyncIterable<Seen>;
-  pending(): AsyncIterable<Entry>;
+  /** This shard's bad rows, and its documents that are still to do. */
+  problems: Extract<Entry, { problem: string }>[];
+  pending(): AsyncGenerator<Task>;
 }
 
 export async function survey(
   paths: string[],
   options: InputOptions,
-  { files, done, signal }: { files: ShardFiles; done: DiskMap; signal?: AbortSignal },
+  { files, done, signal }: { files: ShardFiles; done: Set<string>; signal?: AbortSignal },
 ): Promise<Survey> {
   const found: Survey = {
     rows: 0,
     total: 0,
     done: 0,
     seen: () => readLog(files.listing, (value) => value as Seen),
-    pending: () => readLog(files.pending, (value) => value as Entry),
+    problems: [],
+    pending: () => readLog(files.pending, (value) => value as Task),
   };
   await recover(files, done);
-  await using ids = await DiskMap.create();
+  const ids = new Map<string, Place>();
   await using listing = await Log.open(files.listing, "w");
   await using pending = await Log.open(files.pending, "w");
 
   for await (const read of readEntries(paths, options)) {
     if (signal?.aborted) throw aborted(signal);
-    const entry = await unlessDuplicate(read, ids);
+    const entry = unlessDuplicate(read, ids);
     const document = "document" in entry ? entry.document : undefined;
     await listing.append({
       place: entry.place,
-      ...(document && { id: document.id, digest: digestOf(document) }),
+      ...(document && { id: document.id, digest: documentDigest(document) }),
     });
     found.rows++;
-    if (document && "settings" in document) found.earlier ??= document.settings;
+    if (document) found.earlier ??= earlierSettings(document);
     if (!inShard(entry.position, options.shard)) continue;
     found.total++;
-    if (document && (await done.has(document.id))) found.done++;
+    if ("problem" in entry) found.problems.push(entry);
+    else if (done.has(entry.document.id)) found.done++;
     else await pending.append(entry);
   }
-  await Promise.all([listing.sync(), pending.sync()]);
+  await Promise.all([listing.flush(), pending.flush()]);
   return found;
 }

@@ -1,12 +1,15 @@
 /** Finds libtorch, or takes it out of PyTorch's own wheel. */
 import { existsSync } from "node:fs";
-import { readdir, rm } from "node:fs/promises";
+import { readdir, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { SumscopeError } from "../errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
+import { requireRecentGpu } from "./gpu.js";
 import { CMAKE, COMPILER, firstError, PIP, requireTools, run } from "./tools.js";
 
 const VERSION = "2.14.1";
+/** The oldest minor version of torch 2 that the addon builds against. */
+const OLDEST_MINOR = 11;
 
 // The wheels that a CPU needs. Linux's libtorch_cpu.so links against two small NVIDIA libraries even so.
 const LINUX = [`torch==${VERSION}`, "nvidia-cuda-runtime==13.0.96", "nvidia-cuda-cupti==13.0.85"];
@@ -17,12 +20,6 @@ const CPU_WHEELS: Partial<Record<string, string[]>> = {
 };
 
 export const PLATFORM = `${process.platform}-${process.arch}`;
-
-/** Whether this process may use an NVIDIA GPU. It says nothing of whether the driver works. */
-export function hasGpu(): boolean {
-  const hidden = ["", "-1", "NoDevFiles"].includes(process.env.CUDA_VISIBLE_DEVICES ?? "all");
-  return !hidden && ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so"].some(existsSync);
-}
 
 function cachedWheels(cuda: boolean): string {
   return join(cacheFolder(), `libtorch-${VERSION}-${PLATFORM}-${cuda ? "cuda" : "cpu"}`);
@@ -38,7 +35,10 @@ export function libtorchFolder(cuda: boolean): string {
 /** The wheels to fetch: none if libtorch is there. It throws if they cannot be had. */
 export async function missingWheels(cuda: boolean): Promise<string[]> {
   const folder = libtorchFolder(cuda);
-  if (["include/ATen/ATen.h", "lib"].every((part) => existsSync(join(folder, part)))) return [];
+  if (["include/ATen/ATen.h", "lib"].every((part) => existsSync(join(folder, part)))) {
+    if (process.env.LIBTORCH) await requireRecentTorch(folder);
+    return [];
+  }
   if (process.env.LIBTORCH) {
     throw new SumscopeError(
       "SETUP_FAILED",
@@ -54,8 +54,24 @@ export async function missingWheels(cuda: boolean): Promise<string[]> {
     );
   }
 
+  if (cuda) await requireRecentGpu();
   await requireTools([PIP, COMPILER, CMAKE]);
   return cuda ? [`torch==${VERSION}`] : wheels;
+}
+
+async function requireRecentTorch(folder: string): Promise<void> {
+  const places = ["headeronly", "csrc/api/include/torch"].map((place) =>
+    join(folder, "include/torch", place, "version.h"),
+  );
+  const header = places.find(existsSync);
+  const text = header ? await readFile(header, "utf8") : "";
+  const [major, minor] = ["MAJOR", "MINOR"].map((part) =>
+    Number(new RegExp(`TORCH_VERSION_${part} (\\d+)`).exec(text)?.[1]),
+  );
+  if (major < 2 || (major === 2 && minor < OLDEST_MINOR)) {
+    const message = `LIBTORCH names torch ${major}.${minor}, and sumscope needs 2.${OLDEST_MINOR} or later. Upgrade it, or unset LIBTORCH.`;
+    throw new SumscopeError("SETUP_FAILED", message);
+  }
 }
 
 export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): Promise<string> {

@@ -26,22 +26,16 @@ export const PIP: Tool = {
   remedy: "Install it (apt install python3-pip), or set LIBTORCH to your own copy of libtorch.",
 };
 
-interface Running {
-  signal?: AbortSignal;
-  onOutput?: (text: string) => void;
-}
-
 /** Runs a program to its end. `output` is all that it printed. */
 export function run(
   [program, ...args]: string[],
-  { signal, onOutput }: Running = {},
+  { signal }: { signal?: AbortSignal } = {},
 ): Promise<{ ok: boolean; output: string }> {
   return new Promise((resolve, reject) => {
-    const child = execFile(program, args, { signal, maxBuffer: 2 ** 26 }, (error, stdout, stderr) => {
+    execFile(program, args, { signal, maxBuffer: 2 ** 26 }, (error, stdout, stderr) => {
       if (signal?.aborted) reject(aborted(signal));
       else resolve({ ok: !error, output: stdout + stderr });
     });
-    if (onOutput) child.stdout?.on("data", onOutput);
   });
 }
 

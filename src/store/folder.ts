@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { SumscopeError } from "../errors.js";
+import { firstIssue, SumscopeError } from "../errors.js";
 import { unreadable } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
 import { FORMAT, settingsSchema } from "../record.js";
@@ -17,6 +17,8 @@ const count = z.int().nonnegative();
 
 const manifestSchema = z.object({
   format: z.literal(FORMAT),
+  /** Of the sumscope that began the run. Version 0.1 left it out. */
+  version: z.string().optional(),
   /** Drawn when the folder is made. It names the run's queue. */
   id: z.string(),
   settings: settingsSchema,
@@ -61,8 +63,7 @@ export function checker<T>(schema: z.ZodType<T>, what: string): (value: unknown)
         `It is in format ${format}, and this version reads format ${FORMAT}. Upgrade sumscope.`,
       );
     }
-    const [{ path, message }] = error.issues;
-    throw new Error(`It is not ${what} (${[path.join("."), message].filter(Boolean).join(": ")}).`);
+    throw new Error(`It is not ${what} (${firstIssue(error)}).`);
   };
 }
 

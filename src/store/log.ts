@@ -1,9 +1,10 @@
 /** JSON Lines files that a crash may cut short at any byte. */
-import { type FileHandle, open, rename, rm } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import { coded, messageOf, SumscopeError } from "../errors.js";
 import { bytesOf, isBlank, type Line, linesOf } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
+import { replaceFile } from "../files/replace.js";
 
 /** Whether a write stopped partway through this line. No part of a JSON object is JSON but the whole. */
 export function isTorn(line: Line): boolean {
@@ -43,7 +44,12 @@ export function unwritable(path: string, error: unknown): SumscopeError {
   return coded(cause, "WRITE_FAILED", `Cannot write ${path}`);
 }
 
+/** Lines are gathered up to about this many characters, since a write for each would take longer than the line. */
+const GATHERED = 2 ** 20;
+
 export class Log {
+  #lines = "";
+
   private constructor(
     private readonly path: string,
     private readonly file: FileHandle,
@@ -53,13 +59,22 @@ export class Log {
     return new Log(path, await open(path, mode).catch((error) => Promise.reject(unwritable(path, error))));
   }
 
-  /** Calls must not overlap. */
+  /** The line may wait in memory until `flush` or `sync`. Calls must not overlap. */
   async append(value: unknown): Promise<void> {
-    await this.file.appendFile(`${JSON.stringify(value)}\n`).catch(this.fail);
+    this.#lines += `${JSON.stringify(value)}\n`;
+    if (this.#lines.length >= GATHERED) await this.flush();
   }
 
-  /** Waits until the lines would outlive the machine. */
+  /** Waits until the lines would outlive the process. */
+  async flush(): Promise<void> {
+    const lines = this.#lines;
+    this.#lines = "";
+    if (lines) await this.file.appendFile(lines).catch(this.fail);
+  }
+
+  /** Waits until they would outlive the machine. */
   async sync(): Promise<void> {
+    await this.flush();
     await this.file.datasync().catch(this.fail);
   }
 
@@ -73,18 +88,15 @@ export class Log {
   };
 }
 
-/** Replaces a log in one step, so that a reader or a crash finds either the old or the new. */
-export async function replaceLog(
+export function replaceLog(
   path: string,
   values: AsyncIterable<unknown> | Iterable<unknown>,
   draft: string,
 ): Promise<void> {
-  try {
+  async function write(): Promise<void> {
     await using log = await Log.open(draft, "w");
     for await (const value of values) await log.append(value);
     await log.sync();
-    await rename(draft, path).catch((error) => Promise.reject(unwritable(path, error)));
-  } finally {
-    await rm(draft, { force: true });
   }
+  return replaceFile(path, write, draft);
 }

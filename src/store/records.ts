@@ -6,9 +6,9 @@ import { bytesOf, isBlank, type Line, linesOf, nameOf } from "../files/bytes.js"
 import { exists, kindOf } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
 import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record.js";
-import { DiskMap } from "./disk-map.js";
 import { isTorn, readLog, valueOf } from "./log.js";
-import { differences } from "./settings.js";
+import { differences } from "../settings.js";
+import { digestOf } from "./digest.js";
 import * as folder from "./folder.js";
 
 export interface RunStatus {
@@ -75,19 +75,19 @@ export async function openRecords(paths: string | string[]): Promise<RecordSet> 
 
   async function* records(): AsyncGenerator<SummaryRecord> {
     // One run holds each document once, but two may overlap, which would count a summary twice.
-    await using seen = claims.length > 1 ? await DiskMap.create() : undefined;
+    const seen = claims.length > 1 ? new Map<string, string>() : undefined;
     for (const file of files.values()) {
       for await (const line of file.lines()) {
         const record = valueOf(file.path, line, recordOf);
         const where = describePlace({ file: file.path, line: line.number });
         agree(where, record.settings);
-        const key = seen ? JSON.stringify([record.id, record.source.text, record.summary.text]) : "";
-        const earlier = await seen?.get(key);
+        const key = seen ? digestOf([record.id, record.source.text, record.summary.text]) : "";
+        const earlier = seen?.get(key);
         if (earlier) {
           const message = `${where} repeats "${record.id}" of ${earlier}. Pool only runs that do not overlap.`;
           throw new SumscopeError("INVALID_INPUT", message);
         }
-        await seen?.set(key, where);
+        seen?.set(key, where);
         yield record;
       }
     }

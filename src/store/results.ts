@@ -8,14 +8,13 @@ import { messageOf, SumscopeError } from "../errors.js";
 import { bytesOf, isBlank, linesOf } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
 import type { Costs, SummaryRecord } from "../record.js";
-import type { DiskMap } from "./disk-map.js";
 import { checker, costsOf, type Failure, failureOf, type ShardFiles } from "./folder.js";
 import { isTorn, Log, readLog, replaceLog, valueOf } from "./log.js";
 
 const identified = checker(z.object({ id: z.string() }), "a record");
 
 /** Notes the ids of the finished documents in `done`, and mends a last line that was cut short. */
-export async function recover({ records }: ShardFiles, done: DiskMap): Promise<void> {
+export async function recover({ records }: ShardFiles, done: Set<string>): Promise<void> {
   if (!(await exists(records))) return;
   for await (const line of linesOf(bytesOf(records))) {
     if (isTorn(line)) return truncate(records, line.offset);
@@ -29,7 +28,7 @@ export async function recover({ records }: ShardFiles, done: DiskMap): Promise<v
         `${messageOf(error)} Delete that line to have its document redone.`,
       );
     }
-    await done.set(id);
+    done.add(id);
     if (!line.ended) return appendFile(records, "\n");
   }
 }
@@ -44,7 +43,7 @@ export class Results {
   ) {}
 
   /** The first `rows` rows are all tried again unless they are done, so their earlier failures are dropped. */
-  static async open(files: ShardFiles, done: DiskMap, rows: number): Promise<Results> {
+  static async open(files: ShardFiles, done: Set<string>, rows: number): Promise<Results> {
     let standing = 0;
     async function* failures(): AsyncGenerator<Failure> {
       for await (const failure of readLog(files.failures, failureOf)) {
@@ -54,7 +53,7 @@ export class Results {
       }
     }
     async function* costs(): AsyncGenerator<unknown> {
-      for await (const line of readLog(files.costs, costsOf)) if (await done.has(line.id)) yield line;
+      for await (const line of readLog(files.costs, costsOf)) if (done.has(line.id)) yield line;
     }
     await replaceLog(files.failures, failures(), files.draft);
     await replaceLog(files.costs, costs(), files.draft);
@@ -67,15 +66,21 @@ export class Results {
     );
   }
 
-  /** Costs go first: those of a record that never arrived can be dropped, but lost ones cannot be made up. */
-  async add(record: SummaryRecord, costs: Costs): Promise<void> {
-    await this.costs.append({ id: record.id, costs });
-    await this.records.append(record);
+  /**
+   * Commits a group with one wait for the disk. Costs go first: those of a record that never arrived can be dropped,
+   * but lost ones cannot be made up.
+   */
+  async add(group: { record: SummaryRecord; costs: Costs }[]): Promise<void> {
+    if (group.length === 0) return;
+    for (const { record, costs } of group) await this.costs.append({ id: record.id, costs });
+    await this.costs.flush();
+    for (const { record } of group) await this.records.append(record);
     await Promise.all([this.costs.sync(), this.records.sync()]);
   }
 
-  async setAside(failure: Failure): Promise<void> {
-    await this.failures.append(failure);
+  async setAside(failures: Failure[]): Promise<void> {
+    if (failures.length === 0) return;
+    for (const failure of failures) await this.failures.append(failure);
     await this.failures.sync();
   }
 

@@ -118,11 +118,14 @@ async function tokenizerFor(settings: Settings, bigrams: Bigram[], given?: strin
     throw new SumscopeError(cause.code, message, { cause });
   });
   // Only whole words of ASCII are compared: a piece of a character has that whole character as its text.
-  const stranger = bigrams.find(
-    ({ token }) => /^ ?\w+$/.test(token.text) && tokenizer.textOf(token.id) !== token.text,
+  const mismatch = bigrams.find(
+    ({ token }) =>
+      /^ ?\w+$/.test(token.text) &&
+      tokenizer.textOf(token.id).trim() !== token.text.trim() &&
+      !tokenizer.textOf(token.id).includes("<unk>"),
   );
-  if (stranger) {
-    const { id, text } = stranger.token;
+  if (mismatch) {
+    const { id, text } = mismatch.token;
     const message = `${name} is not the records' tokenizer: its token ${id} is not "${text}". Name theirs with --tokenizer.`;
     throw new SumscopeError("INVALID_MODEL", message);
   }

@@ -11,7 +11,16 @@ export interface SplitText {
 
 /** NFC, with each run of blank space made one space, so that how a text was saved cannot change the result. */
 export function clean(text: string): string {
-  return text.toWellFormed().normalize("NFC").replace(/\s+/g, " ").trim();
+  return text
+    .toWellFormed()
+    .normalize("NFC")
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .trim();
+}
+
+/** The same, but lines stay as they are: for a model that writes lists and paragraphs. */
+export function cleanLines(text: string): string {
+  return text.toWellFormed().normalize("NFC").replace(/\r\n?/g, "\n").trim();
 }
 
 export function joinSentences(given: readonly string[], verbatim: boolean): SplitText {
@@ -53,16 +62,11 @@ export async function readSource(
   tokenizer: Tokenizer,
   limit: number,
 ): Promise<{ source: Source; total: number }> {
-  const ids = await tokenizer.encode(text);
-  // Three tokens more complete any character that the limit cuts.
-  const tokens = tokenizer.decode(ids.slice(0, limit + 3)).tokens.slice(0, limit);
-  const source = {
-    text,
-    tokens,
-    sentences: assignTokens(text, tokens, sentences),
-    truncated: ids.length > limit,
+  const { tokens, total } = await tokenizer.tokenize(text, limit);
+  return {
+    source: { text, tokens, sentences: assignTokens(text, tokens, sentences), truncated: total > limit },
+    total,
   };
-  return { source, total: ids.length };
 }
 
 /** A token belongs to the sentence in which it ends; a blank one, to the sentence before it. */

@@ -16,7 +16,7 @@ export function wordsOf(text: string, tokens: readonly Span[]): Word[] {
   tokens.forEach(({ start, end }, index) => {
     const last = words.at(-1);
     const continues =
-      last && (start < last.end || !boundaries.has(start) || text.slice(last.start, last.end) === " ");
+      last && (start < last.end || !boundaries.has(start) || /^ ?$/.test(text.slice(last.start, last.end)));
     if (continues) {
       last.end = end;
       last.tokens[1] = index + 1;

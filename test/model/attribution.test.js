@@ -203,13 +203,13 @@ test("s+ is the method on the best sentences alone, and the others follow by P_s
 });
 
 test("each method declares the settings that change its scores", async (t) => {
-  const scope = await openTiny(t, { methods: METHOD_NAMES, decisions: [4], steps: 2 });
+  const scope = await openTiny(t, { methods: METHOD_NAMES, decisions: [4], steps: 2, samples: 4 });
   const scores = async (change) => (await scope.explain(OTTERS, change)).decisions[4].attribution;
   const before = await scores({});
-  for (const [setting, value] of Object.entries({ seed: 1, steps: 1, topSentences: 1 })) {
+  for (const [setting, value] of Object.entries({ seed: 1, steps: 1, topSentences: 1, samples: 8 })) {
     const after = await scores({ [setting]: value });
     const moved = (name) => before[name].some((score, i) => Math.abs(score - after[name][i]) > 1e-3);
-    const declares = (name) => methodNamed(name).reads?.includes(setting);
+    const declares = (name) => methodNamed(name).options?.[setting];
     t.deepEqual(METHOD_NAMES.filter(moved), METHOD_NAMES.filter(declares), setting);
   }
 });
@@ -314,11 +314,11 @@ test("inputs that repeat across methods, budgets and decisions run once", async 
     attribute: ({ source, decisions }) => decisions.map(() => source.tokens.map((_, i) => -i)),
   };
   const record = await scope.explain(OTTERS, { evaluate: false });
-  scope.loaded.scheduler.takeUsage();
+  scope.devices[0].scheduler.takeUsage();
   await scope.explain(record, { methods: ["lead", twin], decisions: "all" });
   // Nothing and everything; 5 shown and 5 masked; the first 1 or 2 of 3 sentences shown, and removed.
   const firstSentenceIsABudget = [1, 2, 4, 8, 16].includes(record.source.sentences[0].tokens[1]);
-  t.is(scope.loaded.scheduler.takeUsage().passes, 2 + 10 + 4 - Number(firstSentenceIsABudget));
+  t.is(scope.devices[0].scheduler.takeUsage().passes, 2 + 10 + 4 - Number(firstSentenceIsABudget));
 });
 
 test("s+ is charged for sentence probing, although that has already run", async (t) => {

@@ -148,8 +148,8 @@ test("a missing tensor, a wrong shape and another architecture are each named", 
     { model },
     /encoder.layers.0.fc1.weight of shape \[64, 32\], but config.json implies \[65, 32\]/,
   );
-  editJson(join(model, "config.json"), (config) => (config.model_type = "t5"));
-  await refused(t, { model }, /not a BART model: its config.json has the model_type t5/);
+  editJson(join(model, "config.json"), (config) => (config.model_type = "mamba"));
+  await refused(t, { model }, /has the model_type mamba. sumscope takes bart/);
   await t.throwsAsync(open({ ...TINY, model: "./no/such/folder" }), { code: "MODEL_NOT_FOUND" });
 });
 

@@ -89,17 +89,42 @@ test("a record of 500 by 60 tokens with one method is under 1 MB", async (t) => 
   t.true(JSON.stringify(record).length < 1e6);
 });
 
-test("1,024 by 142 tokens is worked in pieces under the memory limit, with the same scores", async (t) => {
-  const options = { methods: ["integrated-gradients"], decisions: [0, 70, 141] };
-  const [roomy, pinched] = await Promise.all(
-    [2 ** 30, 32 * 2 ** 20].map(async (memory) => {
-      const scope = await openTiny(t, { ...options, memory });
-      const record = await scope.explain({ text: tokens(1022), summary: tokens(142) });
-      return { record, planned: scope.loaded.scheduler.takeUsage().plannedBytes };
-    }),
-  );
-  t.true(roomy.planned > 64 * 2 ** 20 && pinched.planned <= 32 * 2 ** 20);
-  near(t, pinched.record.decisions, roomy.record.decisions, 1e-4);
+test.serial(
+  "1,024 by 142 tokens is worked in pieces under the memory limit, with the same scores",
+  async (t) => {
+    async function within(megabytes) {
+      const warnings = [];
+      const scope = await openTiny(t, {
+        methods: ["integrated-gradients"],
+        decisions: [0, 70, 141],
+        memory: megabytes * 2 ** 20,
+      });
+      const document = { text: tokens(1022), summary: tokens(142) };
+      const { decisions } = await scope.explain(document, {
+        onWarning: ({ message }) => warnings.push(message),
+      });
+      const peak = Math.max(...scope.devices[0].scheduler.takeUsage().peakBytes.values()) / 2 ** 20;
+      return { decisions, peak, least: Number(/--memory (\d+)MB/.exec(warnings.join())?.[1]) };
+    }
+    const [roomy, pinched, starved] = [await within(1024), await within(32), await within(8)];
+    t.true(roomy.peak > 64 && pinched.peak <= 32 && !pinched.least, `${roomy.peak} and ${pinched.peak} MB`);
+    near(t, pinched.decisions, roomy.decisions, 1e-4);
+
+    // One point of the path takes more than 8 MB. The limit that the warning names then holds.
+    const advised = await within(starved.least);
+    t.true(starved.peak > 8 && advised.peak <= starved.least && !advised.least);
+  },
+);
+
+test("a stored summary that the new settings would not write counts as supplied", async (t) => {
+  const scope = await openTiny(t);
+  const first = await scope.explain({ ...OTTERS, summary: undefined });
+  const warnings = [];
+  const onWarning = ({ code, message }) => warnings.push(`${code} ${message}`);
+  const second = await scope.explain(first, { beams: 1, minLength: 0, maxLength: 5, onWarning });
+  t.deepEqual(second.summary, { text: first.summary.text, generated: false });
+  t.regex(warnings.join(), /^SUMMARY_KEPT .* beams is 1, not 4/);
+  t.true((await scope.explain(first, { temperature: 1 })).summary.generated);
 });
 
 test("a stored record keeps its summary and its methods, and only what is new is computed", async (t) => {
@@ -109,7 +134,6 @@ test("a stored record keeps its summary and its methods, and only what is new is
   let stages;
   const second = await scope.explain(first, {
     methods: ["occlusion", "attention"],
-    beams: 1,
     onCosts: (_, costs) => (stages = Object.keys(costs)),
   });
   t.deepEqual(stages, ["attention"]);
@@ -128,8 +152,8 @@ test("a dry run counts the passes of the real one, and runs none", async (t) => 
   });
   const documents = [OTTERS, { ...OTTERS, summary: "Nobody was stung by it." }];
   const estimate = await scope.estimate(documents);
-  t.is(scope.loaded.scheduler.takeUsage().passes, 0);
+  t.is(scope.devices[0].scheduler.takeUsage().passes, 0);
   await collect(scope.explainAll(documents));
-  t.like(estimate, { documents: 2, passes: scope.loaded.scheduler.takeUsage().passes });
+  t.like(estimate, { documents: 2, passes: scope.devices[0].scheduler.takeUsage().passes });
   t.true(estimate.seconds > 0 && estimate.workingBytes > 0);
 });

@@ -1,13 +1,19 @@
 // The addon, below the analyses.
 import test from "ava";
 import { near } from "../support/agreement.js";
+import { withWeights } from "../support/checkpoints.js";
 import { openTiny } from "../support/scopes.js";
 import { VOCABULARY } from "../support/tiny.js";
 
 const ids = (...values) => Int32Array.from(values);
-const tempering = { temperature: 0.5, vocabulary: VOCABULARY };
 const row = { source: ids(0, 9, 2), prefix: ids(2, 0, 7), positions: ids(1, 2), tokens: ids(7, 8) };
 const long = { ...row, source: Int32Array.from({ length: 1024 }, (_, i) => 4 + ((i * 37) % 500)) };
+const SCORING = { model: 0, tempering: { temperature: 1, vocabulary: VOCABULARY }, chunk: 512 };
+
+const engineOf = async (t, options) => (await openTiny(t, options)).devices[0].engine;
+const score = async (engine, rows, more) => [
+  ...(await engine.submit("score", { ...SCORING, rows, ...more }).result).values,
+];
 
 for (const [dtype, tolerance] of [
   ["fp16", 0.05],
@@ -15,15 +21,9 @@ for (const [dtype, tolerance] of [
 ]) {
   test(`an empty source batched with a full one is near fp32 in ${dtype}`, async (t) => {
     const [half, single] = await Promise.all(
-      [dtype, "fp32"].map(async (dtype) => {
-        const { engine } = (await openTiny(t, { dtype })).loaded;
-        const { arrays } = await engine.submit("score", {
-          model: 0,
-          rows: [{ ...row, source: ids(0, 2) }, long],
-          tempering,
-        }).result;
-        return [...arrays.values].filter((_, i) => i % 2 === 0);
-      }),
+      [dtype, "fp32"].map(async (dtype) =>
+        score(await engineOf(t, { dtype }), [{ ...row, source: ids(0, 2) }, long]),
+      ),
     );
     near(t, half, single, tolerance);
     t.notDeepEqual(half, single);
@@ -40,87 +40,133 @@ for (const [dtype, tolerance] of [
 }
 
 test("products of few rows, which have their own kernels, equal those of many", async (t) => {
-  const { engine } = (await openTiny(t, { threads: 2 })).loaded;
-  const score = async (count) =>
-    (await engine.submit("score", { model: 0, rows: Array(count).fill(row), tempering }).result).arrays
-      .values;
-  const many = [...(await score(300))];
+  const engine = await engineOf(t, { threads: 2 });
+  const many = await score(engine, Array(300).fill(row));
   for (const count of [1, 2, 3, 5, 13, 33, 50])
-    near(t, [...(await score(count))], many.slice(0, 4 * count), 1e-4);
+    near(t, await score(engine, Array(count).fill(row)), many.slice(0, 2 * count), 1e-4);
 });
 
-test("bad ids, shapes and indices throw, and the engine goes on", async (t) => {
-  const { engine, models } = (await openTiny(t)).loaded;
-  const { search, shape, tensors } = models.summarizer.checkpoint;
+test("edits make the rows that are spelled out", async (t) => {
+  const engine = await engineOf(t);
+  const whole = { ...row, source: ids(0, 9, 10, 11, 2) };
+  const edits = ids(...[0, 0, -1, -1], ...[2, 3, 1, -1], ...[1, 4, -1, -1], ...[3, 4, -1, 0]);
+  const spelled = [
+    whole,
+    { ...row, source: ids(0, 9, 1, 11, 2) },
+    { ...row, source: ids(0, 2) },
+    { source: ids(0, 9, 10, 2), prefix: ids(2, 0), positions: ids(1), tokens: ids(7) },
+  ];
+  const alone = await Promise.all(spelled.map((row) => score(engine, [row], { chunk: 1 })));
+  near(t, await score(engine, [{ ...whole, edits }]), alone.flat(), 1e-5);
+});
+
+test("a row that overflows leaves the others in its batch as they are", async (t) => {
+  const model = withWeights(
+    t,
+    (weights) => (weights["model.encoder.embed_positions.weight"].values[32 * 2 + 32 * 40] = Infinity),
+  );
+  const engine = await engineOf(t, { model });
+  const others = [row, { ...row, source: long.source.slice(0, 30) }];
+  const [first, , ...rest] = await score(engine, [{ ...row, source: long.source.slice(0, 50) }, ...others]);
+  t.is(first, NaN);
+  near(t, rest, await score(engine, others), 1e-5);
+});
+
+test("bad ids, shapes and indices are refused by their cause, and the engine goes on", async (t) => {
+  const scope = await openTiny(t);
+  const { engine } = scope.devices[0];
+  const { search, architecture, weights, ...checkpoint } = scope.checkpoints.summarizer;
+  const stack = { layers: 2, flop: 1 };
+  const network = { architecture, weights, shape: { ...checkpoint.shape, encoder: stack, decoder: stack } };
+  const [nodes, none] = [Float32Array.of(1), ids()];
   const path = {
     row,
-    foils: ids(),
-    baseline: ids(),
+    foils: none,
+    baseline: none,
     embeddings: false,
-    nodes: Float32Array.of(1),
-    weights: Float32Array.of(1),
+    nodes,
+    weights: nodes,
     nodesPerPass: 1,
+    queriesPerPass: 1,
   };
   const badRows = [
-    { source: ids(0, VOCABULARY, 2) },
-    { source: ids(-1) },
-    { source: ids() },
-    { source: new Int32Array(1025) },
-    { source: [0, 2] },
-    { prefix: ids(2, 0, 99_999) },
-    { positions: ids(1, 3) },
-    { positions: ids(-1, 0) },
-  ].map((change) => ({ ...row, ...change }));
+    [{ source: ids(0, VOCABULARY, 2) }, /outside the vocabulary/],
+    [{ source: ids(-1) }, /outside the vocabulary/],
+    [{ source: none }, /needs a source/],
+    [{ source: new Int32Array(1025) }, /1025 tokens/],
+    [{ source: [0, 2] }, /an Int32Array/],
+    [{ prefix: ids(2, 0, 99_999) }, /outside the vocabulary/],
+    [{ positions: ids(1, 3) }, /outside a prefix/],
+    [{ positions: ids(-1, 0) }, /outside a prefix/],
+    [{ tokens: ids(7) }, /one token for each/],
+    [{ tokens: ids(7, VOCABULARY) }, /outside the vocabulary/],
+    [{ positions: none, tokens: none }, /needs positions/],
+  ];
+  const scoring = (change) => ({ ...SCORING, rows: [row], ...change });
+  const searching = (change) => {
+    const slots = new Int32Array(change.maxLength ?? search.maxLength);
+    return { model: 0, sources: [row.source], search: { ...search, ...change }, slots };
+  };
   const requests = [
-    ...badRows.flatMap((bad) => [
-      ...["score", "states", "attention"].map((operation) => [
+    ...badRows.flatMap(([change, cause]) => [
+      ...["score", "predict", "attention"].map((operation) => [
         operation,
-        { model: 0, rows: [row, bad], tempering },
+        scoring({ rows: [row, { ...row, ...change }], slots: ids(0, 1, 2, 3) }),
+        cause,
       ]),
-      ["integrate", { model: 0, path: { ...path, row: bad } }],
+      ["integrate", { model: 0, path: { ...path, row: { ...row, ...change } } }, cause],
     ]),
-    ["score", { model: 0, rows: [], tempering }],
-    ["score", { model: 7, rows: [row], tempering }],
-    ["score", { model: 0, rows: [{ ...row, tokens: ids(7) }], tempering }],
-    ["score", { model: 0, rows: [{ ...row, tokens: ids(7, VOCABULARY) }], tempering }],
-    ["score", { model: 0, rows: [{ ...row, positions: ids(), tokens: ids() }], tempering }],
-    ["score", { model: 0, rows: [row], tempering: { temperature: 0, vocabulary: VOCABULARY } }],
-    ["score", { model: 0, rows: [row], tempering: { temperature: 1, vocabulary: VOCABULARY + 1 } }],
-    ["score", undefined],
+    ["score", scoring({ rows: [] }), /needs a row/],
+    ["score", scoring({ rows: [{ ...row, edits: ids(2, 4, 1, -1) }] }), /edit lies outside/],
+    ["score", scoring({ model: 7 }), /no model 7/],
+    ["score", scoring({ chunk: 0 }), /chunk needs room/],
+    ["score", scoring({ tempering: { temperature: 0, vocabulary: VOCABULARY } }), /temperature/],
+    ["score", scoring({ tempering: { temperature: 1, vocabulary: VOCABULARY + 1 } }), /too large/],
+    ["score", undefined, /to be an object/],
+    ["predict", scoring({ slots: ids(0) }), /one slot/],
+    ["predict", scoring({ slots: ids(0, -1) }), /no slot -1/],
     [
       "compare",
-      { predictions: [{ model: 0, states: new Float32Array(31) }], tokens: ids(7), tempering, top: 3 },
+      scoring({ predictions: [{ model: 0, slots: ids(999) }], tokens: ids(7), top: 3 }),
+      /no slot 999/,
     ],
-    ...[{ beams: 0 }, { maxLength: 2000 }, { end: VOCABULARY }, { forcedFirst: VOCABULARY }].map((change) => [
-      "generate",
-      { model: 0, sources: [row.source], search: { ...search, ...change }, opening: ids(2) },
-    ]),
-    ...[{ baseline: ids(0) }, { foils: ids(1) }, { nodesPerPass: 0 }, { weights: new Float32Array() }].map(
-      (change) => ["integrate", { model: 0, path: { ...path, ...change } }],
-    ),
-    ["load", { shape, tensors: [{ ...tensors[0], offset: 2 ** 40 }] }],
-    ["load", { shape, tensors: [{ ...tensors[0], shape: [2 ** 40, 2 ** 40] }] }],
-    ["load", { shape, tensors: [] }],
+    ["generate", searching({ beams: 0 }), /a beam/],
+    ["generate", searching({ maxLength: 2000 }), /2000 tokens/],
+    ["generate", searching({ ends: [VOCABULARY] }), /outside the vocabulary/],
+    ["generate", searching({ forcedFirst: VOCABULARY }), /outside the vocabulary/],
+    ...[
+      [{ baseline: ids(0) }, /as long as the source/],
+      [{ foils: ids(1) }, /one foil/],
+      [{ nodesPerPass: 0 }, /room for one/],
+      [{ weights: new Float32Array() }, /a weight for each/],
+    ].map(([change, cause]) => ["integrate", { model: 0, path: { ...path, ...change } }, cause]),
+    ["load", { ...network, weights: [{ ...weights[0], offset: 2 ** 40 }] }, /lies outside/],
+    [
+      "load",
+      { ...network, weights: [{ ...weights[0], shape: [2 ** 40, 2 ** 40] }] },
+      /lies outside|overflow/,
+    ],
+    ["load", { ...network, architecture: { ...architecture, name: "eliza" } }, /no architecture named eliza/],
   ];
-  for (const [operation, request] of requests) {
+  for (const [operation, request, message] of requests) {
     await t.throwsAsync(
       async () => engine.submit(operation, request).result,
-      undefined,
-      `${operation} ${JSON.stringify(request)?.slice(0, 300)}`,
+      { message },
+      `${operation} ${message}`,
     );
   }
-  t.is((await engine.submit("score", { model: 0, rows: [row], tempering }).result).arrays.values.length, 4);
+  t.is((await score(engine, [row])).length, 2);
 });
 
 test("an allocation that fails is reported as such", async (t) => {
-  const { engine } = (await openTiny(t)).loaded;
+  const engine = await engineOf(t);
   await t.throwsAsync(engine.submit("multiply", { size: 2 ** 24, times: 1 }).result, {
     code: "OUT_OF_MEMORY",
   });
 });
 
 test("a job stops early when it is cancelled", async (t) => {
-  const { engine } = (await openTiny(t)).loaded;
+  const engine = await engineOf(t);
   const job = engine.submit("multiply", { size: 256, times: 1e9 });
   while (job.flop() === 0) await new Promise(setImmediate);
   job.cancel();

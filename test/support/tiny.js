@@ -8,8 +8,9 @@ export const TINY = { model: fixture("tiny/summarizer"), lm: fixture("tiny/lm") 
 export const VOCABULARY = 588;
 export const OTHER = fixture("tiny/other");
 
-/** `npm run check:cuda` sets the device. One thread, since test files run side by side. */
+/** `npm run test:stand-in` and `check:cuda` set the device. One thread, since test files run side by side. */
 export const DEVICE = { device: process.env.SUMSCOPE_TEST_DEVICE ?? "cpu", dtype: "fp32", threads: 1 };
+if (DEVICE.device.startsWith("privateuseone")) await import("../stand-in/device.js");
 export const TINY_FLAGS = ["--model", TINY.model, "--lm", TINY.lm, "--device", "cpu", "--threads", "1"];
 
 export const OTTERS = {

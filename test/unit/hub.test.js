@@ -89,14 +89,14 @@ test.serial("an interrupted download is not taken for a whole one, and continues
     message: /model.safetensors of team\/tiny/,
   });
   await t.throwsAsync(read("team/tiny", { offline: true }), { message: /neither model.safetensors nor/ });
-  t.true(readFileSync((await read("team/tiny")).tensors[0].file).equals(WEIGHTS));
+  t.true(readFileSync((await read("team/tiny")).weights[0].file).equals(WEIGHTS));
   t.is(hub.requests.at(-1), "GET /store bytes=100000-");
 });
 
 test.serial("wrong bytes are thrown away", async (t) => {
   (await startHub(t)).fault = "garbled";
   await t.throwsAsync(read("team/tiny"), { code: "DOWNLOAD_FAILED", message: /checksum/ });
-  t.true(readFileSync((await read("team/tiny")).tensors[0].file).equals(WEIGHTS));
+  t.true(readFileSync((await read("team/tiny")).weights[0].file).equals(WEIGHTS));
 });
 
 test.serial("the cache serves offline, and when the hub is down", async (t) => {

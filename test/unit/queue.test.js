@@ -1,9 +1,9 @@
-/** The coordinator and a worker's shift on a real server, with a scope whose faults the test chooses. */
+/** The coordinator and a worker's consumer on a real server, with a scope whose faults the test chooses. */
 import { setTimeout } from "node:timers/promises";
 import { connect } from "../../dist/run/queue/connection.js";
 import { explainOnWorkers } from "../../dist/run/queue/coordinator.js";
 import { OFFER } from "../../dist/run/queue/protocol.js";
-import { Shift } from "../../dist/run/queue/shift.js";
+import { Consumer } from "../../dist/run/queue/consumer.js";
 import { SumscopeError } from "../../dist/errors.js";
 import { SETTINGS } from "../support/invented.js";
 import { freePort, queueTest, startRedis } from "../support/redis.js";
@@ -18,12 +18,12 @@ async function serve(t, url, explain = ({ id }) => ({ id }), queue = "run") {
   const attempts = [];
   const scope = {
     concurrency: 2,
-    explain: async (document, options) => attempts.push(document.id) && explain(document, options),
+    explainInStream: async (document, options) => attempts.push(document.id) && explain(document, options),
     close() {},
   };
-  const shift = new Shift(await connected(t, url), queue, scope);
-  t.teardown(() => shift.end());
-  return { shift, attempts };
+  const consumer = new Consumer(await connected(t, url), queue, scope);
+  t.teardown(() => consumer.end());
+  return { consumer, attempts };
 }
 
 function coordinate(url, ids, { queue = "run", lookAhead = 4, signal, onTask } = {}) {
@@ -38,7 +38,8 @@ function coordinate(url, ids, { queue = "run", lookAhead = 4, signal, onTask } =
 
 async function settle(outcomes) {
   const found = {};
-  for await (const { task, problem = "done" } of outcomes) found[task.document.id] = problem;
+  for await (const group of outcomes)
+    for (const { task, problem = "done" } of group) found[task.document.id] = problem;
   return found;
 }
 
@@ -74,7 +75,7 @@ queueTest("the look-ahead is bounded, and a finished run leaves no jobs behind",
     lookAhead: 3,
     onTask: () => (most = Math.max(most, ++ahead)),
   });
-  while (!(await outcomes.next()).done) ahead--;
+  for await (const group of outcomes) ahead -= group.length;
   t.deepEqual({ ahead, most }, { ahead: 0, most: 3 });
   const { redis } = await connected(t, url);
   t.deepEqual(await redis.keys("*row-*"), []);
@@ -99,9 +100,9 @@ queueTest(
     const settled = settle(coordinate(url, "a"));
     for (let i = 0; i < 4; i++) {
       const hang = (_, { signal }) => setTimeout(60_000, undefined, { signal });
-      const { shift, attempts } = await serve(t, url, hang);
+      const { consumer, attempts } = await serve(t, url, hang);
       await until(() => attempts.length === 1);
-      await shift.end();
+      await consumer.end();
     }
     await serve(t, url);
     t.deepEqual(await settled, { a: "done" });
@@ -113,9 +114,9 @@ queueTest("a worker on which everything fails stops, and the others finish its d
   const settled = settle(coordinate(url, "abcdefghij", { lookAhead: 10 }));
   const { redis } = await connected(t, url);
   await until(async () => (await redis.keys("*row-*")).length === 10);
-  const { shift } = await serve(t, url, () => Promise.reject(new Error("The device is gone.")));
-  await until(() => shift.fault);
-  t.regex(shift.fault.message, /in a row.*The device is gone/);
+  const { consumer } = await serve(t, url, () => Promise.reject(new Error("The device is gone.")));
+  await until(() => consumer.fault);
+  t.regex(consumer.fault.message, /in a row.*The device is gone/);
   await serve(t, url);
   t.deepEqual(Object.values(await settled), Array(10).fill("done"));
 });

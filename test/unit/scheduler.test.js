@@ -1,95 +1,154 @@
+import { setImmediate, setTimeout } from "node:timers/promises";
 import test from "ava";
-import { SumscopeError } from "../../dist/errors.js";
-import { planBatches } from "../../dist/engine/batches.js";
-import { Meter } from "../../dist/engine/meter.js";
+import { nextBatch } from "../../dist/engine/batches.js";
+import { CPU_LIMITS } from "../../dist/engine/limits.js";
+import { Call, Meter, Stream } from "../../dist/engine/meter.js";
 import { Scheduler } from "../../dist/engine/scheduler.js";
+import { SumscopeError } from "../../dist/errors.js";
 
-for (const [title, lengths, limits, expected] of [
-  ["by rows", [5, 7, 6, 8, 9], { rows: 2, memory: 1e9 }, [[9, 8], [7, 6], [5]]],
-  [
-    "by memory, as if padded",
-    [10, 4, 4, 4, 4],
-    { rows: 9, memory: 20 },
-    [
-      [10, 4],
-      [4, 4, 4],
-    ],
-  ],
-  ["a row above the limit goes alone", [50, 3, 3], { rows: 9, memory: 20 }, [[50], [3, 3]]],
-  [
-    "short rows do not join long ones",
-    [2, 1000, 30, 600],
-    { rows: 9, memory: 1e9 },
-    [
-      [1000, 600],
-      [30, 2],
-    ],
-  ],
-  ["of nothing", [], { rows: 9, memory: 20 }, []],
+const ROOMY = { tokens: 1e9, memory: 1e9 };
+
+for (const [title, sizes, limits, kindRows, expected, fill] of [
+  ["by tokens", [5, 7, 6, 8], { tokens: 20 }, undefined, [5, 7, 6], 1],
+  ["by memory", [10, 4, 4, 4], { memory: 20 }, undefined, [10, 4, 4], 1],
+  ["a kind's own rows take the place of tokens", [50, 50, 50], { tokens: 20 }, 2, [50, 50], 1],
+  ["the caller's rows take the place of both", [50, 50, 50, 50], { tokens: 20, rows: 3 }, 2, [50, 50, 50], 1],
+  ["but not of memory", [50, 50, 50], { memory: 120, rows: 3 }, undefined, [50, 50], 1],
+  ["a row above the limit goes alone", [50, 3, 3], { memory: 20 }, undefined, [50], 1],
+  ["with room to spare", [2, 3], { tokens: 20, memory: 10 }, undefined, [2, 3], 0.5],
 ]) {
   test(`batches: ${title}`, (t) => {
-    const batches = planBatches(
-      lengths.map((length) => ({ length, bytes: length })),
-      limits,
-    );
-    t.deepEqual(
-      batches.map((batch) => batch.map(({ length }) => length)),
-      expected,
-    );
+    const queue = [{ call: { flop: 1 }, rows: sizes.map((size) => ({ tokens: size, bytes: size })) }];
+    const batch = nextBatch(queue, kindRows, { ...ROOMY, ...limits });
+    t.deepEqual([batch.rows.map(({ tokens }) => tokens), batch.fill], [expected, fill]);
   });
 }
 
-/** A device that doubles numbers, and has room for `room` of them. */
-function doubler(room) {
-  const batches = [];
-  const submit = (_, rows) => {
-    batches.push(rows.length);
-    const outcome = { arrays: rows.map((row) => 2 * row), seconds: 6, peakBytes: 0 };
-    return {
-      result:
-        rows.length > room
-          ? Promise.reject(new SumscopeError("OUT_OF_MEMORY", "full"))
-          : Promise.resolve(outcome),
-    };
-  };
-  const kind = {
+/** A device that doubles numbers, one job after another, and has room for `room` of them. */
+function doubler(limits = {}) {
+  const device = { batches: [], room: Infinity, pause: setImmediate };
+  let last = Promise.resolve();
+  function submit(_, rows) {
+    device.batches.push(rows);
+    const result = (last = last
+      .catch(() => {})
+      .then(async () => {
+        await device.pause();
+        if (rows.length > device.room) throw new SumscopeError("OUT_OF_MEMORY", "full");
+        return { values: rows.map((row) => 2 * row), seconds: 6, peakBytes: 0 };
+      }));
+    return { result, flop: () => 0 };
+  }
+  const scheduler = new Scheduler({ submit }, { ...CPU_LIMITS, tokens: 100, memory: 100, ...limits });
+  const plain = {
     key: "double",
-    size: (row) => ({ length: 1, bytes: 1, flop: row, passes: 1 }),
+    size: (row) => ({ tokens: 1, bytes: 1, flop: row, passes: 1 }),
     request: (rows) => rows,
     split: (all) => all,
   };
-  const scheduler = new Scheduler({ submit }, { rows: 100, memory: 100 });
-  return {
-    batches,
-    double: (row) => scheduler.submit(kind, row, new Meter("test", new AbortController().signal)),
+  device.sizes = () => device.batches.splice(0).map(({ length }) => length);
+  /** Makes a call, and gives the function through which it asks. */
+  device.call = (stream) => {
+    const meter = new Meter("test", new Call(new AbortController().signal, stream));
+    return (rows, kind) => scheduler.submit({ ...plain, ...kind }, rows, meter);
   };
+  return device;
 }
 
+const ones = (count) => Array(count).fill(1);
+const SEARCH = { key: "search", rows: 4, gathers: true };
+
 test("rows from several callers share a batch, and its time by their arithmetic", async (t) => {
-  const { batches, double } = doubler(100);
-  const answers = await Promise.all([1, 2].map(double));
+  const device = doubler();
+  const answers = await Promise.all([1, 2].map((row) => device.call()([row])));
   t.deepEqual(
-    answers.map(({ output, cost }) => [output, cost.seconds]),
+    answers.flat().map(({ output, cost }) => [output, cost.seconds]),
     [
       [2, 2],
       [4, 4],
     ],
   );
-  t.deepEqual(batches, [2]);
+  t.deepEqual(device.sizes(), [2]);
 });
 
-test("a failed allocation halves the batch, for good", async (t) => {
-  const { batches, double } = doubler(2);
+test("a small call waits for the batches on the device, and at no step for more of a large one", async (t) => {
+  const device = doubler({ tokens: 10 });
+  const large = device.call()(Array(100).fill(5));
+  await setImmediate();
+  const ask = device.call();
+  for (const step of [1, 2, 3]) await ask([step]);
+  await large;
+  t.deepEqual(device.batches.slice(0, 6).map(String), [
+    ...Array(2).fill("5,5,5,5,5,5,5,5,5,5"),
+    "1",
+    "2",
+    "3",
+    "5,5,5,5,5,5,5,5,5,5",
+  ]);
+});
+
+test("in a stream, a search waits for a full batch while documents keep coming", async (t) => {
+  const device = doubler();
+  const stream = new Stream();
+  const searches = [];
+  for (let i = 0; i < 6; i++) {
+    searches.push(device.call(stream)([1], SEARCH));
+    await setImmediate();
+    await setImmediate();
+  }
+  await Promise.all(searches); // the last two go although the stream never ends
+  t.deepEqual(device.sizes(), [4, 2]);
+});
+
+test("a lone call's search does not wait, nor does that of a stream's last document", async (t) => {
+  for (const stream of [undefined, { open: false }]) {
+    const device = doubler();
+    const search = device.call(stream)([1], SEARCH);
+    await setImmediate();
+    t.deepEqual(device.sizes(), [1]);
+    await search;
+  }
+});
+
+test("a slow document of a stream neither holds up a search for good, nor is passed for ever", async (t) => {
+  const device = doubler({ tokens: 10 });
+  const stream = new Stream();
+  let slowIsDone = false;
+  const slow = device
+    .call(stream)(ones(300))
+    .then(() => (slowIsDone = true));
+  await device.call(stream)([1], SEARCH);
+  t.false(slowIsDone);
+
+  let passed = 0;
+  async function keepBusy() {
+    while (!slowIsDone && passed++ < 5000) await device.call(stream)(ones(10), { key: "other" });
+  }
+  await Promise.all([slow, ...Array.from({ length: 4 }, keepBusy)]);
+  t.true(passed > 10 && passed < 5000, `${passed} went first`);
+});
+
+test("a failed allocation halves the batch, and the limit recovers", async (t) => {
+  const device = doubler();
   const rows = [1, 2, 3, 4, 5, 6, 7, 8];
+  device.room = 2;
   t.deepEqual(
-    (await Promise.all(rows.map(double))).map(({ output }) => output),
+    (await device.call()(rows)).map(({ output }) => output),
     [2, 4, 6, 8, 10, 12, 14, 16],
   );
-  t.deepEqual(batches.splice(0), [8, 4, 4, 2, 2, 2, 2]);
-  await Promise.all(rows.map(double));
-  t.deepEqual(batches, [2, 2, 2, 2]);
+  t.deepEqual(device.sizes(), [8, 4, 4, 2, 2, 2, 2]);
+
+  device.room = Infinity;
+  await device.call()(ones(3000));
+  const sizes = device.sizes();
+  t.deepEqual([sizes[0], Math.max(...sizes)], [2, 100]);
 });
 
-test("a row that does not fit alone is an error with a remedy", async (t) => {
-  await t.throwsAsync(doubler(0).double(1), { code: "OUT_OF_MEMORY", message: /--max-source-tokens/ });
+test("a row that does not fit alone is an error with a remedy, and others go on", async (t) => {
+  const device = doubler();
+  device.room = 0;
+  await t.throwsAsync(device.call()([1]), { code: "OUT_OF_MEMORY", message: /--max-source-tokens/ });
+  Object.assign(device, { room: Infinity, pause: () => setTimeout(1) });
+  await device.call()(ones(50));
+  t.deepEqual(device.sizes(), [1, 50]);
 });

@@ -96,6 +96,6 @@ test("a file of outside scores gives a method for each name, however it was save
     code: "INVALID_INPUT",
     message: /line 2: decision 2 of "7" already/,
   });
-  await t.throwsAsync(read('{"id":"7","scores":[1]}'), { message: /line 1: "decision"/ });
+  await t.throwsAsync(read('{"id":"7","scores":[1]}'), { message: /line 1: decision: / });
   await t.throwsAsync(read("\n"), { message: /holds no scores/ });
 });

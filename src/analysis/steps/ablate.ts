@@ -1,38 +1,62 @@
-import { compare, predict, predictByFilling } from "../../ablation/configurations.js";
+import { compare, predict } from "../../ablation/configurations.js";
 import { idsOf } from "../../ablation/partial.js";
 import { probeSentences } from "../../ablation/probing.js";
 import { isHard, modeOf } from "../../ablation/regions.js";
-import type { Scorer } from "../../engine/scorer.js";
+import type { Checkpoint } from "../../checkpoints/checkpoint.js";
+import { Scorer } from "../../engine/scorer.js";
 import type { Decision, Source } from "../../record.js";
 import { rounded } from "../../rounding.js";
 import type { Context } from "./context.js";
 import type { Summary } from "./summarize.js";
 
-/** Each token of the summary, with its mode and its P_sent. */
+/** Each token of the summary, with its mode and its P_sent. The scorer is the tempered one. */
 export async function ablate(
   context: Context,
   scorer: Scorer,
   source: Source,
-  { ids, states }: Summary,
+  summary: Summary,
 ): Promise<Decision[]> {
-  const { models, tokenizer } = context;
-  const meter = context.meter("ablation");
-  const [full, empty, lm, other] = await Promise.all([
-    states ? { model: models.summarizer, states } : predict(scorer, idsOf(source), meter),
-    predict(scorer, [], meter),
-    predictByFilling(models.lm, ids, meter),
-    models.other && predict(context.scorerFor(models.other, ids), [], meter),
-  ]);
   const [comparisons, probes] = await Promise.all([
-    compare(scorer, { full, empty, lm, other }, meter),
-    probeSentences(scorer, source, [...ids.keys()], context.meter("probing")),
+    compareConfigurations(context, scorer, source, summary),
+    probeSentences(scorer, source, [...scorer.summary.keys()], context.meter("probing")),
   ]);
-
-  const { text, tokens } = tokenizer.decode(ids);
-  return tokens.map(({ id, start, end }, i) => {
-    const mode = modeOf(comparisons[i].distance.lm, comparisons[i].distance.empty);
+  return summary.tokens.map(({ id, start, end }, i) => {
+    const { distance, probability, logProbability, top } = comparisons[i];
+    const mode = modeOf(distance.lm, distance.empty);
     const sentences = probes[i].map((logProbability) => rounded(Math.exp(logProbability)));
-    const hard = isHard(mode, sentences);
-    return { id, text: text.slice(start, end), start, end, mode, hard, ...comparisons[i], sentences };
+    const [text, hard] = [summary.text.slice(start, end), isHard(mode, sentences)];
+    return { id, text, start, end, mode, hard, distance, probability, logProbability, top, sentences };
   });
+}
+
+async function compareConfigurations(
+  context: Context,
+  scorer: Scorer,
+  source: Source,
+  { slots }: Summary,
+): ReturnType<typeof compare> {
+  const { checkpoints, models, tokenizer } = context;
+  const { summary, tempering } = scorer;
+  const meter = context.meter("ablation");
+  const unshared = summary.find((id) => id >= context.sharedVocabulary);
+  if (unshared !== undefined) {
+    const token = tokenizer.textOf(unshared);
+    context.warn(
+      "UNSHARED_TOKEN",
+      `not all the models have "${token}". One that lacks it gives it no probability, and reads <unk> for it`,
+    );
+  }
+
+  const readBy = ({ shape, tokenizer, filler }: Checkpoint): number[] =>
+    summary.map((id) => (id < shape.vocabulary ? id : (tokenizer.idOf("<unk>") ?? filler)));
+  const rival =
+    checkpoints.other &&
+    new Scorer(models.other!, await context.frameOf(checkpoints.other), readBy(checkpoints.other), tempering);
+  const [full, empty, lm, other] = await Promise.all([
+    slots ? { model: models.summarizer, slots } : predict(scorer, idsOf(source), meter),
+    predict(scorer, [], meter),
+    models.lm.predict(checkpoints.lm.languageRows!(readBy(checkpoints.lm), checkpoints.summarizer), meter),
+    rival && predict(rival, [], meter),
+  ]);
+  return compare({ full, empty, lm, other }, summary, tempering, tokenizer, meter);
 }

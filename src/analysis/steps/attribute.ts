@@ -1,7 +1,7 @@
 import { attributeWith, store } from "../../attribution/attribute.js";
 import type { Method } from "../../attribution/method.js";
-import { subjectOf } from "../../attribution/subject.js";
-import type { Scorer } from "../../engine/scorer.js";
+import { type Study, subjectOf } from "../../attribution/subject.js";
+import { refuse } from "../../errors.js";
 import type { Decision, SummaryRecord } from "../../record.js";
 import { clean } from "../../text/source.js";
 import type { Context } from "./context.js";
@@ -9,18 +9,19 @@ import type { Context } from "./context.js";
 /** Adds a method's scores to the selected decisions that lack them. */
 export async function attribute(
   context: Context,
-  scorer: Scorer,
+  scorers: Study["scorers"],
   { source, decisions }: SummaryRecord,
   selected: number[],
   method: Method,
 ): Promise<void> {
-  const { id, settings, filler } = context;
+  const { id, settings } = context;
+  const { filler } = context.checkpoints.summarizer;
   const { name } = method;
   const missing = selected.filter((index) => !Object.hasOwn(decisions[index].attribution ?? {}, name));
   if (missing.length === 0) return;
 
   const foils = await addFoils(context, decisions, missing);
-  const study = { id, settings, scorer, foils, filler, meter: context.meter(name) };
+  const study = { id, settings, scorers, foils, filler, meter: context.meter(name) };
   const results = await attributeWith(method, subjectOf(study, source, missing));
   results.forEach((result, i) => store(decisions[missing[i]], name, result));
 
@@ -45,6 +46,9 @@ async function addFoils(
   } = context;
   if (foil === undefined) return undefined;
   const [bare, spaced] = await Promise.all(["", " "].map((space) => tokenizer.encode(space + clean(foil))));
+  if (bare.length === 0 || Math.max(bare[0], spaced[0]) >= context.models.summarizer.shape.vocabulary) {
+    refuse(`Option "foil" is "${foil}", which starts with no token that the model has.`);
+  }
   const spellings = decisions.map(({ id }) =>
     foil.startsWith(" ") || tokenizer.textOf(id).startsWith(" ") ? spaced : bare,
   );

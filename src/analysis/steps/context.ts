@@ -1,51 +1,61 @@
-import { Meter } from "../../engine/meter.js";
+import type { Checkpoint } from "../../checkpoints/checkpoint.js";
+import type { Tempering } from "../../engine/addon.js";
+import { type Call, Meter } from "../../engine/meter.js";
 import type { Model } from "../../engine/model.js";
-import { Scorer } from "../../engine/scorer.js";
+import type { Frame } from "../../engine/scorer.js";
 import type { Costs, Settings } from "../../record.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
-import { maskOf, type Roles } from "../models.js";
+import { type Checkpoints, distinct, type Roles } from "../checkpoints.js";
 import type { Observers, Warning } from "../options.js";
 
 /** What every step of one document's analysis works with. */
 export class Context {
   readonly costs: Costs = {};
   readonly tokenizer: Tokenizer;
-  readonly filler: number;
-  /** The vocabulary and the positions that all the models have. */
-  readonly shared: { vocabulary: number; positions: number };
 
   constructor(
     readonly id: string,
+    readonly checkpoints: Checkpoints,
     readonly models: Roles<Model>,
     readonly settings: Settings,
-    private readonly observers: Observers & { signal: AbortSignal },
+    private readonly call: Call,
+    private readonly observers: Pick<Observers, "onProgress" | "onWarning">,
+    /** The warnings about models and devices that the scope has given. */
+    private readonly told: Set<Warning["code"]>,
   ) {
-    const { summarizer, lm, other = lm } = models;
-    const shapes = [summarizer, lm, other].map(({ checkpoint }) => checkpoint.shape);
-    this.tokenizer = summarizer.checkpoint.tokenizer;
-    this.filler = maskOf(summarizer.checkpoint) ?? this.tokenizer.pad;
-    this.shared = {
-      vocabulary: Math.min(...shapes.map(({ vocabulary }) => vocabulary)),
-      positions: Math.min(...shapes.map(({ positions }) => positions)),
+    this.tokenizer = checkpoints.summarizer.tokenizer;
+  }
+
+  /** What a summarizer reads around the source, and before the summary. */
+  async frameOf(checkpoint: Checkpoint): Promise<Frame> {
+    const { prompt = "{text}", decoderStart } = this.settings;
+    const [before, after] = prompt.split("{text}");
+    const bare = decoderStart === "bare" && checkpoint.bos !== undefined;
+    return {
+      ...(await checkpoint.frame(before, after)),
+      opening: bare ? [checkpoint.bos!] : checkpoint.opening,
     };
   }
 
-  /** What a summarizer's decoder reads before the summary. */
-  openingOf({ checkpoint: { search } }: Model): number[] {
-    if (this.settings.decoderStart === "bare") return [this.tokenizer.bos];
-    return search.forcedFirst === undefined ? [search.start] : [search.start, search.forcedFirst];
+  /** How much of the vocabulary all the models have. */
+  get sharedVocabulary(): number {
+    return Math.min(
+      ...distinct(this.checkpoints).map(({ shape, comparable }) => comparable ?? shape.vocabulary),
+    );
   }
 
-  scorerFor(model: Model, summary: readonly number[]): Scorer {
-    const tempering = { temperature: this.settings.temperature, vocabulary: this.shared.vocabulary };
-    return new Scorer(model, this.openingOf(model), summary, tempering);
+  /** Distributions are compared over the shared vocabulary, unless the summary has a token outside it. */
+  temperingFor(summary: readonly number[]): Tempering {
+    const shared = this.sharedVocabulary;
+    const vocabulary = summary.every((id) => id < shared) ? shared : this.models.summarizer.shape.vocabulary;
+    return { temperature: this.settings.temperature, vocabulary };
   }
 
   /** Begins a stage. */
   meter(stage: string): Meter {
     const { id } = this;
-    const { signal, onProgress } = this.observers;
-    const meter = new Meter(stage, signal, (done, total) => onProgress?.({ id, stage, done, total }));
+    const { onProgress } = this.observers;
+    const meter = new Meter(stage, this.call, (done, total) => onProgress?.({ id, stage, done, total }));
     this.costs[stage] = meter.cost;
     return meter;
   }
@@ -53,5 +63,13 @@ export class Context {
   warn(code: Warning["code"], message: string): void {
     const { id } = this;
     this.observers.onWarning?.({ id, code, message: `Document "${id}": ${message}.` });
+  }
+
+  /** For what is true of a model or a device, whatever the document. */
+  warnOnce(code: Warning["code"], message: string): void {
+    const { onWarning } = this.observers;
+    if (!onWarning || this.told.has(code)) return;
+    this.told.add(code);
+    onWarning({ id: this.id, code, message });
   }
 }

@@ -10,8 +10,8 @@ export async function evaluate(
   { source, decisions }: SummaryRecord,
   selected: number[],
 ): Promise<void> {
-  const [gap] = await context.tokenizer.encode(",");
-  const examiner = { scorer, source, gap, filler: context.filler, meter: context.meter("evaluation") };
+  const { gap, filler } = context.checkpoints.summarizer;
+  const shared = { scorer, source, gap, filler, meter: context.meter("evaluation") };
   const asked = selected.flatMap((index) => {
     const { attribution = {}, evaluation = {} } = decisions[index];
     return Object.keys(attribution)
@@ -19,7 +19,7 @@ export async function evaluate(
       .map((method) => ({ index, method }));
   });
   const curves = await Promise.all(
-    asked.map(({ index, method }) => fourWay(examiner, index, decisions[index], method)),
+    asked.map(({ index, method }) => fourWay(shared, index, decisions[index], method)),
   );
   asked.forEach(({ index, method }, i) => ((decisions[index].evaluation ??= {})[method] = curves[i]));
 }

@@ -1,62 +1,101 @@
 import { idsOf } from "../../ablation/partial.js";
+import { type Frame, framed } from "../../engine/scorer.js";
 import { SumscopeError } from "../../errors.js";
-import type { Source } from "../../record.js";
+import type { Source, SummaryRecord, Token } from "../../record.js";
+import { clean, cleanLines } from "../../text/source.js";
+import { distinct } from "../checkpoints.js";
 import { type Intake, reject } from "../intake.js";
+import { whyNotGenerated } from "../reuse.js";
 import type { Context } from "./context.js";
 
 export interface Summary {
-  ids: number[];
-  generated: boolean;
-  /** S_full's states, where generation has already given them. */
-  states?: Float32Array;
+  text: string;
+  tokens: Token[];
+  /** Where S_full's predictions are, if the search has left them. */
+  slots?: number[];
 }
 
-/** The summary to explain: the one given, or else the model's own. */
-export async function summarize(
+/** The summary that came with the document, if any. */
+export async function givenSummary(
   context: Context,
-  source: Source,
-  { summary: text, earlier }: Intake,
-): Promise<Summary> {
-  const { id, tokenizer, shared } = context;
-  let summary: Summary;
-  if (text === undefined) {
-    summary = await generate(context, source);
-  } else {
+  { summary, earlier }: Intake,
+): Promise<Summary | undefined> {
+  if (summary === undefined) return undefined;
+  const { tokenizer, settings } = context;
+  if (earlier) {
     // Generated ids need not be the ones that their text tokenizes to, so a record's own are kept.
-    const stored = earlier?.decisions.map((decision) => decision.id);
-    const ids = stored && tokenizer.decode(stored).text === text ? stored : await tokenizer.encode(text);
-    const sameModel = earlier?.settings.model.revision === context.settings.model.revision;
-    summary = { ids, generated: sameModel && earlier.summary.generated };
+    const ids = earlier.decisions.map(({ id }) => id);
+    if (tokenizer.decode(ids).text === summary)
+      return checked(context, tokenizer.decode(ids.slice(startTokens(context, ids))));
   }
-
-  const room = shared.positions - 2; // LM∅ also reads <s> and </s>
-  const { length } = summary.ids;
-  if (length > room) reject(id, `has a summary of ${length} tokens, but the decoder has room for ${room}`);
-  if (length === 0) reject(id, "got an empty summary from the model; --min-length prevents that");
-  const foreign = summary.ids.find((token) => token >= shared.vocabulary);
-  if (foreign !== undefined)
-    reject(id, `has the token ${foreign} in its summary, which not all the models know`);
-  return summary;
+  const tidy = context.checkpoints.summarizer.writesLines ? cleanLines : clean;
+  const text = settings.verbatim || earlier ? summary : tidy(summary);
+  const { tokens } = await tokenizer.tokenize(text);
+  if (tokens.length === 0) reject(context.id, "has no summary that the tokenizer reads");
+  return checked(context, { text, tokens });
 }
 
-async function generate(context: Context, source: Source): Promise<Summary> {
-  const { summarizer } = context.models;
-  const { search, unsupported, identity } = summarizer.checkpoint;
+export async function generate(context: Context, source: Source, frame: Frame): Promise<Summary> {
+  const { search, unsupported, samples, name } = context.checkpoints.summarizer;
   if (unsupported.length > 0) {
-    const cause = `${identity.name} generates with ${unsupported.join(", ")}, which sumscope does not have`;
+    const cause = `${name} generates with ${unsupported.join(", ")}, which sumscope does not have`;
     throw new SumscopeError("INVALID_MODEL", `${cause}. Supply the summaries, or remove the setting.`);
   }
+  if (samples)
+    context.warnOnce("NO_SAMPLING", `${name} sets do_sample, but sumscope's search does not sample.`);
 
   const { beams, minLength, maxLength } = context.settings;
-  const { ids, states } = await summarizer.generate(
-    summarizer.wrap(idsOf(source)),
+  const { ids, slots } = await context.models.summarizer.generate(
+    framed(frame, idsOf(source)),
     { ...search, beams, minLength, maxLength },
-    context.openingOf(summarizer),
     context.meter("summary"),
   );
-  const frame = [search.start, search.forcedFirst, search.forcedLast].filter((token) => token !== undefined);
-  if (ids.length + frame.length >= maxLength) {
+  const ended = search.ends.includes(ids.at(-1)!);
+  if (1 + ids.length >= maxLength && (!ended || search.forcedLast !== undefined)) {
     context.warn("LENGTH_LIMIT", `the summary ran into the limit of ${maxLength} tokens`);
   }
-  return { ids, generated: true, states };
+
+  const forced = Number(search.forcedFirst !== undefined);
+  const [first, end] = [forced + startTokens(context, ids.slice(forced)), ids.length - Number(ended)];
+  if (first >= end) reject(context.id, "got an empty summary from the model; --min-length prevents that");
+  // The search's predictions are S_full's only if it began as the analysis does.
+  const begun = [
+    ...(context.models.summarizer.shape.encoder.layers > 0 ? [search.start] : []),
+    ...ids.slice(0, first),
+  ];
+  const same = String(begun) === String(frame.opening);
+  return checked(context, {
+    ...context.tokenizer.decode(ids.slice(first, end)),
+    slots: same ? slots.slice(first, end) : undefined,
+  });
+}
+
+/** Whether a stored summary is still what the model writes. It is kept either way. */
+export function stillGenerated(
+  context: Context,
+  earlier: SummaryRecord | undefined,
+  source: Source,
+): boolean {
+  if (!earlier?.summary.generated) return false;
+  const cause = whyNotGenerated(earlier, context.settings, source);
+  if (cause) context.warn("SUMMARY_KEPT", `its summary is kept, and now counts as supplied, since ${cause}`);
+  return !cause;
+}
+
+/** How many start tokens a model has written of its own accord. They are no decisions. */
+function startTokens(context: Context, ids: number[]): number {
+  const first = ids.findIndex((id) => id !== context.checkpoints.summarizer.bos);
+  return first < 0 ? ids.length : first;
+}
+
+function checked(context: Context, summary: Summary): Summary {
+  const { id, tokenizer, checkpoints } = context;
+  const { length } = summary.tokens;
+  const room = Math.min(...distinct(checkpoints).map(({ shape }) => shape.positions)) - 2; // LM∅ frames it too
+  if (length > room) reject(id, `has a summary of ${length} tokens, but the decoder has room for ${room}`);
+  const { name, shape } = checkpoints.summarizer;
+  const foreign = summary.tokens.find((token) => token.id >= shape.vocabulary);
+  if (foreign)
+    reject(id, `has the token "${tokenizer.textOf(foreign.id)}", for which ${name} has no embedding`);
+  return summary;
 }

@@ -54,7 +54,8 @@ const STAND_INS: Partial<Record<string, unknown>> = {
   }),
   "torch._utils._rebuild_parameter": first,
   "torch.jit._pickle.restore_type_tag": first,
-  "__torch__.Bart": Module,
+  "__torch__.Model": Module,
+  "__torch__.Bart": Module, // its name in the archives of version 0.1
 };
 
 /** A parser that notes in `storages` each storage that the pickle refers to. */

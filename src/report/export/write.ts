@@ -1,10 +1,10 @@
 import { createWriteStream } from "node:fs";
-import { rename, rm } from "node:fs/promises";
 import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { stringify } from "csv-stringify";
 import { fileWriter, parquetWriteRows } from "hyparquet-writer";
 import { coded, SumscopeError } from "../../errors.js";
+import { replaceFile } from "../../files/replace.js";
 import type { Settings } from "../../record.js";
 import { paced, type Records } from "../../studies/records.js";
 import { tagsOf } from "../../text/tags.js";
@@ -64,13 +64,8 @@ export async function exportDecisions(
   }
 
   // Half a table would pass for a whole one, so the file gets its name last.
-  const draft = `${path}.${process.pid}.partial`;
-  try {
-    await write(draft, columns, rows(), set.settings);
-    await rename(draft, path);
-  } catch (error) {
-    await rm(draft, { force: true }).catch(() => {});
+  await replaceFile(path, (draft) => write(draft, columns, rows(), set.settings)).catch((error: unknown) => {
     throw coded(error, "WRITE_FAILED", `Cannot write ${path}`);
-  }
+  });
   return written;
 }

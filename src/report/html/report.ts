@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { coded, refuse } from "../../errors.js";
+import { replaceFile } from "../../files/replace.js";
 import type { RunContents } from "./contents.js";
 import { htmlFile } from "./file.js";
 import { gather, type Gathered, twinsOf } from "./gather.js";
@@ -111,13 +111,10 @@ async function saveFigures(folder: string, runs: RunContents[]): Promise<string[
 
 /** An earlier file of that name stays whole until the new one is. */
 async function save(path: string, text: string | AsyncIterable<string>): Promise<void> {
-  const draft = `${path}.${randomUUID()}.part`;
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(draft, text);
-    await rename(draft, path);
+    await replaceFile(path, (draft) => writeFile(draft, text));
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => {});
     throw coded(error, "WRITE_FAILED", `Cannot write ${path}`);
   }
 }

@@ -6,7 +6,7 @@ import { kindOf } from "../../files/paths.js";
 import { recordSchema, type SummaryRecord } from "../../record.js";
 import { checker } from "../../store/folder.js";
 import { openRecords, type RecordSet } from "../../store/records.js";
-import { differences } from "../../store/settings.js";
+import { differences } from "../../settings.js";
 
 /** Paths of run folders and of files of records, or the records themselves. */
 export type ReportInput = string | readonly string[] | readonly SummaryRecord[];

@@ -2,7 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Job } from "bullmq";
 import type { NamedInput } from "../../input/documents.js";
-import { digestOf } from "../listing.js";
+import { documentDigest } from "../listing.js";
 import type { Outcome, Result, Task } from "../outcomes.js";
 import { connect } from "./connection.js";
 import { ATTEMPTS, OFFER, type Offer, PREFIX } from "./protocol.js";
@@ -23,7 +23,7 @@ export interface Coordination {
 }
 
 /**
- * Has workers analyse the tasks, and gives the outcomes as they arrive. A job leaves the server only after its
+ * Has workers analyse the tasks, and gives the outcomes in groups as they arrive. A job leaves the server only after its
  * outcome was taken, and is named after its document, so a restarted coordinator finds what was done meanwhile.
  */
 export async function* explainOnWorkers(
@@ -31,7 +31,7 @@ export async function* explainOnWorkers(
   offer: Offer,
   tasks: AsyncGenerator<Task>,
   options: Coordination,
-): AsyncGenerator<Outcome> {
+): AsyncGenerator<Outcome[]> {
   using connection = await connect(url, options.signal);
   const { bullmq, redis, ask } = connection;
   const queue = new bullmq.Queue<NamedInput, Result>(offer.queue, {
@@ -49,13 +49,17 @@ export async function* explainOnWorkers(
     while (window.size < options.lookAhead) {
       const next = await tasks.next();
       if (next.done) break;
-      window.set(`row-${next.value.position}-${digestOf(next.value.document)}`, next.value);
+      window.set(`row-${next.value.position}-${documentDigest(next.value.document)}`, next.value);
     }
     // Asking the server each time also replaces the jobs that it lost in a restart.
     const queued = new Set(await ask(queue.getRanges(["waiting", "active", "completed", "failed"], 0, -1)));
-    for (const [jobId, { document }] of window) {
-      if (!queued.has(jobId)) await ask(queue.add("explain", document, { jobId, attempts: ATTEMPTS }));
-    }
+    const missing = [...window].filter(([jobId]) => !queued.has(jobId));
+    const jobs = missing.map(([jobId, { document }]) => ({
+      name: "explain",
+      data: document,
+      opts: { jobId, attempts: ATTEMPTS },
+    }));
+    if (jobs.length > 0) await ask(queue.addBulk(jobs));
   }
 
   try {
@@ -64,12 +68,13 @@ export async function* explainOnWorkers(
       const finished = (await ask(queue.getRanges(["completed", "failed"], 0, -1, true))).filter((id) =>
         window.has(id),
       );
-      for (const id of finished) {
-        const job = await ask(queue.getJob(id));
-        if (!job?.finishedOn) continue;
-        yield { task: window.get(id)!, ...(job.returnvalue ?? failureOf(job)) };
-        window.delete(id);
-        await ask(queue.remove(id));
+      const jobs = (await ask(Promise.all(finished.map((id) => queue.getJob(id))))).filter(
+        (job) => job?.finishedOn,
+      ) as Job<NamedInput, Result>[];
+      if (jobs.length > 0) {
+        yield jobs.map((job) => ({ task: window.get(job.id!)!, ...(job.returnvalue ?? failureOf(job)) }));
+        for (const job of jobs) window.delete(job.id!);
+        await ask(Promise.all(jobs.map((job) => queue.remove(job.id!))));
         lastHeard = Date.now();
       }
       if (finished.length === 0) await setTimeout(POLL_MS);

@@ -3,11 +3,11 @@ import { setTimeout } from "node:timers/promises";
 import { given, type ModelOptions, type Observers } from "../../analysis/options.js";
 import { open, type Scope } from "../../analysis/scope.js";
 import { coded, refuse, SumscopeError } from "../../errors.js";
-import { differences } from "../../store/settings.js";
+import { differences } from "../../settings.js";
 import { optionsOf } from "../options.js";
 import { connect, type Connection } from "./connection.js";
 import { OFFER, type Offer, offerOf } from "./protocol.js";
-import { Shift } from "./shift.js";
+import { Consumer } from "./consumer.js";
 
 /** The analysis is the run's. Models named here stand in for the run's names, and must have the same weights. */
 export interface WorkerOptions extends ModelOptions, Pick<Observers, "signal" | "onProgress"> {
@@ -28,25 +28,25 @@ export async function work(options: WorkerOptions): Promise<void> {
   if (typeof idle !== "number" || !(idle > 0)) refuse('Option "idle" expects a number of seconds above 0.');
   given(own);
   using connection = await connect(queue, own.signal);
-  let shift: Shift | undefined;
+  let consumer: Consumer | undefined;
   let busyAt = Date.now();
   onNote?.("Waiting for a run.");
   try {
     while (Date.now() - busyAt < idle * 1000) {
       const offer = await currentOffer(connection);
-      if (offer && offer.queue !== shift?.queue) {
-        await shift?.end();
+      if (offer && offer.queue !== consumer?.queue) {
+        await consumer?.end();
         const scope = await openFor(offer, own);
         onNote?.(`Serving a run of ${offer.settings.model.name}.`);
-        shift = new Shift(connection, offer.queue, scope, onDocument);
+        consumer = new Consumer(connection, offer.queue, scope, onDocument);
         busyAt = Date.now();
       }
       await setTimeout(POLL_MS);
-      if (shift?.fault) throw shift.fault;
-      if (shift?.wasBusy()) busyAt = Date.now();
+      if (consumer?.fault) throw consumer.fault;
+      if (consumer?.wasBusy()) busyAt = Date.now();
     }
   } finally {
-    await shift?.end();
+    await consumer?.end();
   }
 }
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/pass.h"
+
+namespace sumscope {
+
+// In a causal model without an encoder, a token's state depends only on the tokens before it. So sequences
+// that begin alike share those states: each computes only what follows its first difference, and reads the
+// rest.
+class PrefixTree {
+ public:
+  explicit PrefixTree(const std::vector<Ids>& sequences);
+
+  // A pass over the tree's tokens, each once.
+  Pass pass(const Model& model) const;
+
+  // For each sequence, where each of its tokens lies in that pass.
+  std::vector<Ids> paths;
+
+ private:
+  Ids ids_, positions_;
+  // Of each sequence that adds tokens: how many it adds, its length, and its path.
+  Ids added_, lengths_, visible_;
+};
+
+}  // namespace sumscope

@@ -1,0 +1,112 @@
+#include "engine/states.h"
+
+#include <algorithm>
+
+#include "engine/prefix_tree.h"
+
+namespace sumscope {
+namespace {
+
+at::Tensor encoder_decoder_states(const Model& model, const std::vector<Row>& rows, Control& control,
+                                  at::Tensor* weights) {
+  const std::vector<Ids> sources = column(rows, &Row::source), prefixes = column(rows, &Row::prefix);
+  const Ids lengths = lengths_of(sources), queries = lengths_of(column(rows, &Row::positions));
+  const at::Tensor encoded = run(model, pass_over(model, model.shape.encoder, sources), control);
+
+  // The memory is made a layer at a time, so that only one layer's is alive.
+  const auto memory = [&](int64_t layer) { return model.source_memory(layer, encoded); };
+  const Reader read_for_all = reader_of(model, memory, lengths_of(prefixes), lengths);
+  Attention last = packed_attention(model.device, queries, lengths, false);
+  if (weights) {
+    last = [&, attend = last](const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, double scale,
+                              const Bias& bias) {
+      const auto row_queries = q.split_with_sizes(queries), row_keys = k.split_with_sizes(lengths);
+      std::vector<at::Tensor> parts;
+      for (size_t row = 0; row < rows.size(); row++) {
+        parts.push_back(attention_weights(row_queries[row], row_keys[row], scale).flatten());
+      }
+      *weights = at::cat(parts);
+      return attend(q, k, v, scale, bias);
+    };
+  }
+
+  Ids wanted;
+  int64_t start = 0;
+  for (const Row& row : rows) {
+    for (const int64_t position : row.positions) wanted.push_back(start + position);
+    start += row.prefix.size();
+  }
+  Pass decoder = pass_over(model, model.shape.decoder, prefixes);
+  decoder.wanted = model.device.upload(wanted);
+  decoder.read_source = [&](int64_t layer, const at::Tensor& x) {
+    if (layer < model.shape.decoder.layers - 1) return read_for_all(layer, x);
+    return model.cross_attention(layer, x, memory(layer), last);
+  };
+  return run(model, decoder, control);
+}
+
+at::Tensor decoder_only_states(const Model& model, const std::vector<Row>& rows, Control& control,
+                               at::Tensor* weights) {
+  std::vector<Ids> sequences;
+  for (const Row& row : rows) sequences.push_back(concatenated({row.source, row.prefix}));
+  const PrefixTree tree(sequences);
+
+  std::vector<Ids> places(rows.size()), wanted(rows.size());
+  for (size_t row = 0; row < rows.size(); row++) {
+    for (const int64_t position : rows[row].positions) {
+      places[row].push_back(rows[row].source.size() + position);
+      wanted[row].push_back(tree.paths[row][places[row].back()]);
+    }
+  }
+  Pass pass = tree.pass(model);
+  pass.wanted = model.device.upload(concatenated(wanted));
+  if (!weights) return run(model, pass, control);
+
+  const Attention attend = pass.attention(0);
+  const Attention last = [&](const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, double scale,
+                             const Bias& bias) {
+    std::vector<at::Tensor> parts;
+    for (size_t row = 0; row < rows.size(); row++) {
+      const auto [queries, keys, reach] =
+          model.device.upload_together(wanted[row], tree.paths[row], places[row]);
+      const at::Tensor all =
+          attention_weights(q.index_select(0, queries), k.index_select(0, keys), scale, reach);
+      parts.push_back(all.narrow(1, 0, rows[row].source.size()).flatten());
+    }
+    *weights = at::cat(parts);
+    return attend(q, k, v, scale, bias);
+  };
+  pass.attention = [&](int64_t layer) { return layer < model.shape.decoder.layers - 1 ? attend : last; };
+  return run(model, pass, control);
+}
+
+}  // namespace
+
+at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& control, at::Tensor* weights) {
+  TORCH_CHECK(!rows.empty(), "a batch needs a row");
+  for (const Row& row : rows) check_row(model, row);
+  return (model.shape.has_encoder() ? encoder_decoder_states : decoder_only_states)(model, rows, control,
+                                                                                    weights);
+}
+
+void StateTable::write(const Ids& slots, const at::Tensor& states) {
+  TORCH_CHECK(std::ssize(slots) == states.size(0), "each state needs one slot");
+  if (slots.empty()) return;
+  const auto [least, most] = std::ranges::minmax(slots);
+  TORCH_CHECK(least >= 0, "there is no slot ", least);
+  if (!table_.defined() || most >= table_.size(0)) {
+    const at::Tensor larger = at::empty({most + most / 2 + 1, states.size(1)}, states.options());
+    if (table_.defined()) larger.narrow(0, 0, table_.size(0)).copy_(table_);
+    table_ = larger;
+  }
+  table_.index_copy_(0, device_.upload(slots), states);
+}
+
+at::Tensor StateTable::read(const Ids& slots) const {
+  for (const int64_t slot : slots) {
+    TORCH_CHECK(table_.defined() && slot >= 0 && slot < table_.size(0), "there is no slot ", slot);
+  }
+  return table_.index_select(0, device_.upload(slots));
+}
+
+}  // namespace sumscope

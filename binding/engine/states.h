@@ -1,0 +1,28 @@
+// The decoder's last state at each query. It stands for a distribution over the vocabulary, at 2% of the
+// size.
+#pragma once
+
+#include "engine/pass.h"
+
+namespace sumscope {
+
+// One teacher-forced pass: [queries, width]. If `weights` is given, it gets the last layer's attention from
+// each query to its row's source, averaged over the heads, end to end.
+at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& control,
+                  at::Tensor* weights = nullptr);
+
+// States that stay on the device between jobs. The caller decides which slot holds which, and when it is
+// free.
+class StateTable {
+ public:
+  explicit StateTable(const Device& device) : device_(device) {}
+
+  void write(const Ids& slots, const at::Tensor& states);
+  at::Tensor read(const Ids& slots) const;
+
+ private:
+  const Device& device_;
+  at::Tensor table_;  // [slots, width]
+};
+
+}  // namespace sumscope

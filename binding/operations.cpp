@@ -1,0 +1,156 @@
+#include "operations.h"
+
+#include <ATen/DeviceAccelerator.h>
+#include <ATen/Parallel.h>
+
+#include "engine/project.h"
+
+namespace sumscope {
+namespace {
+
+Work start(const Argument& options) {
+  return [options = read_device(options)](Session& session, Control&) {
+    session.device.emplace(options);
+    return at::tensor(
+        Ids{at::get_num_threads(), session.device->is_cpu() ? 1 : at::accelerator::deviceCount()});
+  };
+}
+
+Work pack_attention(const Argument&) {
+  return [](Session& session, Control&) {
+    choose_packed_kernel(session.device.value());
+    return at::Tensor();
+  };
+}
+
+Work free_bytes(const Argument&) {
+  return [](Session& session, Control&) { return at::tensor(session.device.value().free_bytes()); };
+}
+
+Work load(const Argument& model) {
+  return [architecture = read_architecture(model["architecture"]), shape = read_shape(model["shape"]),
+          weights = model["weights"].list(read_weight)](Session& session, Control&) {
+    const Device& device = session.device.value();
+    session.models.emplace_back(architecture, shape, load_weights(weights, device), device);
+    session.tables.emplace_back(device);
+    return at::tensor(std::ssize(session.models) - 1);
+  };
+}
+
+Work unload(const Argument&) {
+  return [](Session& session, Control&) {
+    session.models.clear();
+    session.tables.clear();
+    return at::Tensor();
+  };
+}
+
+Work save(const Argument& request) {
+  const auto files = request["files"].list(
+      [](const Argument& file) { return std::pair(file["name"].text(), file["text"].text()); });
+  return
+      [model = request["model"].integer(), path = request["path"].text(), files](Session& session, Control&) {
+        session.model(model).save(path, {files.begin(), files.end()});
+        return at::Tensor();
+      };
+}
+
+Work score_rows(const Argument& request) {
+  return [index = request["model"].integer(), given = request["rows"].list(read_edited_row),
+          tempering = read_tempering(request["tempering"]),
+          chunk = request["chunk"].integer()](Session& session, Control& control) {
+    const Model& model = session.model(index);
+    const std::vector<Row> rows = apply_edits(given);
+    return score({model, states(model, rows, control)}, concatenated(column(rows, &Row::tokens)), tempering,
+                 chunk, control);
+  };
+}
+
+Work predict_rows(const Argument& request) {
+  return [model = request["model"].integer(), rows = request["rows"].list(read_edited_row),
+          slots = request["slots"].ids()](Session& session, Control& control) {
+    const at::Tensor found = states(session.model(model), apply_edits(rows), control);
+    session.tables[model].write(slots, found);
+    // One number, so that the job ends when the device is done with it, and its time is its own.
+    return found[0][0];
+  };
+}
+
+Work attend_rows(const Argument& request) {
+  return [model = request["model"].integer(), rows = request["rows"].list(read_edited_row)](
+             Session& session, Control& control) {
+    at::Tensor weights;
+    states(session.model(model), apply_edits(rows), control, &weights);
+    return weights;
+  };
+}
+
+Work compare_predictions(const Argument& request) {
+  const auto given = request["predictions"].list(
+      [](const Argument& one) { return std::pair(one["model"].integer(), one["slots"].ids()); });
+  return [given, tokens = request["tokens"].ids(), tempering = read_tempering(request["tempering"]),
+          top = request["top"].integer(),
+          chunk = request["chunk"].integer()](Session& session, Control& control) {
+    std::vector<Prediction> predictions;
+    for (const auto& [model, slots] : given)
+      predictions.push_back({session.model(model), session.tables[model].read(slots)});
+    return compare(predictions, tokens, tempering, top, chunk, control);
+  };
+}
+
+Work generate_summaries(const Argument& request) {
+  return [model = request["model"].integer(), sources = request["sources"].list(&Argument::ids),
+          search = read_search(request["search"]),
+          slots = request["slots"].ids()](Session& session, Control& control) {
+    TORCH_CHECK(slots.size() == sources.size() * search.max_length, "each source needs maxLength slots");
+    const Generated generated = generate(session.model(model), sources, search, control);
+    Ids tokens(slots.size(), -1), used;
+    for (size_t source = 0; source < sources.size(); source++) {
+      for (size_t i = 0; i < generated.tokens[source].size(); i++) {
+        tokens[source * search.max_length + i] = generated.tokens[source][i];
+        used.push_back(slots[source * search.max_length + i]);
+      }
+    }
+    session.tables[model].write(used, generated.states);
+    return at::tensor(tokens);
+  };
+}
+
+Work integrate_path(const Argument& request) {
+  return [model = request["model"].integer(), path = read_path(request["path"])](
+             Session& session, Control& control) { return integrate(session.model(model), path, control); };
+}
+
+// Square products and nothing else: their time gives the rate that benchmarks are held against.
+Work multiply(const Argument& request) {
+  return [size = request["size"].integer(), times = request["times"].integer()](Session& session,
+                                                                                Control& control) {
+    const at::Tensor square = at::full({size, size}, 1.0 / size, session.device.value().floats());
+    at::Tensor product = square;
+    for (int64_t time = 0; time < times; time++) {
+      product = project(square, square, square[0]);
+      control.advance(2.0 * size * size * size);
+    }
+    return product[0][0];
+  };
+}
+
+}  // namespace
+
+const std::map<std::string, Work (*)(const Argument&)> kOperations = {
+    {"start", start},
+    {"packAttention", pack_attention},
+    {"freeBytes", free_bytes},
+    {"load", load},
+    {"unload", unload},
+    {"save", save},
+    {"score", score_rows},
+    {"predict", predict_rows},
+    {"attention", attend_rows},
+    {"compare", compare_predictions},
+    {"generate", generate_summaries},
+    {"integrate", integrate_path},
+    {"multiply", multiply},
+};
+
+}  // namespace sumscope

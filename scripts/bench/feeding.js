@@ -1,0 +1,113 @@
+// What would a GPU wait for? A BART with the real tokenizer and depth, but almost no arithmetic, runs on the tests'
+// stand-in device, which has a GPU's limits and counts what it is asked to do.
+//
+//   node scripts/bench/feeding.js ARTICLES.jsonl [--articles 1000]
+import { readFileSync, writeFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { HubRepository } from "#src/checkpoints/hub.js";
+import { Engine } from "#src/engine/engine.js";
+import { open, readDocuments, run } from "#src/index.js";
+import { counted, STAND_IN } from "../../test/stand-in/device.js";
+import { scratchFolder, writeRandomBart } from "./random-bart.js";
+
+const { values: flags, positionals } = parseArgs({
+  options: { articles: { type: "string", default: "1000" } },
+  allowPositionals: true,
+});
+const count = Number(flags.articles);
+const folder = scratchFolder();
+
+/** @type {string[]} */
+const texts = [];
+for await (const document of readDocuments(positionals))
+  if ("text" in document) texts.push(String(document.text));
+
+const tokenizer = String(await (await HubRepository.open("facebook/bart-base", {})).file("tokenizer.json"));
+const thin = { width: 16, heads: 2, inner: 16 };
+// One thread computes, so that the main thread has a core of its own.
+const options = {
+  model: await writeRandomBart(join(folder, "model"), { ...thin, layers: 12 }, tokenizer),
+  lm: await writeRandomBart(join(folder, "lm"), { ...thin, layers: 6 }, tokenizer),
+  device: STAND_IN,
+  threads: 1,
+  maxSourceTokens: 500,
+};
+
+/** @type {(name: string, documentOf: (index: number) => object) => string} */
+function writeData(name, documentOf) {
+  const lines = Array.from({ length: count }, (_, id) => `${JSON.stringify({ id, ...documentOf(id) })}\n`);
+  writeFileSync(join(folder, name), lines.join(""));
+  return join(folder, name);
+}
+
+/**
+ * The milliseconds for which the main thread was at work.
+ * @type {(work: () => unknown) => Promise<number>}
+ */
+async function mainThread(work) {
+  const before = performance.eventLoopUtilization();
+  await work();
+  return performance.eventLoopUtilization(before).active;
+}
+
+/** @type {(values: number[]) => number} */
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+async function analyseArticles() {
+  let searches = 0;
+  const { submit } = Engine.prototype;
+  Engine.prototype.submit = function (operation, request) {
+    if (operation === "generate") searches++;
+    return submit.call(this, operation, request);
+  };
+  const data = writeData("articles.jsonl", (i) => ({ text: texts[i % texts.length] }));
+  const out = join(folder, "articles");
+  let milliseconds = 0;
+  const { kernels, waits } = await counted(async () => {
+    milliseconds = await mainThread(() => run(data, { ...options, out }));
+  });
+
+  const lines = readFileSync(join(out, "records.jsonl"), "utf8").trim().split("\n");
+  const parsing = [];
+  for (let turn = 0; turn < 5; turn++)
+    parsing.push(await mainThread(() => lines.forEach((line) => JSON.parse(line))));
+  return {
+    "main thread, ms for an article": milliseconds / count,
+    "the same, in parses of its record": milliseconds / median(parsing),
+    "mean documents in a search": count / searches,
+    "kernel calls for an article": kernels / count,
+    "blocking downloads for an article": waits / count,
+  };
+}
+
+async function occlude() {
+  const scope = await open(options);
+  const times = [];
+  for (const text of texts.filter(({ length }) => length > 3000).slice(0, 5)) {
+    const record = await scope.explain({ text });
+    times.push(await mainThread(() => scope.explain(record, { methods: ["occlusion"], decisions: "all" })));
+  }
+  await scope.close();
+  return { "main thread, ms to occlude one article": median(times) };
+}
+
+/** A run that continues another, and has nothing to add, is all reading and storing. */
+async function store() {
+  const data = writeData("short.jsonl", (i) => ({
+    text: `The bridge shut for ${i} days.`,
+    summary: "It shut.",
+  }));
+  const [first, second] = [join(folder, "first"), join(folder, "second")];
+  await run(data, { ...options, out: first });
+  let start = 0;
+  await run(first, { ...options, out: second, onCounts: () => (start ||= performance.now()) });
+  return { "short records stored a second": (1000 * count) / (performance.now() - start) };
+}
+
+console.log(`${cpus()[0].model}, Node ${process.version}, ${count} articles\n`);
+for (const measure of [analyseArticles, occlude, store]) {
+  for (const [name, value] of Object.entries(await measure()))
+    console.log(`| ${name} | ${value.toFixed(1)} |`);
+}

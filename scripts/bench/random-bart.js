@@ -1,0 +1,64 @@
+/** BARTs with random weights, for timing where the real ones are not to be had or would take too long. */
+import { appendFileSync, copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { readOutline } from "#src/checkpoints/checkpoint.js";
+
+/** A folder that is removed at exit. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "sumscope-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/**
+ * @param {string} folder
+ * @param {{ width: number, heads: number, inner: number, layers: number }} size
+ * @param {string} tokenizer the path of a tokenizer.json
+ */
+export async function writeRandomBart(folder, { width, heads, inner, layers }, tokenizer) {
+  const stacks = ["encoder", "decoder"].map((stack) => ({
+    [`${stack}_layers`]: layers,
+    [`${stack}_attention_heads`]: heads,
+    [`${stack}_ffn_dim`]: inner,
+  }));
+  // A random model never ends a summary, so the limit stands in for bart-large-cnn's typical length.
+  const search = {
+    num_beams: 4,
+    min_length: 56,
+    max_length: 66,
+    no_repeat_ngram_size: 3,
+    forced_bos_token_id: 0,
+  };
+  const config = Object.assign({ model_type: "bart", vocab_size: 50265, d_model: width }, search, ...stacks);
+  mkdirSync(folder);
+  writeFileSync(join(folder, "config.json"), JSON.stringify(config));
+  copyFileSync(tokenizer, join(folder, "tokenizer.json"));
+
+  const { tensors } = await readOutline(folder, undefined, {});
+  const tied = tensors.filter(({ aliases }) => aliases?.length);
+  const stored = [
+    { ...tied[0], name: "shared.weight" },
+    ...tensors.filter((tensor) => !tied.includes(tensor)),
+  ];
+  const counts = stored.map(({ shape }) => shape.reduce((count, extent) => count * extent));
+
+  let end = 0;
+  const entries = stored.map(({ name, shape }, i) => [
+    name.replace(/^(?!final_logits_bias)/, "model."),
+    { dtype: "F32", shape, data_offsets: [end, (end += 4 * counts[i])] },
+  ]);
+  const json = JSON.stringify(Object.fromEntries(entries));
+  const header = json.padEnd(Math.ceil(json.length / 8) * 8);
+  const file = join(folder, "model.safetensors");
+  writeFileSync(file, BigUint64Array.of(BigInt(header.length)));
+  appendFileSync(file, header);
+  for (const [i, { name }] of stored.entries()) {
+    const centre = /norm.*weight/.test(name) ? 1 : 0;
+    appendFileSync(
+      file,
+      new Float32Array(counts[i]).map(() => centre + (2 * Math.random() - 1) / Math.sqrt(width)),
+    );
+  }
+  return folder;
+}

@@ -1,0 +1,105 @@
+/** The checkpoints of one analysis: read, and checked against each other and against the machine. */
+import { totalmem } from "node:os";
+import { type Checkpoint, type Outline, readLender, readOutline } from "../checkpoints/checkpoint.js";
+import { parametersOf } from "../checkpoints/tensors.js";
+import { elementBytes } from "../engine/model.js";
+import { refuse, SumscopeError } from "../errors.js";
+import type { ModelIdentity } from "../record.js";
+import type { Setup } from "../setup/cache.js";
+import { gpuMemory } from "../setup/gpu.js";
+import type { ModelOptions, Observers } from "./options.js";
+
+export interface Roles<T> {
+  summarizer: T;
+  lm: T;
+  other?: T;
+}
+
+/** `tokenizer` is the one given apart from the models, if any. */
+export type Checkpoints = Roles<Checkpoint> & { tokenizer?: ModelIdentity };
+
+/** Each model once, though it may have two roles. */
+export function distinct<T>({ summarizer, lm, other }: Roles<T>): T[] {
+  return [...new Set(other ? [summarizer, lm, other] : [summarizer, lm])];
+}
+
+/** Maps the models one after another, each once. */
+export async function mapRoles<T, U>(roles: Roles<T>, map: (model: T) => U | Promise<U>): Promise<Roles<U>> {
+  const mapped = new Map<T | undefined, U>();
+  for (const model of distinct(roles)) mapped.set(model, await map(model));
+  return {
+    summarizer: mapped.get(roles.summarizer)!,
+    lm: mapped.get(roles.lm)!,
+    other: mapped.get(roles.other),
+  };
+}
+
+export function setupOf({ signal, onProgress }: Observers): Setup {
+  return { signal, report: (stage, done, total) => onProgress?.({ stage, done, total }) };
+}
+
+/** Fetches what is missing. All that can be refused is refused before any weights are fetched. */
+export async function readCheckpoints(
+  options: ModelOptions & { model: string },
+  setup: Setup,
+): Promise<Checkpoints> {
+  const spare = options.tokenizer === undefined ? undefined : await readLender(options.tokenizer, setup);
+  const summarizer = await readOutline(options.model, spare, setup);
+  const names = {
+    summarizer: options.model,
+    lm: options.lm ?? summarizer.defaults.lm ?? options.model,
+    other: options.other,
+  };
+  const outlines = await mapRoles(names, (name) =>
+    name === options.model ? summarizer : readOutline(name, spare, setup),
+  );
+  requireComparable(outlines);
+  requirePrecision(distinct(outlines), options);
+  if (options.device) await requireRoom(distinct(outlines), options);
+
+  const tokenizer = spare && {
+    name: spare.store.name,
+    revision: await spare.store.revision(spare.amendments),
+  };
+  return { ...(await mapRoles(outlines, (outline) => outline.withWeights())), tokenizer };
+}
+
+function requireComparable(outlines: Roles<Outline>): void {
+  const { summarizer, lm } = outlines;
+  for (const { name, tokenizer } of distinct(outlines).slice(1)) {
+    if (tokenizer.matches(summarizer.tokenizer)) continue;
+    const cause = `${name} and ${summarizer.name} have different tokenizers, so their predictions cannot be compared.`;
+    const remedy = name === lm.name ? " Give --lm the model that the summarizer was fine-tuned from." : "";
+    throw new SumscopeError("INVALID_MODEL", cause + remedy);
+  }
+  if (!lm.languageRows) {
+    const remedy = `Give --lm a pre-trained model, such as ${lm.defaults.lm}.`;
+    throw new SumscopeError("INVALID_MODEL", `${lm.name} ${lm.notLanguageModel}. ${remedy}`);
+  }
+}
+
+function requirePrecision(outlines: Outline[], { dtype }: ModelOptions): void {
+  const overflowing = outlines.find(({ overflowsFp16 }) => overflowsFp16 && dtype === "fp16");
+  if (overflowing) refuse(`${overflowing.name} overflows in fp16. Give --dtype bf16.`);
+}
+
+async function requireRoom(
+  outlines: Outline[],
+  { device = "cpu", dtype = "fp32" }: ModelOptions,
+): Promise<void> {
+  const room = device.startsWith("cuda")
+    ? await gpuMemory()
+    : Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  const parameters = outlines.reduce((sum, { tensors }) => sum + parametersOf(tensors), 0);
+  if (room === undefined || parameters * elementBytes(dtype) <= room) return;
+
+  const size = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GB`;
+  const names = outlines.map(({ name }) => name).join(" and ");
+  const cause = `The weights of ${names} take ${size(parameters * elementBytes(dtype))} in ${dtype}, and ${device} has ${size(room)}.`;
+  const half = parameters * elementBytes("bf16");
+  const remedy =
+    half <= room
+      ? `With --dtype bf16 they take ${size(half)}.`
+      : "No --dtype would fit: choose a smaller model.";
+  throw new SumscopeError("OUT_OF_MEMORY", `${cause} ${remedy}`);
+}

@@ -1,0 +1,79 @@
+/** What a stored record may keep. Each stage declares the settings that it reads, and its result holds while they do. */
+import { isDeepStrictEqual } from "node:util";
+import { METHOD_OPTIONS, methodNamed } from "../attribution/catalogue.js";
+import {
+  type Decision,
+  REQUIRED_SETTINGS,
+  type Settings,
+  type Source,
+  type SummaryRecord,
+  type Token,
+} from "../record.js";
+import { differences } from "../settings.js";
+import { resplit, type SplitText, splitText } from "../text/source.js";
+
+// Each also reads the source, and all but the first the summary.
+const SEARCH = ["model", "dtype", "prompt", "beams", "minLength", "maxLength"];
+const ABLATION = ["model", "dtype", "prompt", "lm", "other", "tokenizer", "temperature", "decoderStart"];
+
+/** Beside the ablation's. A caller's own method may read any option that every record has. */
+function inputsOf(method: string): string[] {
+  const builtIn = methodNamed(method);
+  const readsAny = Object.keys(METHOD_OPTIONS).filter((name) => REQUIRED_SETTINGS.includes(name));
+  return ["foil", ...(builtIn ? Object.keys(builtIn.options ?? {}) : readsAny)];
+}
+
+/** Its sentences stay as they were split, unless the text is now to be cleaned. */
+export function keptSplit({ settings, source }: SummaryRecord, verbatim: boolean): SplitText {
+  return settings.verbatim && !verbatim ? splitText(source.text, false) : resplit(source);
+}
+
+/** A summary is always kept. If the model wrote it, this says why it would not write it under these settings. */
+export function whyNotGenerated(
+  earlier: SummaryRecord,
+  settings: Settings,
+  source: Source,
+): string | undefined {
+  const sameSource = isDeepStrictEqual(earlier.source.tokens, source.tokens);
+  return (
+    differences(settings, earlier.settings, SEARCH) ??
+    (sameSource ? undefined : "the source is read otherwise")
+  );
+}
+
+/** The decisions, with all that still holds of them, if their ablation does. */
+export function keptDecisions(
+  earlier: SummaryRecord,
+  settings: Settings,
+  source: Source,
+  summary: Token[],
+): Decision[] | undefined {
+  const { decisions } = earlier;
+  const agree = (inputs: string[]): boolean => !differences(settings, earlier.settings, inputs);
+  const sameSummary =
+    decisions.length === summary.length && decisions.every(({ id }, i) => id === summary[i].id);
+  if (!sameSummary || !isDeepStrictEqual(earlier.source, source) || !agree(ABLATION)) return undefined;
+
+  function holds(method: string): boolean {
+    // Scores that are not asked for ride along, unless an option that made them is now said to be another.
+    if (!settings.methods.includes(method))
+      return agree(inputsOf(method).filter((name) => name === "foil" || name in settings));
+    const sameRevision = earlier.settings.methodRevisions?.[method] === settings.methodRevisions?.[method];
+    return earlier.settings.methods.includes(method) && sameRevision && agree(inputsOf(method));
+  }
+  for (const decision of decisions) {
+    for (const method of Object.keys(decision.attribution ?? {}))
+      if (!holds(method)) forget(decision, method);
+    if (!agree(["foil"])) delete decision.foil;
+  }
+  return decisions;
+}
+
+function forget(decision: Decision, method: string): void {
+  for (const field of ["attribution", "sentenceAttribution", "residual", "evaluation"] as const) {
+    delete decision[field]?.[method];
+    if (Object.keys(decision[field] ?? {}).length === 0) delete decision[field];
+  }
+  decision.unconverged = decision.unconverged?.filter((name) => name !== method);
+  if (!decision.unconverged?.length) delete decision.unconverged;
+}

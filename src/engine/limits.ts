@@ -1,0 +1,46 @@
+/** What bounds a batch, and how much is kept in flight to fill one. */
+export interface Limits {
+  /** The caller's limit on every batch's rows. It takes the place of `tokens` and `searches`. */
+  rows?: number;
+  tokens: number;
+  /** The documents of one search. */
+  searches: number;
+  /** Working memory, in bytes. */
+  memory: number;
+  /** The most queries whose logits are made at once. */
+  logits: number;
+  /** Whether a kernel call costs more than the arithmetic of a small one, so that it pays to repeat work. */
+  launchBound: boolean;
+  /** The jobs handed to the addon at once, so that the device never waits for JavaScript. */
+  jobs: number;
+  /** The documents in flight in a data set. */
+  documents: number;
+}
+
+/** The paper's batch, which its Table 7 is measured at. */
+export const OCCLUSION_ROWS = 100;
+
+/** More makes a CPU no faster, only slower to answer another call. */
+export const CPU_LIMITS: Limits = {
+  tokens: 8192,
+  searches: 4,
+  memory: 2 ** 30,
+  logits: 512,
+  launchBound: false,
+  jobs: 2,
+  documents: 4,
+};
+
+export function gpuLimits(freeBytes: number): Limits {
+  return {
+    tokens: 65_536,
+    searches: 256,
+    // The rest is for what the estimates miss, and for fragments.
+    memory: 0.6 * freeBytes,
+    logits: 4096,
+    launchBound: true,
+    jobs: 3,
+    // One search's documents are analysed while the next one's gather.
+    documents: 512,
+  };
+}

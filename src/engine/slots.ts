@@ -1,0 +1,19 @@
+import { aborted } from "../errors.js";
+import type { Call } from "./meter.js";
+
+/**
+ * Hands out the places in which a model's predictions wait on the device. A call keeps its own until it ends. A job
+ * of a cancelled call may still write to one after that, but jobs run in order, so the next owner writes later.
+ */
+export class Slots {
+  readonly #free: number[] = [];
+  #made = 0;
+
+  take(count: number, { signal }: Call): number[] {
+    if (signal.aborted) throw aborted(signal);
+    const slots = this.#free.splice(Math.max(0, this.#free.length - count));
+    while (slots.length < count) slots.push(this.#made++);
+    signal.addEventListener("abort", () => this.#free.push(...slots), { once: true });
+    return slots;
+  }
+}

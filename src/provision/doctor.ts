@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import { type OpenOptions, resolveOptions } from "../analysis/options.js";
+import { readCheckpoint, readLender } from "../checkpoints/checkpoint.js";
+import { hubCache } from "../checkpoints/hub.js";
+import { Engine } from "../engine/engine.js";
+import { messageOf } from "../errors.js";
+import { addonFolder } from "../setup/build.js";
+import { hasGpu, requireRecentGpu } from "../setup/gpu.js";
+import { libtorchFolder, PLATFORM } from "../setup/libtorch.js";
+import { CMAKE, COMPILER, PIP, versionOf } from "../setup/tools.js";
+
+export interface Diagnosis {
+  subject: string;
+  ok: boolean;
+  /** What was found, or what is wrong and its remedy. */
+  detail: string;
+}
+
+/** Looks at everything that `open` needs. It downloads and builds nothing. */
+export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> {
+  const { model, lm, other, tokenizer, device = hasGpu() ? "cuda" : "cpu", dtype } = resolveOptions(options);
+  const findings: Diagnosis[] = [{ subject: "Node", ok: true, detail: `${process.version} on ${PLATFORM}` }];
+  async function check(subject: string, look: () => string | Promise<string>): Promise<void> {
+    try {
+      findings.push({ subject, ok: true, detail: await look() });
+    } catch (error) {
+      findings.push({ subject, ok: false, detail: messageOf(error) });
+    }
+  }
+  function present(path: string): string {
+    if (existsSync(path)) return path;
+    throw new Error(
+      `${path} does not exist. Run \`sumscope setup\`${process.env.LIBTORCH ? ", with LIBTORCH right" : ""}.`,
+    );
+  }
+
+  const libtorch = libtorchFolder(device !== "cpu" && hasGpu());
+  const addon = await addonFolder(libtorch);
+  for (const [tool, makes] of [
+    [PIP, libtorch],
+    [COMPILER, addon],
+    [CMAKE, addon],
+  ] as const) {
+    await check(tool.name, async () => {
+      const version = await versionOf(tool);
+      if (version || existsSync(makes)) return version ?? "not found, and no longer needed";
+      throw new Error(`not found. ${tool.remedy}`);
+    });
+  }
+  if (device.startsWith("cuda") && !process.env.LIBTORCH) {
+    await check("GPU", () => requireRecentGpu().then(() => "nothing speaks against CUDA 13"));
+  }
+  await check("libtorch", () => present(libtorch));
+  await check("addon", () => present(addon));
+  if (existsSync(addon) && existsSync(libtorch)) {
+    await check("device", async () => {
+      const engines = await Engine.startAll({ name: device, dtype });
+      await Promise.all(engines.map((engine) => engine.close()));
+      const [{ device: first, torchVersion, plainAttention }] = engines;
+      const names = engines.map((engine) => engine.device.name).join(", ");
+      const attention = plainAttention ? `, with plain attention (${plainAttention})` : "";
+      return `${names} in ${first.dtype}, ${first.threads} threads, libtorch ${torchVersion}${attention}`;
+    });
+  }
+
+  // The summarizer names the default language model, so the list grows as it is read.
+  const names = new Set([model, lm, other].filter((name) => name !== undefined));
+  for (const name of names) {
+    await check("model", async () => {
+      const offline = { offline: true };
+      const spare = tokenizer === undefined ? undefined : await readLender(tokenizer, offline);
+      const { identity, defaults } = await readCheckpoint(name, spare, offline);
+      if (name === model) names.add(lm ?? defaults.lm ?? model);
+      return `${name} at ${identity.revision.slice(0, 12)}${existsSync(name) ? "" : `, in ${hubCache()}`}`;
+    });
+  }
+  return findings;
+}

@@ -1,0 +1,56 @@
+/** What can be known of the machine's GPUs without libtorch. */
+import { existsSync } from "node:fs";
+import { SumscopeError } from "../errors.js";
+import { run } from "./tools.js";
+
+/** What the CUDA 13 build that set-up fetches needs. */
+const OLDEST = { driver: 580, capability: 7.5 };
+
+/** Whether this process may use an NVIDIA GPU. It says nothing of whether the driver works. */
+export function hasGpu(): boolean {
+  const hidden = ["", "-1", "NoDevFiles"].includes(process.env.CUDA_VISIBLE_DEVICES ?? "all");
+  return !hidden && ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so"].some(existsSync);
+}
+
+/** Throws if the CUDA build would not run here. Where nvidia-smi cannot say, as on a login node, it passes. */
+export async function requireRecentGpu(): Promise<void> {
+  const cause = await whyTooOld();
+  if (!cause) return;
+  const remedy =
+    "Install PyTorch's CUDA 12.6 build (cu126) with pip, and set LIBTORCH to its site-packages/torch. " +
+    "Or give --device cpu.";
+  throw new SumscopeError("DEVICE_UNAVAILABLE", `${cause}\n${remedy}`);
+}
+
+async function whyTooOld(): Promise<string | undefined> {
+  const [[driver] = []] = await askDriver("driver_version");
+  if (parseInt(driver) < OLDEST.driver) {
+    return `The NVIDIA driver is ${driver}, and the CUDA 13 that sumscope fetches needs ${OLDEST.driver} or later.`;
+  }
+  const visible = process.env.CUDA_VISIBLE_DEVICES?.split(",");
+  const all = await askDriver("index,name,compute_cap");
+  // Cards named by their UUID match no index, and then all count.
+  const chosen = all.filter(([index]) => visible?.includes(index));
+  const cards = chosen.length > 0 ? chosen : all;
+  if (cards.length === 0 || !cards.every(([, , capability]) => Number(capability) < OLDEST.capability))
+    return;
+  const [[, name, capability]] = cards;
+  return `The ${name} has compute capability ${capability}, and the CUDA 13 that sumscope fetches needs ${OLDEST.capability} or more.`;
+}
+
+/** The bytes of the largest card, if nvidia-smi can say. */
+export async function gpuMemory(): Promise<number | undefined> {
+  const mebibytes = (await askDriver("memory.total")).map(([size]) => parseInt(size)).filter(Number.isFinite);
+  return mebibytes.length > 0 ? Math.max(...mebibytes) * 2 ** 20 : undefined;
+}
+
+/** These fields of each card. */
+async function askDriver(fields: string): Promise<string[][]> {
+  const { ok, output } = await run(["nvidia-smi", `--query-gpu=${fields}`, "--format=csv,noheader"]);
+  return ok
+    ? output
+        .trim()
+        .split("\n")
+        .map((line) => line.trim().split(", "))
+    : [];
+}

@@ -1,0 +1,124 @@
+// Every family beside BART, on tiny checkpoints that transformers wrote.
+import { join } from "node:path";
+import test from "ava";
+import { METHOD_NAMES } from "../../dist/attribution/catalogue.js";
+import { exportModel } from "../../dist/index.js";
+import { recordSchema } from "../../dist/record.js";
+import { near, recordFor, reference, tolerances } from "../support/agreement.js";
+import { scratch } from "../support/scratch.js";
+import { collect, openTiny, withSubject } from "../support/scopes.js";
+import { fixture, OTTERS } from "../support/tiny.js";
+
+const TIGHT = tolerances({ numbers: 1e-4, scores: 2e-4 });
+const idsOf = (tokens) => tokens.map(({ id }) => id);
+const sum = (values) => values.reduce((a, b) => a + b);
+
+for (const { model, lm, searches, awkward, ...expected } of reference("families.jsonl")) {
+  const models = { model: fixture(`families/${model}`), lm: fixture(`families/${lm}`) };
+
+  test(`${model}: every field`, async (t) => {
+    const record = await recordFor(await openTiny(t, models), expected.case, expected.record);
+    near(t, record, expected.record, TIGHT);
+  });
+
+  test(`${model}: summaries have transformers' ids, and the numbers that they have when supplied`, async (t) => {
+    const scope = await openTiny(t, models);
+    const records = await collect(scope.explainAll(searches.map(({ text }) => ({ text }))));
+    t.deepEqual(
+      records.map(({ decisions }) => idsOf(decisions)),
+      searches.map(({ ids }) => ids),
+    );
+    for (const record of records) {
+      const unseen = { ...record, settings: { ...record.settings, temperature: 9 } }; // so that nothing is reused
+      near(t, (await scope.explain(unseen)).decisions, record.decisions, 1e-4);
+    }
+  });
+
+  test(`${model}: spans cover any text, and none of it becomes a control token`, async (t) => {
+    const scope = await openTiny(t, models);
+    const { source } = recordSchema.parse(
+      await scope.explain({ text: awkward.text, summary: awkward.text }, { verbatim: true }),
+    );
+    t.deepEqual([idsOf(source.tokens), source.tokens.at(-1).end], [awkward.ids, awkward.text.length]);
+
+    const { tokenizer } = scope.checkpoints.summarizer;
+    const controls = [
+      "</s>",
+      "<pad>",
+      "<extra_id_0>",
+      "<mask_1>",
+      "fr_XX",
+      "<|eot_id|>",
+      "<|im_end|>",
+      "<think>",
+    ];
+    const known = controls.map((spelling) => tokenizer.idOf(spelling)).filter((id) => id !== undefined);
+    const hostile = await scope.explain({ text: controls.join(" "), summary: controls.join("") });
+    t.true(known.length > 0);
+    t.deepEqual(
+      idsOf([...hostile.source.tokens, ...hostile.decisions]).filter((id) => known.includes(id)),
+      [],
+    );
+  });
+
+  test(`${model}: a path's scores sum to the difference between its ends, and the baseline scores nothing`, async (t) => {
+    const nodes = Array.from({ length: 200 }, (_, i) => (i + 0.5) / 200);
+    const path = { layer: "encoder", baseline: "masked", nodes, weights: nodes.map(() => 1 / 200) };
+    const options = { decisions: [1, 3] };
+    const [integrals, real, masked, idle] = await withSubject(
+      await openTiny(t, models),
+      OTTERS,
+      options,
+      (subject) => {
+        const { source, filler } = subject;
+        const blank = { ...source, tokens: source.tokens.map((token) => ({ ...token, id: filler })) };
+        return Promise.all([
+          subject.integrate(path),
+          subject.objective(idsOf(source.tokens)),
+          subject.objective(idsOf(blank.tokens)),
+          subject.about(blank, [1]).integrate({ ...path, nodes: [0.3], weights: [1] }),
+        ]);
+      },
+    );
+    const differences = real.map((value, i) => value - masked[i]);
+    t.true(Math.max(...differences.map(Math.abs)) > 0.1);
+    near(
+      t,
+      integrals.map(({ difference }) => difference),
+      differences,
+      1e-4,
+    );
+    near(
+      t,
+      integrals.map(({ scores }) => sum(scores)),
+      differences,
+      1e-2,
+    );
+    t.is(Math.max(...idle[0].scores.map(Math.abs)), 0);
+  });
+
+  test(`${model}: every method gives the same numbers alone and in a batch`, async (t) => {
+    const options = { ...models, methods: METHOD_NAMES, decisions: [0, 3], steps: 2, samples: 6 };
+    const document = {
+      sentences: ["The tower is shut.", "Staff stay.", "It rained."],
+      summary: "The tower is shut",
+    };
+    const alone = await (await openTiny(t, { ...options, batchSize: 1 })).explain(document);
+    const [, batched] = await collect((await openTiny(t, options)).explainAll([OTTERS, document]));
+    near(t, batched.decisions, alone.decisions, tolerances({ numbers: 1e-4, scores: 5e-4 }));
+  });
+
+  test(`${model}: an exported archive gives the same record`, async (t) => {
+    const out = join(scratch(t), "model.pt");
+    await exportModel(models.model, out);
+    const { decisions } = await (
+      await openTiny(t, { ...models, model: out })
+    ).explain({ sentences: expected.case.sentences, summary: expected.case.summary });
+    near(
+      t,
+      decisions.map((d) => d.logProbability),
+      expected.record.decisions.map((d) => d.logProbability),
+      1e-4,
+    );
+  });
+}
