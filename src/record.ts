@@ -46,6 +46,7 @@ const settingsShape = z.object({
   evaluate: z.boolean(),
   fusion: z.boolean(),
   prompt: z.string().optional().describe("Frames the source, which stands at {text}"),
+  chat: z.literal(true).optional().describe("Present if the prompt was put in the model's chat template"),
 });
 
 /** A method's options stand beside the rest, if the method was asked for. */

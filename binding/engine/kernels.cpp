@@ -3,8 +3,10 @@
 #ifdef SUMSCOPE_AVX2_KERNELS
 
 #include <ATen/Parallel.h>
+#include <ATen/Version.h>
 
 #define WITH_AVX2 __attribute__((target("avx2,fma")))
+#define WITH_AVX512 __attribute__((target("avx512f")))
 
 namespace sumscope {
 namespace {
@@ -67,61 +69,79 @@ WITH_AVX2 void stream_outputs(const Product& p, int64_t first) {
   }
 }
 
-// A panel is 16 rows of x, transposed: [in, 16]. A block of panels, 1,024 deep, stays in the second cache.
-constexpr int64_t kPanelRows = 16, kPanelOutputs = 6, kBlockPanels = 6, kDepth = 1024;
+// A panel is two vectors' worth of the rows of x, transposed. A block of 96 rows, 1,024 deep, stays in the
+// second cache. These templates are compiled for each width, inside the functions that follow them.
+constexpr int64_t kPanelOutputs = 6, kBlockRows = 96, kDepth = 1024;
 constexpr int64_t kStrip = 48;  // outputs written together, so that whole cache lines are
 
 // sums[output][row], over inputs [from, to). Meanwhile it fetches the line of weights `ahead`.
-WITH_AVX2 void multiply_panel(const Product& p, const float* panel, int64_t first, int64_t from, int64_t to,
-                              const float* ahead, float (*sums)[kPanelRows]) {
+template <int64_t kRows>
+[[gnu::always_inline]] inline void multiply_panel(const Product& p, const float* panel, int64_t first,
+                                                  int64_t from, int64_t to, const float* ahead,
+                                                  float (*sums)[kRows]) {
+  typedef float Vector __attribute__((vector_size(kRows / 2 * sizeof(float)), aligned(4)));
   const float* w[kPanelOutputs];
   for (int o = 0; o < kPanelOutputs; o++) w[o] = p.weights(first + o);
 
-  const Lanes* x = reinterpret_cast<const Lanes*>(panel);
-  Lanes tile[kPanelOutputs][2] = {};
+  const Vector* x = reinterpret_cast<const Vector*>(panel);
+  Vector tile[kPanelOutputs][2] = {};
   for (int64_t group = from; group < to; group += kLanes) {
     __builtin_prefetch(ahead + 2 * group - from, 0, 2);
 #pragma GCC unroll 4
     for (int64_t i = group; i < group + kLanes; i++) {
-      const Lanes low = x[2 * i], high = x[2 * i + 1];
+      const Vector low = x[2 * i], high = x[2 * i + 1];
       for (int o = 0; o < kPanelOutputs; o++) tile[o][0] += w[o][i] * low, tile[o][1] += w[o][i] * high;
     }
   }
   for (int o = 0; o < kPanelOutputs; o++) {
-    for (int half = 0; half < 2; half++) reinterpret_cast<Lanes*>(sums[o])[half] = tile[o][half];
+    for (int half = 0; half < 2; half++) reinterpret_cast<Vector*>(sums[o])[half] = tile[o][half];
   }
 }
 
 // Adds inputs [from, from + kDepth) to the block of rows from `top`, in the strip of outputs from `left`.
-WITH_AVX2 void multiply_strip(const Product& p, const float* panels, int64_t top, int64_t left,
-                              int64_t from) {
-  const int64_t rows = std::min(kBlockPanels * kPanelRows, p.rows - top),
-                outputs = std::min(kStrip, p.out - left);
-  float sums[kBlockPanels][kStrip][kPanelRows];
+template <int64_t kRows>
+[[gnu::always_inline]] inline void multiply_strip(const Product& p, const float* panels, int64_t top,
+                                                  int64_t left, int64_t from) {
+  const int64_t rows = std::min(kBlockRows, p.rows - top), outputs = std::min(kStrip, p.out - left);
+  float sums[kBlockRows / kRows][kStrip][kRows];
   for (int64_t o = 0; o < outputs; o += kPanelOutputs) {
-    for (int64_t panel = 0; panel * kPanelRows < rows; panel++) {
-      multiply_panel(p, panels + (top + panel * kPanelRows) * p.in, left + o, from,
-                     std::min(from + kDepth, p.in), p.weights(left + o + kPanelOutputs + panel),
-                     &sums[panel][o]);
+    for (int64_t panel = 0; panel * kRows < rows; panel++) {
+      multiply_panel<kRows>(p, panels + (top + panel * kRows) * p.in, left + o, from,
+                            std::min(from + kDepth, p.in),
+                            p.weights(left + o + kPanelOutputs + panel * kRows / 16), &sums[panel][o]);
     }
   }
   for (int64_t r = 0; r < rows; r++) {
     float* y = p.y + (top + r) * p.out + left;
     const float* earlier = from > 0 ? y : p.bias + left;
-    for (int64_t o = 0; o < outputs; o++) y[o] = earlier[o] + sums[r / kPanelRows][o][r % kPanelRows];
+    for (int64_t o = 0; o < outputs; o++) y[o] = earlier[o] + sums[r / kRows][o][r % kRows];
   }
 }
 
-WITH_AVX2 void fill_panel(const Product& p, int64_t top, float* panel) {
+WITH_AVX2 void narrow_strip(const Product& p, const float* panels, int64_t top, int64_t left, int64_t from) {
+  multiply_strip<16>(p, panels, top, left, from);
+}
+
+WITH_AVX512 void wide_strip(const Product& p, const float* panels, int64_t top, int64_t left, int64_t from) {
+  multiply_strip<32>(p, panels, top, left, from);
+}
+
+WITH_AVX2 void fill_panel(const Product& p, int64_t top, int64_t rows, float* panel) {
   for (int64_t group = 0; group < p.in; group += kLanes) {
-    for (int64_t r = 0; r < kPanelRows; r++) {
+    for (int64_t r = 0; r < rows; r++) {
       const float* row = p.row(top + r);
-      for (int64_t i = group; i < group + kLanes; i++) panel[i * kPanelRows + r] = row[i];
+      for (int64_t i = group; i < group + kLanes; i++) panel[i * rows + r] = row[i];
     }
   }
 }
 
 }  // namespace
+
+// libtorch's own finding, so that ATEN_CPU_CAPABILITY=avx2 holds for our kernels too.
+bool has_avx512() {
+  static const bool found = at::get_cpu_capability() == "AVX512";
+  return found;
+}
 
 at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight,
                           const std::optional<at::Tensor>& bias) {
@@ -135,18 +155,19 @@ at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight,
 at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight,
                          const std::optional<at::Tensor>& bias) {
   const Product p(x, weight, bias);
-  const at::Tensor room = at::empty({parts(p.rows, kPanelRows), p.in, kPanelRows}, x.options());
+  const bool wide = p.rows > 16 && has_avx512();
+  const int64_t rows = wide ? 32 : 16;
+  const auto multiply = wide ? wide_strip : narrow_strip;
+  const at::Tensor room = at::empty({parts(p.rows, rows), p.in, rows}, x.options());
   float* panels = room.data_ptr<float>();
   at::parallel_for(0, room.size(0), 1, [&](int64_t begin, int64_t end) {
-    for (int64_t top = begin * kPanelRows; top < end * kPanelRows; top += kPanelRows) {
-      fill_panel(p, top, panels + top * p.in);
-    }
+    for (int64_t top = begin * rows; top < end * rows; top += rows)
+      fill_panel(p, top, rows, panels + top * p.in);
   });
   at::parallel_for(0, parts(p.out, kStrip), 1, [&](int64_t begin, int64_t end) {
-    for (int64_t top = 0; top < p.rows; top += kBlockPanels * kPanelRows) {
+    for (int64_t top = 0; top < p.rows; top += kBlockRows) {
       for (int64_t from = 0; from < p.in; from += kDepth) {
-        for (int64_t strip = begin; strip < end; strip++)
-          multiply_strip(p, panels, top, strip * kStrip, from);
+        for (int64_t strip = begin; strip < end; strip++) multiply(p, panels, top, strip * kStrip, from);
       }
     }
   });

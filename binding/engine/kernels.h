@@ -7,6 +7,8 @@
 
 namespace sumscope {
 
+bool has_avx512();
+
 // A BLAS copies the weights into its own order on every call, which only many rows repay. These two read them
 // where they lie. Both give x @ weight.T + bias for contiguous floats, and need AVX2, FMA and in % 8 == 0.
 

@@ -29,10 +29,10 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
     return {upstream[0].to(at::kFloat).mm(weight.to(at::kFloat)).type_as(weight), {}, {}};
   }
 
-  // With more rows the BLAS is as quick as our kernels, and sooner where it has twice their lanes.
+  // With many rows the BLAS is as quick as our kernels. But it uses AVX-512 on Intel's processors alone.
   static decltype(&project) route(int64_t rows, int64_t in) {
-    const bool few = rows <= (__builtin_cpu_supports("avx512f") ? 48 : 288);
-    if (few && in % 8 == 0 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    const bool ours = rows <= 288 || (has_avx512() && !__builtin_cpu_is("intel"));
+    if (ours && in % 8 == 0 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       return rows <= 10 ? stream_product : panel_product;
     }
     return [](const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {

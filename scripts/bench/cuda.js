@@ -1,102 +1,111 @@
-// Checks a GPU: the agreement tests, then the benchmarks in each precision. It needs no network: where the real
-// models are not to be had, it uses random weights of their shapes, which take the same time.
+// Checks a GPU: the agreement tests, then the benchmarks in each precision, as one table to send in. It needs no
+// network: where the real models are not to be had, it uses random weights of their shapes, which take as long.
 //
-//   npm run check:cuda [-- --device cuda:1 --dtypes tf32,bf16 --articles 256 --random]
+//   npm run check:cuda [-- --device cuda:1 --dtypes tf32,bf16 --articles 1024 --tokens 500 --python PATH --random]
 import { spawnSync } from "node:child_process";
-import {
-  appendFileSync,
-  copyFileSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { renderStages } from "../../dist/bench/tables.js";
-import { benchStages, open, setup } from "../../dist/index.js";
-import { requiredTensors } from "../../dist/checkpoints/weights/bart.js";
+import { messageOf } from "#src/errors.js";
+import { benchStages, open, setup } from "#src/index.js";
+import { DTYPES } from "#src/record.js";
+import { run } from "#src/setup/tools.js";
+import { askPeer } from "./ask-peer.js";
+import { scratchFolder, writeRandomBart } from "./random-bart.js";
+
+/** @import { ExplainOptions, Scope, SummaryRecord } from "#src/index.js" */
+/** @typedef {Record<string, string>} Column */
 
 const { values: flags } = parseArgs({
   options: {
     device: { type: "string", default: "cuda" },
-    dtypes: { type: "string", default: "fp32,tf32,fp16,bf16" },
-    articles: { type: "string", default: "256" },
+    dtypes: { type: "string", default: DTYPES.join() },
+    articles: { type: "string", default: "1024" },
     tokens: { type: "string", default: "500" },
+    python: { type: "string", default: "python3" },
     random: { type: "boolean", default: false },
   },
 });
 const { device } = flags;
-const TINY = "test/fixtures/tiny/summarizer";
+const TINY = { model: "test/fixtures/tiny/summarizer", lm: "test/fixtures/tiny/lm" };
+/** The script is slow, and this many fill its largest batch. */
+const SCRIPT_ARTICLES = 256;
 
-/** @type {(folder: string, width: number, layers: number) => string} */
-function writeRandomBart(folder, width, layers) {
-  const stack = { layers, heads: width / 64, inner: 4 * width };
-  const config = { model_type: "bart", vocab_size: 50265, d_model: width };
-  for (const name of ["encoder", "decoder"]) {
-    Object.assign(config, {
-      [`${name}_layers`]: layers,
-      [`${name}_attention_heads`]: stack.heads,
-      [`${name}_ffn_dim`]: stack.inner,
-    });
-  }
-  // A random model never ends a summary, so the limit stands in for bart-large-cnn's typical length.
-  const search = {
-    num_beams: 4,
-    min_length: 56,
-    max_length: 70,
-    no_repeat_ngram_size: 3,
-    forced_bos_token_id: 0,
-  };
-  mkdirSync(folder);
-  writeFileSync(join(folder, "config.json"), JSON.stringify({ ...config, ...search }));
-  copyFileSync(join(TINY, "tokenizer.json"), join(folder, "tokenizer.json"));
-
-  let end = 0;
-  const tensors = Array.from(
-    requiredTensors({ vocabulary: 50265, positions: 1024, width, encoder: stack, decoder: stack }),
-    ([name, shape]) => [
-      name,
-      { dtype: "F32", shape, data_offsets: [end, (end += 4 * shape[0] * (shape[1] ?? 1))] },
-    ],
-  );
-  const json = JSON.stringify(Object.fromEntries(tensors));
-  const header = json.padEnd(Math.ceil(json.length / 8) * 8);
-  const file = join(folder, "model.safetensors");
-  writeFileSync(
-    file,
-    Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(header.length)).buffer), Buffer.from(header)]),
-  );
-  for (const [
-    name,
-    {
-      data_offsets: [from, to],
-    },
-  ] of tensors) {
-    const values = new Float32Array((to - from) / 4).fill(/norm.*weight/.test(name) ? 1 : 0);
-    for (let i = 0; i < values.length; i++) values[i] += (Math.random() - 0.5) / 16;
-    appendFileSync(file, values);
-  }
-  return folder;
-}
-
-/** @returns {{ model: string, lm: string }} */
-function randomModels() {
-  const folder = mkdtempSync(join(tmpdir(), "sumscope-random-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+async function randomModels() {
+  const [folder, tokenizer] = [scratchFolder(), join(TINY.model, "tokenizer.json")];
   return {
-    model: writeRandomBart(join(folder, "large"), 1024, 12),
-    lm: writeRandomBart(join(folder, "base"), 768, 6),
+    model: await writeRandomBart(
+      join(folder, "large"),
+      { width: 1024, heads: 16, inner: 4096, layers: 12 },
+      tokenizer,
+    ),
+    lm: await writeRandomBart(
+      join(folder, "base"),
+      { width: 768, heads: 12, inner: 3072, layers: 6 },
+      tokenizer,
+    ),
   };
 }
 
-await setup({ model: TINY, lm: "test/fixtures/tiny/lm", device });
+/** @type {(scope: Scope, plain: SummaryRecord, options: ExplainOptions) => Promise<[SummaryRecord, number]>} */
+async function timed(scope, plain, options) {
+  const start = performance.now();
+  return [await scope.explain(plain, options), (performance.now() - start) / 1000];
+}
+
+/** @type {(scope: Scope, plain: SummaryRecord) => Promise<[Column, SummaryRecord]>} */
+async function timeOcclusion(scope, plain) {
+  const [record, whole] = await timed(scope, plain, { methods: ["occlusion"], decisions: "all" });
+  const decisions = [plain.decisions.length >> 1];
+  const [, slow] = await timed(scope, plain, { methods: ["occlusion"], decisions });
+  const [, quick] = await timed(scope, plain, { methods: ["s+occlusion"], decisions });
+  const column = {
+    [`occlusion, ${plain.source.tokens.length} x ${plain.decisions.length}, s`]: whole.toFixed(2),
+    "occlusion of one decision, s": slow.toFixed(2),
+    "S+Occlusion of it, s": quick.toFixed(3),
+  };
+  return [column, record];
+}
+
+/** @type {(scope: Scope, record: SummaryRecord) => Promise<Column>} */
+async function timeScript(scope, record) {
+  const records = Array(Math.min(SCRIPT_ARTICLES, Number(flags.articles))).fill(record);
+  try {
+    const analysis = await askPeer(flags.python, "transformers-analysis", scope, records);
+    const occlusion = await askPeer(flags.python, "transformers-occlusion", scope, [record]);
+    return {
+      "transformers, articles a second": (records.length / analysis.seconds).toFixed(2),
+      "transformers, occlusion, s": occlusion.seconds.toFixed(2),
+    };
+  } catch (error) {
+    console.error(`The transformers script did not run: ${messageOf(error).trim().split("\n").at(-1)}`);
+    return { "transformers, articles a second": "not run" };
+  }
+}
+
+/** @type {(record: SummaryRecord, exact: SummaryRecord) => Column} */
+function compare({ decisions }, exact) {
+  const errors = decisions.map(({ attribution }, i) => {
+    const [found, expected] = [attribution, exact.decisions[i].attribution].map((all) =>
+      (all?.occlusion ?? []).map(Number),
+    );
+    return (
+      Math.max(...found.map((score, at) => Math.abs(score - expected[at]))) /
+      Math.max(...expected.map(Math.abs))
+    );
+  });
+  const equal = decisions.filter(({ mode }, i) => mode === exact.decisions[i].mode);
+  return {
+    [`modes equal to ${exact.settings.dtype}'s`]: `${equal.length} of ${decisions.length}`,
+    "median error of occlusion": `${(100 * errors.sort((a, b) => a - b)[errors.length >> 1]).toFixed(1)}%`,
+  };
+}
+
+await setup({ ...TINY, device });
 const real = !flags.random && (await setup({ device }).then(Boolean, () => false));
 const tests = [
-  "test/model/{reference,search,attribution,engine}.test.js",
-  ...(real ? ["test/real/*.test.js"] : []),
+  "test/model/{reference,search,attribution,engine,families}.test.js",
+  ...(real ? ["test/real/reference.test.js"] : []),
 ];
 const env = { ...process.env, SUMSCOPE_TEST_DEVICE: device };
 const { status } = spawnSync(process.execPath, ["node_modules/.bin/ava", ...tests], {
@@ -105,42 +114,50 @@ const { status } = spawnSync(process.execPath, ["node_modules/.bin/ava", ...test
 });
 if (status !== 0) process.exit(1);
 
-const models = real ? {} : randomModels();
+const models = real ? {} : await randomModels();
 const text = ["benchmark", "article", "benchmark"]
   .map((name) => readFileSync(`examples/${name}.txt`, "utf8"))
   .join("\n");
-let first, exact;
-for (const dtype of flags.dtypes.split(",")) {
-  console.log(`\n${device}, ${dtype}, ${real ? "bart-large-cnn" : "random weights"}`);
+const articles = Array.from({ length: Number(flags.articles) }, (_, i) => ({ text: `${i}: ${text}` }));
+/** @type {Map<string, Column>} */
+const columns = new Map();
+/** @type {SummaryRecord | undefined} */
+let exact;
+let torch;
+for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(name))) {
+  console.error(`Timing ${dtype}`);
   const scope = await open({ ...models, device, dtype, maxSourceTokens: Number(flags.tokens) });
-  const articles = Array.from({ length: Number(flags.articles) }, (_, i) => ({ text: `${i}: ${text}` }));
-  const analysis = await benchStages(scope, articles);
-  console.log(
-    `${renderStages(analysis)}\n${(articles.length / analysis.seconds).toFixed(2)} articles a second`,
-  );
-
+  const { seconds, busy, batches, mainThreadSeconds } = await benchStages(scope, articles);
   // Every precision explains the first one's summary, so that the scores can be compared.
-  const plain = await scope.explain(first ?? { text });
-  first ??= plain;
-  const start = performance.now();
-  const record = await scope.explain(plain, { methods: ["occlusion"], decisions: "all" });
-  console.log(
-    `occlusion of ${record.source.tokens.length} tokens for all ${record.decisions.length} decisions: ${((performance.now() - start) / 1000).toFixed(2)} s`,
-  );
-  exact ??= record;
-  const errors = record.decisions.map(({ attribution: { occlusion } }, i) => {
-    const expected = exact.decisions[i].attribution.occlusion;
-    return (
-      Math.max(...occlusion.map((score, at) => Math.abs(score - expected[at]))) /
-      Math.max(...expected.map(Math.abs))
-    );
-  });
-  const sameModes = record.decisions.filter(({ mode }, i) => mode === exact.decisions[i].mode).length;
-  const median = errors.sort((a, b) => a - b)[errors.length >> 1];
-  if (record !== exact) {
-    console.log(
-      `against ${exact.settings.dtype}: ${sameModes} modes equal; the median decision's worst score is off by ${(100 * median).toFixed(1)}% of its largest`,
-    );
-  }
+  const plain = await scope.explain(exact ?? { text });
+  const [occlusion, record] = await timeOcclusion(scope, plain);
+  const { torchVersion, plainAttention } = scope.devices[0].engine;
   await scope.close();
+  exact ??= record;
+  torch = torchVersion;
+  columns.set(dtype, {
+    "articles a second": (articles.length / seconds).toFixed(2),
+    "device busy": `${(100 * busy).toFixed(0)}%`,
+    "documents in a search": String(
+      batches.find(({ operation }) => operation === "generate")?.rows.toFixed(0),
+    ),
+    "main thread for an article, ms": ((1000 * mainThreadSeconds) / articles.length).toFixed(1),
+    "packed attention": device === "cpu" || plainAttention ? "no" : "yes",
+    ...occlusion,
+    ...compare(record, exact),
+    ...(dtype.endsWith("16") && (await timeScript(scope, plain))),
+  });
 }
+
+const card = await run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]);
+const weights = real ? "bart-large-cnn" : "random weights";
+console.log(
+  `\n${device} (${card.ok ? card.output.split("\n")[0] : "no GPU"}), torch ${torch}, ${weights}, ${articles.length} articles\n`,
+);
+const names = new Set([...columns.values()].flatMap(Object.keys));
+const rows = Array.from(names, (name) => [
+  name,
+  ...Array.from(columns.values(), (column) => column[name] ?? ""),
+]);
+const header = ["", ...columns.keys()];
+for (const cells of [header, header.map(() => "---"), ...rows]) console.log(`| ${cells.join(" | ")} |`);

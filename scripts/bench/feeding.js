@@ -43,13 +43,14 @@ function writeData(name, documentOf) {
 }
 
 /**
- * The milliseconds for which the main thread was at work.
+ * The milliseconds that the main thread spent on a core, by Linux's count. Other threads and processes add nothing.
  * @type {(work: () => unknown) => Promise<number>}
  */
 async function mainThread(work) {
-  const before = performance.eventLoopUtilization();
+  const spent = () => parseInt(readFileSync("/proc/thread-self/schedstat", "utf8")) / 1e6;
+  const before = spent();
   await work();
-  return performance.eventLoopUtilization(before).active;
+  return spent() - before;
 }
 
 /** @type {(values: number[]) => number} */
@@ -58,6 +59,7 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 async function analyseArticles() {
   let searches = 0;
   const { submit } = Engine.prototype;
+  /** @type {typeof submit} */
   Engine.prototype.submit = function (operation, request) {
     if (operation === "generate") searches++;
     return submit.call(this, operation, request);
@@ -100,7 +102,7 @@ async function store() {
     summary: "It shut.",
   }));
   const [first, second] = [join(folder, "first"), join(folder, "second")];
-  await run(data, { ...options, out: first });
+  await run(data, { ...options, summaryField: "summary", out: first });
   let start = 0;
   await run(first, { ...options, out: second, onCounts: () => (start ||= performance.now()) });
   return { "short records stored a second": (1000 * count) / (performance.now() - start) };

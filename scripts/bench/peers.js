@@ -1,23 +1,36 @@
-// Times sumscope beside transformers, CTranslate2, Captum and Inseq, on the same weights and text, on the CPU.
-// Each of our results is checked against the peer's where both compute the same numbers.
+// Times sumscope beside transformers, CTranslate2, Captum, Inseq and ContextCite, on the same weights and text, on
+// the CPU. Each of our results is checked against the peer's where both compute the same numbers.
 //
-//   npm run bench:peers [-- --only analysis,occlusion] [--python PATH] [--model M --lm M]
+//   npm run bench:peers [-- --only analysis,occlusion] [--tokens 300] [--python PATH] [--model M --lm M]
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { warmUp } from "../../dist/bench/stages.js";
-import { open } from "../../dist/index.js";
+import { warmUp } from "#src/bench/stages.js";
+import { open } from "#src/index.js";
+import { askPeer } from "./ask-peer.js";
+import { scratchFolder } from "./random-bart.js";
 
-const REQUIREMENTS = ["torch==2.14.1", "transformers==4.57.6", "captum", "inseq==0.7.1", "ctranslate2"];
-const text = { type: "string" };
-const { values: flags } = parseArgs({ options: { only: text, python: text, model: text, lm: text } });
+/** @import { Costs, Document, ExplainOptions, SummaryRecord } from "#src/index.js" */
+/** @import { PeerResult } from "./ask-peer.js" */
+/** @typedef {{ record: SummaryRecord, costs: Costs, seconds: number }} Timed */
 
-/** @returns {string} the interpreter of a new environment, which is removed at exit */
+const REQUIREMENTS = [
+  "torch==2.14.1",
+  "transformers==4.57.6",
+  "captum",
+  "inseq==0.7.1",
+  "ctranslate2",
+  "context-cite",
+];
+const text = /** @type {const} */ ({ type: "string" });
+const { values: flags } = parseArgs({
+  options: { only: text, tokens: text, python: text, model: text, lm: text },
+});
+
+/** @returns {string} the interpreter of a new environment */
 function installPeers() {
-  const folder = mkdtempSync(join(tmpdir(), "sumscope-peers-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const folder = scratchFolder();
   console.error(`Installing ${REQUIREMENTS.join(", ")}`);
   execFileSync("python3", ["-m", "venv", folder]);
   execFileSync(join(folder, "bin/pip"), ["install", "--quiet", ...REQUIREMENTS], { stdio: "inherit" });
@@ -26,7 +39,7 @@ function installPeers() {
 
 const python = flags.python ?? installPeers();
 const scope = await open({ model: flags.model, lm: flags.lm, device: "cpu" });
-const { tokenizer } = scope.loaded.models.summarizer.checkpoint;
+const { tokenizer, architecture, shape } = scope.checkpoints.summarizer;
 const machine = await warmUp(scope);
 const article = readFileSync("examples/benchmark.txt", "utf8").trim();
 const summary =
@@ -36,32 +49,18 @@ console.log(
 );
 console.log("| work | peer | peer, s | sumscope, s | ratio | notes |\n| --- | --- | --- | --- | --- | --- |");
 
-/** @type {(name: string, record: import("sumscope").SummaryRecord) => any} */
-function askPeer(peer, { source, decisions, settings }) {
-  const ids = source.tokens.map(({ id }) => id);
-  const input = JSON.stringify({
-    peer,
-    model: settings.model.name,
-    lm: settings.lm.name,
-    threads: machine.threads,
-    filler: settings.filler === "<pad>" ? tokenizer.pad : tokenizer.mask,
-    source: ids,
-    sentences: source.sentences.map(({ tokens }) => ids.slice(...tokens)),
-    summary: decisions.map(({ id }) => id),
-  });
-  const output = execFileSync(python, ["-W", "ignore", "scripts/bench/peers.py"], {
-    input,
-    encoding: "utf8",
-    stdio: "pipe",
-  });
-  return JSON.parse(output.trim().split("\n").at(-1));
-}
+/** @type {(peer: string, ours: Timed) => Promise<PeerResult>} */
+const ask = (peer, { record }) => askPeer(python, peer, scope, [record]);
 
-/** The best of three, as a peer gets the best of its batch sizes. */
-async function timeOurs(/** @type {object} */ input, /** @type {object} */ options = {}) {
+/**
+ * The best of three, as a peer gets the best of its batch sizes.
+ * @type {(input: Document | SummaryRecord, options?: ExplainOptions) => Promise<Timed>}
+ */
+async function timeOurs(input, options = {}) {
   const runs = [];
   for (const start = performance.now(); runs.length < 3 && performance.now() - start < 30_000;) {
-    let costs;
+    /** @type {Costs} */
+    let costs = {};
     const begun = performance.now();
     const record = await scope.explain(input, { ...options, onCosts: (_, all) => (costs = all) });
     runs.push({ record, costs, seconds: (performance.now() - begun) / 1000 });
@@ -69,13 +68,13 @@ async function timeOurs(/** @type {object} */ input, /** @type {object} */ optio
   return runs.reduce((best, run) => (run.seconds < best.seconds ? run : best));
 }
 
-/** @type {(work: string, name: string, peer: any, seconds: number, ours?: number[], extra?: string) => void} */
-function report(work, name, peer, seconds, ours, extra) {
-  const notes = [peer.batch && `batch ${peer.batch}`, peer.note, extra];
+/** @type {(work: string, name: string, peer: PeerResult, seconds: number, ours?: number[]) => void} */
+function report(work, name, { values = [], ...peer }, seconds, ours) {
+  const notes = [peer.batch && `batch ${peer.batch}`, peer.note];
   if (ours) {
     const gap =
-      Math.max(...ours.map((value, i) => Math.abs(value - peer.values[i]))) / Math.max(...ours.map(Math.abs));
-    if (!(gap < 0.02) || ours.length !== peer.values.length)
+      Math.max(...ours.map((value, i) => Math.abs(value - values[i]))) / Math.max(...ours.map(Math.abs));
+    if (!(gap < 0.02) || ours.length !== values.length)
       throw new Error(`${name} disagrees on ${work}, by ${gap}`);
     notes.push(`agrees to ${gap.toExponential(0)}`);
   }
@@ -83,50 +82,65 @@ function report(work, name, peer, seconds, ours, extra) {
   console.log(`| ${[work, name, ...figures, notes.filter(Boolean).join("; ")].join(" | ")} |`);
 }
 
-/** Times a method on the article's first tokens, for 16 decisions. */
-async function timeMethod(/** @type {string} */ method, /** @type {number} */ tokens) {
+/**
+ * Times a method on the article's first tokens, for 16 decisions.
+ * @type {(method: string, tokens: number) => Promise<Timed & { work: string, scores: number[] }>}
+ */
+async function timeMethod(method, tokens) {
+  /** @type {(whole: string, count: number) => Promise<string>} */
   const cut = async (whole, count) => tokenizer.decode((await tokenizer.encode(whole)).slice(0, count)).text;
-  const plain = await scope.explain({ text: await cut(article, tokens), summary: await cut(summary, 16) });
-  const { record, seconds, costs } = await timeOurs(plain, { methods: [method], decisions: "all" });
-  const share = `${((100 * costs[method].gflop) / seconds / machine.rate).toFixed(0)}% of the rate`;
-  return {
-    record,
-    seconds,
-    share,
-    work: `${method}, ${tokens} x 16`,
-    scores: record.decisions.flatMap((d) => d.attribution[method]),
-  };
+  const plain = await scope.explain({
+    text: await cut(article, Number(flags.tokens ?? tokens)),
+    summary: await cut(summary, 16),
+  });
+  const ours = await timeOurs(plain, { methods: [method], decisions: "all" });
+  const scores = ours.record.decisions.flatMap(({ attribution }) => attribution?.[method] ?? []).map(Number);
+  return { ...ours, scores, work: `${method}, ${plain.source.tokens.length} x ${plain.decisions.length}` };
 }
 
+// The other tools are set up here for BART alone, and ContextCite takes only chat models.
+const isBart = architecture.name === "bart";
+
+/** @type {Record<string, () => Promise<void>>} */
 const benchmarks = {
   async analysis() {
-    const { record, seconds, costs } = await timeOurs({ text: article });
-    const script = askPeer("transformers-analysis", record);
-    const distances = ["lm", "empty"].flatMap((name) =>
-      record.decisions.map(({ distance }) => distance[name]),
-    );
+    const ours = await timeOurs({ text: article });
+    const { source, decisions } = ours.record;
+    const script = await ask("transformers-analysis", ours);
+    const distances = [
+      ...decisions.map(({ distance }) => distance.lm),
+      ...decisions.map(({ distance }) => distance.empty),
+    ];
     report(
-      `default analysis, ${record.source.tokens.length} x ${record.decisions.length}`,
+      `default analysis, ${source.tokens.length} x ${decisions.length}`,
       "transformers",
       script,
-      seconds,
+      ours.seconds,
       distances,
     );
-    report("beam search", "transformers", { seconds: script.generation }, costs.summary.seconds);
-    report("beam search", "CTranslate2", askPeer("ctranslate2-search", record), costs.summary.seconds);
+    const { seconds } = ours.costs.summary;
+    report("its search", "transformers", { seconds: Number(script.generation) }, seconds);
+    if (isBart) report("its search", "CTranslate2", await ask("ctranslate2-search", ours), seconds);
   },
   async occlusion() {
-    const { work, record, seconds, scores, share } = await timeMethod("occlusion", 45);
-    report(work, "transformers", askPeer("transformers-occlusion", record), seconds, scores, share);
-    report(work, "Inseq", askPeer("inseq-occlusion", record), seconds);
+    const ours = await timeMethod("occlusion", 45);
+    report(ours.work, "transformers", await ask("transformers-occlusion", ours), ours.seconds, ours.scores);
+    if (isBart) report(ours.work, "Inseq", await ask("inseq-occlusion", ours), ours.seconds);
   },
   async gradients() {
-    const { work, record, seconds, scores } = await timeMethod("integrated-gradients", 200);
-    report(work, "Captum", askPeer("captum-gradients", record), seconds, scores);
+    if (!isBart) return;
+    const ours = await timeMethod("integrated-gradients", 200);
+    report(ours.work, "Captum", await ask("captum-gradients", ours), ours.seconds, ours.scores);
   },
   async embeddings() {
-    const { work, record, seconds } = await timeMethod("integrated-gradients-embedding", 45);
-    report(work, "Inseq", askPeer("inseq-gradients", record), seconds);
+    if (!isBart) return;
+    const ours = await timeMethod("integrated-gradients-embedding", 45);
+    report(ours.work, "Inseq", await ask("inseq-gradients", ours), ours.seconds);
+  },
+  async surrogate() {
+    if (shape.encoder.layers > 0) return;
+    const ours = await timeMethod("sentence-surrogate", 300);
+    report(ours.work, "ContextCite", await ask("context-cite", ours), ours.seconds);
   },
 };
 for (const name of flags.only?.split(",") ?? Object.keys(benchmarks)) await benchmarks[name]();

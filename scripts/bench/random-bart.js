@@ -39,13 +39,13 @@ export async function writeRandomBart(folder, { width, heads, inner, layers }, t
   const tied = tensors.filter(({ aliases }) => aliases?.length);
   const stored = [
     { ...tied[0], name: "shared.weight" },
-    ...tensors.filter((tensor) => !tied.includes(tensor)),
+    ...tensors.filter((tensor) => !tied.includes(tensor) && !tensor.optional),
   ];
   const counts = stored.map(({ shape }) => shape.reduce((count, extent) => count * extent));
 
   let end = 0;
   const entries = stored.map(({ name, shape }, i) => [
-    name.replace(/^(?!final_logits_bias)/, "model."),
+    `model.${name}`,
     { dtype: "F32", shape, data_offsets: [end, (end += 4 * counts[i])] },
   ]);
   const json = JSON.stringify(Object.fromEntries(entries));
@@ -55,10 +55,8 @@ export async function writeRandomBart(folder, { width, heads, inner, layers }, t
   appendFileSync(file, header);
   for (const [i, { name }] of stored.entries()) {
     const centre = /norm.*weight/.test(name) ? 1 : 0;
-    appendFileSync(
-      file,
-      new Float32Array(counts[i]).map(() => centre + (2 * Math.random() - 1) / Math.sqrt(width)),
-    );
+    const values = new Float32Array(counts[i]).map(() => centre + (2 * Math.random() - 1) / Math.sqrt(width));
+    appendFileSync(file, new Uint8Array(values.buffer));
   }
   return folder;
 }

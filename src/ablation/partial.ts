@@ -6,9 +6,11 @@ export function idsOf(source: Source): number[] {
 }
 
 export function onlySentences(source: Source, sentences: readonly number[]): number[] {
-  return sentences
-    .toSorted((a, b) => a - b)
-    .flatMap((sentence) => source.tokens.slice(...source.sentences[sentence].tokens).map(({ id }) => id));
+  const ids: number[] = [];
+  for (const sentence of sentences.toSorted((a, b) => a - b)) {
+    for (const { id } of source.tokens.slice(...source.sentences[sentence].tokens)) ids.push(id);
+  }
+  return ids;
 }
 
 export function masked(source: Source, positions: readonly number[], filler: number): number[] {

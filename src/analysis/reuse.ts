@@ -61,10 +61,12 @@ export function keptDecisions(
     const sameRevision = earlier.settings.methodRevisions?.[method] === settings.methodRevisions?.[method];
     return earlier.settings.methods.includes(method) && sameRevision && agree(inputsOf(method));
   }
+  const stored = new Set(decisions.flatMap(({ attribution = {} }) => Object.keys(attribution)));
+  const outdated = [...stored].filter((method) => !holds(method));
+  const sameFoil = agree(["foil"]);
   for (const decision of decisions) {
-    for (const method of Object.keys(decision.attribution ?? {}))
-      if (!holds(method)) forget(decision, method);
-    if (!agree(["foil"])) delete decision.foil;
+    for (const method of outdated) forget(decision, method);
+    if (!sameFoil) delete decision.foil;
   }
   return decisions;
 }

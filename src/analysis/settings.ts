@@ -49,6 +49,7 @@ export function settingsOf(checkpoints: Checkpoints, dtype: Dtype, options: Anal
     evaluate: options.evaluate ?? false,
     fusion: options.fusion ?? false,
     prompt: options.prompt ?? defaults.prompt,
+    chat: summarizer.chat || undefined,
   };
   // Plain data of its own, with no undefined fields: the same before and after it is stored.
   return JSON.parse(JSON.stringify(settings)) as Settings;

@@ -31,7 +31,7 @@ export interface MethodResult {
 
 export interface EvaluationTables {
   budgets: Record<Test, readonly number[]>;
-  /** The evaluated methods, in the order of the settings. */
+  /** The evaluated methods, in the order of the settings, on the decisions that all of them have. */
   methods: MethodResult[];
   /** By method, evaluated or not, and by stage. */
   costs: Record<string, TotalCost>;
@@ -40,20 +40,30 @@ export interface EvaluationTables {
 const RESAMPLES = 2000;
 
 export class EvaluationTally {
-  readonly #methods = new Map<string, Bootstrap>();
+  /** By the list of methods that its decisions have. A continued run may have evaluated some on more than others. */
+  readonly #groups = new Map<string, Map<string, Bootstrap>>();
   readonly #costs = new Map<string, TotalCost>();
 
   add({ id, settings, summary, decisions }: SummaryRecord): void {
-    let weights: number[] | undefined;
-    for (const method of settings.methods) {
-      const curves = decisions.flatMap(({ evaluation }) =>
-        evaluation && Object.hasOwn(evaluation, method) ? [evaluation[method]] : [],
+    const evaluations = decisions.flatMap(({ evaluation }) => (evaluation ? [evaluation] : []));
+    const has = (evaluation: object): string[] =>
+      settings.methods.filter((name) => Object.hasOwn(evaluation, name));
+    const methods = evaluations.map(has).reduce((most, own) => (own.length > most.length ? own : most), []);
+    if (methods.length === 0) return;
+    const shared = evaluations.filter((evaluation) =>
+      methods.every((name) => Object.hasOwn(evaluation, name)),
+    );
+
+    const key = JSON.stringify(methods.toSorted());
+    const group = this.#groups.get(key) ?? new Map(methods.map((method) => [method, new Bootstrap()]));
+    this.#groups.set(key, group);
+    // Every method sees the same resamples, and they depend on the document, not on its turn.
+    const weights = seededUniforms(RESAMPLES, "bootstrap", settings.seed, id, summary.text).map(poisson);
+    for (const [method, bootstrap] of group) {
+      bootstrap.add(
+        shared.map((evaluation) => quantitiesOf(evaluation[method])),
+        weights,
       );
-      if (curves.length === 0) continue;
-      // Every method sees the same resamples, and they depend on the document, not on its turn.
-      weights ??= seededUniforms(RESAMPLES, "bootstrap", settings.seed, id, summary.text).map(poisson);
-      if (!this.#methods.has(method)) this.#methods.set(method, new Bootstrap());
-      this.#methods.get(method)!.add(curves.map(quantitiesOf), weights);
     }
   }
 
@@ -71,7 +81,8 @@ export class EvaluationTally {
   }
 
   result(): EvaluationTables {
-    const methods = Array.from(this.#methods, ([method, bootstrap]) => {
+    const [fullest = []] = [...this.#groups.values()].sort((a, b) => b.size - a.size);
+    const methods = Array.from(fullest, ([method, bootstrap]) => {
       const { decisions, documents } = bootstrap;
       return { method, decisions, documents, tests: testsOf(bootstrap.estimates()) };
     });

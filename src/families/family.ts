@@ -52,6 +52,8 @@ export interface Description {
   languageRows?(summary: readonly number[], summarizer: { tokenizer: Tokenizer; search: Search }): Rows;
   notLanguageModel?: string;
 
+  /** Whether `frame` puts the prompt in a chat template. */
+  chat?: boolean;
   /** Whether its summaries may have line breaks, which a supplied one then keeps. */
   writesLines?: boolean;
   /** Whether its activations pass the range of fp16. */

@@ -96,6 +96,7 @@ export const llama: Family = {
           tokens: new Int32Array(summary),
         },
       }),
+      chat: model.tokenizer.settings.chatTemplate !== undefined,
       writesLines: true,
       lacks: slidingWindow(config),
     };

@@ -4,10 +4,13 @@ import { referenceTo } from "../checkpoints/hub.js";
 import type { Settings } from "../record.js";
 import { MODELS } from "../settings.js";
 
+/** These follow from the models and the methods. */
+const DERIVED = ["filler", "chat", "methodRevisions"];
+
 /** The options that give these settings, as far as names can: the caller still compares revisions. */
 export function optionsOf(settings: Settings): OpenOptions {
   const { model, lm, other, tokenizer, dtype, ...rest } = settings;
-  const analysis = Object.entries(rest).filter(([name]) => name !== "filler" && name !== "methodRevisions");
+  const analysis = Object.entries(rest).filter(([name]) => !DERIVED.includes(name));
   return {
     ...Object.fromEntries(analysis),
     model: referenceTo(model),

@@ -2,3 +2,8 @@
 export function printable(text: string): string {
   return text.replace(/[\t\n\v\f\r]/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
+
+/** A token's text without the blank space around it, or a sign if it has nothing else. */
+export function visible(text: string): string {
+  return text.trim() || (text.includes("\n") ? "↵" : "␣");
+}

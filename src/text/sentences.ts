@@ -50,7 +50,7 @@ interface Gap extends Span {
 
 /** Ordered, trimmed, non-empty spans that cover every character but blank space. */
 export function splitSentences(text: string): Span[] {
-  const width = wrapWidth(text);
+  let width: number | undefined; // only a single line end needs it
   const cased = /\p{Lu}/u.test(text);
   const sentences: Span[] = [];
   const first = text.length - text.trimStart().length;
@@ -60,7 +60,7 @@ export function splitSentences(text: string): Span[] {
     const isFirstLine = gap.start - gap.column === first;
     if (
       gap.lineEnds > 1 ||
-      (gap.lineEnds === 1 && endsLineOnPurpose(gap, width, isFirstLine)) ||
+      (gap.lineEnds === 1 && endsLineOnPurpose(gap, (width ??= wrapWidth(text)), isFirstLine)) ||
       (!isListMarker && endsSentence(gap, cased))
     ) {
       sentences.push({ start, end: gap.start });

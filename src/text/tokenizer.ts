@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { Tokenizer as Encoder } from "tokenizers";
+import { Tokenizer as Encoder, type Encoding } from "tokenizers";
 import { coded } from "../errors.js";
 import type { Token } from "../record.js";
 import { bytesOfByteLevel, bytesOfSentencePiece, bytesOfText, spell, textOfBytes } from "./spellings.js";
@@ -72,7 +72,7 @@ export class Tokenizer {
 
   /** The text's ids, with nothing around them. Text that looks like a control token stays text. */
   async encode(text: string): Promise<number[]> {
-    return (await this.#encode(text)).ids;
+    return this.#idsOf(await this.#encode(text));
   }
 
   /** The same for a prompt or a template, in which control tokens are meant as such. */
@@ -90,8 +90,10 @@ export class Tokenizer {
    * blank space before it, and whatever the normalizer dropped.
    */
   async tokenize(text: string, limit = Infinity): Promise<{ tokens: Token[]; total: number }> {
-    const { ids, encoding } = await this.#encode(text);
-    if (ids.length > limit) encoding.truncate(limit, 0, "right");
+    const encoding = await this.#encode(text);
+    const total = encoding.getLength();
+    if (total > limit) encoding.truncate(limit, 0, "right");
+    const ids = this.#idsOf(encoding);
     const indexOf = codePointIndices(text);
     let reached = 0;
     const tokens = encoding.getOffsets().map(([from, to], i): Token => {
@@ -102,8 +104,8 @@ export class Tokenizer {
       reached = Math.max(reached, indexOf(to));
       return { id: ids[i], start, end: reached };
     });
-    if (tokens.length > 0 && tokens.length === ids.length) tokens.at(-1)!.end = text.length;
-    return { tokens, total: ids.length };
+    if (tokens.length > 0 && total <= limit) tokens.at(-1)!.end = text.length;
+    return { tokens, total };
   }
 
   /** What one token reads as. A piece of a character reads as U+FFFD. */
@@ -138,10 +140,14 @@ export class Tokenizer {
     return (this.#bytes[id] ??= read(spelling));
   }
 
-  async #encode(text: string): Promise<{ ids: number[]; encoding: Awaited<ReturnType<Encoder["encode"]>> }> {
-    const { encoder, ids } = (this.#library ??= this.#load());
-    const encoding = await encoder.encode(text.toWellFormed());
-    return { ids: encoding.getIds().map((id) => ids.get(id) ?? id), encoding };
+  async #encode(text: string): Promise<Encoding> {
+    this.#library ??= this.#load();
+    return this.#library.encoder.encode(text.toWellFormed());
+  }
+
+  #idsOf(encoding: Encoding): number[] {
+    const { ids } = this.#library!;
+    return encoding.getIds().map((id) => ids.get(id) ?? id);
   }
 
   /** The library numbers added tokens in its own way, so `ids` leads from its numbers back to the checkpoint's. */

@@ -2,10 +2,11 @@ import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "
 import { join } from "node:path";
 import test from "ava";
 import { run } from "../../dist/run/run.js";
+import { withWeights } from "../support/checkpoints.js";
 import { writeLines } from "../support/made-records.js";
 import { articles, linesIn, sameRecords, valuesIn } from "../support/runs.js";
 import { scratch } from "../support/scratch.js";
-import { OTHER, TINY } from "../support/tiny.js";
+import { fixture, OTHER, TINY } from "../support/tiny.js";
 
 /** `go` runs rows into one folder, and also tells which documents it analysed. */
 function setUp(t) {
@@ -228,4 +229,60 @@ test.serial("a run on a hub model resumes at its own commit after the hub has mo
     name: "some/model",
     revision: "a".repeat(40),
   });
+});
+
+test.serial(
+  "a document that overflows is set aside by name, and the others are as they would be",
+  async (t) => {
+    const { folder, out, go } = setUp(t);
+    const model = withWeights(
+      t,
+      (weights) => (weights["model.encoder.embed_positions.weight"].values[32 * 82] = Infinity),
+    );
+    const long = { id: "long", text: "The otters eat the trout. ".repeat(12) };
+    t.like(await go(articles(3).toSpliced(1, 0, long), { model }), { done: 3, failed: 1 });
+    t.regex(valuesIn(out, "failures")[0].reason, /"long".*overflows/);
+    await go(articles(3), { model, out: join(folder, "alone") });
+    sameRecords(t, out, join(folder, "alone"));
+  },
+);
+
+test.serial("a slow document does not hold up the records of those after it", async (t) => {
+  const { go } = setUp(t);
+  let release;
+  const othersStored = new Promise((resolve) => (release = resolve));
+  async function attribute({ id, source }) {
+    if (id === "doc-0") await othersStored;
+    return [source.tokens.map(() => 0)];
+  }
+  const options = {
+    methods: [{ name: "slow", attribute }],
+    decisions: [0],
+    onCounts: ({ done }) => done === 11 && release(),
+  };
+  // A pending promise alone would let the process end.
+  const alive = setInterval(() => {}, 1000);
+  t.teardown(() => clearInterval(alive));
+  t.like(await go(articles(12), options), { done: 12 });
+});
+
+test.serial("two engines write one folder", async (t) => {
+  const { folder, out, go } = setUp(t);
+  await go(articles(9), { device: "cpu,cpu", threads: 1 });
+  await go(articles(9), { out: join(folder, "one") });
+  sameRecords(t, out, join(folder, "one"));
+});
+
+test.serial("another summary for a run keeps its models, its prompt and its sentences", async (t) => {
+  const { folder, out, go } = setUp(t);
+  const model = fixture("families/qwen2");
+  const sentences = ["It rained. It poured.", "It stopped."];
+  await go([{ id: "rain", sentences }], { model, lm: model, prompt: "Shorten: {text}" });
+  await run(out, { out: join(folder, "again"), summary: "It\nrained" });
+  const [[first], [second]] = [out, join(folder, "again")].map((path) => valuesIn(path, "records"));
+  t.deepEqual([second.settings, second.source], [first.settings, first.source]);
+  t.deepEqual(
+    [second.source.sentences.length, second.summary],
+    [2, { text: "It\nrained", generated: false }],
+  );
 });

@@ -73,3 +73,25 @@ test("costs are summed, and printed for each document", (t) => {
   t.deepEqual(tables.costs, { occlusion: { seconds: 3, passes: 300, gflop: 30, documents: 2 } });
   t.regex(renderEvaluation(tables), /occlusion +1\.500 +150\.0 +15\.0 +2$/);
 });
+
+test("methods are compared on the decisions that they share", (t) => {
+  const both = { text: " x", evaluation: { lead: curvesWith(1), occlusion: curvesWith(2) } };
+  const leadAlone = { text: " y", evaluation: { lead: curvesWith(7) } };
+  const settings = { methods: ["lead", "occlusion"] };
+  const { methods } = tablesOf([
+    madeRecord("a", [leadAlone], settings),
+    madeRecord("b", [leadAlone, both], settings),
+  ]);
+  t.deepEqual(
+    methods.map(({ method, decisions, documents, tests }) => [
+      method,
+      decisions,
+      documents,
+      tests.rmTok.delta.mean,
+    ]),
+    [
+      ["lead", 1, 1, 1],
+      ["occlusion", 1, 1, 2],
+    ],
+  );
+});

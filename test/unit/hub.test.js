@@ -124,3 +124,9 @@ test.serial("a private model needs the token", async (t) => {
   process.env.HF_TOKEN = "secret";
   t.is((await read("team/private")).identity.revision, COMMIT);
 });
+
+test.serial("a revision may be a ref with slashes", async (t) => {
+  const hub = await startHub(t);
+  t.is((await read("team/tiny@refs/pr/1")).identity.revision, COMMIT);
+  t.is(hub.requests[0], "HEAD /team/tiny/resolve/refs%2Fpr%2F1/config.json");
+});

@@ -72,3 +72,10 @@ test("lines fit the width", (t) => {
   t.is(lines.filter((line) => /^ +=======/.test(line)).length, 7); // 9 words fit a line
   t.true(lines.every((line) => line.length <= 80));
 });
+
+test("a summary keeps its lines and their indentation, and a chat model's FT has its caveat", (t) => {
+  const tokens = ["**", "Rain", "**", ":", "\n\n", "-", " It", " fell", ".\n", " ", " -", " Hard"];
+  const text = render(tokens.with(4, { text: "\n\n", mode: "FT" }), { chat: true });
+  t.true(text.includes("  **Rain**:\n  =========\n\n  - It fell.\n  = == =====\n    - Hard\n    = ====\n"));
+  t.regex(text, /FT +“↵”[^]*as\s+much\s+style\s+as\s+memory/);
+});

@@ -1,4 +1,5 @@
 /** A token may be a few bytes of a character. Readers see only whole characters. */
+import { visible } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";
 
 const segmenter = new Intl.Segmenter("en", { granularity: "grapheme" });
@@ -14,7 +15,7 @@ export function whole(text: string, { start, end }: Span): Span {
 /** A token as a label: its whole characters, or a sign if it is blank. */
 export function labelOf(text: string, token: Span): string {
   const { start, end } = whole(text, token);
-  return text.slice(start, end).trim() || "␣";
+  return visible(text.slice(start, end));
 }
 
 export function abridged(text: string, length: number): string {

@@ -1,3 +1,4 @@
+import { visible } from "../../text/printable.js";
 import { fixed } from "../tables/table.js";
 
 export { count, percent } from "../tables/table.js";
@@ -18,7 +19,7 @@ export function decimal(value: number): string {
 
 /** A candidate has no place in a text, so a few bytes of a character cannot be shown as one. */
 export function candidate(text: string): string {
-  return text.includes("\ufffd") ? "(part of a character)" : text.trim() || "␣";
+  return text.includes("\ufffd") ? "(part of a character)" : visible(text);
 }
 
 const TAG_NAMES: Record<string, string | undefined> = {

@@ -12,15 +12,11 @@ const TITLES: Record<Test, string> = {
 /** The halves of the paper's Tables 10 and 11. */
 export function testTables({ budgets, methods }: EvaluationTables): Table[] {
   if (methods.length === 0) return [];
-  const sizes = methods.map(
-    ({ decisions, documents }) => `${count(decisions, "decision")} of ${count(documents, "document")}`,
-  );
+  const [{ decisions, documents }] = methods;
   const notes = [
-    new Set(sizes).size === 1
-      ? `Means over ${sizes[0]}.`
-      : `Means over ${methods.map(({ method }, i) => `${sizes[i]} (${method})`).join(", ")}.`,
+    `Means over ${count(decisions, "decision")} of ${count(documents, "document")}.`,
     "Δ is the mean change from n = 0, signed so that more is better.",
-    methods.some(({ documents }) => documents > 1)
+    documents > 1
       ? "Its interval comes from resampling documents, and is too narrow when they are few."
       : "An interval needs more than one document.",
   ];

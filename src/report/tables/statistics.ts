@@ -24,11 +24,14 @@ export function statisticsTables(statistics: Statistics, settings: Settings): Ta
   ];
 }
 
-export function standInNote({ lm, model }: Settings): string {
-  return (
-    `PT and FT compare with ${lm.name}. They speak of what training taught ${model.name} only if it was ` +
-    "fine-tuned from that model; otherwise that is a stand-in. The presets select the summarizers' own ancestor."
-  );
+export function standInNote({ lm, model, chat }: Settings): string {
+  const ancestry =
+    lm.revision === model.revision
+      ? `PT and FT compare ${model.name} with itself, continuing the summary with no prompt. To learn what ` +
+        "fine-tuning taught it, give --lm the model that it was fine-tuned from."
+      : `PT and FT compare with ${lm.name}. They speak of what training taught ${model.name} only if it was ` +
+        "fine-tuned from that model; otherwise that is a stand-in, and --lm names a better one.";
+  return chat ? `${ancestry} In a chat model, FT is as much style as memory.` : ancestry;
 }
 
 function regionTable({ regions, decisions, documents }: Statistics, caveat: string): Table {

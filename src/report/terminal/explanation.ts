@@ -1,12 +1,11 @@
 /** One record for a person to read: the summary by mode as in the paper's Table 8, then the evidence. */
-import stringWidth from "string-width";
 import type { Decision, SummaryRecord } from "../../record.js";
-import { printable } from "../../text/printable.js";
 import { type Word, wordsOf } from "../../text/words.js";
 import { standInNote } from "../tables/statistics.js";
 import { renderEvidence } from "./evidence.js";
 import { renderFusion } from "./fusion.js";
 import { heading, type Kind, kindOf, KINDS, paint, quoted, type Style } from "./paint.js";
+import { renderSummary } from "./summary.js";
 import { renderTables, wrap } from "./table.js";
 
 export function renderExplanation(record: SummaryRecord, style: Style): string {
@@ -29,40 +28,6 @@ export function renderExplanation(record: SummaryRecord, style: Style): string {
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n");
-}
-
-/** A word's later pieces mostly follow from its first, so it takes the first kind that says more than LM. */
-function kindOfWord(decisions: Decision[]): Kind {
-  return decisions.map(kindOf).find((kind) => kind !== "LM") ?? "LM";
-}
-
-/** Lines of text, each with a line of marks beneath it. */
-function renderSummary({ summary, decisions }: SummaryRecord, words: Word[], style: Style): string[] {
-  const pieces = words.map(({ start, end, tokens }) => ({
-    text: printable(summary.text.slice(start, end)),
-    kind: kindOfWord(decisions.slice(...tokens)),
-  }));
-  const lines: (typeof pieces)[] = [];
-  let used = 0;
-  pieces.forEach((piece, i) => {
-    // A line breaks only at a space, so look ahead to the next one.
-    const next = pieces.findIndex(({ text }, j) => j > i && text.startsWith(" "));
-    const unbroken = pieces.slice(i, next < 0 ? undefined : next).map(({ text }) => text);
-    if (i === 0 || (piece.text.startsWith(" ") && used + stringWidth(unbroken.join("")) > style.width - 2)) {
-      lines.push([]);
-      piece.text = piece.text.trimStart();
-      used = 0;
-    }
-    lines.at(-1)!.push(piece);
-    used += stringWidth(piece.text);
-  });
-
-  const marks = (text: string, kind: Kind): string =>
-    text.replace(/\S+/g, (word) => KINDS[kind].mark.repeat(stringWidth(word)));
-  return lines.flatMap((line) => [
-    `  ${line.map(({ text, kind }) => paint(text, kind, style)).join("")}`,
-    `  ${line.map(({ text, kind }) => paint(marks(text, kind), kind, style)).join("")}`,
-  ]);
 }
 
 function renderLegend(decisions: Decision[], style: Style): string[] {

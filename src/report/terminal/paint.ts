@@ -1,7 +1,7 @@
 /** How the kinds of decision look in a terminal. Each has a mark, so that colour is never needed. */
 import picocolors from "picocolors";
 import type { Decision } from "../../record.js";
-import { printable } from "../../text/printable.js";
+import { printable, visible } from "../../text/printable.js";
 
 export interface Style {
   colour: boolean;
@@ -33,5 +33,5 @@ export function heading(title: string, style: Style, key?: string): string {
 }
 
 export function quoted(text: string): string {
-  return `“${printable(text).trim() || "␣"}”`;
+  return `“${printable(visible(text))}”`;
 }

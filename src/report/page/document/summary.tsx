@@ -64,7 +64,10 @@ export function SummaryText({ summary, chosen, marked, onChoose }: Props): JSX.E
         onClick={() => onChoose(point)}
         {...inMode(point.mode)}
       >
-        {summary.text.slice(start, end).replace(/^ /, "")}
+        {summary.text
+          .slice(start, end)
+          .replace(/^ /, "")
+          .replace(/^\s*?\n/, "↵$&")}
       </span>
     );
   }

@@ -1,0 +1,54 @@
+/** Hands scripts/bench/peers.py the work that sumscope has done, as ids, so that both sides read the same rows. */
+import { execFileSync } from "node:child_process";
+
+/** @import { Scope, SummaryRecord } from "#src/index.js" */
+/** @typedef {{ seconds: number, batch?: number, note?: string, generation?: number, values?: number[] }} PeerResult */
+
+/**
+ * What LM∅ reads around a summary, as its rows for two tokens show.
+ * @param {Scope["checkpoints"]} checkpoints
+ */
+function languageFrame({ lm, summarizer }) {
+  const { row, edits: [edit] = [] } = lm.languageRows?.([0, 0], summarizer) ?? {};
+  if (!row) throw new Error(`${lm.name} is no language model`);
+  return {
+    head: [...row.source.subarray(0, edit?.from)],
+    tail: [...row.source.subarray(edit?.to)],
+    opening: [...row.prefix.subarray(0, row.positions[0] + 1)],
+    repeats: row.positions[1] > row.positions[0],
+  };
+}
+
+/** @type {(python: string, peer: string, scope: Scope, records: SummaryRecord[]) => Promise<PeerResult>} */
+export async function askPeer(python, peer, { checkpoints, device }, records) {
+  const { summarizer, lm } = checkpoints;
+  const { prompt = "{text}", maxLength } = records[0].settings;
+  const [before, after] = prompt.split("{text}");
+  const task = {
+    peer,
+    model: summarizer.name,
+    lm: lm.name,
+    device: device.name,
+    dtype: device.dtype,
+    threads: device.threads,
+    prompt,
+    frame: { ...(await summarizer.frame(before, after)), opening: summarizer.opening },
+    language: languageFrame(checkpoints),
+    filler: summarizer.filler,
+    shared: Math.min(...[summarizer, lm].map(({ comparable, shape }) => comparable ?? shape.vocabulary)),
+    ends: summarizer.search.ends,
+    newTokens: maxLength - 1,
+    documents: records.map(({ source, decisions }) => {
+      const ids = source.tokens.map(({ id }) => id);
+      const sentences = source.sentences.map(({ tokens }) => ids.slice(...tokens));
+      return { source: ids, sentences, summary: decisions.map(({ id }) => id) };
+    }),
+  };
+  const output = execFileSync(python, ["-B", "-W", "ignore", "scripts/bench/peers.py"], {
+    input: JSON.stringify(task),
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 2 ** 28,
+  });
+  return JSON.parse(output.slice(output.trimEnd().lastIndexOf("\n") + 1));
+}

@@ -1,0 +1,60 @@
+/** A summary with a mark for each word's mode beneath it. Its own line breaks and indentation are kept. */
+import stringWidth from "string-width";
+import type { Decision, SummaryRecord } from "../../record.js";
+import { printable } from "../../text/printable.js";
+import type { Word } from "../../text/words.js";
+import { type Kind, kindOf, KINDS, paint, type Style } from "./paint.js";
+
+interface Piece {
+  text: string;
+  kind: Kind;
+}
+
+export function renderSummary(record: SummaryRecord, words: Word[], style: Style): string[] {
+  const marks = ({ text, kind }: Piece): string =>
+    text.replace(/\S+/g, (word) => KINDS[kind].mark.repeat(stringWidth(word)));
+  return paragraphsOf(record, words).flatMap((paragraph) => {
+    if (paragraph.every(({ text }) => !text.trim())) return "";
+    return wrapped(paragraph, style.width - 2).flatMap((line) => [
+      `  ${line.map(({ text, kind }) => paint(text, kind, style)).join("")}`,
+      `  ${line.map((piece) => paint(marks(piece), piece.kind, style)).join("")}`,
+    ]);
+  });
+}
+
+/** A word's later pieces mostly follow from its first, so it takes the first kind that says more than LM. */
+function kindOfWord(decisions: Decision[]): Kind {
+  return decisions.map(kindOf).find((kind) => kind !== "LM") ?? "LM";
+}
+
+/** The words between the summary's own line breaks. */
+function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[]): Piece[][] {
+  const paragraphs: Piece[][] = [[]];
+  for (const { start, end, tokens } of words) {
+    const kind = kindOfWord(decisions.slice(...tokens));
+    const word = summary.text.slice(start, end);
+    (start === 0 ? word.trimStart() : word).split("\n").forEach((text, i) => {
+      if (i > 0) paragraphs.push([]);
+      if (text) paragraphs.at(-1)!.push({ text: printable(text), kind });
+    });
+  }
+  return paragraphs;
+}
+
+/** A line breaks only before a space. */
+function wrapped(pieces: Piece[], width: number): Piece[][] {
+  const unbroken: Piece[][] = [];
+  for (const piece of pieces) {
+    if (unbroken.length === 0 || piece.text.startsWith(" ")) unbroken.push([]);
+    unbroken.at(-1)!.push(piece);
+  }
+
+  const widthOf = (run: Piece[]): number => stringWidth(run.map(({ text }) => text).join(""));
+  const lines: Piece[][] = [[]];
+  for (const run of unbroken) {
+    const line = lines.at(-1)!;
+    if (line.length === 0 || widthOf([...line, ...run]) <= width) line.push(...run);
+    else lines.push(run.with(0, { ...run[0], text: run[0].text.trimStart() }));
+  }
+  return lines;
+}
