@@ -1,4 +1,6 @@
 import js from "@eslint/js";
+import { createTypeScriptImportResolver } from "eslint-import-resolver-typescript";
+import { importX } from "eslint-plugin-import-x";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import ts from "typescript-eslint";
@@ -40,7 +42,13 @@ export default defineConfig(
     files: ["src/**/*.{ts,tsx}"],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { "import-x": importX },
+    settings: {
+      "import-x/extensions": [".ts", ".tsx"],
+      "import-x/resolver-next": [createTypeScriptImportResolver()],
+    },
     rules: {
+      "import-x/no-cycle": ["error", { ignoreExternal: true }],
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
       "no-console": "error",
     },

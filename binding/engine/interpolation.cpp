@@ -1,5 +1,7 @@
 #include "engine/interpolation.h"
 
+#include "engine/prefix_tree.h"
+
 namespace sumscope {
 namespace {
 
@@ -87,15 +89,22 @@ Interpolation through_encoder(const Model& model, const Path& path, Control& con
   };
 }
 
+// The template's opening is the same at every point, so it is computed once.
 Interpolation through_prompt(const Model& model, const Path& path, Control& control) {
-  return [&, embed =
-                 embeddings_along(model, model.shape.decoder, path)](const at::Tensor& fractions) -> Decoder {
-    return [&, sources = embed(fractions)](const Ids& prefix) {
-      const int64_t points = sources.size(0);
-      Pass pass =
-          pass_over(model, model.shape.decoder, std::vector(points, concatenated({path.row.source, prefix})));
-      const at::Tensor prefixes = pass.embedded.unflatten(0, {points, -1}).slice(1, sources.size(1));
-      pass.embedded = at::cat({sources, prefixes}, 1).flatten(0, 1);
+  const Ids& source = path.row.source;
+  const int64_t length = source.size();
+  const int64_t shared =
+      std::min(length - 1, std::ranges::mismatch(source, path.baseline).in1 - source.begin());
+  const auto embed = embeddings_along(model, model.shape.decoder, path);
+  return [&, embed, length, shared](const at::Tensor& fractions) -> Decoder {
+    return [&, length, shared, moving = embed(fractions).slice(1, shared)](const Ids& prefix) {
+      const int64_t points = moving.size(0);
+      const PrefixTree tree(concatenated({path.row.source, prefix}), points, shared);
+      Pass pass = tree.pass(model);
+      const at::Tensor prefixes = pass.embedded.narrow(0, length, prefix.size()).expand({points, -1, -1});
+      pass.embedded =
+          at::cat({pass.embedded.narrow(0, 0, shared), at::cat({moving, prefixes}, 1).flatten(0, 1)});
+      pass.wanted = model.device.upload(concatenated(tree.paths));
       return run(model, pass, control).unflatten(0, {points, -1});
     };
   };

@@ -13,23 +13,29 @@ PrefixTree::PrefixTree(const std::vector<Ids>& sequences) : paths(sequences.size
 
   Ids before, path;
   for (const int64_t row : order) {
-    const Ids& sequence = sequences[row];
-    const int64_t shared = std::ranges::mismatch(sequence, before).in1 - sequence.begin();
-    const int64_t length = sequence.size();
-    path.resize(shared);
-    for (int64_t position = shared; position < length; position++) {
-      path.push_back(ids_.size());
-      ids_.push_back(sequence[position]);
-      positions_.push_back(position);
-    }
-    if (shared < length) {
-      added_.push_back(length - shared);
-      lengths_.push_back(length);
-      visible_.insert(visible_.end(), path.begin(), path.end());
-    }
-    paths[row] = path;
-    before = sequence;
+    path.resize(std::ranges::mismatch(sequences[row], before).in1 - sequences[row].begin());
+    paths[row] = path = extend(path, sequences[row]);
+    before = sequences[row];
   }
+}
+
+PrefixTree::PrefixTree(const Ids& sequence, int64_t copies, int64_t shared) {
+  paths.push_back(extend({}, sequence));
+  const Ids trunk(paths[0].begin(), paths[0].begin() + shared);
+  while (std::ssize(paths) < copies) paths.push_back(extend(trunk, sequence));
+}
+
+Ids PrefixTree::extend(Ids path, const Ids& sequence) {
+  if (path.size() == sequence.size()) return path;
+  added_.push_back(sequence.size() - path.size());
+  lengths_.push_back(sequence.size());
+  for (size_t position = path.size(); position < sequence.size(); position++) {
+    path.push_back(ids_.size());
+    ids_.push_back(sequence[position]);
+    positions_.push_back(position);
+  }
+  visible_.insert(visible_.end(), path.begin(), path.end());
+  return path;
 }
 
 Pass PrefixTree::pass(const Model& model) const {

@@ -10,6 +10,8 @@ namespace sumscope {
 class PrefixTree {
  public:
   explicit PrefixTree(const std::vector<Ids>& sequences);
+  // Copies of one sequence that part after `shared` tokens, because their embeddings will.
+  PrefixTree(const Ids& sequence, int64_t copies, int64_t shared);
 
   // A pass over the tree's tokens, each once.
   Pass pass(const Model& model) const;
@@ -18,6 +20,9 @@ class PrefixTree {
   std::vector<Ids> paths;
 
  private:
+  // Gives the path of a sequence whose first tokens are those of `path`.
+  Ids extend(Ids path, const Ids& sequence);
+
   Ids ids_, positions_;
   // Of each sequence that adds tokens: how many it adds, its length, and its path.
   Ids added_, lengths_, visible_;

@@ -70,7 +70,7 @@ export function subjectOf(study: Study, source: Source, decisions: readonly numb
         nodes: Float32Array.from(nodes),
         weights: Float32Array.from(weights),
       };
-      return (await model.integrate(path, meter)).map((row) => {
+      return (await scorer.integrate(path, meter)).map((row) => {
         const scores = foldFrame(row.subarray(0, -1), frame);
         return { tokens: scores.slice(1, -1), scores, difference: row.at(-1)! };
       });

@@ -185,9 +185,12 @@ export class Model {
     return values;
   }
 
-  /** For each position, the integral of the gradients along a path, then the objective's change along it. */
-  async integrate(path: Integration, meter: Meter): Promise<Float32Array[]> {
-    const [rows] = await this.#run([path], meter, {
+  /**
+   * For each position, the integral of the gradients along a path, then the objective's change along it. As with
+   * `score`, the meter is not charged.
+   */
+  async integrate(path: Integration, meter: Meter): Promise<Answer<Float32Array[]>> {
+    const kind: Kind<"integrate", Integration, Float32Array[]> = {
       operation: "integrate",
       size: (path, limits) => this.#sizes.planPath(path, limits),
       request: (_, limits) => {
@@ -195,8 +198,9 @@ export class Model {
         return { model: this.index, path: { ...path, nodesPerPass, queriesPerPass } };
       },
       split: (values) => [cut(values, [...path.row.positions], () => path.row.source.length + 1)],
-    });
-    return rows;
+    };
+    const [answer] = await this.scheduler.submit(kind, [path], meter);
+    return answer;
   }
 
   #scoring(tempering: Tempering): Kind<"score", Variant, Float32Array> {

@@ -2,6 +2,7 @@ import type { Row, Tempering } from "./addon.js";
 import type { Meter } from "./meter.js";
 import type { Model } from "./model.js";
 import type { Answer } from "./scheduler.js";
+import type { Integration } from "./sizes.js";
 
 /** What a summarizer reads that is neither source nor summary. It is never masked or scored. */
 export interface Frame {
@@ -63,6 +64,7 @@ export function framed({ head, tail }: Pick<Frame, "head" | "tail">, ids: readon
  */
 export class Scorer {
   readonly #passes = new Map<string, Pass[]>();
+  readonly #integrals = new Map<string, Promise<Answer<Float32Array[]>>>();
   readonly #prefix: Int32Array;
   readonly #questions = new WeakMap<readonly Query[], Omit<Row, "source">>();
   /** The passes opened since the code that asks last yielded. */
@@ -111,6 +113,16 @@ export class Scorer {
     const masks = positions.map((at) => ({ from: length + at, to: length + at + 1, token: filler }));
     const edits = [{ from: 0, to: 0 }, ...masks];
     return this.model.occlude({ row: this.row(ids, queries), edits }, this.tempering, meter);
+  }
+
+  /** `Model.integrate`, once for all the methods that take this path. */
+  async integrate(given: Integration, meter: Meter): Promise<Float32Array[]> {
+    const path = { ...given, embeddings: given.embeddings || this.model.shape.encoder.layers === 0 };
+    const key = JSON.stringify(path);
+    if (!this.#integrals.has(key)) this.#integrals.set(key, this.model.integrate(path, meter));
+    const { output, cost } = await this.#integrals.get(key)!;
+    meter.charge(cost);
+    return output;
   }
 
   /** A row stops at its last query: the decoder is causal, so what follows cannot matter. */

@@ -75,21 +75,23 @@ export class Sizes {
       Math.ceil(count / Math.ceil(count / Math.max(1, most)));
     const nodesPerPass = evenly(nodes.length, points);
     // Where a backward pass goes through the whole source, one query's fills a GPU.
-    const throughSource = embeddings || !this.hasEncoder;
-    const together = limits.launchBound && !throughSource;
+    const together = limits.launchBound && !embeddings;
     const queriesPerPass = together ? evenly(queries, Math.floor(points / nodesPerPass)) : 1;
 
     // A backward pass for each query costs what a forward pass up to it does. Sharing the forward ones adds a third.
     const eachQuery = row.positions.reduce((sum, at) => sum + this.prefixFlop(at + 1, source), 0);
     const decoding = (queriesPerPass > 1 ? 2 : 4 / 3) * eachQuery + this.prefixFlop(prefix, source) / 2;
-    const ends = baseline.length > 0 ? 2 : Number(!throughSource);
-    const readings = ends + (throughSource ? nodes.length * (1 + queries) : 0);
+    const ends = baseline.length > 0 ? 2 : Number(!embeddings);
+    const readings = ends + (embeddings ? nodes.length * (1 + queries) : 0);
+    const opening = baseline.findIndex((id, at) => id !== row.source[at]);
     return {
       nodesPerPass,
       queriesPerPass,
       tokens: source,
       bytes: this.#pathBytes(source) + nodesPerPass * queriesPerPass * pointBytes,
-      flop: readings * this.sourceFlop(source) + nodes.length * (decoding + 2 * this.logitFlop(queries)),
+      flop:
+        readings * this.sourceFlop(source, Math.max(0, opening)) +
+        nodes.length * (decoding + 2 * this.logitFlop(queries)),
       passes: nodes.length * (1 + queries),
     };
   }

@@ -356,3 +356,11 @@ test("decisions are chosen by mode, number, words and seed", async (t) => {
   await chosen({ decisions: [1, 99], onWarning: ({ message }) => warnings.push(message) });
   t.regex(warnings.join("\n"), /spells "zebra".*\n.*no decision 99/);
 });
+
+test("methods that take one path share it, and each is charged for it", async (t) => {
+  const scope = await openTiny(t, { methods: ["integrated-gradients", "guided-occlusion"], decisions: [1] });
+  let costs;
+  await scope.explain(OTTERS, { onCosts: (_, all) => (costs = all) });
+  t.is(scope.devices[0].scheduler.takeUsage().operations.get("integrate").batches, 1);
+  t.true(costs["guided-occlusion"].passes > costs["integrated-gradients"].passes);
+});

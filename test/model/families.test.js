@@ -122,3 +122,26 @@ for (const { model, lm, searches, awkward, ...expected } of reference("families.
     );
   });
 }
+
+test("a chat model's occluded rows compute only what follows their change", async (t) => {
+  const model = fixture("families/llama-3");
+  const { engine } = (await openTiny(t, { model, lm: model })).devices[0];
+  const row = {
+    source: Int32Array.from({ length: 100 }, (_, i) => i + 1),
+    prefix: Int32Array.of(),
+    positions: Int32Array.of(-1),
+    tokens: Int32Array.of(5),
+  };
+  async function arithmetic(...masked) {
+    const edits = Int32Array.from(masked.flatMap((at) => [at, at + 1, 0, -1]));
+    const job = engine.submit("predict", {
+      model: 0,
+      rows: [{ ...row, edits }],
+      slots: Int32Array.from(masked.keys()),
+    });
+    await job.result;
+    return job.flop();
+  }
+  // Three rows of 100 tokens hold 100 + 20 + 10 that differ.
+  near(t, (await arithmetic(80, 90, 99)) / (await arithmetic(99)), 1.3, 0.02);
+});
