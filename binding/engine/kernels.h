@@ -16,7 +16,7 @@ bool has_avx512();
 at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight,
                           const std::optional<at::Tensor>& bias);
 
-// For up to some hundreds of rows. It reorders x, the smaller operand.
+// For more rows. It reorders x, the smaller operand.
 at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight,
                          const std::optional<at::Tensor>& bias);
 

@@ -5,15 +5,15 @@ export interface Pacing {
   /** How many items to work on at a time. */
   width: number;
   /**
-   * Lets finished items pass a slow one: after they have waited so long for it, or when so many are waiting.
-   * Without this, the order is strict, and an item counts toward `width` until it has been given.
+   * Lets a finished item pass a slow one: when it has waited so long, and as long as its own work took, or when so
+   * many are waiting. Without this, the order is strict, and an item counts toward `width` until it has been given.
    */
   overtaking?: { milliseconds: number; backlog: number };
   signal?: AbortSignal;
 }
 
 interface Slot<Result> {
-  finished?: { at: number; take(): Result };
+  finished?: { patientUntil: number; take(): Result };
 }
 
 /**
@@ -34,8 +34,10 @@ export async function* mapInOrder<Item, Result>(
 
   function begin(work: Promise<Result>): void {
     const slot: Slot<Result> = {};
+    const begun = performance.now();
     function finish(take: () => Result): void {
-      slot.finished = { at: performance.now(), take };
+      const now = performance.now();
+      slot.finished = { patientUntil: now + Math.max(milliseconds, now - begun), take };
       working--;
       room.ring();
       news.ring();
@@ -65,9 +67,9 @@ export async function* mapInOrder<Item, Result>(
   function ready(): Slot<Result>[] {
     const unfinished = slots.findIndex(({ finished }) => !finished);
     const crowded = overtaking && slots.length >= width + backlog;
-    const overdue = crowded ? Infinity : performance.now() - milliseconds;
+    const now = performance.now();
     return slots.filter(
-      ({ finished }, i) => finished && (unfinished < 0 || i < unfinished || finished.at <= overdue),
+      ({ finished }, i) => finished && (unfinished < 0 || i < unfinished || crowded || finished.patientUntil <= now),
     );
   }
 

@@ -153,19 +153,20 @@ test("other adapters are refused by name", async (t) => {
 test("each stack reads its own embedding, and a stored output layer is used though the config says tied", async (t) => {
   const { shape, values } = readWeights(join(TINY.model, "model.safetensors"))[EMBEDDING];
   const zeros = { shape, values: values.map(() => 0) };
-  const blind = withWeights(t, (weights) =>
-    Object.assign(weights, {
-      "model.encoder.embed_tokens.weight": zeros,
-      "lm_head.weight": { shape, values },
-    }),
-  );
-  editJson(join(blind, "config.json"), (config) => (config.tie_word_embeddings = false));
-  const [one, other] = [
-    await explain(t, { model: blind }, { ...OTTERS, sentences: ["a"] }),
-    await explain(t, { model: blind }, { ...OTTERS, sentences: ["b"] }),
-  ];
-  near(t, one.decisions, other.decisions, 1e-5);
-  t.true(one.decisions.some(({ probability }) => probability.full > 0.1));
+  /** What an untied model makes of a one-word source, when the embeddings of these stacks are zero. */
+  async function blind(stacks, word) {
+    const model = withWeights(t, (weights) => {
+      weights["lm_head.weight"] = weights["model.encoder.embed_tokens.weight"] = { shape, values };
+      for (const stack of stacks) weights[`model.${stack}.embed_tokens.weight`] = zeros;
+    });
+    editJson(join(model, "config.json"), (config) => (config.tie_word_embeddings = false));
+    const { decisions } = await explain(t, { model }, { ...OTTERS, sentences: [word] });
+    return decisions.map(({ logProbability }) => logProbability.full);
+  }
+  const unread = await blind(["encoder"], "a");
+  near(t, await blind(["encoder"], "b"), unread, 1e-5);
+  t.notDeepEqual(await blind(["encoder", "decoder"], "a"), unread);
+  t.notDeepEqual(await blind(["decoder"], "a"), await blind(["decoder"], "b"));
 
   const flat = withWeights(t, (weights) => (weights["lm_head.weight"] = zeros));
   near(

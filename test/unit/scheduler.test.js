@@ -101,7 +101,7 @@ test("in a stream, a search waits for a full batch while documents keep coming",
 });
 
 test("a lone call's search does not wait, nor does that of a stream's last document", async (t) => {
-  for (const stream of [undefined, { open: false }]) {
+  for (const stream of [undefined, Object.assign(new Stream(), { open: false })]) {
     const device = doubler();
     const search = device.call(stream)([1], SEARCH);
     await setImmediate();
