@@ -25,13 +25,20 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
   }
 
   static std::vector<at::Tensor> backward(Context* context, const std::vector<at::Tensor>& upstream) {
-    const at::Tensor weight = context->get_saved_variables()[0];
-    return {upstream[0].to(at::kFloat).mm(weight.to(at::kFloat)).type_as(weight), {}, {}};
+    const at::Tensor weight = context->get_saved_variables()[0].to(at::kFloat);
+    const at::Tensor gradient = upstream[0].to(at::kFloat).contiguous();
+    // Our kernels need the weights transposed, which only many rows repay.
+    const bool ours = outruns_blas() && gradient.size(0) >= 192 && gradient.size(1) % 8 == 0;
+    const at::Tensor product =
+        ours ? panel_product(gradient, weight.t().contiguous(), {}) : gradient.mm(weight);
+    return {product.type_as(upstream[0]), {}, {}};
   }
 
   // With many rows the BLAS is as quick as our kernels. But it uses AVX-512 on Intel's processors alone.
+  static bool outruns_blas() { return has_avx512() && !__builtin_cpu_is("intel"); }
+
   static decltype(&project) route(int64_t rows, int64_t in) {
-    const bool ours = rows <= 288 || (has_avx512() && !__builtin_cpu_is("intel"));
+    const bool ours = rows <= 288 || outruns_blas();
     if (ours && in % 8 == 0 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       return rows <= 10 ? stream_product : panel_product;
     }
