@@ -89,7 +89,8 @@ Shape read_shape(const Argument& shape) {
   const auto stack = [&](const char* name) {
     return Stack{name, shape[name]["layers"].integer(), shape[name]["flop"].number()};
   };
-  return {shape["vocabulary"].integer(), shape["positions"].integer(), stack("encoder"), stack("decoder")};
+  return {shape["vocabulary"].integer(), shape["inputs"].integer(), shape["positions"].integer(),
+          stack("encoder"), stack("decoder")};
 }
 
 static StoredTensor read_stored_tensor(const Argument& tensor) {

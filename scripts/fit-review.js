@@ -2,27 +2,22 @@
 // cross-validation over documents. docs/review.md has the commands.
 //
 //   node scripts/fit-review.js xent_train.jsonl RUN defacto.jsonl xsum.jsonl [--write]
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { openRecords } from "../dist/index.js";
 import { candidatesOf } from "../dist/support/candidates.js";
 import { featuresOf, riskOf } from "../dist/support/risk.js";
 import { WEIGHTS } from "../dist/support/weights.js";
 import { overlaps } from "../dist/text/span.js";
+import { rocArea } from "./fitting.js";
 import { interval } from "./resample.js";
+import { readRows } from "./rows.js";
 
 const FOLDS = 10;
 const PENALTY = 0.5; // on the squared weights, against the summed log loss
 const NAMES = Object.keys(WEIGHTS);
 
 /** @typedef {{ document: string, wrong: boolean, spans: Record<string, number>[], absent: number, nll: number }} Entity */
-
-/** @type {(path: string) => any[]} */
-const readRows = (path) =>
-  readFileSync(path, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
 
 /**
  * The entity labels say nothing of ordinary words, which are often absent only because they paraphrase. So their
@@ -92,16 +87,6 @@ function fit(/** @type {Entity[]} */ entities, /** @type {number} */ word) {
   return weights;
 }
 
-/** The chance that a wrong entity scores above a sound one, a tie counting half. */
-function rocArea(/** @type {Entity[]} */ entities, /** @type {string} */ score) {
-  const [wrong, sound] = [true, false].map((is) =>
-    entities.filter((e) => e.wrong === is).map((e) => e[score]),
-  );
-  let wins = 0;
-  for (const a of wrong) for (const b of sound) wins += a > b ? 1 : a === b ? 0.5 : 0;
-  return wins / (wrong.length * sound.length);
-}
-
 /** @returns {{ precision: number, recall: number, f1: number }} for finding the entities whose `wrong` is `is` */
 function quality(entities, /** @type {number} */ threshold, is = true) {
   const found = entities.filter(({ risk }) => risk > threshold === is);
@@ -131,8 +116,9 @@ console.log(
   `${entities.length} entities in ${documents.length} summaries; ${entities.filter((e) => e.wrong).length} non-factual`,
 );
 for (const score of ["absent", "nll", "risk"]) {
-  const [low, high] = interval(byDocument, (sample) => rocArea(sample, score)).map((area) => area.toFixed(3));
-  console.log(`ROC area of ${score}: ${rocArea(entities, score).toFixed(3)} (${low} to ${high})`);
+  const areaOf = (sample) => rocArea(sample.map((entity) => ({ wrong: entity.wrong, score: entity[score] })));
+  const [low, high] = interval(byDocument, areaOf).map((area) => area.toFixed(3));
+  console.log(`ROC area of ${score}: ${areaOf(entities).toFixed(3)} (${low} to ${high})`);
 }
 for (const threshold of [0.1, 0.3, 0.5, 0.7]) {
   const { precision, recall, f1 } = quality(entities, threshold);

@@ -1,4 +1,4 @@
-import { seededUniforms } from "../dist/random.js";
+import { seededUniforms } from "#src/random.js";
 
 const RESAMPLES = 1000;
 

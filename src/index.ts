@@ -1,5 +1,6 @@
 /** The public API. */
-export { open, type ExplainAllOptions, type Scope } from "./analysis/scope.js";
+export { open, type CiteOptions, type ExplainAllOptions, type Scope } from "./analysis/scope.js";
+export type { CitedSummary } from "./analysis/steps/cite.js";
 export type {
   AnalysisOptions,
   ExplainOptions,
@@ -14,6 +15,7 @@ export type { Document } from "./document.js";
 export type { Input } from "./analysis/intake.js";
 export type { Device } from "./engine/engine.js";
 export type {
+  CitedSentence,
   Cost,
   Costs,
   Curves,

@@ -25,6 +25,7 @@ const settingsShape = z.object({
   lm: modelIdentity,
   other: modelIdentity.optional(),
   tokenizer: modelIdentity.optional(),
+  judge: modelIdentity.optional().describe("Present if the summary has its sentences' citations"),
   filler: z.string().describe("The token that stands in for a masked one"),
   dtype: z.enum(DTYPES),
   beams: index,
@@ -81,6 +82,18 @@ const decision = z.object({
   evaluation: byMethod(curves),
 });
 
+const quote = { ...span, text: z.string() };
+const citedSentence = z.object({
+  ...quote,
+  support: probability.describe("The estimated chance that the source supports all of it"),
+  citations: z
+    .array(z.object({ ...quote, score: probability }))
+    .describe("Sentences of the source, best first"),
+  spans: z
+    .array(z.object({ ...quote, risk: probability, reason: z.string(), instead: z.string().optional() }))
+    .describe("What to check, riskiest first. `instead` is what the source says in its place"),
+});
+
 const recordShape = z.object({
   format: z.literal(FORMAT),
   version: z.string().optional().describe("Of the sumscope that made it. Records of 0.1 have none"),
@@ -96,7 +109,15 @@ const recordShape = z.object({
     ),
     truncated: z.boolean().describe("If true, the last token's end is where the model stopped reading"),
   }),
-  summary: z.object({ text: z.string(), generated: z.boolean() }),
+  summary: z.object({
+    text: z.string(),
+    generated: z.boolean(),
+    given: z
+      .string()
+      .optional()
+      .describe("As it was supplied, if its line breaks are markup that `text` has lost"),
+    sentences: z.array(citedSentence).optional(),
+  }),
   decisions: z.array(decision),
 });
 
@@ -119,6 +140,17 @@ function misfitOf({ id, source, summary, decisions }: SummaryRecord): string | u
   if (tokens.length === 0 || reach(ranges) !== tokens.length)
     return `the sentences of "${id}" do not fit its tokens`;
 
+  const quotes = (text: string, spans: CitedSentence["citations" | "spans"] | CitedSentence[]): boolean =>
+    spans.every((span) => text.slice(span.start, span.end) === span.text);
+  const cited = summary.sentences ?? [];
+  if (
+    !cited.every(
+      (one) =>
+        quotes(summary.text, [one]) && quotes(summary.text, one.spans) && quotes(source.text, one.citations),
+    )
+  )
+    return `the citations of "${id}" do not fit its text`;
+
   const all = (rows: unknown[][], length: number): boolean => rows.every((row) => row.length === length);
   const misfit = decisions.findIndex(
     ({ attribution = {}, sentenceAttribution = {}, pair, ...decision }) =>
@@ -136,6 +168,7 @@ export type Source = SummaryRecord["source"];
 export type Token = Source["tokens"][number];
 export type Sentence = Source["sentences"][number];
 export type Decision = z.infer<typeof decision>;
+export type CitedSentence = z.infer<typeof citedSentence>;
 export type Curves = z.infer<typeof curves>;
 export type Mode = (typeof MODES)[number];
 export type Dtype = (typeof DTYPES)[number];
@@ -148,5 +181,5 @@ export interface Cost {
   gflop: number;
 }
 
-/** By stage: `summary`, `ablation`, `probing`, `fusion`, `evaluation`, and each method's name. */
+/** By stage: `summary`, `ablation`, `probing`, `fusion`, `citations`, `evaluation`, and each method's name. */
 export type Costs = Record<string, Cost>;

@@ -1,7 +1,7 @@
 /** When two sets of settings give the same numbers. */
 import type { ModelIdentity, Settings } from "./record.js";
 
-export const MODELS = ["model", "lm", "other", "tokenizer"] as const;
+export const MODELS = ["model", "lm", "other", "tokenizer", "judge"] as const;
 
 /** Weights count by their revision, wherever they are kept. tf32 is fp32 as a GPU computes it. */
 function essence(settings: Settings): Record<string, unknown> {

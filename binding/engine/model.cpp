@@ -158,8 +158,7 @@ void Model::save(const std::string& path, const std::map<std::string, std::strin
 
 void Model::check_ids(const Ids& ids) const {
   for (const int64_t id : ids) {
-    TORCH_CHECK(id >= 0 && id < shape.vocabulary, "token ", id, " is outside the vocabulary of ",
-                shape.vocabulary);
+    TORCH_CHECK(id >= 0 && id < shape.inputs, "token ", id, " is outside the vocabulary of ", shape.inputs);
   }
 }
 

@@ -16,7 +16,9 @@ struct Stack {
 };
 
 struct Shape {
-  int64_t vocabulary, positions;
+  int64_t vocabulary;  // of the output layer: tokens, or a classifier's labels
+  int64_t inputs;      // the tokens that it can read
+  int64_t positions;
   Stack encoder, decoder;
 
   bool has_encoder() const { return encoder.layers > 0; }

@@ -104,7 +104,7 @@ function compare({ decisions }, exact) {
 await setup({ ...TINY, device });
 const real = !flags.random && (await setup({ device }).then(Boolean, () => false));
 const tests = [
-  "test/model/{reference,search,attribution,engine,families}.test.js",
+  "test/model/{reference,search,attribution,engine,families,cite}.test.js",
   ...(real ? ["test/real/reference.test.js"] : []),
 ];
 const env = { ...process.env, SUMSCOPE_TEST_DEVICE: device };

@@ -4,14 +4,15 @@ import { Scorer } from "../engine/scorer.js";
 import { FORMAT, type SummaryRecord } from "../record.js";
 import { VERSION } from "../version.js";
 import type { Intake } from "./intake.js";
-import { keptDecisions } from "./reuse.js";
+import { keptCitations, keptDecisions } from "./reuse.js";
 import { ablate } from "./steps/ablate.js";
 import { attribute } from "./steps/attribute.js";
+import { citeInRecord } from "./steps/cite.js";
 import type { Context } from "./steps/context.js";
 import { evaluate } from "./steps/evaluate.js";
 import { read } from "./steps/read.js";
 import { select } from "./steps/select.js";
-import { generate, givenSummary, stillGenerated } from "./steps/summarize.js";
+import { generate, givenSummary, stillGenerated, withMarkup } from "./steps/summarize.js";
 
 /** One document, from its text to its record. */
 export async function analyse(context: Context, intake: Intake, methods: Method[]): Promise<SummaryRecord> {
@@ -34,10 +35,18 @@ export async function analyse(context: Context, intake: Intake, methods: Method[
     id,
     settings,
     source,
-    summary: { text: summary.text, generated: !given || stillGenerated(context, intake.earlier, source) },
+    summary: {
+      text: summary.text,
+      generated: !given || stillGenerated(context, intake.earlier, source),
+      ...withMarkup(intake, summary.text),
+    },
     decisions: kept ?? (await ablate(context, tempered, source, summary)),
   };
 
+  if (settings.judge) {
+    const stored = intake.earlier && keptCitations(intake.earlier, record);
+    record.summary.sentences = stored ?? (await citeInRecord(context, intake.source, record.summary));
+  }
   if (settings.fusion) await addPairs(tempered, source, record.decisions, context.meter("fusion"));
   const selected = methods.length > 0 ? select(context, record) : [];
   for (const method of methods) await attribute(context, { own, tempered }, record, selected, method);

@@ -1,13 +1,14 @@
 /** The checkpoints of one analysis: read, and checked against each other and against the machine. */
 import { totalmem } from "node:os";
 import { type Checkpoint, type Outline, readLender, readOutline } from "../checkpoints/checkpoint.js";
+import { type Judge, readJudge } from "../checkpoints/judge.js";
 import { parametersOf } from "../checkpoints/tensors.js";
 import { elementBytes } from "../engine/model.js";
 import { refuse, SumscopeError } from "../errors.js";
 import type { ModelIdentity } from "../record.js";
 import type { Setup } from "../setup/cache.js";
 import { gpuMemory } from "../setup/gpu.js";
-import type { ModelOptions, Observers } from "./options.js";
+import { DEFAULT_JUDGE, type ModelOptions, type Observers } from "./options.js";
 
 export interface Roles<T> {
   summarizer: T;
@@ -15,8 +16,8 @@ export interface Roles<T> {
   other?: T;
 }
 
-/** `tokenizer` is the one given apart from the models, if any. */
-export type Checkpoints = Roles<Checkpoint> & { tokenizer?: ModelIdentity };
+/** `tokenizer` is the one given apart from the models, if any. The judge joins them when it is first needed. */
+export type Checkpoints = Roles<Checkpoint> & { tokenizer?: ModelIdentity; judge?: Judge };
 
 /** Each model once, though it may have two roles. */
 export function distinct<T>({ summarizer, lm, other }: Roles<T>): T[] {
@@ -47,13 +48,14 @@ export async function readCheckpoints(
   const summarizer = await readOutline(options.model, spare, setup);
   const names = {
     summarizer: options.model,
-    lm: options.lm ?? summarizer.defaults.lm ?? options.model,
-    other: options.other,
+    // A role that is not played goes to the summarizer, which is loaded anyway.
+    lm: options.citeOnly ? options.model : (options.lm ?? summarizer.defaults.lm ?? options.model),
+    other: options.citeOnly ? undefined : options.other,
   };
   const outlines = await mapRoles(names, (name) =>
     name === options.model ? summarizer : readOutline(name, spare, setup),
   );
-  requireComparable(outlines);
+  if (!options.citeOnly) requireComparable(outlines);
   requirePrecision(distinct(outlines), options);
   if (options.device) await requireRoom(distinct(outlines), options);
 
@@ -62,6 +64,13 @@ export async function readCheckpoints(
     revision: await spare.store.revision(spare.amendments),
   };
   return { ...(await mapRoles(outlines, (outline) => outline.withWeights())), tokenizer };
+}
+
+export async function fetchJudge(
+  { judge = DEFAULT_JUDGE, tokenizer }: ModelOptions,
+  setup: Setup,
+): Promise<Judge> {
+  return readJudge(judge, tokenizer === undefined ? undefined : await readLender(tokenizer, setup), setup);
 }
 
 function requireComparable(outlines: Roles<Outline>): void {

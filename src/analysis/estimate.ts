@@ -33,7 +33,11 @@ export async function dryRun(
   const [{ engine, ...real }] = devices;
   const { dtype } = engine.device;
   const scheduler = new Scheduler(new DryRunner(), real.scheduler.limits);
-  const models = await mapRoles(real.models, ({ shape, index }) => new Model(shape, index, scheduler, dtype));
+  const dry = ({ shape, index }: Model): Model => new Model(shape, index, scheduler, dtype);
+  const models = {
+    ...(await mapRoles(real.models, dry)),
+    judge: real.models.judge && dry(real.models.judge),
+  };
   let documents = 0;
   for await (const record of analyse({ engine, scheduler, models }))
     documents += Number(record !== undefined);
@@ -41,7 +45,9 @@ export async function dryRun(
   const { passes, gflop, plannedBytes: workingBytes } = scheduler.takeUsage();
   const rates = await Promise.all(devices.map(({ engine }) => measureRate(engine)));
   const rate = rates.reduce((sum, rate) => sum + rate);
-  const parameters = distinct(checkpoints).reduce((sum, { tensors }) => sum + parametersOf(tensors), 0);
+  const parameters = sum([...distinct(checkpoints), checkpoints.judge], (model) =>
+    parametersOf(model?.tensors ?? []),
+  );
   const weightBytes = parameters * elementBytes(dtype);
   return {
     documents,

@@ -69,7 +69,8 @@ export async function* mapInOrder<Item, Result>(
     const crowded = overtaking && slots.length >= width + backlog;
     const now = performance.now();
     return slots.filter(
-      ({ finished }, i) => finished && (unfinished < 0 || i < unfinished || crowded || finished.patientUntil <= now),
+      ({ finished }, i) =>
+        finished && (unfinished < 0 || i < unfinished || crowded || finished.patientUntil <= now),
     );
   }
 

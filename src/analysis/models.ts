@@ -1,5 +1,6 @@
 /** The models of one analysis, loaded on each device. */
 import type { Checkpoint } from "../checkpoints/checkpoint.js";
+import type { Judge } from "../checkpoints/judge.js";
 import { Engine } from "../engine/engine.js";
 import { CPU_LIMITS, gpuLimits } from "../engine/limits.js";
 import { Call, Meter } from "../engine/meter.js";
@@ -10,11 +11,13 @@ import type { Setup } from "../setup/cache.js";
 import { type Checkpoints, mapRoles, type Roles } from "./checkpoints.js";
 import type { ModelOptions } from "./options.js";
 
+export type Models = Roles<Model> & { judge?: Model };
+
 /** One device with its own copy of the models. */
 export interface Loaded {
   engine: Engine;
   scheduler: Scheduler;
-  models: Roles<Model>;
+  models: Models;
 }
 
 export async function loadModels(
@@ -49,6 +52,10 @@ async function loadOn(
     ({ shape, index }) => new Model(shape, index, scheduler, engine.device.dtype),
   );
   return { engine, scheduler, models };
+}
+
+export async function loadJudge(judge: Judge, { engine, scheduler, models }: Loaded): Promise<void> {
+  models.judge = new Model(judge.shape, await loadNetwork(engine, judge), scheduler, engine.device.dtype);
 }
 
 /**

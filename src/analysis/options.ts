@@ -10,6 +10,10 @@ export interface ModelOptions {
   model?: string;
   /** The pre-trained language model behind LM∅. Default: that of the summarizer's family. */
   lm?: string;
+  /** The entailment model behind `cite`, fetched at its first use. Default `facebook/bart-large-mnli`. */
+  judge?: string;
+  /** Opens the scope for `cite` alone, so that no language model is fetched or loaded. */
+  citeOnly?: boolean;
   /** A second summarizer, read with no source (the paper's S∅X). */
   other?: string;
   /** Serves any of the models that has no tokenizer of its own. */
@@ -60,6 +64,8 @@ export interface AnalysisOptions extends MethodOptions {
   evaluate?: boolean;
   /** Search the sentence pairs for the hard decisions. */
   fusion?: boolean;
+  /** Store what `cite` finds in the record. */
+  cite?: boolean;
 }
 
 /** How far a stage has come. `done` and `total` count bytes in a download, and GFLOP on a model. */
@@ -109,6 +115,7 @@ export const PRESETS = {
 } as const;
 
 const DEFAULT_MODEL = "facebook/bart-large-cnn";
+export const DEFAULT_JUDGE = "facebook/bart-large-mnli";
 
 const whole = (least: number, most = 2 ** 31 - 1): z.ZodInt =>
   z
@@ -130,6 +137,8 @@ const DEVICES = /^(cpu(,cpu)*|(cuda|privateuseone)(:all|:\d{1,2}(,\3:\d{1,2})*)?
 const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
   model: text,
   lm: text,
+  judge: text,
+  citeOnly: flag,
   other: text,
   tokenizer: text,
   preset: oneOf(Object.keys(PRESETS)),
@@ -164,6 +173,7 @@ const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
   ) as Record<keyof MethodOptions, z.ZodType>),
   evaluate: flag,
   fusion: flag,
+  cite: flag,
   signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
   onProgress: callback,
   onWarning: callback,
@@ -174,6 +184,8 @@ const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
 export const MODEL_OPTIONS: readonly (keyof ModelOptions)[] = [
   "model",
   "lm",
+  "judge",
+  "citeOnly",
   "other",
   "tokenizer",
   "preset",
@@ -205,7 +217,7 @@ export function resolveOptions(options: OpenOptions): OpenOptions & { model: str
   return resolved;
 }
 
-const STAGES = ["summary", "ablation", "probing", "fusion", "evaluation"];
+const STAGES = ["summary", "ablation", "probing", "fusion", "evaluation", "citations"];
 
 /** The methods asked for, each once. */
 export function methodsOf({ methods = [], foil }: AnalysisOptions): Method[] {

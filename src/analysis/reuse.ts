@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { METHOD_OPTIONS, methodNamed } from "../attribution/catalogue.js";
 import {
+  type CitedSentence,
   type Decision,
   REQUIRED_SETTINGS,
   type Settings,
@@ -15,6 +16,7 @@ import { resplit, type SplitText, splitText } from "../text/source.js";
 // Each also reads the source, and all but the first the summary.
 const SEARCH = ["model", "dtype", "prompt", "beams", "minLength", "maxLength"];
 const ABLATION = ["model", "dtype", "prompt", "lm", "other", "tokenizer", "temperature", "decoderStart"];
+const CITATIONS = ["model", "dtype", "prompt", "tokenizer", "judge"];
 
 /** Beside the ablation's. A caller's own method may read any option that every record has. */
 function inputsOf(method: string): string[] {
@@ -39,6 +41,20 @@ export function whyNotGenerated(
     differences(settings, earlier.settings, SEARCH) ??
     (sameSource ? undefined : "the source is read otherwise")
   );
+}
+
+/** Citations also follow the fitted weights, which another version may have changed. */
+export function keptCitations(earlier: SummaryRecord, record: SummaryRecord): CitedSentence[] | undefined {
+  const inputs = ({ version, source, summary }: SummaryRecord): unknown[] => [
+    version,
+    source.text,
+    summary.text,
+    summary.given,
+  ];
+  const same =
+    isDeepStrictEqual(inputs(earlier), inputs(record)) &&
+    !differences(record.settings, earlier.settings, CITATIONS);
+  return same ? earlier.summary.sentences : undefined;
 }
 
 /** The decisions, with all that still holds of them, if their ablation does. */

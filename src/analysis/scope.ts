@@ -3,27 +3,41 @@ import { type Device, usableDevice } from "../engine/engine.js";
 import { Call, type Stream } from "../engine/meter.js";
 import { aborted, concernsOneDocument, refuse, RowFailure, SumscopeError } from "../errors.js";
 import type { Settings, SummaryRecord } from "../record.js";
+import type { Setup } from "../setup/cache.js";
 import { analyse } from "./analyse.js";
-import { type Checkpoints, distinct, readCheckpoints, setupOf } from "./checkpoints.js";
+import { type Checkpoints, distinct, fetchJudge, readCheckpoints, setupOf } from "./checkpoints.js";
 import { dryRun, type WorkEstimate } from "./estimate.js";
 import { mapInOrder } from "./in-order.js";
 import { type Input, takeIn } from "./intake.js";
-import { type Loaded, loadModels, withLearntOpenings } from "./models.js";
+import { type Loaded, loadJudge, loadModels, withLearntOpenings } from "./models.js";
 import {
   type AnalysisOptions,
   type ExplainOptions,
   given,
   methodsOf,
   MODEL_OPTIONS,
+  type Observers,
   type OpenOptions,
   requireMethod,
   resolveOptions,
   type Warning,
 } from "./options.js";
 import { settingsOf } from "./settings.js";
+import { citeAlone, type CitedSummary } from "./steps/cite.js";
 import { Context } from "./steps/context.js";
 
 type Inputs = Iterable<Input> | AsyncIterable<Input>;
+
+/** Where a call runs: `id` names a document that has none, and `dry` stands in for a device. */
+interface Placing {
+  id: string;
+  stream?: Stream;
+  dry?: Loaded;
+}
+
+/** Those that bear on `cite`. All but the prompt matter only where the model writes the summary. */
+export type CiteOptions = Observers &
+  Pick<AnalysisOptions, "prompt" | "beams" | "minLength" | "maxLength" | "maxSourceTokens">;
 
 export interface ExplainAllOptions extends ExplainOptions {
   /** Takes the documents that cannot be analysed, so that the rest go on. Without it, the first one throws. */
@@ -40,7 +54,9 @@ export async function open(options: OpenOptions = {}): Promise<Scope> {
   settingsOf(checkpoints, "fp32", resolved); // refuses impossible options before anything loads
   const devices = await loadModels(checkpoints, resolved, setup);
   try {
-    return new Scope(await withLearntOpenings(checkpoints, devices[0]), devices, resolved);
+    const scope = new Scope(await withLearntOpenings(checkpoints, devices[0]), devices, resolved);
+    if (resolved.cite || resolved.citeOnly) await scope.requireJudge(setup);
+    return scope;
   } catch (error) {
     await Promise.all(devices.map(({ engine }) => engine.close()));
     throw error;
@@ -55,7 +71,8 @@ export class Scope {
   /** The calls in progress on each device. */
   readonly #calls: Set<AbortController>[];
   readonly #told = new Set<Warning["code"]>();
-  #closed = false;
+  readonly #closing = new AbortController();
+  #judge?: Promise<void>;
 
   /** Use `open`. */
   constructor(
@@ -80,7 +97,10 @@ export class Scope {
 
   /** The settings that records made with these options will hold. */
   settings(options: AnalysisOptions = {}): Settings {
-    return settingsOf(this.checkpoints, this.device.dtype, this.#withDefaults(options));
+    const all = this.#withDefaults(options);
+    if (all.cite && !this.checkpoints.judge)
+      refuse('The settings name the judge, so give "cite" to open() first.');
+    return settingsOf(this.checkpoints, this.device.dtype, all);
   }
 
   /** Explains a document. Given a stored record, it keeps the summary and computes only what is new. */
@@ -95,19 +115,35 @@ export class Scope {
 
   /** Explains documents several at a time, reading them lazily, and gives their records in the same order. */
   async *explainAll(documents: Inputs, options: ExplainAllOptions = {}): AsyncGenerator<SummaryRecord> {
-    this.settings(options);
-    yield* this.#analyseAll(documents, options);
+    await this.#prepare(options);
+    yield* this.#each(documents, options, (...call) => this.#analyse(...call));
+  }
+
+  /** For each sentence of a summary: its citations, its support and the spans to check. Offsets index the given strings. */
+  cite(document: Input, options: CiteOptions = {}): Promise<CitedSummary> {
+    return this.#cite(document, options, { id: "0" });
+  }
+
+  /** The same for many documents, as in `explainAll`. */
+  async *citeAll(
+    documents: Inputs,
+    options: CiteOptions & Pick<ExplainAllOptions, "onError"> = {},
+  ): AsyncGenerator<CitedSummary> {
+    await this.#prepare({ ...options, cite: true });
+    yield* this.#each(documents, options, (...call) => this.#cite(...call));
   }
 
   /** Counts the passes that `explainAll` would make, and estimates their time and memory on this device. */
   async estimate(documents: Inputs, options: ExplainAllOptions = {}): Promise<WorkEstimate> {
-    this.settings(options);
-    return dryRun(this.checkpoints, this.devices, (dry) => this.#analyseAll(documents, options, dry));
+    await this.#prepare(options);
+    return dryRun(this.checkpoints, this.devices, (dry) =>
+      this.#each(documents, options, (input, own, placing) => this.#analyse(input, own, { ...placing, dry })),
+    );
   }
 
   /** Cancels the calls in progress and frees the models. It may be called again. */
   async close(): Promise<void> {
-    this.#closed = true;
+    this.#closing.abort(closed());
     for (const calls of this.#calls) for (const call of calls) call.abort(closed());
     await Promise.all(this.devices.map(({ engine }) => engine.close()));
   }
@@ -116,7 +152,27 @@ export class Scope {
     return this.close();
   }
 
-  #withDefaults<T extends AnalysisOptions>(options: T): T {
+  /** @internal Fetches and loads the judge, once. A failure is tried again at the next call. */
+  requireJudge({ report, signal = this.#closing.signal }: Setup): Promise<void> {
+    return (this.#judge ??= fetchJudge(this.defaults, { report, signal })
+      .then(async (judge) => {
+        await Promise.all(this.devices.map((device) => loadJudge(judge, device)));
+        this.checkpoints.judge = judge;
+      })
+      .catch((error: unknown) => {
+        this.#judge = undefined;
+        throw error;
+      }));
+  }
+
+  /** Refuses bad options before any document is read. */
+  async #prepare(options: ExplainOptions): Promise<void> {
+    if (this.#withDefaults(options).cite)
+      await this.requireJudge(setupOf({ onProgress: options.onProgress }));
+    this.settings(options);
+  }
+
+  #withDefaults<T extends AnalysisOptions>(options: T): T & OpenOptions {
     const own = given(options);
     const fixed = MODEL_OPTIONS.find((name) => name in own);
     if (fixed) refuse(`Option "${fixed}" belongs to open(), not to a single call.`);
@@ -125,11 +181,11 @@ export class Scope {
     return merged;
   }
 
-  async *#analyseAll(
+  async *#each<Result extends object>(
     documents: Inputs,
     options: ExplainAllOptions,
-    dry?: Loaded,
-  ): AsyncGenerator<SummaryRecord> {
+    work: (input: Input, options: ExplainOptions, placing: Placing) => Promise<Result>,
+  ): AsyncGenerator<Result> {
     const { onError, signal } = options;
     if (!(Symbol.iterator in Object(documents) || Symbol.asyncIterator in Object(documents))) {
       refuse("The documents must be an array or another iterable.");
@@ -138,33 +194,45 @@ export class Scope {
       documents,
       { width: this.concurrency, signal },
       (document, index, stop, stream) =>
-        this.#analyse(document, { ...options, signal: stop }, { id: String(index), stream, dry }).catch(
+        work(document, { ...options, signal: stop }, { id: String(index), stream }).catch(
           (error: unknown) => {
             if (!onError || !concernsOneDocument(error)) throw error;
-            return () => onError(error, document); // reported in its turn
+            return { report: () => onError(error, document) }; // in its turn
           },
         ),
     );
     for await (const group of groups) {
       for (const result of group) {
         if (signal?.aborted) throw aborted(signal);
-        if (typeof result === "function") result();
+        if ("report" in result) result.report();
         else yield result;
       }
     }
   }
 
-  /** `id` names a document that has none. */
-  async #analyse(
-    input: Input,
-    own: ExplainOptions,
-    { id, stream, dry }: { id: string; stream?: Stream; dry?: Loaded },
-  ): Promise<SummaryRecord> {
-    if (this.#closed) throw closed();
+  async #analyse(input: Input, own: ExplainOptions, placing: Placing): Promise<SummaryRecord> {
     const options = this.#withDefaults(own);
+    if (options.citeOnly) refuse('A scope opened with "citeOnly" has no language model, and can only cite.');
+    const intake = takeIn(input, placing.id, options.verbatim ?? false);
+    return this.call(options, { ...placing, id: intake.id }, (context) =>
+      analyse(context, intake, methodsOf(options)),
+    );
+  }
+
+  async #cite(input: Input, own: CiteOptions, placing: Placing): Promise<CitedSummary> {
+    const options = { ...this.#withDefaults(own), cite: true };
+    const intake = takeIn(input, placing.id, true);
+    return this.call(options, { ...placing, id: intake.id }, (context) => citeAlone(context, intake));
+  }
+
+  /** @internal Does one document's work on the least busy device, until it ends or is cancelled. */
+  async call<Result>(
+    options: ExplainOptions,
+    { id, stream, dry }: Placing,
+    work: (context: Context) => Promise<Result>,
+  ): Promise<Result> {
+    if (this.#closing.signal.aborted) throw closed();
     if (options.signal?.aborted) throw aborted(options.signal);
-    const settings = settingsOf(this.checkpoints, this.device.dtype, options);
-    const intake = takeIn(input, id, settings.verbatim);
 
     // The caller hears of a cancellation at once; the device stops at the end of its current layer.
     const control = new AbortController();
@@ -187,22 +255,16 @@ export class Scope {
     try {
       const call = new Call(control.signal, stream);
       const observers = { onProgress, onWarning: options.onWarning };
-      const context = new Context(
-        intake.id,
-        this.checkpoints,
-        device.models,
-        settings,
-        call,
-        observers,
-        this.#told,
-      );
-      const record = await Promise.race([cancelled, analyse(context, intake, methodsOf(options))]);
+      if (options.cite) await Promise.race([cancelled, this.requireJudge(setupOf({ onProgress }))]);
+      const settings = settingsOf(this.checkpoints, this.device.dtype, options);
+      const context = new Context(id, this.checkpoints, device.models, settings, call, observers, this.#told);
+      const result = await Promise.race([cancelled, work(context)]);
       this.#warnOfMachine(context, device, call);
-      options.onCosts?.(record.id, context.costs);
-      return record;
+      options.onCosts?.(id, context.costs);
+      return result;
     } catch (error) {
       if (!(error instanceof RowFailure)) throw error;
-      throw new SumscopeError(error.code, `Document "${intake.id}" failed: ${error.message}.`, {
+      throw new SumscopeError(error.code, `Document "${id}" failed: ${error.message}.`, {
         cause: error.cause,
       });
     } finally {

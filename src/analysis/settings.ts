@@ -7,7 +7,7 @@ import { type AnalysisOptions, methodsOf } from "./options.js";
 
 /** Every option that changes a number, with the defaults filled in. Refuses what these models cannot do. */
 export function settingsOf(checkpoints: Checkpoints, dtype: Dtype, options: AnalysisOptions): Settings {
-  const { summarizer, lm, other, tokenizer } = checkpoints;
+  const { summarizer, lm, other, tokenizer, judge } = checkpoints;
   const { search, shape, defaults } = summarizer;
   for (const name of ["maxSourceTokens", "maxLength", "minLength"] as const) {
     const value = options[name] ?? 0;
@@ -30,6 +30,7 @@ export function settingsOf(checkpoints: Checkpoints, dtype: Dtype, options: Anal
     lm: lm.identity,
     other: other?.identity,
     tokenizer,
+    judge: options.cite ? judge?.identity : undefined,
     filler: summarizer.tokenizer.textOf(summarizer.filler),
     dtype,
     beams: options.beams ?? search.beams,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Network } from "../engine/addon.js";
 import { SumscopeError } from "../errors.js";
 import { FAMILIES } from "../families/catalogue.js";
-import type { Description, Family } from "../families/family.js";
+import type { Description, Family, Wanted } from "../families/family.js";
 import type { ModelIdentity } from "../record.js";
 import type { Setup } from "../setup/cache.js";
 import type { Tokenizer } from "../text/tokenizer.js";
@@ -18,7 +18,8 @@ export interface Outline extends Description, Generation {
   tokenizer: Tokenizer;
   /** Where its configuration and its tokenizer came from. They differ for an adapter, or a borrowed tokenizer. */
   stores: { config: Store; tokenizer: Store };
-  withWeights(): Promise<Checkpoint>;
+  /** `tensors` takes the place of the description's. */
+  withWeights(tensors?: Wanted[]): Promise<Checkpoint>;
 }
 
 /** A model whose files are all at hand and checked. None of it is loaded yet. */
@@ -51,8 +52,8 @@ export async function readOutline(name: string, spare: Lender | undefined, setup
     throw new SumscopeError("INVALID_MODEL", `The tokenizer does not belong to ${name}: it has ${sizes}.`);
   }
 
-  async function withWeights(): Promise<Checkpoint> {
-    const { weights, spareLayer } = selectTensors(await base.tensors("model"), description.tensors);
+  async function withWeights(tensors = description.tensors): Promise<Checkpoint> {
+    const { weights, spareLayer } = selectTensors(await base.tensors("model"), tensors);
     const merged = adapter ? adapted(name, adapter, await store.tensors("adapter"), weights) : weights;
     const beyondFiles =
       (lender === spare ? "" : lender.amendments) + (base === store ? "" : await base.revision());

@@ -16,12 +16,12 @@ export interface Selection {
 
 export function selectTensors(stored: StoredTensor[], wanted: Wanted[]): Selection {
   const byName = new Map(stored.map((tensor) => [plainName(tensor.name), tensor]));
-  const weights = wanted.flatMap(({ name, shape, aliases = [], optional }) => {
-    const tensor = [name, ...aliases].map((alias) => byName.get(alias)).find(Boolean);
+  const weights = wanted.flatMap(({ name, storedAs = name, shape, aliases = [], optional }) => {
+    const tensor = [storedAs, ...aliases].map((alias) => byName.get(alias)).find(Boolean);
     if (tensor) return checked({ ...tensor, name }, shape);
     if (optional) return [];
     const files = [...new Set(stored.map(({ file }) => file))];
-    throw new SumscopeError("INVALID_MODEL", `${files.join(", ")} lacks the tensor ${name}.`);
+    throw new SumscopeError("INVALID_MODEL", `${files.join(", ")} lacks the tensor ${storedAs}.`);
   });
 
   const anyLayer = (name: string): string => name.replace(/\.\d+\./, ".N.");

@@ -18,6 +18,7 @@ const MODEL_FLAGS = [
   new Option("--model <name|path>", "the summarizer (default: facebook/bart-large-cnn)"),
   new Option("--lm <name|path>", "the language model (default: that of the summarizer's family)"),
   new Option("--other <name|path>", "a second summarizer, read with no source"),
+  new Option("--judge <name|path>", "the entailment model of citations (default: facebook/bart-large-mnli)"),
   new Option("--tokenizer <name|path>", "serves a folder that has no tokenizer"),
   new Option("--preset <name>", "the paper's models and settings: paper-cnndm or paper-xsum"),
 ];
@@ -36,7 +37,7 @@ const DEVICE_FLAGS = [
   new Option("--memory <size>", "the working memory of one pass, such as 4GB").argParser(bytes),
 ];
 
-const ABLATION_FLAGS = [
+const SUMMARY_FLAGS = [
   new Option("--prompt <text>", "frames the source, which stands at {text} (default: the family's)"),
   new Option("--beams <n>", "beams of the search (default: the checkpoint's)").argParser(number),
   new Option("--min-length <n>", "the shortest summary, in tokens").argParser(number),
@@ -45,10 +46,14 @@ const ABLATION_FLAGS = [
     "--max-source-tokens <n>",
     "cut the source here, counting the prompt and control tokens",
   ).argParser(number),
+];
+
+const ABLATION_FLAGS = [
   new Option("--verbatim", "hand the text to the model untouched"),
   new Option("--temperature <t>", "of the distributions compared (default: 0.5)").argParser(number),
   new Option("--decoder-start <kind>", "model, or bare as in the paper (default: model)"),
   new Option("--fusion", "search sentence pairs for the hard decisions"),
+  new Option("--cite", "also store each summary sentence's citations, support and words to check"),
 ];
 
 const ATTRIBUTION_FLAGS = [
@@ -67,6 +72,7 @@ const ATTRIBUTION_FLAGS = [
 
 const GROUPS = {
   Models: MODEL_FLAGS,
+  Summary: SUMMARY_FLAGS,
   Analysis: ABLATION_FLAGS,
   Attribution: ATTRIBUTION_FLAGS,
   Device: DEVICE_FLAGS,
@@ -90,6 +96,7 @@ export async function analysisOptionsOf(command: Command, { inherits = false } =
     names.filter((name) => name in flags).map((name) => [name, flags[name]]),
   ) as OpenOptions & { method?: string[]; scores?: string };
 
+  if (options.judge && command.options.some(({ long }) => long === "--cite")) options.cite = true;
   if (method) options.methods = method;
   if (scores) {
     const { readScores } = await import("../attribution/outside-scores.js");

@@ -33,7 +33,7 @@ export function benchCommand(program: Command): void {
     .option("--steps <n>", "of integrated gradients (default: 16)", number)
     .option("--seed <n>", "draws the one decision (default: 0)", number)
     .option("--json", "print the result as JSON");
-  addAnalysisFlags(addInputFlags(twoStage), ["Models", "Analysis", "Device"]).action(timeTwoStage);
+  addAnalysisFlags(addInputFlags(twoStage), ["Models", "Summary", "Analysis", "Device"]).action(timeTwoStage);
 }
 
 async function timeStages(given: string[], { json }: { json?: boolean }, command: Command): Promise<void> {

@@ -29,10 +29,15 @@ export function inputOptionsOf(command: Command): InputOptions {
 }
 
 /** The documents that the flags select. A bad row is reported, fails the command, and holds up no other. */
-export async function* documentsOf(paths: string[], command: Command): AsyncGenerator<NamedInput> {
+export async function* documentsOf(
+  paths: string[],
+  command: Command,
+  more?: InputOptions,
+): AsyncGenerator<NamedInput> {
   const { readDocuments } = await import("../input/documents.js");
   yield* readDocuments(paths, {
     ...inputOptionsOf(command),
+    ...more,
     onBadRow(error) {
       note(`error: ${error.message}`);
       process.exitCode = 1;

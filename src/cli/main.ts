@@ -6,6 +6,7 @@ import { printable } from "../text/printable.js";
 import { DESCRIPTION, VERSION } from "../version.js";
 import { benchCommand } from "./bench.js";
 import { bigramsCommand } from "./bigrams.js";
+import { citeCommand } from "./cite.js";
 import { doctorCommand } from "./doctor.js";
 import { explainCommand } from "./explain.js";
 import { exportModelCommand } from "./export-model.js";
@@ -20,6 +21,7 @@ import { workerCommand } from "./worker.js";
 
 const program = new Command("sumscope").description(DESCRIPTION).version(VERSION).exitOverride();
 explainCommand(program);
+citeCommand(program);
 runCommand(program);
 workerCommand(program);
 statsCommand(program);

@@ -1,8 +1,8 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { SumscopeError } from "../errors.js";
 import { note, print, terminalStyle } from "./output.js";
 import { openRuns, warnOfGaps } from "./runs.js";
-import { number, positiveInteger } from "./values.js";
+import { positiveInteger, share } from "./values.js";
 
 interface Flags {
   json?: true;
@@ -17,14 +17,8 @@ export function reviewCommand(program: Command): void {
     .argument("<run...>", "run folders, files of records, or - for standard input")
     .option("--json", "print every span, one a line")
     .option("--top <n>", "how many spans to show without --json", positiveInteger, 10)
-    .option("--fail-above <risk>", "exit with 3 if a span's risk is above this", risk)
+    .option("--fail-above <risk>", "exit with 3 if a span's risk is above this", share)
     .action(reviewAll);
-}
-
-function risk(text: string): number {
-  const value = number(text);
-  if (value < 0 || value > 1) throw new InvalidArgumentError("Expected a number from 0 to 1.");
-  return value;
 }
 
 async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Promise<void> {
@@ -44,7 +38,7 @@ async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Prom
   const { failed, missing } = await warnOfGaps(set);
   if (!json) {
     const { renderReview } = await import("../report/terminal/review.js");
-    await print(renderReview(shortlist.result(), totals, terminalStyle()));
+    await print(renderReview(shortlist.result(), { ...totals, judge: set.settings.judge }, terminalStyle()));
   }
   if (totals.above > 0) {
     note(`Spans with a risk above ${failAbove}: ${totals.above}.`);

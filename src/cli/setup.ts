@@ -7,7 +7,8 @@ export function setupCommand(program: Command): void {
   const command = program
     .command("setup")
     .description("fetch libtorch and the models and build the addon, so that all else works offline")
-    .option("--cuda", "fetch the CUDA libraries even if this machine has no GPU");
+    .option("--cuda", "fetch the CUDA libraries even if this machine has no GPU")
+    .option("--cite", "fetch the judge too");
 
   addAnalysisFlags(command, ["Models"]).action(async ({ cuda }: { cuda?: boolean }) => {
     const { setup } = await import("../provision/setup.js");

@@ -16,3 +16,9 @@ export function positiveInteger(text: string): number {
 export function list(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").map((name) => name.trim())].filter(Boolean);
 }
+
+export function share(text: string): number {
+  const value = number(text);
+  if (value < 0 || value > 1) throw new InvalidArgumentError("Expected a number from 0 to 1.");
+  return value;
+}

@@ -15,7 +15,10 @@ export interface Stack {
 }
 
 export interface Shape {
+  /** The entries of the output layer. */
   vocabulary: number;
+  /** The tokens that it can read, where those entries are a classifier's labels. */
+  inputs?: number;
   positions: number;
   width: number;
   encoder: Stack;
@@ -121,7 +124,7 @@ export interface Requests {
   /** [1] */
   freeBytes: object;
   /** [1]: the model's number. */
-  load: Network & { shape: { encoder: CountedStack; decoder: CountedStack } };
+  load: Network & { shape: { inputs: number; encoder: CountedStack; decoder: CountedStack } };
   unload: object;
   save: { model: number; path: string; files: { name: string; text: string }[] };
   /** [queries]: each token's log-probability. */

@@ -38,7 +38,7 @@ export async function loadNetwork(
     ...stack,
     flop: sizes.layerFlop(stack),
   }));
-  const request = { architecture, shape: { ...shape, encoder, decoder }, weights };
+  const request = { architecture, shape: { inputs: shape.vocabulary, ...shape, encoder, decoder }, weights };
   return (await engine.submit("load", request).result).values[0];
 }
 

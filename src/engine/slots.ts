@@ -7,13 +7,21 @@ import type { Call } from "./meter.js";
  */
 export class Slots {
   readonly #free: number[] = [];
+  readonly #taken = new WeakMap<Call, number[][]>();
   #made = 0;
 
-  take(count: number, { signal }: Call): number[] {
+  take(count: number, call: Call): number[] {
+    const { signal } = call;
     if (signal.aborted) throw aborted(signal);
     const slots = this.#free.splice(Math.max(0, this.#free.length - count));
     while (slots.length < count) slots.push(this.#made++);
-    signal.addEventListener("abort", () => this.#free.push(...slots), { once: true });
+    if (!this.#taken.has(call)) {
+      this.#taken.set(call, []);
+      signal.addEventListener("abort", () =>
+        this.#taken.get(call)!.forEach((own) => this.#free.push(...own)),
+      );
+    }
+    this.#taken.get(call)!.push(slots);
     return slots;
   }
 }

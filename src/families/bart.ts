@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Shape, Stack } from "../engine/addon.js";
 import type { Frame } from "../engine/scorer.js";
 import {
+  type Classifier,
   type Description,
   embeddings,
   type Family,
@@ -41,9 +42,40 @@ export const bart: Family = {
       defaults: { lm: "facebook/bart-base", maxSourceTokens: network.shape.positions },
       frame: (before, after) => frameBetween(model, [[bos], [eos]], before, after),
       bos,
+      classifier: () => classifierOf(model, network, { bos, eos, start: opening[0] }),
     };
   },
 };
+
+/** Both stacks read the pair, and a head of two layers takes the place of the output layer. */
+function classifierOf(
+  model: ModelFiles,
+  { shape, tensors }: Pick<Description, "shape" | "tensors">,
+  { bos, eos, start }: Record<"bos" | "eos" | "start", number>,
+): Classifier {
+  const { id2label } = model.config(z.object({ id2label: z.record(z.string(), z.string()).default({}) }));
+  const labels = Object.values(id2label);
+  const { width, vocabulary } = shape;
+  const head: Wanted[] = [
+    { name: "classification_head.dense.weight", shape: [width, width] },
+    { name: "classification_head.dense.bias", shape: [width] },
+    {
+      name: "lm_head.weight",
+      storedAs: "classification_head.out_proj.weight",
+      shape: [labels.length, width],
+    },
+    { name: "final_logits_bias", storedAs: "classification_head.out_proj.bias", shape: [labels.length] },
+  ];
+  return {
+    labels,
+    shape: { ...shape, vocabulary: labels.length, inputs: vocabulary },
+    tensors: [...tensors.filter(({ name }) => !head.some((own) => own.name === name)), ...head],
+    rowOf(first, second) {
+      const pair = [bos, ...first, eos, eos, ...second];
+      return { source: Int32Array.of(...pair, eos), prefix: Int32Array.of(start, ...pair) };
+    },
+  };
+}
 
 type Summarizer = Parameters<NonNullable<Description["languageRows"]>>[1];
 

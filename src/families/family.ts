@@ -1,6 +1,6 @@
 /** What sumscope must be told of a kind of checkpoint. docs/families.md shows how to add one. */
 import { z } from "zod";
-import type { Architecture, Edit, Search, Shape } from "../engine/addon.js";
+import type { Architecture, Edit, Row, Search, Shape } from "../engine/addon.js";
 import type { Rows } from "../engine/model.js";
 import type { Frame } from "../engine/scorer.js";
 import { SumscopeError } from "../errors.js";
@@ -23,6 +23,8 @@ export interface ModelFiles {
 export interface Wanted {
   name: string;
   shape: number[];
+  /** Its name in a checkpoint, if the architecture knows it by another. */
+  storedAs?: string;
   /** Where else to look, if a checkpoint has nothing under that name. */
   aliases?: string[];
   optional?: boolean;
@@ -52,6 +54,9 @@ export interface Description {
   languageRows?(summary: readonly number[], summarizer: { tokenizer: Tokenizer; search: Search }): Rows;
   notLanguageModel?: string;
 
+  /** The same checkpoint as a classifier of pairs of texts, if the family has such a form. */
+  classifier?(): Classifier;
+
   /** Whether `frame` puts the prompt in a chat template. */
   chat?: boolean;
   /** Whether its summaries may have line breaks, which a supplied one then keeps. */
@@ -60,6 +65,12 @@ export interface Description {
   overflowsFp16?: boolean;
   /** The longest input that it can read without a setting that we lack. */
   lacks?: { setting: string; beyond: number };
+}
+
+export interface Classifier extends Pick<Description, "shape" | "tensors"> {
+  labels: string[];
+  /** The row whose last position tells how the second text stands to the first. */
+  rowOf(first: readonly number[], second: readonly number[]): Pick<Row, "source" | "prefix">;
 }
 
 export const size = z.int().positive();

@@ -19,6 +19,8 @@ export interface InputOptions {
   summary?: string;
   /** Explain the summaries in this field. */
   summaryField?: string;
+  /** @internal Without either of those, take a row's summary from the field with a usual name, if it has one. */
+  takeSummaries?: boolean;
   textField?: string;
   idField?: string;
   /** Read only the data set's first rows. It applies before `shard`, so that shards together equal one run. */
@@ -114,18 +116,25 @@ async function* interpretAll(
   paths: string[],
   options: InputOptions,
 ): AsyncGenerator<field.Interpreted<Document | SummaryRecord>> {
-  const { summary, summaryField, textField, idField, onNote } = options;
+  const { summary, summaryField, textField, idField, takeSummaries, onNote } = options;
   const known = field.knownNames(summaryField, textField, idField);
-  let mentioned = Boolean(summary ?? summaryField);
+  let mentioned = false;
 
   function read(row: { fields: Fields; place: Place; unnamed?: true }): Document | SummaryRecord {
     if (looksLikeRecord(row.fields)) return earlier(recordIn(row.fields), options);
-    const document = documentOf(row, options);
-    const [unused] = mentioned ? [] : field.usualFields(row.fields, "summary");
-    if (unused && !field.namedFields(row, textField ?? "").includes(unused)) {
+    const usual =
+      (summary ?? summaryField)
+        ? undefined
+        : field
+            .usualFields(row.fields, "summary")
+            .find((name) => !field.namedFields(row, textField ?? "").includes(name));
+    const document = documentOf(row, takeSummaries && usual ? { ...options, summaryField: usual } : options);
+    if (usual && !mentioned) {
       mentioned = true;
       onNote?.(
-        `The summaries in "${unused}" go unused: the model writes its own. To explain them, add --summary-field ${unused}.`,
+        takeSummaries
+          ? `Checking the summaries in "${usual}".`
+          : `The summaries in "${usual}" go unused: the model writes its own. To explain them, add --summary-field ${usual}.`,
       );
     }
     return document;

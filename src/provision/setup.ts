@@ -1,4 +1,4 @@
-import { distinct, readCheckpoints, setupOf } from "../analysis/checkpoints.js";
+import { distinct, fetchJudge, readCheckpoints, setupOf } from "../analysis/checkpoints.js";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { hasGpu } from "../setup/gpu.js";
 import { install } from "../setup/install.js";
@@ -21,9 +21,10 @@ export async function setup({ cuda = false, ...options }: SetupOptions = {}): Pr
   );
   // The models may be meant for another machine, so this one's memory is no reason to refuse them.
   const checkpoints = await readCheckpoints({ ...resolved, device: undefined }, setupOf(resolved));
+  const judge = resolved.cite || resolved.citeOnly ? [await fetchJudge(resolved, setupOf(resolved))] : [];
   return {
     libtorch,
     addon: folder,
-    models: distinct(checkpoints).map(({ identity }) => identity.name),
+    models: [...distinct(checkpoints), ...judge].map(({ identity }) => identity.name),
   };
 }

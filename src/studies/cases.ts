@@ -1,4 +1,5 @@
 /** The decisions that a model gets right with no source and great confidence: the paper's Table 3. */
+import { knownBy } from "../ablation/findings.js";
 import type { Decision, SummaryRecord } from "../record.js";
 
 export type Guess = Pick<Decision["top"]["full"][number], "text" | "probability">;
@@ -13,8 +14,10 @@ export interface BiasCase {
   target: string;
   /** From the sentence with the highest P_sent. */
   context: string;
-  /** The token's probability under S_full or under the model that agrees with it, whichever is lower. */
+  /** The token's probability under S_full or under the model that agrees with it, whichever is lower. At least 0.5. */
   confidence: number;
+  /** The token's own probability under S_full. */
+  probability: number;
   /** Each configuration's top token. */
   top: { lm: Guess; empty: Guess; other?: Guess; full: Guess };
 }
@@ -27,15 +30,14 @@ const CONTEXT_WORDS = 5;
 export class BestCases {
   #best: (Rank & { bigram: string; shown: BiasCase })[] = [];
 
-  /** `knower` is the configuration that knows the token without the source. */
-  constructor(readonly knower: "lm" | "empty") {}
-
   add(record: SummaryRecord, decision: number): void {
     const { probability, id: token } = record.decisions[decision];
+    const known = knownBy(record.decisions[decision]);
+    if (!known) return;
     const rank = {
       id: record.id,
       decision,
-      confidence: Math.min(probability.full, probability[this.knower]),
+      confidence: Math.min(probability.full, known === "PT" ? probability.lm : probability.empty),
     };
     if (this.#best.length === CASES && byRank(rank, this.#best[CASES - 1]) > 0) return;
     const bigram = `${record.decisions[decision - 1]?.id} ${token}`;
@@ -58,7 +60,7 @@ function byRank(a: Rank, b: Rank): number {
 }
 
 function describe({ source, summary, decisions }: SummaryRecord, index: number): Omit<BiasCase, keyof Rank> {
-  const { start, text: target, sentences, top } = decisions[index];
+  const { start, text: target, sentences, top, probability } = decisions[index];
   const prefix = summary.text.slice(0, start);
   const best = source.sentences[sentences.indexOf(Math.max(...sentences))];
   const sentence = source.text.slice(best.start, best.end);
@@ -66,6 +68,7 @@ function describe({ source, summary, decisions }: SummaryRecord, index: number):
   return {
     prefix: lastWords(prefix, PREFIX_WORDS),
     target,
+    probability: probability.full,
     context: excerpt(sentence, (decisions[index - 1]?.text ?? "") + target, target),
     top: {
       lm: guess(top.lm),

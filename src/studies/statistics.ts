@@ -39,7 +39,7 @@ export class StatisticsTally {
   readonly #counts = { documents: 0, truncated: 0, hard: 0, fused: 0, compared: 0, agreed: 0 };
   readonly #tags = new Map([...MODES, "ALL" as const].map((region) => [region, new Map<Tag, number>()]));
   readonly #bestSentence = { all: new Histogram(), ctx: new Histogram() };
-  readonly #cases = { PT: new BestCases("lm"), FT: new BestCases("empty") };
+  readonly #cases = { PT: new BestCases(), FT: new BestCases() };
   #searchedPairs = false;
 
   /** A caller that needs the tags too can hand them in. */

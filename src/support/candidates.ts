@@ -1,6 +1,7 @@
 /** The spans of a summary that could be wrong. */
 import type { SummaryRecord } from "../record.js";
-import { splitSentences } from "../text/sentences.js";
+import { claimsOf, originOf } from "../text/claims.js";
+import { spansInto } from "../text/source.js";
 import type { Span } from "../text/span.js";
 import { type Tag, tagSpans } from "../text/tags.js";
 import { type Found, lookupIn, type Presence } from "./lookup.js";
@@ -11,7 +12,9 @@ export type SpanKind = "name" | "number" | "date" | "word";
 /** It is found as well as its least supported word is. */
 export interface Candidate extends Span, Found {
   kind: SpanKind;
-  /** The summary's sentence that it starts in. */
+  /** Its place in the summary as that was supplied. */
+  given: Span;
+  /** The summary's sentence that it is in. */
   sentence: Span;
   /** The part of the same name that follows it, as "Lee" follows "Ann". */
   rest?: Span;
@@ -29,23 +32,39 @@ const CONTENT: readonly Tag[] = ["NOUN", "PROPN", "VERB", "ADJ"];
 const LIGHT = /^(?:more|most|less|least|other|such|many|much|says?|said)$/;
 const BY_SUPPORT: readonly Presence[] = ["absent", "variant", "unread", "exact"];
 
-export function candidatesOf({
-  source,
-  summary: { text },
-}: Pick<SummaryRecord, "source" | "summary">): Candidate[] {
+/** Those of the summary's claims. Its markup and its lead-ins have none. */
+export function candidatesOf({ source, summary }: Pick<SummaryRecord, "source" | "summary">): Candidate[] {
+  const { text, given = text } = summary;
   const lookUp = lookupIn(source);
-  const terms = termsOf(text);
-  const tags = tagSpans(text, terms);
-  const sentences = splitSentences(text);
-  const candidates: Candidate[] = [];
+  const intoText = spansInto(text, given);
+  return claimsOf(given).flatMap((claim) => {
+    const place = (span?: Span): Span => intoText(originOf(claim, span));
+    const sentence = place();
+    return candidatesIn(claim.text, lookUp).map((found) => ({
+      ...found,
+      ...place(found),
+      given: originOf(claim, found),
+      sentence,
+      rest: found.rest && place(found.rest),
+    }));
+  });
+}
 
-  terms.forEach((term, i) => {
-    const sentence = sentences.find(({ end }) => end > term.start)!;
-    const kind = kindOf(terms, i, tags[i], text.slice(sentence.start, term.start));
+type Draft = Omit<Candidate, "sentence" | "given">;
+
+/** A sentence's names, figures and other content words. */
+export function phrasesOf(sentence: string): (Span & { kind: SpanKind })[] {
+  return candidatesIn(sentence, () => ({ presence: "exact", places: [], inPhrase: true }));
+}
+
+function candidatesIn(sentence: string, lookUp: ReturnType<typeof lookupIn>): Draft[] {
+  const terms = termsOf(sentence);
+  const candidates: Draft[] = [];
+  kindsOf(sentence, terms).forEach((kind, i) => {
     if (!kind) return;
-    const next: Candidate = { start: term.start, end: term.end, kind, sentence, ...lookUp(terms, i) };
+    const next: Draft = { start: terms[i].start, end: terms[i].end, kind, ...lookUp(terms, i) };
     const last = candidates.at(-1);
-    if (!last || !/^[ -]?$/.test(text.slice(last.end, next.start)) || !belongTogether(last.kind, kind)) {
+    if (!last || !/^[ -]?$/.test(sentence.slice(last.end, next.start)) || !belongTogether(last.kind, kind)) {
       candidates.push(next);
     } else if (kind === "name" && last.presence !== next.presence) {
       // A name is cut where its support changes, since a summarizer often invents only the first name.
@@ -56,6 +75,11 @@ export function candidatesOf({
     }
   });
   return candidates;
+}
+
+/** The kind of each term of a sentence. A word with no content of its own has none. */
+export function kindsOf(sentence: string, terms: Term[]): (SpanKind | undefined)[] {
+  return tagSpans(sentence, terms).map((tag, i) => kindOf(terms, i, tag, sentence.slice(0, terms[i].start)));
 }
 
 /** `before` is the sentence so far. */
@@ -76,7 +100,7 @@ function belongTogether(first: SpanKind, second: SpanKind): boolean {
   return figures || (first === "name" && second === "name");
 }
 
-function extend(span: Candidate, next: Candidate): void {
+function extend(span: Draft, next: Draft): void {
   const order = BY_SUPPORT.indexOf(next.presence) - BY_SUPPORT.indexOf(span.presence);
   if ((order || next.places.length - span.places.length) < 0) {
     span.presence = next.presence;

@@ -1,18 +1,23 @@
 /** How likely a span is to be unsupported and false: a logistic regression. `scripts/fit-review.js` fits it. */
-import type { SummaryRecord } from "../record.js";
+import type { Decision, SummaryRecord } from "../record.js";
 import { overlaps, type Span } from "../text/span.js";
 import type { Candidate } from "./candidates.js";
+import { chanceOf } from "./logistic.js";
 import { WEIGHTS } from "./weights.js";
 
 export type Features = Record<keyof typeof WEIGHTS, number>;
 
 export function riskOf(features: Features, weights: Features = WEIGHTS): number {
-  const names = Object.keys(weights) as (keyof Features)[];
-  return 1 / (1 + Math.exp(-names.reduce((sum, name) => sum + weights[name] * features[name], 0)));
+  return chanceOf(features, weights);
+}
+
+/** How far the summarizer's first choice is above a token, in nats. Tempering only scales that. */
+function gapOf({ top, probability }: Decision, temperature: number): number {
+  return temperature * Math.log(top.full[0].probability / Math.max(probability.full, 1e-38));
 }
 
 /** None depends on the temperature or on the language model, so the weights hold under any choice of those. */
-export function featuresOf(candidate: Candidate, { decisions }: SummaryRecord): Features {
+export function featuresOf(candidate: Candidate, { decisions, settings }: SummaryRecord): Features {
   const { start, kind, presence, inPhrase, sentence, rest } = candidate;
   /** log(1 + NLL), which keeps one very unlikely token from outweighing all else. */
   const surprise = (span: Span, of: "full" | "empty"): number =>
@@ -32,8 +37,16 @@ export function featuresOf(candidate: Candidate, { decisions }: SummaryRecord): 
     lateness: (start - sentence.start) / (sentence.end - sentence.start),
     surprise: surprise(candidate, "full"),
     surpriseWithoutSource: surprise(candidate, "empty"),
+    gap: Math.log1p(
+      Math.max(
+        0,
+        ...decisions
+          .filter((token) => overlaps(token, candidate))
+          .map((token) => gapOf(token, settings.temperature)),
+      ),
+    ),
     // An added first name is mostly right if, with no source, it leads the model to the surname.
     addsToName: Number(nameOpening !== undefined),
-    strangerName: nameOpening ? surprise(nameOpening, "empty") : 0,
+    surnameSurprise: nameOpening ? surprise(nameOpening, "empty") : 0,
   };
 }

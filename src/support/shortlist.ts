@@ -7,6 +7,9 @@ export interface Finding {
   summary: string;
 }
 
+/** Whether a reader should be shown a span. */
+export const worthChecking = ({ risk }: { risk: number }): boolean => risk >= 0.1;
+
 /** The riskiest spans of a stream of records, in memory that does not grow with it. */
 export class Shortlist {
   #findings: Finding[] = [];
@@ -14,7 +17,7 @@ export class Shortlist {
   constructor(private readonly length: number) {}
 
   add({ summary }: SummaryRecord, spans: ReviewedSpan[]): void {
-    for (const span of spans) this.#findings.push({ span, summary: summary.text });
+    for (const span of spans.filter(worthChecking)) this.#findings.push({ span, summary: summary.text });
     if (this.#findings.length > 2 * this.length) this.#findings = this.result();
   }
 

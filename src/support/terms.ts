@@ -3,7 +3,7 @@ import type { Span } from "../text/span.js";
 
 export interface Term extends Span {
   text: string;
-  /** The same for "Three" and "3", for "bn" and "billion", and for "Seán's" and "Sean". */
+  /** The same for "Three" and "3", for "240k" and "240,000", and for "Seán's" and "Sean". */
   key: string;
 }
 
@@ -18,24 +18,38 @@ const TENS = "thirty forty fifty sixty seventy eighty ninety";
 const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth";
 
 const SPELLINGS = new Map<string, string>([
-  ["m", "million"],
-  ["bn", "billion"],
-  ["k", "thousand"],
   ...CARDINALS.split(" ").map((word, n) => [word, `${n}`] as const),
   ...TENS.split(" ").map((word, n) => [word, `${10 * (n + 3)}`] as const),
   ...ORDINALS.split(" ").map((word, n) => [word, `${n + 1}th`] as const),
 ]);
 
+const SCALES = new Map(
+  Object.entries({
+    k: 1e3,
+    thousand: 1e3,
+    m: 1e6,
+    mn: 1e6,
+    million: 1e6,
+    bn: 1e9,
+    billion: 1e9,
+    tn: 1e12,
+    trillion: 1e12,
+  }),
+);
+
 export const MONTH =
   /^(?:January|February|March|April|May|June|July|August|September|October|November|December)$/;
 
 export function termsOf(text: string): Term[] {
-  const terms = Array.from(text.matchAll(TERM), ({ 0: word, index }) => ({
-    start: index,
-    end: index + word.length,
-    text: word,
-    key: keyOf(word),
-  }));
+  const terms: Term[] = [];
+  for (const { 0: word, index } of text.matchAll(TERM)) {
+    const [last, key, end] = [terms.at(-1), keyOf(word), index + word.length];
+    const amount =
+      last && /^\s?$/.test(text.slice(last.end, index)) ? Number(last.key) * SCALES.get(key)! : NaN;
+    if (Number.isFinite(amount))
+      Object.assign(last!, { end, text: text.slice(last!.start, end), key: String(Math.round(amount)) });
+    else terms.push({ start: index, end, text: word, key });
+  }
   // "The 6th of April" is "April 6", although a 6th goal is not 6 goals.
   terms.forEach((term, i) => {
     if (!/\dth$/.test(term.key)) return;
@@ -56,4 +70,16 @@ function keyOf(word: string): string {
 export function stemOf(key: string): string {
   if (/\d/.test(key)) return key;
   return key.replace(/(?<=.{3})(?:ing|ie[sd]|ed|es|e|s|y)$/, "").slice(0, 5);
+}
+
+export function isNegation({ key }: Term): boolean {
+  return /^(?:not|no|never|nor|neither|none|nobody|nothing|cannot|without)$|n['’]t$/.test(key);
+}
+
+/** A span with the currency sign before it and the percent sign after it. */
+export function withSigns(text: string, { start, end }: Span): Span {
+  return {
+    start: start - Number(/\p{Sc}/u.test(text[start - 1] ?? "")),
+    end: end + Number(text[end] === "%"),
+  };
 }

@@ -10,6 +10,7 @@ export const WEIGHTS = {
   lateness: 1.58,
   surprise: 1.41,
   surpriseWithoutSource: -0.61,
+  gap: 0,
   addsToName: -2.2,
-  strangerName: 1.43,
+  surnameSurprise: 1.43,
 };

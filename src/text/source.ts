@@ -92,3 +92,15 @@ function assignTokens(text: string, tokens: Token[], spans: Span[]): Sentence[] 
   });
   return sentences;
 }
+
+/** From spans of a text to those of its cleaned form, which has the same visible characters. */
+export function spansInto(cleaned: string, given: string): (span: Span) => Span {
+  if (given === cleaned) return ({ start, end }) => ({ start, end });
+  const places = Array.from(cleaned.matchAll(/\S/g), ({ index }) => index);
+  const visibleBefore = (offset: number): number =>
+    given.slice(0, offset).normalize("NFC").replace(/\s/g, "").length;
+  return ({ start, end }) => ({
+    start: places[visibleBefore(start)],
+    end: places[visibleBefore(end) - 1] + 1,
+  });
+}

@@ -43,11 +43,21 @@ export function tagsOf({ summary, decisions }: { summary: { text: string }; deci
   return tagSpans(summary.text, decisions);
 }
 
-function taggedWords(text: string): { end: number; tag: Tag }[] {
+/** Whether the tagger's own dictionary has this word. */
+export function isEnglishWord(word: string): boolean {
+  return !currentTagger().readDoc("").isOOV(word.toLowerCase());
+}
+
+function currentTagger(): WinkMethods {
   if (!tagger || wordsMet.size > WORDS_PER_TAGGER) {
     tagger = (newTagger ??= loadModel())();
     wordsMet.clear();
   }
+  return tagger;
+}
+
+function taggedWords(text: string): { end: number; tag: Tag }[] {
+  const tagger = currentTagger();
   const plain = text.replaceAll("’", "'");
   // How wink-nlp splits "Mary's" depends on what it has read before, and it is quadratic in a word's length.
   // So it is handed short words, already split.

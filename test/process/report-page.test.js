@@ -7,7 +7,7 @@ import { BROWSER, launch } from "../support/browser.js";
 import { sumscope } from "../support/cli.js";
 import { invent } from "../support/invented.js";
 import { scratch } from "../support/scratch.js";
-import { TINY } from "../support/tiny.js";
+import { JUDGE, TINY, TINY_FLAGS } from "../support/tiny.js";
 
 const test = BROWSER ? ava.serial : ava.serial.skip;
 if (!BROWSER)
@@ -41,9 +41,13 @@ const coat = {
       },
       evaluation: { occlusion: curves, attention: curves },
     },
-    1: { mode: "PT", attribution: { occlusion: [0, 0.5, 0, 1, 0, 0.25, 0, 0, 0, 0, 0, 0, 0, 0, 0] } },
+    1: {
+      mode: "PT",
+      probability: { full: 0.9, empty: 0.02, lm: 0.8 },
+      attribution: { occlusion: [0, 0.5, 0, 1, 0, 0.25, 0, 0, 0, 0, 0, 0, 0, 0, 0] },
+    },
     2: { mode: "LM" },
-    3: { mode: "FT" },
+    3: { mode: "FT", probability: { full: 0.9, empty: 0.8, lm: 0.01 } },
     4: { mode: "LM" },
     5: {
       hard: true,
@@ -131,7 +135,10 @@ test("a click on the map leads to a decision and its evidence", async (t) => {
   await page.mouse.click(...dot);
   await region(page, "Evidence").waitFor();
   t.regex(page.url(), /#document=coat&decision=0$/);
-  t.regex(await page.locator(".verdict").textContent(), /One sentence is enough\. Sentence 2 alone .* 0\.97/);
+  t.regex(
+    await page.locator(".verdict").textContent(),
+    /One sentence is enough\..* Sentence 2 alone .* 0\.97/,
+  );
   t.deepEqual(await page.locator(".article .alone").allTextContents(), ["0.01", "0.97", "0.04"]);
   t.deepEqual(await page.locator(".guesses p").allTextContents(), [
     "thing0.30",
@@ -226,7 +233,7 @@ test("the keyboard alone reaches a decision, and the two kinds of hard token rea
   t.deepEqual(await page.locator(".paired .number").allTextContents(), ["2", "3"]);
 
   await page.keyboard.press("ArrowRight");
-  t.regex(await textWith(verdict, "Unlikely"), /^Unlikely even with the whole article\..* 0\.03/);
+  t.regex(await textWith(verdict, "doubts"), /^The model doubts this token.* 0\.03/);
   t.deepEqual((await page.locator(".guesses p").allTextContents()).slice(-2), [
     "instead0.60",
     "boutique0.03",
@@ -260,7 +267,10 @@ test("the corpus view has the tables, the curves, and the tokens that changed mo
   const page = await visit(t, await build(t, { cool: [coat], warm: [warm] }), { view: "corpus" });
   const row = (table, name) => page.locator(`${table} tbody tr`).filter({ hasText: name }).locator("td");
   await page.locator('svg[aria-label^="RmSent"]').waitFor();
-  t.deepEqual((await row(".regions", "From the article").allTextContents()).slice(0, 2), ["3", "37.5%"]);
+  t.deepEqual((await row(".regions", "Depends on the article").allTextContents()).slice(0, 2), [
+    "3",
+    "37.5%",
+  ]);
   t.deepEqual(await row(".deltas", "occlusion").allTextContents(), [
     "3.40 ",
     "3.00 ",
@@ -396,4 +406,35 @@ test("a model's own runs show their text whole, their scores' total and their co
   const costs = await page.locator(".deltas td.numeric").allTextContents();
   t.true(Number(costs[0]) > 0);
   t.is(costs[1], "0");
+});
+
+/** The page of a run of the tiny models on these documents. */
+async function realReport(t, documents, ...flags) {
+  const out = join(scratch(t), "report.html");
+  const input = documents.map((document) => JSON.stringify(document)).join("\n");
+  const { stdout } = await sumscope(
+    ["explain", "-", ...TINY_FLAGS, "--summary-field", "summary", "--json", ...flags],
+    { input },
+  );
+  const { status, stderr } = await sumscope(["report", "-", "--out", out], { input: stdout });
+  t.is(status, 0, stderr);
+  return out;
+}
+
+const OTTERS = {
+  id: "otters",
+  text: "Otters have returned to a river. The site is being kept secret. Nobody was stung by the 12 bees.",
+  summary: "- The site is secret\n- Nobody was stung by the 40 bees",
+};
+
+test("choosing a sentence lights its citations, read by the model or not, and flagged words are marked", async (t) => {
+  const page = await visit(t, await realReport(t, [OTTERS], "--judge", JUDGE, "--max-source-tokens", "30"), {
+    document: "otters",
+  });
+  const sentences = page.getByRole("group", { name: "Sentences of the summary" }).getByRole("button");
+  await sentences.first().click();
+  t.regex(await textWith(page.locator(".article li.cited"), "site"), /^2 The site is being/);
+  await sentences.last().click();
+  t.regex(await textWith(page.locator(".article mark.cited"), "bees"), /stung by the 12 bees\.$/);
+  t.true((await page.locator(".summary .flagged").allTextContents()).includes("40"));
 });

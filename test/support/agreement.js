@@ -1,4 +1,9 @@
 import { readFileSync } from "node:fs";
+import { readersOf } from "../../dist/analysis/steps/cite.js";
+import { readClaim } from "../../dist/support/cite/reading.js";
+import { Passages } from "../../dist/support/passages.js";
+import { claimsOf } from "../../dist/text/claims.js";
+import { splitText } from "../../dist/text/source.js";
 import { fixture } from "./tiny.js";
 
 export function reference(name) {
@@ -56,4 +61,24 @@ export async function recordFor(scope, { detail, prefix, temperature, steps, ...
   record = await scope.explain(record, { ...options, methods: ["occlusion", "attention"], decisions: "all" });
   for (const { evaluation } of record.decisions) if (evaluation) evaluation.occlusion = evaluation.reference;
   return record;
+}
+
+/** Holds what `cite` reads of the "tiny" or the "real" models to transformers. */
+export async function agreesOnClaims(t, scope, which, tolerance) {
+  for (const { premise, claim, judgement, tokens } of reference("claims.jsonl").filter(
+    ({ models }) => models === which,
+  )) {
+    const passages = new Passages(splitText(premise, true));
+    const found = await scope.call({ cite: true }, { id: "claim" }, async (context) =>
+      readClaim(claimsOf(claim)[0], passages, await readersOf(context)),
+    );
+    near(t, found.judgements[0], judgement, tolerance);
+    for (const [name, values] of Object.entries(tokens))
+      near(
+        t,
+        found.tokens.map((token) => token[name]),
+        values,
+        tolerance,
+      );
+  }
 }

@@ -6,6 +6,7 @@ export const fixture = (path) => fileURLToPath(new URL(`../fixtures/${path}`, im
 export const TINY = { model: fixture("tiny/summarizer"), lm: fixture("tiny/lm") };
 /** The summarizer's. The others have one more entry, for <mask>. */
 export const VOCABULARY = 588;
+export const JUDGE = fixture("tiny/judge");
 export const OTHER = fixture("tiny/other");
 
 /** `npm run test:stand-in` and `check:cuda` set the device. One thread, since test files run side by side. */

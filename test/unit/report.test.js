@@ -42,7 +42,7 @@ test("evidence has whole words, whose scores are their tokens' sums", (t) => {
     [0, 2],
     [2, 4],
   ]);
-  t.is(unread, "iered on.");
+  t.is(unread.text, "iered on.");
   t.deepEqual(decisions[0].methods[0].scores, [2.5, 0.25, null, null]);
 });
 

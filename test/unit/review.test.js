@@ -48,7 +48,13 @@ test("each span has its reason, its sentence and the model's other choice", (t) 
   });
   t.is(Kenyan.reason, "The source has only “Kenya”.");
   t.is(Mombasa.reason, "It occurs only in the part of the source that the model did not read.");
-  t.deepEqual(Mombasa.evidence, { sentence: 2, text: "It sails from Mombasa." });
+  t.deepEqual(Mombasa.evidence, {
+    sentence: 2,
+    start: 88,
+    end: 110,
+    text: "It sails from Mombasa.",
+    unread: true,
+  });
   t.is(seats.evidence.sentence, 1); // P_sent favours the first, which lacks the word
   t.is(Friday.instead.decision, 12);
   t.is(byText({ ...ferry, summary: { ...ferry.summary, generated: true } }).Jane.summary, "generated");
@@ -170,4 +176,41 @@ test("the command prints every span or the riskiest, and fails above a threshold
   });
   t.is(torn.status, 1);
   t.is((await sumscope(["review", path, "--fail-above", "50"])).status, 2);
+});
+
+test("the evidence is the sentence that matches the rest of the clause", (t) => {
+  const sentences = [
+    "The council shut the library|.",
+    "That will save £240,000 a year|.",
+    "A petition had 3,400 names|.",
+    "Its 12 staff keep their jobs|.",
+  ];
+  const found = byText(
+    invent({
+      id: "a",
+      sentences,
+      summary: "The council shut the library, saving £420,000 a year. Its 3,400 staff keep their jobs|.",
+    }),
+  );
+  t.deepEqual([found["420,000"].evidence.sentence, found["3,400"].evidence.sentence], [1, 3]);
+});
+
+test("markup is not prose, and a span has its place in the summary as it was given", (t) => {
+  const given = "## Key Points\n\n1. **Savings:** It saves £240k\n2. Tesco buys it";
+  const record = invent({ id: "a", sentences: ["It saves £240,000|."], summary: given.replace(/\s+/g, " ") });
+  const spans = review({ ...record, summary: { ...record.summary, given } }).sort(
+    (a, b) => a.start - b.start,
+  );
+  t.deepEqual(
+    spans.map(({ text, presence }) => `${text} ${presence}`),
+    ["saves exact", "240k exact", "Tesco absent", "buys absent"],
+  );
+  for (const span of spans) t.is(given.slice(span.given.start, span.given.end), span.text);
+});
+
+test("an empty list says what the check cannot see", (t) => {
+  t.regex(
+    renderReview([], { spans: 3, summaries: 1 }, { colour: false, width: 500 }),
+    /^None stands out.*cannot see a negation/,
+  );
 });

@@ -11,7 +11,7 @@ test("each whole word has its mode's mark beneath it, and the legend has the sha
   const text = render([
     { text: "A", mode: "LM" },
     { text: " Bur", mode: "LM" },
-    { text: "berry", mode: "PT" },
+    { text: "berry", mode: "PT", probability: { full: 0.9, empty: 0.02, lm: 0.8 } },
     { text: " 北京", hard: true },
   ]);
   t.true(text.includes("  A Burberry 北京\n  . PPPPPPPP ####\n"));
@@ -75,7 +75,10 @@ test("lines fit the width", (t) => {
 
 test("a summary keeps its lines and their indentation, and a chat model's FT has its caveat", (t) => {
   const tokens = ["**", "Rain", "**", ":", "\n\n", "-", " It", " fell", ".\n", " ", " -", " Hard"];
-  const text = render(tokens.with(4, { text: "\n\n", mode: "FT" }), { chat: true });
+  const text = render(
+    tokens.with(4, { text: "\n\n", mode: "FT", probability: { full: 0.9, empty: 0.8, lm: 0.01 } }),
+    { chat: true },
+  );
   t.true(text.includes("  **Rain**:\n  =========\n\n  - It fell.\n  = == =====\n    - Hard\n    = ====\n"));
   t.regex(text, /FT +“↵”[^]*as\s+much\s+style\s+as\s+memory/);
 });

@@ -1,11 +1,11 @@
 import type { Checkpoint } from "../../checkpoints/checkpoint.js";
 import type { Tempering } from "../../engine/addon.js";
 import { type Call, Meter } from "../../engine/meter.js";
-import type { Model } from "../../engine/model.js";
 import type { Frame } from "../../engine/scorer.js";
 import type { Costs, Settings } from "../../record.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
-import { type Checkpoints, distinct, type Roles } from "../checkpoints.js";
+import { type Checkpoints, distinct } from "../checkpoints.js";
+import type { Models } from "../models.js";
 import type { Observers, Warning } from "../options.js";
 
 /** What every step of one document's analysis works with. */
@@ -16,7 +16,7 @@ export class Context {
   constructor(
     readonly id: string,
     readonly checkpoints: Checkpoints,
-    readonly models: Roles<Model>,
+    readonly models: Models,
     readonly settings: Settings,
     private readonly call: Call,
     private readonly observers: Pick<Observers, "onProgress" | "onWarning">,

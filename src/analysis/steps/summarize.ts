@@ -2,6 +2,7 @@ import { idsOf } from "../../ablation/partial.js";
 import { type Frame, framed } from "../../engine/scorer.js";
 import { SumscopeError } from "../../errors.js";
 import type { Source, SummaryRecord, Token } from "../../record.js";
+import { claimsOf } from "../../text/claims.js";
 import { clean, cleanLines } from "../../text/source.js";
 import { distinct } from "../checkpoints.js";
 import { type Intake, reject } from "../intake.js";
@@ -68,6 +69,18 @@ export async function generate(context: Context, source: Source, frame: Frame): 
     ...context.tokenizer.decode(ids.slice(first, end)),
     slots: same ? slots.slice(first, end) : undefined,
   });
+}
+
+/** The summary as it was supplied, if its lines mark headings or a list, which cleaning has run together. */
+export function withMarkup({ summary = "", earlier }: Intake, text: string): { given?: string } {
+  const given = earlier?.summary.given ?? summary;
+  if (!given.includes("\n") || given === text || clean(given) !== clean(text)) return {};
+  const [found, cleaned] = [given, text].map((form) =>
+    claimsOf(form)
+      .map((claim) => claim.text)
+      .join("\n"),
+  );
+  return found === cleaned ? {} : { given };
 }
 
 /** Whether a stored summary is still what the model writes. It is kept either way. */

@@ -1,17 +1,22 @@
 /** What a report keeps of a document that it embeds: the article in whole words, and what lights them up. */
-import type { Curves, Decision, Source, SummaryRecord } from "../../record.js";
+import type { CitedSentence, Curves, Decision, Source, SummaryRecord } from "../../record.js";
 import type { ReviewedSpan } from "../../support/review.js";
+import { worthChecking } from "../../support/shortlist.js";
+import type { Span } from "../../text/span.js";
 import { sumToWords, type Word, wordsOf } from "../../text/words.js";
 
 export interface Evidence {
   words: string[];
   /** Each sentence's first word, and one past its last. */
   sentences: [number, number][];
+  /** Each sentence's place in the source, which citations point into. */
+  places: Span[];
   tokensRead: number;
   /** The end of the article, which the model did not read. */
-  unread: string;
+  unread: Span & { text: string };
   decisions: DecisionEvidence[];
   toCheck: ReviewedSpan[];
+  cited?: CitedSentence[];
 }
 
 export interface DecisionEvidence extends Pick<Decision, "id" | "probability" | "top" | "pair" | "foil"> {
@@ -29,17 +34,21 @@ export interface MethodEvidence {
   curves?: Curves;
 }
 
-const TO_CHECK = { most: 5, leastRisk: 0.1 };
-
-export function evidenceOf({ settings, source, decisions }: SummaryRecord, spans: ReviewedSpan[]): Evidence {
+export function evidenceOf(
+  { settings, source, summary, decisions }: SummaryRecord,
+  spans: ReviewedSpan[],
+): Evidence {
   const words = wordsOf(source.text, source.tokens);
   const ends = words.map((word) => word.end);
+  const readTo = source.truncated ? ends.at(-1)! : source.text.length;
   return {
     words: ends.map((end, i) => source.text.slice(ends[i - 1] ?? 0, end)),
     sentences: sentencesOver(words, source),
     tokensRead: source.tokens.length,
-    unread: source.truncated ? source.text.slice(ends.at(-1)) : "",
-    toCheck: spans.slice(0, TO_CHECK.most).filter(({ risk }) => risk >= TO_CHECK.leastRisk),
+    places: source.sentences.map(({ start, end }) => ({ start, end })),
+    unread: { start: readTo, end: source.text.length, text: source.text.slice(readTo) },
+    toCheck: spans.filter(worthChecking),
+    cited: summary.sentences,
     decisions: decisions.map((decision) => {
       const { id, probability, top, pair, foil, sentences } = decision;
       return {

@@ -2,29 +2,9 @@
 import type { JSX } from "preact";
 import type { Decision, Mode } from "../../record.js";
 import { MODE_COLOURS } from "../figures/palette.js";
+import { MODE_GUIDE } from "../wording.js";
 
-export const MODE_GUIDE: Record<Mode, { name: string; meaning: string }> = {
-  CTX: {
-    name: "From the article",
-    meaning: "The token needs the article: without it, the models predict something else.",
-  },
-  LM: {
-    name: "From the language",
-    meaning: "The token follows from the summary so far: both models predict it without the article.",
-  },
-  PT: {
-    name: "From pre-training",
-    meaning: "Without the article, only the language model predicts it, so it may be remembered text.",
-  },
-  FT: {
-    name: "From fine-tuning",
-    meaning: "Without the article, only the summarizer predicts it: a habit of its training summaries.",
-  },
-  OTHER: {
-    name: "In between",
-    meaning: "The token lies between the regions, so no single origin stands out.",
-  },
-};
+export { MODE_GUIDE };
 
 export const MODE_ORDER = Object.keys(MODE_GUIDE) as Mode[];
 

@@ -2,7 +2,7 @@
 import * as Plot from "@observablehq/plot";
 import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { standInNote } from "../tables/statistics.js";
+import { standInNote } from "../wording.js";
 import { labelOf, whole } from "./characters.js";
 import type { Point, Run } from "./data.js";
 import { count } from "./format.js";

@@ -12,6 +12,10 @@ export interface Route {
   method?: string;
   /** `word` adds up the scores of all the tokens in the decision's word. */
   sum?: string;
+  /** Lights the citations of this sentence of the summary. */
+  sentence?: string;
+  /** Lights the evidence for the words to check that start at this offset of the summary. */
+  check?: string;
 }
 
 export function useRoute(): Route {

@@ -1,6 +1,6 @@
 import type { Settings } from "../../record.js";
 import type { Bigrams } from "../../studies/bigrams.js";
-import { standInNote } from "./statistics.js";
+import { standInNote } from "../wording.js";
 import { count, fixed, type Table, withToken } from "./table.js";
 
 const SHOWN = 20;

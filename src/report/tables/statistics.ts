@@ -1,6 +1,7 @@
 import type { Settings } from "../../record.js";
 import type { BiasCase, Guess } from "../../studies/cases.js";
 import type { Rate, Statistics } from "../../studies/statistics.js";
+import { KNOWN, standInNote, tokenName } from "../wording.js";
 import { count, fixed, percent, type Table, withToken } from "./table.js";
 
 const TOP_TAGS = 3;
@@ -13,25 +14,9 @@ export function statisticsTables(statistics: Statistics, settings: Settings): Ta
     regionTable(statistics, caveat),
     quartileTable(statistics),
     rateTable(statistics),
-    caseTable(
-      "PT cases: the language model knows the token, and the summarizer without a source does not",
-      PT,
-    ),
-    caseTable(
-      "FT cases: the summarizer without a source knows the token, and the language model does not",
-      FT,
-    ),
+    caseTable(`PT cases. ${KNOWN.PT}`, PT),
+    caseTable(`FT cases. ${KNOWN.FT}`, FT),
   ];
-}
-
-export function standInNote({ lm, model, chat }: Settings): string {
-  const ancestry =
-    lm.revision === model.revision
-      ? `PT and FT compare ${model.name} with itself, continuing the summary with no prompt. To learn what ` +
-        "fine-tuning taught it, give --lm the model that it was fine-tuned from."
-      : `PT and FT compare with ${lm.name}. They speak of what training taught ${model.name} only if it was ` +
-        "fine-tuned from that model; otherwise that is a stand-in, and --lm names a better one.";
-  return chat ? `${ancestry} In a chat model, FT is as much style as memory.` : ancestry;
 }
 
 function regionTable({ regions, decisions, documents }: Statistics, caveat: string): Table {
@@ -86,7 +71,7 @@ function rateTable({ hard, fusion, agreement }: Statistics): Table {
 
 function caseTable(title: string, cases: BiasCase[]): Table {
   const models = ["LM∅", "S∅", ...(cases.at(0)?.top.other ? ["S∅X"] : []), "S_full"];
-  const cell = ({ probability, text }: Guess): string => `${fixed(probability)} ${text.trim() || "(blank)"}`;
+  const cell = ({ probability, text }: Guess): string => `${fixed(probability)} ${tokenName(text)}`;
   return {
     title,
     head: ["prefix [token]", "context", ...models],
@@ -98,7 +83,9 @@ function caseTable(title: string, cases: BiasCase[]): Table {
     ]),
     origins: cases.map(({ id, decision }) => `document ${id}, decision ${decision}`),
     notes: [
-      cases.length > 0 ? "The most confident, one for each bigram, with each model's top token." : "None.",
+      cases.length > 0
+        ? "The most confident, one for each bigram, with each model's top token. Under S_full that is the token itself."
+        : "None has a probability of 0.5.",
     ],
   };
 }

@@ -1,6 +1,8 @@
 /** For the words that depend on the source: the sentence behind them, and a method's top words in it. */
+import { raisesToken } from "../../ablation/findings.js";
 import { ranking, spanScores } from "../../attribution/scores.js";
 import type { Decision, SummaryRecord } from "../../record.js";
+import { splitSentences } from "../../text/sentences.js";
 import { tagsOf } from "../../text/tags.js";
 import { sumToWords, type Word, wordsOf } from "../../text/words.js";
 import { heading, paint, quoted, type Style } from "./paint.js";
@@ -28,12 +30,39 @@ export function renderEvidence(record: SummaryRecord, words: Word[], style: Styl
 
 function byProbing(record: SummaryRecord, words: Word[], style: Style): string[] {
   const { source, summary } = record;
-  const scoresOf = ({ mode, sentences }: Decision): number[] | undefined =>
-    mode === "CTX" ? sentences.map((p) => Math.log(p + 1e-30)) : undefined;
   const tags = tagsOf(record);
   const content = new Set(record.decisions.filter((_, i) => !FUNCTION_TAGS.has(tags[i])));
+  const dependent = ({ tokens }: Word): Decision[] =>
+    record.decisions.slice(...tokens).filter(({ mode }) => mode === "CTX");
+  const raises = (sentence: number, decisions: Decision[]): boolean =>
+    raisesToken(
+      together(decisions, ({ sentences }) => sentences[sentence]),
+      together(decisions, ({ probability }) => probability.empty),
+    );
+
+  // A sentence is no evidence for a word that it does not raise, however the word's neighbours fare.
+  const scores = new Map<Decision, number[]>();
+  const unraised: string[] = [];
+  for (const word of words) {
+    const decisions = dependent(word);
+    const raising = source.sentences.map((_, sentence) => raises(sentence, decisions));
+    if (raising.includes(true)) {
+      for (const decision of decisions)
+        scores.set(
+          decision,
+          decision.sentences.map((p, i) => (raising[i] ? Math.log(p) : -Infinity)),
+        );
+    } else if (decisions.some((decision) => content.has(decision))) {
+      unraised.push(quoted(summary.text.slice(word.start, word.end)));
+    }
+  }
   // P_sent saturates, so a word that several sentences would give stays with the words before it.
-  const all = passagesOf(record, words, scoresOf, { slack: 0.1, gap: 2 });
+  const isPassable = (word: Word): boolean => dependent(word).length === 0;
+  const all = passagesOf(record, words, (decision) => scores.get(decision), {
+    slack: 0.1,
+    gap: 2,
+    isPassable,
+  });
   const telling = all.filter(({ decisions }) => decisions.some((decision) => content.has(decision)));
   const passages = telling.length > 0 ? telling : all;
 
@@ -48,8 +77,20 @@ function byProbing(record: SummaryRecord, words: Word[], style: Style): string[]
     const { start, end } = source.sentences[sentence];
     return renderClaim(claims.join(", "), sentence, source.text.slice(start, end), style);
   });
+  if (unraised.length > 0)
+    lines.push(
+      ...wrap(
+        `No one sentence makes these likelier than no article does: ${unraised.join(", ")}`,
+        style.width - 2,
+      ).map((line) => `  ${line}`),
+    );
   const key = "the best sentence, and the tokens' mean probability given it alone";
   return lines.length > 0 ? [heading("Evidence", style, key), ...lines] : [];
+}
+
+/** The probability of all these tokens. */
+function together(decisions: Decision[], probabilityOf: (decision: Decision) => number): number {
+  return decisions.reduce((product, decision) => product * probabilityOf(decision), 1);
 }
 
 function byMethod(record: SummaryRecord, words: Word[], method: string, style: Style): string[] {
@@ -90,13 +131,17 @@ function byMethod(record: SummaryRecord, words: Word[], method: string, style: S
 
 /**
  * A word joins the passage before it if that passage's sentence scores within `slack` of its own best, and at
- * most `gap` words without scores lie between.
+ * most `gap` words without scores lie between, each of them passable. No passage runs past the end of a summary's sentence.
  */
 function passagesOf(
   record: SummaryRecord,
   words: Word[],
   scoresOf: (decision: Decision) => number[] | undefined,
-  { slack, gap }: { slack: number; gap: number },
+  {
+    slack,
+    gap,
+    isPassable = () => true,
+  }: { slack: number; gap: number; isPassable?: (word: Word) => boolean },
 ): Passage[] {
   const totalsOf = (decisions: Decision[]): number[] =>
     record.source.sentences.map((_, i) =>
@@ -104,8 +149,12 @@ function passagesOf(
     );
   const passages: Passage[] = [];
   let previous = -Infinity;
-  words.forEach(({ start, end, tokens }, index) => {
+  const openings = splitSentences(record.summary.text).map(({ start }) => start);
+  words.forEach((word, index) => {
+    const { start, end, tokens } = word;
     const decisions = record.decisions.slice(...tokens).filter(scoresOf);
+    const opens = openings.some((opening) => start <= opening && opening < end);
+    if (opens || (decisions.length === 0 && !isPassable(word))) previous = -Infinity;
     if (decisions.length === 0) return;
 
     const totals = totalsOf(decisions);

@@ -1,24 +1,36 @@
 /** One record for a person to read: the summary by mode as in the paper's Table 8, then the evidence. */
+import { knownBy } from "../../ablation/findings.js";
 import type { Decision, SummaryRecord } from "../../record.js";
+import { review, type ReviewedSpan } from "../../support/review.js";
+import { worthChecking } from "../../support/shortlist.js";
 import { type Word, wordsOf } from "../../text/words.js";
-import { standInNote } from "../tables/statistics.js";
+import { alternativeOf, blindSpot, probability, standInNote } from "../wording.js";
+import { renderSentences } from "./cite.js";
 import { renderEvidence } from "./evidence.js";
 import { renderFusion } from "./fusion.js";
-import { heading, type Kind, kindOf, KINDS, paint, quoted, type Style } from "./paint.js";
-import { renderSummary } from "./summary.js";
+import { guessed, heading, type Kind, kindOf, KINDS, paint, quoted, type Style } from "./paint.js";
+import { FLAG, renderSummary } from "./summary.js";
 import { renderTables, wrap } from "./table.js";
 
 export function renderExplanation(record: SummaryRecord, style: Style): string {
   const { id, source, summary, decisions } = record;
   const words = wordsOf(summary.text, decisions);
+  const flags = review(record).filter(worthChecking);
   const facts = [
     `${summary.generated ? "generated" : "supplied"} summary of ${decisions.length} tokens`,
     `${source.truncated ? "the first " : ""}${source.tokens.length} source tokens`,
   ];
   const sections = [
     [heading(id, style, facts.join("; "))],
-    renderSummary(record, words, style),
+    renderSummary(record, words, flags, style),
     renderLegend(decisions, style),
+    summary.sentences
+      ? [
+          heading("Citations", style, `${FLAG} marks the words to check`),
+          ...renderSentences(summary.sentences, style),
+        ]
+      : renderFlags(record, flags, style),
+    renderLowered(record, words, style),
     renderMemorized(record, words, style),
     renderSecondChoices(record, words, style),
     ...renderEvidence(record, words, style),
@@ -38,6 +50,36 @@ function renderLegend(decisions: Decision[], style: Style): string[] {
   });
 }
 
+function renderFlags({ settings }: SummaryRecord, flags: ReviewedSpan[], style: Style): string[] {
+  const indented = (text: string, by: number): string[] =>
+    wrap(text, style.width - by).map((line, i) => " ".repeat(i === 0 ? 2 : by) + line);
+  const lines = flags.flatMap((span) =>
+    indented(`${span.risk.toFixed(2)} ${quoted(span.text)} ${span.reason} ${alternativeOf(span)}`, 7),
+  );
+  return [
+    heading(
+      "Words to check",
+      style,
+      flags.length > 0 ? `marked ${FLAG}, with the risk that each is unsupported` : "none stands out",
+    ),
+    ...lines,
+    ...indented(blindSpot(settings), 2).map((line) => paint(line, "dim", style)),
+  ];
+}
+
+/** These depend on the article too, which a reader would otherwise take for support. */
+function renderLowered(record: SummaryRecord, words: Word[], style: Style): string[] {
+  const cases = record.decisions.flatMap(({ mode, probability: { full, empty } }, index) => {
+    if (mode !== "CTX" || full >= empty) return [];
+    return (
+      nameOf(index, record, words) +
+      (empty < 0.005 ? "" : ` (${probability(full)}, from ${probability(empty)})`)
+    );
+  });
+  const lines = wrap(cases.join(", "), style.width - 2).map((line) => `  ${line}`);
+  return cases.length > 0 ? [heading("Less likely with the article than without", style), ...lines] : [];
+}
+
 /** A token by name, and by its word if it is only a piece of one. */
 function nameOf(index: number, { summary, decisions }: SummaryRecord, words: Word[]): string {
   const { start, end, tokens } = words.find(({ tokens }) => index < tokens[1])!;
@@ -45,21 +87,22 @@ function nameOf(index: number, { summary, decisions }: SummaryRecord, words: Wor
   return tokens[1] - tokens[0] === 1 ? word : `${quoted(decisions[index].text)} in ${word}`;
 }
 
-/** The PT and FT decisions, with what each configuration would say, as in the paper's Table 3. */
+/** The PT and FT tokens that a model predicts with no article, with what each configuration would say, as in the paper's Table 3. */
 function renderMemorized(record: SummaryRecord, words: Word[], style: Style): string[] {
-  const rows = record.decisions.flatMap(({ mode, top }, index) => {
+  const rows = record.decisions.flatMap((decision, index) => {
+    const { mode, top } = decision;
     const choices = [top.lm, top.empty, top.full].map(
-      ([{ probability, text }]) => `${probability.toFixed(2)} ${quoted(text)}`,
+      ([{ probability, text }]) => `${probability.toFixed(2)} ${guessed(text)}`,
     );
-    return mode === "PT" || mode === "FT" ? [[mode, nameOf(index, record, words), ...choices]] : [];
+    return knownBy(decision) ? [[mode, nameOf(index, record, words), ...choices]] : [];
   });
   if (rows.length === 0) return [];
   const head = ["", "token", "language model", "without the article", "with it"];
   const [, ...table] = renderTables([{ title: "", head, align: "lllll", rows }]).split("\n");
-  const caveat = wrap(standInNote(record.settings) ?? "", style.width - 2).map(
+  const caveat = wrap(standInNote(record.settings), style.width - 2).map(
     (line) => `  ${paint(line, "dim", style)}`,
   );
-  return [heading("From training data", style, "each model's first choice"), ...table, ...caveat];
+  return [heading("Predicted with no article", style, "each model's first choice"), ...table, ...caveat];
 }
 
 function renderSecondChoices(record: SummaryRecord, words: Word[], style: Style): string[] {
@@ -72,7 +115,7 @@ function renderSecondChoices(record: SummaryRecord, words: Word[], style: Style)
         },
       },
       index,
-    ) => (first.id === id ? [] : `${nameOf(index, record, words)} (over ${quoted(first.text)})`),
+    ) => (first.id === id ? [] : `${nameOf(index, record, words)} (over ${guessed(first.text)})`),
   );
   const lines = wrap(cases.join(", "), style.width - 2).map((line) => `  ${line}`);
   return cases.length > 0 ? [heading("Not the model's first choice", style), ...lines] : [];

@@ -1,7 +1,8 @@
 /** How the kinds of decision look in a terminal. Each has a mark, so that colour is never needed. */
 import picocolors from "picocolors";
-import type { Decision } from "../../record.js";
+import type { Decision, Mode } from "../../record.js";
 import { printable, visible } from "../../text/printable.js";
+import { HARD, MODE_GUIDE, tokenName } from "../wording.js";
 
 export interface Style {
   colour: boolean;
@@ -9,13 +10,15 @@ export interface Style {
   width: number;
 }
 
+const meaningOf = (mode: Mode): string => MODE_GUIDE[mode].name.toLowerCase();
+
 export const KINDS = {
-  LM: { mark: ".", colour: "reset", meaning: "any language model would say it" },
-  CTX: { mark: "=", colour: "blue", meaning: "read from the article" },
-  "CTX-Hd": { mark: "#", colour: "cyan", meaning: "needs the article, and no one sentence is enough" },
-  PT: { mark: "P", colour: "magenta", meaning: "known from pre-training" },
-  FT: { mark: "F", colour: "yellow", meaning: "learnt from the training summaries" },
-  OTHER: { mark: "?", colour: "gray", meaning: "between these" },
+  LM: { mark: ".", colour: "reset", meaning: meaningOf("LM") },
+  CTX: { mark: "=", colour: "blue", meaning: meaningOf("CTX") },
+  "CTX-Hd": { mark: "#", colour: "cyan", meaning: `${meaningOf("CTX")}, and ${HARD}` },
+  PT: { mark: "P", colour: "magenta", meaning: meaningOf("PT") },
+  FT: { mark: "F", colour: "yellow", meaning: meaningOf("FT") },
+  OTHER: { mark: "?", colour: "gray", meaning: meaningOf("OTHER") },
 } as const;
 
 export type Kind = keyof typeof KINDS;
@@ -24,8 +27,10 @@ export function kindOf({ mode, hard }: Decision): Kind {
   return hard ? "CTX-Hd" : mode;
 }
 
-export function paint(text: string, look: Kind | "bold" | "dim", { colour }: Style): string {
-  return picocolors.createColors(colour)[look === "bold" || look === "dim" ? look : KINDS[look].colour](text);
+export function paint(text: string, look: Kind | "bold" | "dim" | "red", { colour }: Style): string {
+  return picocolors
+    .createColors(colour)
+    [look === "bold" || look === "dim" || look === "red" ? look : KINDS[look].colour](text);
 }
 
 export function heading(title: string, style: Style, key?: string): string {
@@ -34,4 +39,9 @@ export function heading(title: string, style: Style, key?: string): string {
 
 export function quoted(text: string): string {
   return `“${printable(visible(text))}”`;
+}
+
+/** One of a model's guesses, which may be a control token. */
+export function guessed(text: string): string {
+  return tokenName(text) === visible(text) ? quoted(text) : tokenName(text);
 }

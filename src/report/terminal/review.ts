@@ -1,7 +1,8 @@
+import type { Settings } from "../../record.js";
 import type { Finding } from "../../support/shortlist.js";
 import { printable } from "../../text/printable.js";
-import { alternativeOf } from "../alternative.js";
 import { count } from "../tables/table.js";
+import { alternativeOf, blindSpot, evidenceLabel, RISK_NOTE } from "../wording.js";
 import { paint, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
@@ -10,16 +11,17 @@ const LABEL = 10;
 
 export function renderReview(
   findings: Finding[],
-  totals: { spans: number; summaries: number },
+  totals: { spans: number; summaries: number; judge?: Settings["judge"] },
   style: Style,
 ): string {
+  const all = `${count(totals.spans, "span")} in ${count(totals.summaries, "summary", "summaries")}`;
   const footer =
-    `The ${count(findings.length)} riskiest of ${count(totals.spans, "span")} in ` +
-    `${count(totals.summaries, "summary", "summaries")}. A risk is the estimated chance that a span is ` +
-    "unsupported and false. It says what to check, and is no verdict.";
+    findings.length > 0
+      ? `The ${count(findings.length)} riskiest of ${all}. ${RISK_NOTE}`
+      : `None stands out, of ${all}.`;
   return [
     ...findings.map((finding) => renderFinding(finding, style)),
-    wrap(footer, style.width).join("\n"),
+    wrap(`${footer} ${blindSpot(totals)}`, style.width).join("\n"),
   ].join("\n\n");
 }
 
@@ -37,7 +39,7 @@ function renderFinding({ span, summary }: Finding, style: Style): string {
       paint(printable(`(${span.kind}, in the ${span.summary} summary of ${span.id})`), "dim", style),
     field("summary", context),
     field("why", span.reason),
-    field("closest", `${evidence.text} (sentence ${evidence.sentence + 1})`),
+    field("closest", `${evidence.text} (${evidenceLabel(span)})`),
     field("instead", alternativeOf(span)),
   ].join("\n");
 }

@@ -2,22 +2,32 @@
 import stringWidth from "string-width";
 import type { Decision, SummaryRecord } from "../../record.js";
 import { printable } from "../../text/printable.js";
+import { overlaps, type Span } from "../../text/span.js";
 import type { Word } from "../../text/words.js";
 import { type Kind, kindOf, KINDS, paint, type Style } from "./paint.js";
+
+/** Stands beneath a word to check. */
+export const FLAG = "^";
 
 interface Piece {
   text: string;
   kind: Kind;
+  flagged: boolean;
 }
 
-export function renderSummary(record: SummaryRecord, words: Word[], style: Style): string[] {
+export function renderSummary(record: SummaryRecord, words: Word[], flags: Span[], style: Style): string[] {
   const marks = ({ text, kind }: Piece): string =>
     text.replace(/\S+/g, (word) => KINDS[kind].mark.repeat(stringWidth(word)));
-  return paragraphsOf(record, words).flatMap((paragraph) => {
+  const flag = ({ text, flagged }: Piece): string =>
+    text.replace(/\S+/g, (word) => (flagged ? FLAG : " ").repeat(stringWidth(word)));
+  return paragraphsOf(record, words, flags).flatMap((paragraph) => {
     if (paragraph.every(({ text }) => !text.trim())) return "";
     return wrapped(paragraph, style.width - 2).flatMap((line) => [
       `  ${line.map(({ text, kind }) => paint(text, kind, style)).join("")}`,
       `  ${line.map((piece) => paint(marks(piece), piece.kind, style)).join("")}`,
+      ...(line.some(({ flagged }) => flagged)
+        ? [`  ${paint(line.map(flag).join("").trimEnd(), "red", style)}`]
+        : []),
     ]);
   });
 }
@@ -28,14 +38,15 @@ function kindOfWord(decisions: Decision[]): Kind {
 }
 
 /** The words between the summary's own line breaks. */
-function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[]): Piece[][] {
+function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[], flags: Span[]): Piece[][] {
   const paragraphs: Piece[][] = [[]];
   for (const { start, end, tokens } of words) {
     const kind = kindOfWord(decisions.slice(...tokens));
+    const flagged = flags.some((flag) => overlaps(flag, { start, end }));
     const word = summary.text.slice(start, end);
     (start === 0 ? word.trimStart() : word).split("\n").forEach((text, i) => {
       if (i > 0) paragraphs.push([]);
-      if (text) paragraphs.at(-1)!.push({ text: printable(text), kind });
+      if (text) paragraphs.at(-1)!.push({ text: printable(text), kind, flagged });
     });
   }
   return paragraphs;

@@ -1,12 +1,13 @@
 /** The paper's Table 3: tokens that one model knew without the article, and the other did not. */
 import type { JSX } from "preact";
+import { KNOWN } from "../../wording.js";
 import type { Run } from "../data.js";
-import { candidate, probability } from "../format.js";
-import { CONFIGURATIONS, MODE_GUIDE } from "../modes.js";
+import { tokenName, probability } from "../format.js";
+import { CONFIGURATIONS } from "../modes.js";
 import { Ancestry, InContext, Section } from "../parts.js";
 import { href, pointRoute } from "../route.js";
 
-const TITLES = { PT: "Known from pre-training (PT)", FT: "Known from fine-tuning (FT)" };
+const TITLES = { PT: "Predicted by the language model (PT)", FT: "Predicted by the summarizer alone (FT)" };
 
 export function Cases({ run, mode }: { run: Run; mode: "PT" | "FT" }): JSX.Element {
   const cases = run.statistics.cases[mode];
@@ -14,8 +15,10 @@ export function Cases({ run, mode }: { run: Run; mode: "PT" | "FT" }): JSX.Eleme
   return (
     <Section title={TITLES[mode]}>
       <p class="muted">
-        {MODE_GUIDE[mode].meaning}{" "}
-        {cases.length > 0 ? "These are the surest cases." : "This run has no such case."}
+        {KNOWN[mode]}.{" "}
+        {cases.length > 0
+          ? "These are the surest cases, and the last column is the token itself."
+          : "This run has no such case with a probability of 0.5."}
       </p>
       {cases.length > 0 && <Ancestry run={run} />}
       {cases.length > 0 && (
@@ -47,7 +50,7 @@ export function Cases({ run, mode }: { run: Run; mode: "PT" | "FT" }): JSX.Eleme
                     </td>
                     {columns.map(([key]) => (
                       <td class="guess">
-                        <bdi class="candidate">{candidate(top[key]!.text)}</bdi>{" "}
+                        <bdi class="candidate">{tokenName(top[key]!.text)}</bdi>{" "}
                         <span class="muted">{probability(top[key]!.probability)}</span>
                       </td>
                     ))}

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Run } from "../data.js";
 import { Missing, Section } from "../parts.js";
-import { RISK_NOTE, WordsToCheck } from "../review.js";
+import { WordsToCheck } from "../review.js";
 import { Cases } from "./cases.js";
 import { Changes } from "./changes.js";
 import { Methods } from "./methods.js";
@@ -22,7 +22,6 @@ export function CorpusView({ run, runs }: { run: Run; runs: Run[] }): JSX.Elemen
       <Cases run={run} mode="PT" />
       <Cases run={run} mode="FT" />
       <Section title="Words to check">
-        <p class="muted">{RISK_NOTE}</p>
         <WordsToCheck run={run} spans={run.riskiest} apart />
       </Section>
       {runs.length === 1 && (

@@ -1,8 +1,9 @@
 /** The article, a sentence to a row, lit up for one decision. */
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { overlaps, type Span } from "../../../text/span.js";
 import type { DecisionEvidence, Evidence, MethodEvidence } from "../../html/evidence.js";
-import { candidate, count, probability, score } from "../format.js";
+import { tokenName, count, probability, score } from "../format.js";
 import { Bar } from "../parts.js";
 
 type Scores = (number | null)[];
@@ -12,17 +13,21 @@ interface Props {
   decision?: DecisionEvidence;
   /** One for each word. Without them, whole sentences light up by P_sent. */
   scores?: Scores;
+  /** Places in the source to mark. With `onlyCited`, nothing else is lit. */
+  cited: Span[];
+  onlyCited: boolean;
 }
 
 function largest(scores: Scores): number {
   return scores.reduce<number>((most, value) => Math.max(most, Math.abs(value ?? 0)), 0);
 }
 
-export function Article({ evidence, decision, scores }: Props): JSX.Element {
-  const { words, sentences, unread } = evidence;
+export function Article({ evidence, decision, cited, onlyCited, ...given }: Props): JSX.Element {
+  const { words, sentences, places, unread } = evidence;
+  const scores = onlyCited ? undefined : given.scores;
   const scale = largest(scores ?? []);
   const pane = useRef<HTMLDivElement>(null);
-  useEffect(() => reveal(pane.current!), [decision, scores]);
+  useEffect(() => reveal(pane.current!, onlyCited), [decision, scores, onlyCited, cited[0]]);
 
   function word(text: string, index: number): JSX.Element {
     const value = scores?.[index];
@@ -49,11 +54,12 @@ export function Article({ evidence, decision, scores }: Props): JSX.Element {
           // Any sentence "gives" a token that the model would write with none, so only the gain is lit.
           const gain = Math.max(0, alone - (decision?.probability.empty ?? 0));
           const weight = scores ? Math.max(...scores.slice(first, end).map((value) => value ?? 0)) : alone;
+          const isCited = cited.some((span) => overlaps(span, places[i]));
           const paired = decision?.pair?.fused && decision.pair.sentences.includes(i);
           return (
             <li
-              class={paired ? "paired" : undefined}
-              style={{ "--gain": (scores ? 0 : gain).toFixed(3) }}
+              class={[paired && "paired", isCited && "cited"].filter(Boolean).join(" ")}
+              style={{ "--gain": (onlyCited ? Number(isCited) : scores ? 0 : gain).toFixed(3) }}
               data-weight={weight}
             >
               <span class="number">{i + 1}</span>
@@ -68,20 +74,29 @@ export function Article({ evidence, decision, scores }: Props): JSX.Element {
           );
         })}
       </ol>
-      {unread && (
+      {unread.text && (
         <div class="unread">
           <h3>
             The model stopped here, after {count(evidence.tokensRead, "token")}, and did not read the rest
           </h3>
-          <p dir="auto">{unread}</p>
+          <p dir="auto">{withMarks(unread, cited)}</p>
         </div>
       )}
     </div>
   );
 }
 
-/** Scrolls the pane, and not the page, to the sentence that matters most. */
-function reveal(pane: HTMLElement): void {
+function withMarks({ text, start }: Evidence["unread"], spans: Span[]): (string | JSX.Element)[] {
+  const within = spans.filter(({ end }) => end > start).sort((a, b) => a.start - b.start);
+  const cuts = [0, ...within.flatMap((span) => [Math.max(0, span.start - start), span.end - start])];
+  return cuts.map((cut, i) =>
+    i % 2 ? <mark class="cited">{text.slice(cut, cuts[i + 1])}</mark> : text.slice(cut, cuts[i + 1]),
+  );
+}
+
+/** Scrolls the pane to the sentence that matters most. The page moves too only for evidence that the reader asked for. */
+function reveal(pane: HTMLElement, asked: boolean): void {
+  if (asked) return pane.querySelector(".cited")?.scrollIntoView({ block: "nearest" });
   const [best] = Array.from(pane.querySelectorAll("li")).sort(
     (a, b) => Number(b.dataset.weight) - Number(a.dataset.weight),
   );
@@ -94,16 +109,20 @@ function reveal(pane: HTMLElement): void {
 export function Key({
   decision,
   scored,
+  onlyCited,
 }: {
+  onlyCited: boolean;
   decision: DecisionEvidence;
   scored?: MethodEvidence;
 }): JSX.Element {
   const most = largest(scored?.scores ?? []);
   return (
     <p class="key muted">
-      {scored ? (
+      {onlyCited ? (
+        <span>The evidence for what you chose is lit.</span>
+      ) : scored ? (
         <span>
-          {decision.foil ? `for “${candidate(decision.foil.text)}”` : "against"} {score(-most)}{" "}
+          {decision.foil ? `for “${tokenName(decision.foil.text)}”` : "against"} {score(-most)}{" "}
           <span class="ramp" /> {score(most)} for the token
         </span>
       ) : (

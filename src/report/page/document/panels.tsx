@@ -4,7 +4,7 @@ import { TESTS } from "../../../evaluation/budgets.js";
 import type { Settings } from "../../../record.js";
 import { type Curve, curvePanel, methodKey } from "../../figures/curves.js";
 import type { DecisionEvidence, MethodEvidence } from "../../html/evidence.js";
-import { candidate, percent, probability, score } from "../format.js";
+import { tokenName, percent, probability, score } from "../format.js";
 import { CONFIGURATIONS } from "../modes.js";
 import { Bar, Figure, Missing } from "../parts.js";
 
@@ -24,7 +24,7 @@ export function Guesses({ decision, label }: { decision: DecisionEvidence; label
             </h4>
             {rows.map((row) => (
               <p class={row === real ? "real outside" : row.id === real.id ? "real" : undefined}>
-                <bdi>{row.id === real.id ? label : candidate(row.text)}</bdi>
+                <bdi>{row.id === real.id ? label : tokenName(row.text)}</bdi>
                 <span>{probability(row.probability)}</span>
                 <Bar share={row.probability} />
               </p>

@@ -1,8 +1,9 @@
 /** The summary, in whole words, coloured by mode. */
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import type { Span } from "../../../text/span.js";
+import { overlaps, type Span } from "../../../text/span.js";
 import { wordsOf } from "../../../text/words.js";
+import { HARD } from "../../wording.js";
 import { whole } from "../characters.js";
 import type { Point, Summary } from "../data.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
@@ -38,10 +39,12 @@ interface Props {
   summary: Summary;
   chosen?: Point;
   marked: Point[];
+  /** The words to check. */
+  flags: Span[];
   onChoose: (point: Point) => void;
 }
 
-export function SummaryText({ summary, chosen, marked, onChoose }: Props): JSX.Element {
+export function SummaryText({ summary, chosen, marked, flags, onChoose }: Props): JSX.Element {
   const words = useMemo(() => piecesByWord(summary), [summary]);
   const paragraph = useRef<HTMLParagraphElement>(null);
   useEffect(() => {
@@ -77,14 +80,18 @@ export function SummaryText({ summary, chosen, marked, onChoose }: Props): JSX.E
       {words.map((pieces) => (
         <>
           {summary.text[pieces[0].start] === " " && " "}
-          <span class="word">{pieces.map(piece)}</span>
+          <span
+            class={pieces.some((one) => flags.some((flag) => overlaps(flag, one))) ? "word flagged" : "word"}
+          >
+            {pieces.map(piece)}
+          </span>
         </>
       ))}
     </p>
   );
 }
 
-export function Legend({ marks }: { marks: boolean }): JSX.Element {
+export function Legend({ marks, flags }: { marks: boolean; flags: boolean }): JSX.Element {
   return (
     <p class="legend">
       {MODE_ORDER.map((mode) => (
@@ -96,8 +103,13 @@ export function Legend({ marks }: { marks: boolean }): JSX.Element {
         <span class="badge inked" data-support="several" {...inMode("CTX")}>
           CTX-Hd
         </span>{" "}
-        no one sentence is enough
+        {HARD}
       </span>
+      {flags && (
+        <span>
+          <span class="flagged">Boxed</span> is to be checked
+        </span>
+      )}
       {marks && (
         <span>
           <span class="scored">Bold</span> has word scores

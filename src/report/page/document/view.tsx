@@ -1,13 +1,15 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { overlaps } from "../../../text/span.js";
 import type { Evidence, MethodEvidence } from "../../html/evidence.js";
 import { labelOf } from "../characters.js";
 import { loadEvidence, type Point, type Summary } from "../data.js";
 import { Missing } from "../parts.js";
-import { RISK_NOTE, WordsToCheck } from "../review.js";
+import { WordsToCheck } from "../review.js";
 import { pointRoute, replaceRoute, type Route } from "../route.js";
 import { Article, Key } from "./article.js";
 import { Chosen } from "./chosen.js";
+import { Citations } from "./citations.js";
 import { FourTests, Guesses, TopWords, Unpicked } from "./panels.js";
 import { DocumentPicker } from "./picker.js";
 import { Legend, SummaryText, wordAround } from "./summary.js";
@@ -33,6 +35,10 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
   // Where a run scored only a few tokens, readers need to be shown which.
   const few = Array.isArray(settings.decisions) || (settings.sample ?? settings.target) !== undefined;
   const marked = few ? summary.points.filter(({ index }) => evidence?.decisions[index].methods.length) : [];
+  const flags = evidence?.toCheck ?? [];
+  const sentence = evidence?.cited?.find((one) => point && overlaps(one, point));
+  const checked = flags.find(({ start }) => String(start) === route.check);
+  const onlyCited = (route.sentence ?? route.check) !== undefined;
   const choose = (next: Point): void => replaceRoute({ ...pointRoute(next), method: route.method });
 
   function step(event: KeyboardEvent): void {
@@ -58,8 +64,11 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
               Choose a word, or step with <kbd>←</kbd> <kbd>→</kbd>
             </small>
           </div>
-          <SummaryText summary={summary} chosen={point} marked={marked} onChoose={choose} />
-          <Legend marks={marked.length > 0} />
+          <SummaryText summary={summary} chosen={point} marked={marked} flags={flags} onChoose={choose} />
+          <Legend marks={marked.length > 0} flags={flags.length > 0} />
+          {evidence?.cited && (
+            <Citations summary={summary} sentences={evidence.cited} chosen={sentence} route={route} />
+          )}
           {point ? (
             <Chosen point={point} word={word} decision={decision} route={route} summable={summable.length} />
           ) : (
@@ -83,8 +92,16 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
               </div>
             )}
           </div>
-          {decision && <Key decision={decision} scored={scored} />}
-          {evidence && <Article evidence={evidence} decision={decision} scores={scored?.scores} />}
+          {decision && <Key decision={decision} scored={scored} onlyCited={onlyCited} />}
+          {evidence && (
+            <Article
+              evidence={evidence}
+              decision={decision}
+              scores={scored?.scores}
+              cited={checked ? [checked.evidence] : (sentence?.citations ?? [])}
+              onlyCited={onlyCited}
+            />
+          )}
           {decision && settings.methods.length === 0 && (
             <Missing option="--method integrated-gradients">To see which words mattered, run with</Missing>
           )}
@@ -114,7 +131,6 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
             <h3>Do the scores hold up?</h3>
             <FourTests decision={decision} settings={settings} />
             <h3>Words to check in this summary</h3>
-            <p class="muted">{evidence.toCheck.length > 0 ? RISK_NOTE : "None stands out as unsupported."}</p>
             <WordsToCheck run={summary.run} spans={evidence.toCheck} />
           </section>
         )}

@@ -1,0 +1,18 @@
+/** What may be said of a token. A mode is no ground for any of it, since a mode compares whole distributions. */
+import type { Decision } from "../record.js";
+
+export const isLikely = (probability: number): boolean => probability >= 0.5;
+
+/** Whether a sentence alone makes a token clearly likelier than no source does. */
+export const raisesToken = (alone: number, empty: number): boolean => alone - empty >= 0.1;
+
+/** PT or FT, if the token is in that region and is the very one that its two agreeing models predict. */
+export function knownBy({
+  mode,
+  probability,
+}: Pick<Decision, "mode" | "probability">): "PT" | "FT" | undefined {
+  const { full, empty, lm } = probability;
+  if (!isLikely(full)) return undefined;
+  if (mode === "PT" && isLikely(lm) && !isLikely(empty)) return mode;
+  if (mode === "FT" && isLikely(empty) && !isLikely(lm)) return mode;
+}

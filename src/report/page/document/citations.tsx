@@ -1,0 +1,37 @@
+/** The summary's sentences with their support. Choosing one lights its citations in the article. */
+import type { JSX } from "preact";
+import type { CitedSentence } from "../../../record.js";
+import { overlaps } from "../../../text/span.js";
+import { supportLabel } from "../../wording.js";
+import type { Summary } from "../data.js";
+import { count, probability } from "../format.js";
+import { pointRoute, replaceRoute, type Route } from "../route.js";
+
+interface Props {
+  summary: Summary;
+  sentences: CitedSentence[];
+  chosen?: CitedSentence;
+  route: Route;
+}
+
+export function Citations({ summary, sentences, chosen, route }: Props): JSX.Element {
+  function choose(sentence: CitedSentence, index: number): void {
+    const point = summary.points.find((one) => overlaps(one, sentence))!;
+    replaceRoute({ ...pointRoute(point), method: route.method, sentence: String(index) });
+  }
+  return (
+    <div class="citations" role="group" aria-label="Sentences of the summary">
+      {sentences.map((sentence, index) => (
+        <button aria-pressed={sentence === chosen} onClick={() => choose(sentence, index)}>
+          <bdi>{sentence.text}</bdi>
+          <small class="muted">
+            <strong>{supportLabel(sentence.support)}</strong> ({probability(sentence.support)}) ·{" "}
+            {sentence.citations.length > 0
+              ? count(sentence.citations.length, "citation")
+              : "no sentence of the article bears on it"}
+          </small>
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,109 @@
+/** All that the product says about a word, for the terminal, the tables and the page alike. */
+import { isLikely, knownBy, raisesToken } from "../ablation/findings.js";
+import type { Decision, Mode, Settings } from "../record.js";
+import type { ReviewedSpan } from "../support/review.js";
+import { isEndToken, isStartToken } from "../text/controls.js";
+import { visible } from "../text/printable.js";
+
+/** A mode compares whole distributions. So these speak of the models' predictions at a place, never of its token. */
+export const MODE_GUIDE: Record<Mode, { name: string; meaning: string }> = {
+  CTX: {
+    name: "Depends on the article",
+    meaning: "The prediction here changes when the article is taken away.",
+  },
+  LM: { name: "Needs no article", meaning: "With no article, both models predict much the same here." },
+  PT: {
+    name: "Like the language model",
+    meaning: "With no article, only the language model predicts much the same here.",
+  },
+  FT: {
+    name: "A habit of the summarizer",
+    meaning: "With no article, only the summarizer predicts much the same here.",
+  },
+  OTHER: { name: "In between", meaning: "The predictions here lie between the regions." },
+};
+export const HARD = "no one sentence is enough";
+
+/** Of the PT and FT tokens that the model in question does predict. */
+export const KNOWN = {
+  PT: "With no article, the language model predicts the token, and the summarizer does not",
+  FT: "With no article, the summarizer predicts the token, and the language model does not",
+};
+
+export function standInNote({ lm, model, chat }: Settings): string {
+  const ancestry =
+    lm.revision === model.revision
+      ? `PT and FT compare ${model.name} with itself, continuing the summary with no prompt. To learn what ` +
+        "fine-tuning taught it, give --lm the model that it was fine-tuned from."
+      : `PT and FT compare with ${lm.name}. They speak of what training taught ${model.name} only if it was ` +
+        "fine-tuned from that model; otherwise that is a stand-in, and --lm names a better one.";
+  return chat ? `${ancestry} In a chat model, FT is as much style as memory.` : ancestry;
+}
+
+export function probability(value: number): string {
+  return value < 0.005 ? "<0.01" : value.toFixed(2);
+}
+
+/** A token that has no place in a text, such as one of a model's guesses. */
+export function tokenName(text: string): string {
+  if (isEndToken(text)) return "(end of summary)";
+  if (isStartToken(text)) return "(start of summary)";
+  return text.includes("\ufffd") ? "(part of a character)" : visible(text);
+}
+
+/** What one token's own numbers show: a headline, then the figures behind it. */
+export function findingOf(decision: Pick<Decision, "mode" | "probability" | "sentences">): [string, string] {
+  const {
+    mode,
+    sentences,
+    probability: { full, empty },
+  } = decision;
+  const figures = `Its probability is ${probability(full)} with the article, and ${probability(empty)} with none.`;
+  const known = knownBy(decision);
+  if (known) return [`${KNOWN[known]}.`, figures];
+  if (mode === "CTX" && full < empty) return ["The article makes this token less likely.", figures];
+  if (!isLikely(full)) return ["The model doubts this token, even with the whole article.", figures];
+  if (mode !== "CTX") return [MODE_GUIDE[mode].meaning, figures];
+
+  const best = sentences.indexOf(Math.max(...sentences));
+  const alone = probability(sentences[best]);
+  if (!raisesToken(sentences[best], empty))
+    return ["No one sentence makes it likelier than no article does.", figures];
+  return isLikely(sentences[best])
+    ? ["One sentence is enough.", `${figures} Sentence ${best + 1} alone gives ${alone}.`]
+    : [
+        "It needs several sentences.",
+        `${figures} The best sentence alone (${best + 1}) gives only ${alone}.`,
+      ];
+}
+
+export const RISK_NOTE =
+  "A risk is the estimated chance that the words are unsupported. It says what to check, and is no verdict.";
+
+/** What a list of words to check may have missed. It matters most when the list is empty. */
+export function blindSpot({ judge }: Pick<Settings, "judge">): string {
+  return judge
+    ? "The check reads each sentence alone, beside a few of the source's. It can miss an error that spans sentences, and it cannot see what was left out."
+    : "This check finds added names and figures. It cannot see a negation, or the source's own words mixed up: --cite looks for those.";
+}
+
+export function evidenceLabel({ evidence }: Pick<ReviewedSpan, "evidence">): string {
+  return `sentence ${evidence.sentence + 1}${evidence.unread ? ", in the part that the model did not read" : ""}`;
+}
+
+/** What the source says in a span's place, or else what the model would have said. */
+export function alternativeOf({ instead, sourceSays }: Pick<ReviewedSpan, "instead" | "sourceSays">): string {
+  if (sourceSays) return `The source says “${sourceSays}”.`;
+  if (!instead.text) return "The model has no other choice of note.";
+  const text = isEndToken(instead.text)
+    ? "to end the summary"
+    : `${instead.whole ? "" : "a word that starts "}“${instead.text}”`;
+  return instead.preferred ? `The model prefers ${text}.` : `The model agrees; its next choice is ${text}.`;
+}
+
+/** Below this support, a sentence is not to be trusted unread. docs/cite.md has what it catches, and at what cost. */
+export const LEAST_SUPPORT = 0.5;
+
+export function supportLabel(support: number): string {
+  return support < LEAST_SUPPORT ? "Not supported" : support < 0.8 ? "Doubtful" : "Supported";
+}

@@ -1,0 +1,44 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import test from "ava";
+import { sumscope } from "../support/cli.js";
+import { JUDGE, OTTERS, TINY_FLAGS } from "../support/tiny.js";
+import { workplace } from "../support/workplace.js";
+
+const cite = (document, ...flags) =>
+  sumscope(["cite", "-", ...TINY_FLAGS, "--lm", "./nowhere", "--judge", JUDGE, ...flags], {
+    input: JSON.stringify(document),
+  });
+
+test("cite checks a row's own summary, and fails below a threshold", async (t) => {
+  const { status, stdout, stderr } = await cite(OTTERS, "--json", "--fail-below", "0");
+  t.is(status, 0, stderr);
+  t.like(JSON.parse(stdout), { id: "otters", summary: OTTERS.summary, sentences: [{ start: 0, end: 24 }] });
+
+  const shown = await cite({ ...OTTERS, summary: `${OTTERS.summary}\x1b[2J` }, "--fail-below", "1");
+  t.is(shown.status, 3);
+  t.regex(shown.stdout, /verdict +\w.*% chance[^]*source +Otters have returned to a river\./);
+  t.false(shown.stdout.includes("\x1b"));
+  t.is((await cite(OTTERS, "--fail-below", "50")).status, 2);
+});
+
+test("the example service answers overlapping requests, and bad ones", async (t) => {
+  const server = spawn(process.execPath, ["examples/server.js", "0"], {
+    ...workplace(t),
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  t.teardown(() => server.kill("SIGKILL"));
+  const { port } = JSON.parse((await once(server.stdout, "data"))[0]);
+  const post = (body) => fetch(`http://127.0.0.1:${port}`, { method: "POST", body });
+
+  const text = OTTERS.sentences.join(" ");
+  const answers = await Promise.all(
+    OTTERS.sentences.map((summary) => post(JSON.stringify({ text, summary }))),
+  );
+  for (const [i, answer] of answers.entries())
+    t.is((await answer.json()).sentences[0].citations[0].text, OTTERS.sentences[i]);
+  for (const body of ["{", "null", '{"text": " "}']) t.is((await post(body)).status, 400);
+
+  server.kill();
+  t.deepEqual(await once(server, "exit"), [0, null]);
+});
