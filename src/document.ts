@@ -8,6 +8,8 @@ export interface Document {
   sentences?: string[];
   /** The summary to explain. Without one, the model writes its own. */
   summary?: string;
+  /** Anything to carry through to the record, such as a domain, for `stats --by` and `export`. */
+  fields?: SummaryRecord["fields"];
   /** @internal The record whose text this is, when it gets another summary. Its sentences and settings carry over. */
   earlier?: SummaryRecord;
 }

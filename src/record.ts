@@ -40,6 +40,7 @@ const settingsShape = z.object({
   decisions: z.union([z.enum(["ctx", "all"]), z.array(index)]),
   target: z.string().optional(),
   sample: index.optional(),
+  sameDecisions: z.literal(true).optional().describe("Present if an earlier record chose the decisions"),
   seed: z.int(),
   foil: z.string().optional(),
   steps: index,
@@ -82,6 +83,8 @@ const decision = z.object({
   evaluation: byMethod(curves),
 });
 
+export const fieldsSchema = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
+
 const quote = { ...span, text: z.string() };
 const citedSentence = z.object({
   ...quote,
@@ -98,6 +101,7 @@ const recordShape = z.object({
   format: z.literal(FORMAT),
   version: z.string().optional().describe("Of the sumscope that made it. Records of 0.1 have none"),
   id: z.string(),
+  fields: fieldsSchema.optional().describe("The fields of the input that were to be kept"),
   settings: settingsSchema,
   source: z.object({
     text: z.string(),

@@ -15,3 +15,8 @@ export function modeOf(x: number, y: number): Mode {
 export function isHard(mode: Mode, sentenceProbabilities: readonly number[]): boolean {
   return mode === "CTX" && Math.max(...sentenceProbabilities) < 0.5;
 }
+
+/** A word's later pieces mostly follow from its first, so the word takes the first that says more than LM. */
+export function tellingToken<Token extends { mode: Mode }>(tokens: readonly Token[]): Token {
+  return tokens.find(({ mode }) => mode !== "LM") ?? tokens[0];
+}

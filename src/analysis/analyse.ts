@@ -28,11 +28,13 @@ export async function analyse(context: Context, intake: Intake, methods: Method[
   const tempered = new Scorer(model, frame, ids, context.temperingFor(ids));
   const own = new Scorer(model, frame, ids, { temperature: 1, vocabulary: model.shape.vocabulary });
 
+  const scoredEarlier = intake.earlier?.decisions.filter(({ attribution }) => attribution);
   const kept = intake.earlier && keptDecisions(intake.earlier, settings, source, summary.tokens);
   const record: SummaryRecord = {
     format: FORMAT,
     version: VERSION,
     id,
+    ...(intake.fields && { fields: intake.fields }),
     settings,
     source,
     summary: {
@@ -48,7 +50,7 @@ export async function analyse(context: Context, intake: Intake, methods: Method[
     record.summary.sentences = stored ?? (await citeInRecord(context, intake.source, record.summary));
   }
   if (settings.fusion) await addPairs(tempered, source, record.decisions, context.meter("fusion"));
-  const selected = methods.length > 0 ? select(context, record) : [];
+  const selected = methods.length > 0 ? select(context, record, scoredEarlier) : [];
   for (const method of methods) await attribute(context, { own, tempered }, record, selected, method);
   if (settings.evaluate) await evaluate(context, own, record, selected);
   return record;

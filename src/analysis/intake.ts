@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { type Document, MAX_DOCUMENT_CHARACTERS } from "../document.js";
 import { firstIssue, SumscopeError } from "../errors.js";
-import { recordSchema, type SummaryRecord } from "../record.js";
+import { fieldsSchema, recordSchema, type SummaryRecord } from "../record.js";
 import { clean, joinSentences, type SplitText, splitText } from "../text/source.js";
 import { keptSplit } from "./reuse.js";
 
@@ -13,6 +13,7 @@ export interface Intake {
   source: SplitText;
   /** As it was given. */
   summary?: string;
+  fields?: SummaryRecord["fields"];
   /** The stored record that this came from, if its summary is that record's. */
   earlier?: SummaryRecord;
 }
@@ -22,6 +23,7 @@ const documentSchema = z.object({
   text: z.string().nullish(),
   sentences: z.array(z.string()).nullish(),
   summary: z.string().nullish(),
+  fields: fieldsSchema.optional().catch(undefined),
 });
 
 export function reject(id: string, cause: string): never {
@@ -45,10 +47,16 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
 
   if (given.format !== undefined && given.decisions !== undefined) {
     const earlier = parse(recordSchema);
-    return { id, source: keptSplit(earlier, verbatim), summary: earlier.summary.text, earlier };
+    return {
+      id,
+      source: keptSplit(earlier, verbatim),
+      summary: earlier.summary.text,
+      fields: earlier.fields,
+      earlier,
+    };
   }
 
-  const { text, sentences, summary } = parse(documentSchema);
+  const { text, sentences, summary, fields } = parse(documentSchema);
   if (text == null && !sentences) reject(id, "has neither `text` nor `sentences`");
   const characters = (sentences ?? [text!]).reduce((sum, piece) => sum + piece.length, summary?.length ?? 0);
   if (characters > MAX_DOCUMENT_CHARACTERS) {
@@ -59,5 +67,5 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
   else source = sentences ? joinSentences(sentences, verbatim) : splitText(text!, verbatim);
   if (source.sentences.length === 0) reject(id, "is blank");
   if (summary != null && clean(summary) === "") reject(id, "has a blank summary");
-  return { id, source, summary: summary ?? undefined };
+  return { id, source, summary: summary ?? undefined, fields: fields ?? given.earlier?.fields };
 }

@@ -58,6 +58,8 @@ export interface AnalysisOptions extends MethodOptions {
   target?: string;
   /** Keep this many of those decisions in each document, drawn by `seed`. */
   sample?: number;
+  /** For a stored record: attribute the decisions that it has scores for, whatever their modes are now. */
+  sameDecisions?: boolean;
   /** Explain why the token was chosen and not this text's first token. */
   foil?: string;
   /** Run the four-way evaluation of each method. */
@@ -167,6 +169,7 @@ const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
   ),
   target: text,
   sample: whole(1),
+  sameDecisions: flag,
   foil: text,
   ...(Object.fromEntries(
     Object.entries(METHOD_OPTIONS).map(([name, option]) => [name, declared(option)]),
@@ -240,7 +243,9 @@ export function methodsOf({ methods = [], foil }: AnalysisOptions): Method[] {
 
 /** Refuses options that would do nothing, since only attribution reads them. */
 export function requireMethod(options: AnalysisOptions): void {
-  const idle = (["evaluate", "foil", "target", "sample"] as const).find((name) => options[name]);
+  const idle = (["evaluate", "foil", "target", "sample", "sameDecisions"] as const).find(
+    (name) => options[name],
+  );
   if (idle && !options.methods?.length)
     refuse(`Option "${idle}" needs a method: ${METHOD_NAMES.join(", ")}.`);
 }

@@ -45,6 +45,7 @@ export function settingsOf(checkpoints: Checkpoints, dtype: Dtype, options: Anal
     decisions: Array.isArray(decisions) ? [...new Set(decisions)].sort((a, b) => a - b) : decisions,
     target: options.target,
     sample: options.sample,
+    sameDecisions: options.sameDecisions || undefined,
     foil: options.foil,
     ...methodSettings(methods, { steps: defaults.steps, ...options }),
     evaluate: options.evaluate ?? false,

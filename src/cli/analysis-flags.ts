@@ -62,6 +62,7 @@ const ATTRIBUTION_FLAGS = [
   new Option("--decisions <which>", "ctx, all, or numbers from 0 (default: ctx)").argParser(decisions),
   new Option("--target <text>", "only the decisions that spell these words"),
   new Option("--sample <n>", "draw this many decisions in each document").argParser(number),
+  new Option("--same-decisions", "those that the run given as data has scores for"),
   new Option("--foil <text>", "explain why the token was chosen and not this"),
   ...Object.entries(METHOD_OPTIONS).map(([name, option]) => {
     const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);

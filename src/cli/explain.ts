@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import type { SummaryRecord } from "../record.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { dryRun, reportFailure } from "./dry-run.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
-import { print, terminalStyle, warn } from "./output.js";
+import { note, print, terminalStyle, warn } from "./output.js";
 import { showProgress, withProgress } from "./progress.js";
 
 export function explainCommand(program: Command): void {
@@ -11,13 +12,14 @@ export function explainCommand(program: Command): void {
     .description("explain the summaries of the documents in a file")
     .argument("<file...>", "text, JSON Lines, CSV, Parquet and more; - is standard input")
     .option("--json", "print one record a line")
+    .option("--out <file.html>", "also write the page")
     .option("--dry-run", "count the passes, and estimate time and memory");
   addAnalysisFlags(addInputFlags(command)).action(explain);
 }
 
 async function explain(
   files: string[],
-  flags: { json?: boolean; dryRun?: boolean },
+  flags: { json?: boolean; out?: string; dryRun?: boolean },
   command: Command,
 ): Promise<void> {
   const [{ open }, { checkInput }, { EvaluationTally }, { renderEvaluation }, { renderExplanation }] =
@@ -30,6 +32,8 @@ async function explain(
     ]);
   const options = await analysisOptionsOf(command);
   await checkInput(files, inputOptionsOf(command));
+  const page = flags.out === undefined ? undefined : await import("../report/html/report.js");
+  const reportOptions = page?.checkedReportOptions({ out: flags.out! });
   await using scope = await withProgress((onProgress) => open({ ...options, onProgress }));
   const documents = documentsOf(files, command);
   if (flags.dryRun) return await dryRun(scope, documents, flags.json);
@@ -43,10 +47,12 @@ async function explain(
     onError: reportFailure,
     onCosts: (_, costs) => tally.addCosts(costs),
   });
+  const kept: SummaryRecord[] = [];
   try {
     for await (const record of records) {
       progress.stop();
       tally.add(record);
+      if (page) kept.push(record);
       await print(flags.json ? JSON.stringify(record) : `${renderExplanation(record, style)}\n`);
     }
   } finally {
@@ -55,4 +61,5 @@ async function explain(
 
   const tables = tally.result();
   if (!flags.json && tables.methods.length > 0) await print(renderEvaluation(tables));
+  if (page && kept.length > 0) note(`Wrote ${(await page.writeReport(kept, reportOptions!)).files[0]}`);
 }

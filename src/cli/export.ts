@@ -1,4 +1,5 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import type { ExportOptions } from "../report/export/write.js";
 import { count } from "../report/tables/table.js";
 import { note } from "./output.js";
 import { openRuns, warnOfGaps } from "./runs.js";
@@ -6,14 +7,21 @@ import { openRuns, warnOfGaps } from "./runs.js";
 export function exportCommand(program: Command): void {
   program
     .command("export")
-    .description("write one row for each decision, as CSV or Parquet")
+    .description("write a table of one or more runs, as CSV or Parquet")
     .argument("<run...>", "run folders, files of records, or - for standard input")
     .requiredOption("--out <file>", "a name that ends in .csv or .parquet")
-    .action(async (paths: string[], { out }: { out: string }) => {
-      const { exportDecisions } = await import("../report/export/write.js");
-      const set = await openRuns(paths);
-      const rows = await exportDecisions(set, out);
-      await warnOfGaps(set);
-      note(`Wrote ${count(rows, "decision")} to ${out}.`);
+    .addOption(
+      new Option("--table <name>", "what a row is")
+        .choices(["decisions", "scores", "sentences", "spans"])
+        .default("decisions"),
+    )
+    .action(async (paths: string[], { out, table }: Required<ExportOptions> & { out: string }) => {
+      const { exportTable, TABLES } = await import("../report/export/write.js");
+      const { openBySettings } = await import("../store/groups.js");
+      // A pipe can be opened only once, so it is pooled with the rest.
+      const sets = paths.includes("-") ? [await openRuns(paths)] : await openBySettings(paths);
+      const rows = await exportTable(sets, out, { table });
+      for (const set of sets) await warnOfGaps(set);
+      note(`Wrote ${count(rows, TABLES[table].noun)} to ${out}.`);
     });
 }

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { InputOptions, NamedInput } from "../input/documents.js";
 import type { Shard } from "../store/folder.js";
 import { note } from "./output.js";
-import { positiveInteger } from "./values.js";
+import { list, positiveInteger } from "./values.js";
 
 function shard(text: string): Shard {
   const [index, count] = (/^(\d{1,6})\/(\d{1,6})$/.exec(text) ?? []).slice(1).map(Number);
@@ -18,14 +18,30 @@ export function addInputFlags(command: Command): Command {
     .option("--summary-field <name>", "explain the summaries in this field")
     .option("--text-field <name>", "the field with the article (default: a usual name)")
     .option("--id-field <name>", "the field with the id (default: a usual name)")
+    .option(
+      "--keep-field <a,b>",
+      "carry these fields through to the records",
+      (text, kept: string[] = []) => [...kept, ...list(text)],
+    )
     .option("--limit <n>", "read only the first rows", positiveInteger)
     .option("--shard <i/n>", "of those, take every nth from row i, counting from 0", shard)
     .optionsGroup("Options:");
 }
 
 export function inputOptionsOf(command: Command): InputOptions {
-  const { summary, summaryField, textField, idField, limit, shard } = command.opts<InputOptions>();
-  return { summary, summaryField, textField, idField, limit, shard, onNote: (text) => note(`note: ${text}`) };
+  const { summary, summaryField, textField, idField, limit, shard, keepField } = command.opts<
+    InputOptions & { keepField?: string[] }
+  >();
+  return {
+    summary,
+    summaryField,
+    textField,
+    idField,
+    keepFields: keepField,
+    limit,
+    shard,
+    onNote: (text) => note(`note: ${text}`),
+  };
 }
 
 /** The documents that the flags select. A bad row is reported, fails the command, and holds up no other. */

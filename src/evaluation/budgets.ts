@@ -20,3 +20,8 @@ export function delta(test: Test, [atZero, ...rest]: readonly number[]): number 
   const change = rest.reduce((sum, nll) => sum + nll) / rest.length - atZero;
   return test.startsWith("disp") ? -change : change;
 }
+
+/** The mean of the four tests' Δ. */
+export function meanDelta(curves: Curves): number {
+  return TESTS.reduce((sum, test) => sum + delta(test, curves[test]), 0) / TESTS.length;
+}

@@ -23,6 +23,8 @@ export interface InputOptions {
   takeSummaries?: boolean;
   textField?: string;
   idField?: string;
+  /** Carry these fields of each row through to its record. */
+  keepFields?: string[];
   /** Read only the data set's first rows. It applies before `shard`, so that shards together equal one run. */
   limit?: number;
   /** Read only every `count`th row. */
@@ -85,6 +87,9 @@ function misuseOf(paths: string[], options: InputOptions): string | undefined {
     const value: unknown = options[name] ?? "unset";
     if (typeof value !== "string" || !/\S/.test(value)) return `Option "${name}" expects some text.`;
   }
+  const { keepFields = [] } = options;
+  if (!Array.isArray(keepFields) || keepFields.some((name) => typeof name !== "string"))
+    return 'Option "keepFields" expects a list of names.';
   if (summary && summaryField) return "Give either --summary or --summary-field, not both.";
   if (!Number.isInteger(limit) || limit < 1) return `The limit must be a whole number above 0, not ${limit}.`;
   if (!Number.isSafeInteger(count) || !Number.isInteger(index) || index < 0 || index >= count) {
@@ -176,6 +181,9 @@ function documentOf(row: { fields: Fields; unnamed?: true }, options: InputOptio
     id: hasId ? field.idIn(fields, find("id", options.idField)) : undefined,
     ...(typeof text === "string" ? { text } : { sentences: text }),
     ...(summary !== undefined && { summary }),
+    ...(options.keepFields && {
+      fields: Object.fromEntries(options.keepFields.map((name) => [name, field.keptIn(row, name)])),
+    }),
   };
 }
 

@@ -93,6 +93,16 @@ function listIn(cell: string, name: string): string | string[] {
   }
 }
 
+/** A field to carry through as it is. A list or an object is carried as JSON. */
+export function keptIn(row: { fields: Fields }, name: string): string | number | boolean | null {
+  const value =
+    row.fields[theField(row.fields, namedFields(row, name), `field "${name}"`, "--keep-field")] ?? null;
+  if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
+  if (typeof value === "number") return Number.isFinite(value) ? value : null;
+  if (typeof value === "bigint") return String(value);
+  return JSON.stringify(value, (_, part: unknown) => (typeof part === "bigint" ? String(part) : part));
+}
+
 /** The row's id, unless it is left blank. */
 export function idIn(fields: Fields, name: string): string | undefined {
   const value = fields[name] ?? "";

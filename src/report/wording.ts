@@ -1,6 +1,6 @@
 /** All that the product says about a word, for the terminal, the tables and the page alike. */
 import { isLikely, knownBy, raisesToken } from "../ablation/findings.js";
-import type { Decision, Mode, Settings } from "../record.js";
+import type { CitedSentence, Decision, Mode, Settings } from "../record.js";
 import type { ReviewedSpan } from "../support/review.js";
 import { isEndToken, isStartToken } from "../text/controls.js";
 import { visible } from "../text/printable.js";
@@ -67,8 +67,7 @@ export function findingOf(decision: Pick<Decision, "mode" | "probability" | "sen
 
   const best = sentences.indexOf(Math.max(...sentences));
   const alone = probability(sentences[best]);
-  if (!raisesToken(sentences[best], empty))
-    return ["No one sentence makes it likelier than no article does.", figures];
+  if (!raisesToken(sentences[best], empty)) return ["No one sentence adds 0.1 to its probability.", figures];
   return isLikely(sentences[best])
     ? ["One sentence is enough.", `${figures} Sentence ${best + 1} alone gives ${alone}.`]
     : [
@@ -104,6 +103,8 @@ export function alternativeOf({ instead, sourceSays }: Pick<ReviewedSpan, "inste
 /** Below this support, a sentence is not to be trusted unread. docs/cite.md has what it catches, and at what cost. */
 export const LEAST_SUPPORT = 0.5;
 
-export function supportLabel(support: number): string {
-  return support < LEAST_SUPPORT ? "Not supported" : support < 0.8 ? "Doubtful" : "Supported";
+export function supportLabel({ support, citations }: CitedSentence): string {
+  if (support < LEAST_SUPPORT) return "Not supported";
+  if (support < 0.8) return "Doubtful";
+  return citations.length > 0 ? "Supported" : "Nothing found for or against";
 }

@@ -12,17 +12,18 @@ export function continuing(earlier: Settings | undefined, options: OpenOptions):
 }
 
 function inherit(earlier: Settings, options: OpenOptions): OpenOptions {
-  const { decisions, target, sample, ...inherited } = optionsOf(earlier);
+  const { decisions, target, sample, sameDecisions, ...inherited } = optionsOf(earlier);
   // A new foil asks another question, which not every method can answer.
   const sameQuestion = (options.foil ?? earlier.foil) === earlier.foil;
   const replaced =
     options.methods?.flatMap((method) => (typeof method === "string" ? [] : method.name)) ?? [];
   const kept = sameQuestion ? earlier.methods.filter((name) => !replaced.includes(name)) : [];
   const choosesAnew =
-    kept.length === 0 || (options.decisions ?? options.target ?? options.sample) !== undefined;
+    kept.length === 0 ||
+    (options.decisions ?? options.target ?? options.sample ?? options.sameDecisions) !== undefined;
   return {
     ...inherited,
-    ...(!choosesAnew && { decisions, target, sample }),
+    ...(!choosesAnew && { decisions, target, sample, sameDecisions }),
     ...(options.preset && PRESETS[options.preset]),
     ...given(options),
     methods: [

@@ -45,12 +45,13 @@ export async function run(data: string | string[], options: RunOptions): Promise
     summaryField,
     textField,
     idField,
+    keepFields,
     limit,
     shard = { index: 0, count: 1 },
     onNote,
     ...analysis
   } = rest;
-  const input = { summary, summaryField, textField, idField, limit, shard, onNote };
+  const input = { summary, summaryField, textField, idField, keepFields, limit, shard, onNote };
   const { signal, onProgress } = analysis;
   const paths = [data].flat();
 

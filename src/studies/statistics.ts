@@ -1,4 +1,5 @@
 /** The map's figures for a data set, gathered from a stream of records in constant memory. */
+import { Bootstrap, drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
 import { type Decision, type Mode, MODES, type SummaryRecord } from "../record.js";
 import { type Tag, tagsOf } from "../text/tags.js";
 import { BestCases, type BiasCase } from "./cases.js";
@@ -12,6 +13,8 @@ export interface Rate {
 
 /** A row of the paper's Table 2. */
 export interface Region extends Rate {
+  /** Of the share: 95%, from resampling documents. Null for a single document. */
+  interval: Estimate["interval"];
   /** Every part of speech in the region, the commonest first. */
   tags: { tag: Tag; count: number; share: number }[];
 }
@@ -40,6 +43,7 @@ export class StatisticsTally {
   readonly #tags = new Map([...MODES, "ALL" as const].map((region) => [region, new Map<Tag, number>()]));
   readonly #bestSentence = { all: new Histogram(), ctx: new Histogram() };
   readonly #cases = { PT: new BestCases(), FT: new BestCases() };
+  readonly #shares = new Bootstrap();
   #searchedPairs = false;
 
   /** A caller that needs the tags too can hand them in. */
@@ -47,7 +51,14 @@ export class StatisticsTally {
     this.#counts.documents++;
     this.#counts.truncated += Number(record.source.truncated);
     this.#searchedPairs ||= record.settings.fusion;
-    record.decisions.forEach((decision, index) => {
+    const { settings, id, summary, decisions } = record;
+    const sizes = MODES.map((mode) => decisions.filter((decision) => decision.mode === mode).length);
+    this.#shares.add(
+      decisions.length,
+      [...sizes, decisions.length],
+      drawsOf(settings.seed, id, summary.text),
+    );
+    decisions.forEach((decision, index) => {
       this.#count(decision, tags[index]);
       if (decision.mode === "PT" || decision.mode === "FT") this.#cases[decision.mode].add(record, index);
     });
@@ -70,7 +81,13 @@ export class StatisticsTally {
   result(): Statistics {
     const { documents, truncated, hard, fused, compared, agreed } = this.#counts;
     const { all, ctx } = this.#bestSentence;
-    const regions = Array.from(this.#tags, ([name, tags]) => [name, regionOf(tags, all.size)]);
+    const regions = Array.from(this.#tags, ([name, tags], i) => [
+      name,
+      {
+        ...regionOf(tags, all.size),
+        interval: all.size > 0 ? estimateOf(this.#shares.mean(i)).interval : null,
+      },
+    ]);
     return {
       documents,
       decisions: all.size,
@@ -89,7 +106,7 @@ export function rate(count: number, of: number): Rate {
   return { count, of, share: of > 0 ? count / of : null };
 }
 
-function regionOf(counts: Map<Tag, number>, decisions: number): Region {
+function regionOf(counts: Map<Tag, number>, decisions: number): Omit<Region, "interval"> {
   const size = [...counts.values()].reduce((sum, count) => sum + count, 0);
   const tags = Array.from(counts, ([tag, count]) => ({ tag, count, share: count / size }));
   return {

@@ -1,28 +1,60 @@
+import { refuse } from "../errors.js";
 import { type EvaluationTables, EvaluationTally } from "../evaluation/tables.js";
-import type { Costs } from "../record.js";
+import type { Costs, SummaryRecord } from "../record.js";
+import { tagsOf } from "../text/tags.js";
 import { paced, type Records } from "./records.js";
 import { type Statistics, StatisticsTally } from "./statistics.js";
 
 export interface StatsOptions {
   /** Each document's costs, as a run folder keeps them. */
   costs?: Iterable<{ costs: Costs }> | AsyncIterable<{ costs: Costs }>;
+  /** One of the records' `fields`. The figures are then given for each of its values too. */
+  by?: string;
   signal?: AbortSignal;
 }
 
 export interface Stats extends Statistics {
   evaluation: EvaluationTables;
+  by?: { field: string; groups: Record<string, Stats> };
+}
+
+const MOST_GROUPS = 200;
+
+class Tally {
+  readonly statistics = new StatisticsTally();
+  readonly evaluation = new EvaluationTally();
+
+  result(): Stats {
+    return { ...this.statistics.result(), evaluation: this.evaluation.result() };
+  }
 }
 
 /** The paper's figures for records that share their settings, from one pass over them. */
 export async function gatherStats(
   records: Records,
-  { costs = [], signal }: StatsOptions = {},
+  { costs = [], by, signal }: StatsOptions = {},
 ): Promise<Stats> {
-  const [statistics, evaluation] = [new StatisticsTally(), new EvaluationTally()];
-  for await (const record of paced(records, signal)) {
-    statistics.add(record);
-    evaluation.add(record);
+  const all = new Tally();
+  const groups = new Map<string, Tally>();
+  function groupOf({ id, fields = {} }: SummaryRecord, field: string): Tally {
+    if (!Object.hasOwn(fields, field))
+      refuse(`The record "${id}" has no field "${field}". Make the run with --keep-field ${field}.`);
+    const value = String(fields[field] ?? "(none)");
+    if (!groups.has(value)) groups.set(value, new Tally());
+    if (groups.size > MOST_GROUPS)
+      refuse(`The field "${field}" has more than ${MOST_GROUPS} values, which is too many to group by.`);
+    return groups.get(value)!;
   }
-  for await (const document of costs) evaluation.addCosts(document.costs);
-  return { ...statistics.result(), evaluation: evaluation.result() };
+
+  for await (const record of paced(records, signal)) {
+    const tags = tagsOf(record);
+    for (const { statistics, evaluation } of by === undefined ? [all] : [all, groupOf(record, by)]) {
+      statistics.add(record, tags);
+      evaluation.add(record);
+    }
+  }
+  for await (const document of costs) all.evaluation.addCosts(document.costs);
+  if (by === undefined) return all.result();
+  const results = [...groups.keys()].sort().map((value) => [value, groups.get(value)!.result()] as const);
+  return { ...all.result(), by: { field: by, groups: Object.fromEntries(results) } };
 }

@@ -17,7 +17,7 @@ test("cite checks a row's own summary, and fails below a threshold", async (t) =
 
   const shown = await cite({ ...OTTERS, summary: `${OTTERS.summary}\x1b[2J` }, "--fail-below", "1");
   t.is(shown.status, 3);
-  t.regex(shown.stdout, /verdict +\w.*% chance[^]*source +Otters have returned to a river\./);
+  t.regex(shown.stdout, /verdict +\w.*chance[^]*source +Otters have returned to a river\./);
   t.false(shown.stdout.includes("\x1b"));
   t.is((await cite(OTTERS, "--fail-below", "50")).status, 2);
 });

@@ -1,21 +1,14 @@
 /* global document, getComputedStyle, innerWidth, OffscreenCanvas */
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import ava from "ava";
-import { BROWSER, launch } from "../support/browser.js";
+import { browserTests, onMap, region, textWith, visit } from "../support/browser.js";
 import { sumscope } from "../support/cli.js";
 import { invent } from "../support/invented.js";
 import { scratch } from "../support/scratch.js";
-import { JUDGE, TINY, TINY_FLAGS } from "../support/tiny.js";
+import { TINY } from "../support/tiny.js";
 
-const test = BROWSER ? ava.serial : ava.serial.skip;
-if (!BROWSER)
-  console.warn("The report's browser tests are skipped: put chromium on the PATH, or set CHROMIUM.");
-
-let browser;
-ava.before(async () => (browser = BROWSER && (await launch())));
-ava.after.always(() => browser?.close());
+const test = browserTests(ava);
 
 const settings = { methods: ["occlusion", "attention"], evaluate: true, fusion: true };
 const curves = {
@@ -75,43 +68,6 @@ async function build(t, runs, flags = []) {
   const { status, stderr } = await sumscope(["report", ...paths, "--out", out, ...flags]);
   t.is(status, 0, stderr);
   return out;
-}
-
-/** Opens a report. Any request but for the file itself, and any complaint of the page, fails the test. */
-async function visit(t, path, route = {}, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
-  const file = pathToFileURL(path).href;
-  const faults = [];
-  page.on("request", (request) => request.url().split("#")[0] !== file && faults.push(request.url()));
-  page.on("console", (message) => faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("dialog", (dialog) => faults.push(dialog.message()));
-  t.teardown(async () => {
-    await page.close();
-    if (faults.length > 0) throw new Error(faults.join("\n"));
-  });
-  page.setDefaultTimeout(30_000);
-  await page.goto(`${file}#${new URLSearchParams(route)}`);
-  return page;
-}
-
-const region = (page, name) => page.getByRole("region", { name, exact: true });
-
-/** The text of an element, once it holds `expected`. */
-const textWith = (locator, expected) => locator.filter({ hasText: expected }).textContent();
-
-/** Where a pair of distances is on the screen, going by the axes' own labels. */
-async function onMap(page, x, y) {
-  async function middle(axis, label) {
-    const box = await page
-      .locator(`.map [aria-label="${axis}-axis tick label"]`)
-      .getByText(label, { exact: true })
-      .boundingBox();
-    return axis === "x" ? box.x + box.width / 2 : box.y + box.height / 2;
-  }
-  const along = async (axis, value) =>
-    (1 - value / 2) * (await middle(axis, "0")) + (value / 2) * (await middle(axis, "2"));
-  return [await along("x", x), await along("y", y)];
 }
 
 test("a click on the map leads to a decision and its evidence", async (t) => {
@@ -186,9 +142,9 @@ test("the riskiest words are listed for the run and for a document, and lead to 
   await first.getByRole("link").click();
   t.regex(
     await textWith(region(page, "Evidence").getByRole("listitem"), "boutique"),
-    /Closest is sentence 1: Profits fell/,
+    /Closest is sentence 2: +Burberry opened/,
   );
-  t.regex(page.url(), /document=coat&decision=6$/);
+  t.regex(page.url(), /document=coat&decision=6&check=21$/);
 });
 
 test("dragging lists an area, and the filters narrow the list", async (t) => {
@@ -276,6 +232,8 @@ test("the corpus view has the tables, the curves, and the tokens that changed mo
     "3.00 ",
     "4.00 ",
     "3.00 ",
+    "3.35 ",
+    "",
     "n/a",
   ]);
   t.deepEqual(await page.locator(".cases mark").allTextContents(), ["ber", "has"]);
@@ -406,35 +364,4 @@ test("a model's own runs show their text whole, their scores' total and their co
   const costs = await page.locator(".deltas td.numeric").allTextContents();
   t.true(Number(costs[0]) > 0);
   t.is(costs[1], "0");
-});
-
-/** The page of a run of the tiny models on these documents. */
-async function realReport(t, documents, ...flags) {
-  const out = join(scratch(t), "report.html");
-  const input = documents.map((document) => JSON.stringify(document)).join("\n");
-  const { stdout } = await sumscope(
-    ["explain", "-", ...TINY_FLAGS, "--summary-field", "summary", "--json", ...flags],
-    { input },
-  );
-  const { status, stderr } = await sumscope(["report", "-", "--out", out], { input: stdout });
-  t.is(status, 0, stderr);
-  return out;
-}
-
-const OTTERS = {
-  id: "otters",
-  text: "Otters have returned to a river. The site is being kept secret. Nobody was stung by the 12 bees.",
-  summary: "- The site is secret\n- Nobody was stung by the 40 bees",
-};
-
-test("choosing a sentence lights its citations, read by the model or not, and flagged words are marked", async (t) => {
-  const page = await visit(t, await realReport(t, [OTTERS], "--judge", JUDGE, "--max-source-tokens", "30"), {
-    document: "otters",
-  });
-  const sentences = page.getByRole("group", { name: "Sentences of the summary" }).getByRole("button");
-  await sentences.first().click();
-  t.regex(await textWith(page.locator(".article li.cited"), "site"), /^2 The site is being/);
-  await sentences.last().click();
-  t.regex(await textWith(page.locator(".article mark.cited"), "bees"), /stung by the 12 bees\.$/);
-  t.true((await page.locator(".summary .flagged").allTextContents()).includes("40"));
 });

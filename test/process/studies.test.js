@@ -33,7 +33,7 @@ test("stats pools files and prints them three ways", async (t) => {
     [[], ["--json"], ["--latex"]].map((flags) => sumscope(["stats", ...paths, ...flags])),
   );
   t.like(text, { status: 0, stderr: "" });
-  t.regex(text.stdout, /CTX +2 +50\.0% +DET 50\.0%, NOUN 50\.0%/);
+  t.regex(text.stdout, /CTX +2 +50\.0% +0\.0% to 100\.0% +DET 50\.0%, NOUN 50\.0%/);
   t.regex(text.stdout, /PT and FT compare with some\/language-model\.[^]*stand-in/);
   t.regex(text.stdout, /s\+occlusion +1\.00( +-0\.50){5} +-1\.50 +n\/a/);
   t.like(JSON.parse(json.stdout), {

@@ -97,7 +97,7 @@ test("a sentence is cited only for words that it raises, within one sentence of 
     }
   }
   const invented = records.find(({ id }) => id === "invent");
-  t.regex(section(invented, "Evidence"), /No one sentence makes these likelier.*“demolished”/);
+  t.regex(section(invented, "Evidence"), /No one sentence adds 0\.1.*“demolished”/);
   t.regex(section(invented, "Less likely"), /“make” \(<0\.01, from 0\.9\d\)/);
 });
 

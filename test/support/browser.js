@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 /** The browser that `CHROMIUM` names, or else the one on the PATH. Undefined if there is none. */
@@ -11,4 +12,52 @@ export const BROWSER =
 
 export function launch() {
   return chromium.launch({ executablePath: BROWSER, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+let browser;
+
+/** Gives a file's `test`, which has a browser at hand, or else skips. */
+export function browserTests(ava) {
+  if (!BROWSER)
+    console.warn("The report's browser tests are skipped: put chromium on the PATH, or set CHROMIUM.");
+  ava.before(async () => (browser = BROWSER && (await launch())));
+  ava.after.always(() => browser?.close());
+  return BROWSER ? ava.serial : ava.serial.skip;
+}
+
+/** Opens a report. Any request but for the file itself, and any complaint of the page, fails the test. */
+export async function visit(t, path, route = {}, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
+  const file = pathToFileURL(path).href;
+  const faults = [];
+  page.on("request", (request) => request.url().split("#")[0] !== file && faults.push(request.url()));
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => faults.push(dialog.message()));
+  t.teardown(async () => {
+    await page.close();
+    if (faults.length > 0) throw new Error(faults.join("\n"));
+  });
+  page.setDefaultTimeout(30_000);
+  await page.goto(`${file}#${new URLSearchParams(route)}`);
+  return page;
+}
+
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+/** The text of an element, once it holds `expected`. */
+export const textWith = (locator, expected) => locator.filter({ hasText: expected }).textContent();
+
+/** Where a pair of distances is on the screen, going by the axes' own labels. */
+export async function onMap(page, x, y) {
+  async function middle(axis, label) {
+    const box = await page
+      .locator(`.map [aria-label="${axis}-axis tick label"]`)
+      .getByText(label, { exact: true })
+      .boundingBox();
+    return axis === "x" ? box.x + box.width / 2 : box.y + box.height / 2;
+  }
+  const along = async (axis, value) =>
+    (1 - value / 2) * (await middle(axis, "0")) + (value / 2) * (await middle(axis, "2"));
+  return [await along("x", x), await along("y", y)];
 }

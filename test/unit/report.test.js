@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import test from "ava";
+import { packEvidence } from "../../dist/report/html/file.js";
 import fc from "fast-check";
 import { DOMParser } from "linkedom";
 import { countsAlong, dotsOf } from "../../dist/report/figures/map.js";
@@ -198,4 +199,10 @@ test("the figures are SVG documents that draw the records' values", async (t) =>
   );
   t.true(curves.includes("mine &lt;&amp;&gt; yours"));
   t.false(curves.includes(method));
+});
+
+test("a number is not rounded twice on its way to the page", async (t) => {
+  const packed = await packEvidence({ values: [0.884651, 0.49996] });
+  const { values } = JSON.parse(gunzipSync(Buffer.from(packed, "base64")));
+  t.true(values[0].toFixed(2) === "0.88" && values[1] < 0.5);
 });

@@ -19,6 +19,7 @@ test("regions, parts of speech, quartiles and rates agree with a count by hand",
   t.is(counts.join(), "LM 2,CTX 3,PT 0,FT 1,OTHER 0,ALL 6");
   t.deepEqual(stats.regions.CTX, {
     count: 3,
+    interval: null,
     of: 6,
     share: 0.5,
     tags: [

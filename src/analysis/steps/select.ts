@@ -1,4 +1,5 @@
 import { idsOf } from "../../ablation/partial.js";
+import { refuse } from "../../errors.js";
 import { seededUniforms } from "../../random.js";
 import type { Decision, SummaryRecord } from "../../record.js";
 import { clean } from "../../text/source.js";
@@ -6,7 +7,14 @@ import { overlaps, type Span } from "../../text/span.js";
 import type { Context } from "./context.js";
 
 /** The decisions that get attribution and evaluation, ascending. Warns if some that were asked for do not exist. */
-export function select(context: Context, record: SummaryRecord): number[] {
+export function select(context: Context, record: SummaryRecord, scoredEarlier?: Span[]): number[] {
+  if (record.settings.sameDecisions) {
+    if (!scoredEarlier) refuse('Option "sameDecisions" needs an earlier run with a method as its data.');
+    // By their places in the summary, since the tokenizer may be another.
+    return [...record.decisions.keys()].filter((i) =>
+      scoredEarlier.some((span) => overlaps(span, record.decisions[i])),
+    );
+  }
   const selected = matching(record);
   const { decisions: which, target } = record.settings;
   const { length } = record.decisions;

@@ -1,7 +1,8 @@
 /** The paper's Figure 3, for a run or for one decision, and each method's quality against its cost. */
 import * as Plot from "@observablehq/plot";
 import { BUDGETS, type Test } from "../../evaluation/budgets.js";
-import type { Estimate, EvaluationTables } from "../../evaluation/tables.js";
+import type { Estimate } from "../../evaluation/bootstrap.js";
+import type { EvaluationTables } from "../../evaluation/tables.js";
 import { printable } from "../../text/printable.js";
 import { styleOf } from "./palette.js";
 
@@ -85,7 +86,7 @@ export function costPanel(offers: readonly Offer[], panel: Panel): Plot.PlotOpti
       tickFormat: String,
       tickSize: 0,
       inset: 10,
-      label: "Seconds for a document",
+      label: "Seconds for the evaluated decisions",
     },
     y: { label: "Δ", zero: true },
     marks: offers.map((offer) => {

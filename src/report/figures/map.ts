@@ -15,7 +15,7 @@ export interface Dot extends MapPoint {
   radius: number;
 }
 
-const REGIONS = {
+export const REGIONS = {
   LM: { x1: 0, x2: NEAR, y1: 0, y2: NEAR, origin: "language" },
   CTX: { x1: NEAR, x2: 2, y1: NEAR, y2: 2, origin: "article" },
   PT: { x1: 0, x2: NEAR, y1: FAR, y2: 2, origin: "pre-training" },

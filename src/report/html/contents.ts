@@ -10,6 +10,8 @@ export interface Contents {
   runs: RunContents[];
   /** The places, in the first run and the second, of the same summary of the same article. */
   twins: [number, number][];
+  /** The same for one article, whatever its summaries. */
+  sameArticles: [number, number][];
 }
 
 export interface RunContents {

@@ -80,8 +80,23 @@ function methodsOf(decision: Decision, methods: string[], words: readonly Word[]
     .filter((method) => Object.hasOwn(attribution, method))
     .map((method) => ({
       method,
-      scores: sumToWords(words, attribution[method]),
+      // The scores of `lead` are only an order, which a sum would upset and their sign would hide.
+      scores:
+        method === "lead"
+          ? words.map((_, i) => 1 - i / words.length)
+          : sumToWords(words, attribution[method]),
       residual: decision.unconverged?.includes(method) ? decision.residual?.[method] : undefined,
       curves: decision.evaluation?.[method],
     }));
+}
+
+/** Gives each word what its sentence adds to the token's probability. */
+export function bySentence(
+  { sentences }: Evidence,
+  { sentences: alone, probability }: DecisionEvidence,
+): MethodEvidence {
+  const scores = sentences.flatMap(([first, end], i) =>
+    Array<number>(end - first).fill(Math.max(0, alone[i] - probability.empty)),
+  );
+  return { method: "gain in P_sent", scores };
 }

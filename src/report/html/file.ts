@@ -12,8 +12,11 @@ async function pack(json: string): Promise<string> {
 
 /** The page shows three digits, and the rest would not compress. */
 export function packEvidence(evidence: Evidence): Promise<string> {
+  // Cut and not rounded: a second rounding on the page would show 0.8846 as 0.89, and carry 0.4996 over a border.
   const shorten = (_: string, value: unknown): unknown =>
-    typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(3)) : value;
+    typeof value === "number" && !Number.isInteger(value)
+      ? Number(value.toExponential(8).replace(/(?<=\.\d{3})\d+/, ""))
+      : value;
   return pack(JSON.stringify(evidence, shorten));
 }
 

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { SumscopeError } from "../../errors.js";
 import { EvaluationTally } from "../../evaluation/tables.js";
 import type { SummaryRecord } from "../../record.js";
+import type { NamedRun } from "../../store/groups.js";
 import { describeGaps } from "../../store/records.js";
 import { paced } from "../../studies/records.js";
 import { StatisticsTally } from "../../studies/statistics.js";
@@ -14,14 +15,13 @@ import type { RunContents } from "./contents.js";
 import { evidenceOf } from "./evidence.js";
 import { packEvidence } from "./file.js";
 import { type Outline, outlineOf } from "./outline.js";
-import type { RunSource } from "./sources.js";
 
 export interface Gathered {
   contents: RunContents;
   /** Packed, in the order of `contents.articles`. */
   evidence: string[];
-  /** One for each document. */
-  fingerprints: string[];
+  /** For each document, one of its article and one of its article and summary. */
+  fingerprints: { article: string; summary: string }[];
   /** The ids of the embedded documents, as their records have them. */
   embedded: Set<string>;
 }
@@ -35,7 +35,7 @@ export interface Allowance {
 const RISKIEST_SHOWN = 12;
 
 export async function gather(
-  source: RunSource,
+  source: NamedRun,
   allowance: Allowance,
   signal?: AbortSignal,
 ): Promise<Gathered> {
@@ -43,7 +43,11 @@ export async function gather(
   const shortlist = new Shortlist(RISKIEST_SHOWN);
   const outlines: Outline[] = [];
   const articles: number[] = [];
-  const gathered = { evidence: [] as string[], fingerprints: [] as string[], embedded: new Set<string>() };
+  const gathered = {
+    evidence: [] as string[],
+    fingerprints: [] as Gathered["fingerprints"],
+    embedded: new Set<string>(),
+  };
   const distinct = distinctNames();
   let room = allowance.bytes;
 
@@ -76,9 +80,12 @@ export async function gather(
   return { ...gathered, contents: { name, settings, gaps, ...tables, outlines, articles } };
 }
 
-/** Pairs each document of one run with the same summary of the same article in the other, whatever its id. */
-export function twinsOf(first: Gathered, second: Gathered): [number, number][] {
-  const [ours, theirs] = [first, second].map(({ fingerprints }) => fingerprints.map(distinctNames()));
+/** Pairs each document of one run with the one in the other that has the same article or summary, whatever its id. */
+export function pairsOf([first, second]: Gathered[], by: "article" | "summary"): [number, number][] {
+  if (!second) return [];
+  const [ours, theirs] = [first, second].map(({ fingerprints }) =>
+    fingerprints.map((both) => both[by]).map(distinctNames()),
+  );
   const places = new Map(theirs.map((fingerprint, index) => [fingerprint, index]));
   return ours.flatMap((fingerprint, index) => {
     const twin = places.get(fingerprint);
@@ -87,9 +94,10 @@ export function twinsOf(first: Gathered, second: Gathered): [number, number][] {
 }
 
 /** Blank space is left out, since --verbatim changes it. */
-function fingerprintOf({ source, decisions }: SummaryRecord): string {
+function fingerprintOf({ source, decisions }: SummaryRecord): Gathered["fingerprints"][number] {
   const hash = createHash("sha256").update(source.text.replace(/\s+/g, ""));
-  return hash.update(` ${decisions.map(({ id }) => id).join()}`).digest("base64");
+  const article = hash.copy().digest("base64");
+  return { article, summary: hash.update(` ${decisions.map(({ id }) => id).join()}`).digest("base64") };
 }
 
 /** Numbers the repeats of a name. Two files of records may each have a document "1", and each needs a link. */

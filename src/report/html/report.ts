@@ -1,10 +1,9 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { coded, refuse } from "../../errors.js";
-import { replaceFile } from "../../files/replace.js";
+import { saveText } from "../../files/replace.js";
 import type { RunContents } from "./contents.js";
 import { htmlFile } from "./file.js";
-import { gather, type Gathered, twinsOf } from "./gather.js";
+import { gather, type Gathered, pairsOf } from "./gather.js";
 import { type ReportInput, sourcesOf } from "./sources.js";
 
 export interface ReportOptions {
@@ -40,7 +39,7 @@ export interface ReportResult {
  * Where there are two sets of settings, the page shows both and compares them.
  */
 export async function writeReport(input: ReportInput, options: ReportOptions): Promise<ReportResult> {
-  const { out, figures, embed, embedSize = 30, signal } = checked(options);
+  const { out, figures, embed, embedSize = 30, signal } = checkedReportOptions(options);
   const sources = await sourcesOf(input);
   const allowance = { ids: embed && new Set(embed), bytes: (embedSize * 1e6) / sources.length };
   const gathered: Gathered[] = [];
@@ -54,11 +53,11 @@ export async function writeReport(input: ReportInput, options: ReportOptions): P
   if (unknown !== undefined) refuse(`Cannot embed "${unknown}": no document has that id.`);
 
   const runs = gathered.map(({ contents }) => contents);
-  const twins = runs.length > 1 ? twinsOf(gathered[0], gathered[1]) : [];
-  await save(
+  const twins = pairsOf(gathered, "summary");
+  await saveText(
     out,
     htmlFile(
-      { runs, twins },
+      { runs, twins, sameArticles: pairsOf(gathered, "article") },
       gathered.map(({ evidence }) => evidence),
     ),
   );
@@ -75,7 +74,7 @@ export async function writeReport(input: ReportInput, options: ReportOptions): P
   };
 }
 
-function checked(options: ReportOptions): ReportOptions {
+export function checkedReportOptions(options: ReportOptions): ReportOptions {
   const { out, figures, embed, embedSize } = Object(options) as ReportOptions;
   const expect = (name: string, value: unknown, valid: boolean, expected: string): void => {
     if (!valid) refuse(`Option "${name}" expects ${expected}, but got ${JSON.stringify(value)}.`);
@@ -102,19 +101,9 @@ async function saveFigures(folder: string, runs: RunContents[]): Promise<string[
     );
     for (const [name, svg] of svgFigures(points, evaluation, settings.methods)) {
       const path = join(folder, i === 0 ? `${name}.svg` : `${name}-${i + 1}.svg`);
-      await save(path, svg);
+      await saveText(path, svg);
       paths.push(path);
     }
   }
   return paths;
-}
-
-/** An earlier file of that name stays whole until the new one is. */
-async function save(path: string, text: string | AsyncIterable<string>): Promise<void> {
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await replaceFile(path, (draft) => writeFile(draft, text));
-  } catch (error) {
-    throw coded(error, "WRITE_FAILED", `Cannot write ${path}`);
-  }
 }

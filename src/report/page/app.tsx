@@ -1,11 +1,20 @@
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { CorpusView } from "./corpus/view.js";
 import type { Run, Summary } from "./data.js";
 import { DocumentView } from "./document/view.js";
 import { count } from "./format.js";
 import { MapView } from "./map/view.js";
-import { href, type Route, runKey, summaryRoute, useRoute } from "./route.js";
+import {
+  amendRoute,
+  currentRoute,
+  href,
+  type Route,
+  runKey,
+  summaryRoute,
+  useRoute,
+  useScrollMemory,
+} from "./route.js";
 import { Provenance } from "./provenance.js";
 
 export function App({ runs }: { runs: Run[] }): JSX.Element {
@@ -25,12 +34,21 @@ export function App({ runs }: { runs: Run[] }): JSX.Element {
     ["document", "Documents", summaryRoute(lastRead.current?.run === run ? lastRead.current : firstReadable)],
     ["corpus", "Corpus", { run: runKey(run.index), view: "corpus" }],
   ];
-  useEffect(() => {
-    scrollTo(0, 0);
-  }, [view]);
+  useScrollMemory(view);
+  useLayoutEffect(() => {
+    document.documentElement.style.colorScheme = route.theme ?? "";
+  }, [route.theme]);
   useEffect(() => {
     document.title = `${summary?.id ?? run.name} · sumscope`;
   }, [run, summary]);
+
+  /** The same place in a run. A decision's number means nothing in another summary. */
+  function inRun(other: Run): Route {
+    const same = { ...route, run: runKey(other.index) };
+    if (other === run || !summary) return same;
+    if (summary.twin) return { ...same, document: summary.twin.id };
+    return summary.sameArticle ? summaryRoute(summary.sameArticle) : { run: same.run, view: "map" };
+  }
 
   return (
     <>
@@ -50,10 +68,7 @@ export function App({ runs }: { runs: Run[] }): JSX.Element {
         {runs.length > 1 && (
           <nav class="segments" aria-label="Runs">
             {runs.map((other) => (
-              <a
-                href={href({ ...route, run: runKey(other.index) })}
-                aria-current={other === run || undefined}
-              >
+              <a href={href(inRun(other))} aria-current={other === run || undefined}>
                 {other.name}
               </a>
             ))}
@@ -65,11 +80,11 @@ export function App({ runs }: { runs: Run[] }): JSX.Element {
       </header>
       <main>
         {run.gaps && <p class="missing">This run is incomplete: {run.gaps}.</p>}
-        {/* The map stays mounted, so that Back finds its filters and its area as they were. */}
+        {/* The map stays mounted, since a large one is slow to draw. */}
         <div hidden={view !== "map"}>
-          <MapView key={run.index} run={run} />
+          <MapView key={run.index} run={run} route={route} />
         </div>
-        {view === "corpus" && <CorpusView key={run.index} run={run} runs={runs} />}
+        {view === "corpus" && <CorpusView key={run.index} run={run} runs={runs} route={route} />}
         {view === "document" &&
           (summary ? (
             <DocumentView summary={summary} route={route} />
@@ -85,9 +100,6 @@ export function App({ runs }: { runs: Run[] }): JSX.Element {
 }
 
 function switchTheme(): void {
-  const { style } = document.documentElement;
-  const dark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
+  const { theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light" } = currentRoute();
+  amendRoute({ theme: theme === "dark" ? "light" : "dark" });
 }

@@ -24,6 +24,8 @@ export interface Summary {
   points: Point[];
   /** The same summary of the same article in the other run. */
   twin?: Summary;
+  /** The same article there, whatever its summary. */
+  sameArticle?: Summary;
 }
 
 /** A decision. */
@@ -38,9 +40,14 @@ export interface Point extends MapPoint, Span {
 export async function loadRuns(): Promise<Run[]> {
   const contents = await unpack<Contents>(CONTENTS_ELEMENT);
   const runs = contents.runs.map(inflate);
-  for (const [first, second] of contents.twins) {
-    runs[0].summaries[first].twin = runs[1].summaries[second];
-    runs[1].summaries[second].twin = runs[0].summaries[first];
+  for (const [link, pairs] of [
+    ["twin", contents.twins],
+    ["sameArticle", contents.sameArticles],
+  ] as const) {
+    for (const [first, second] of pairs) {
+      runs[0].summaries[first][link] = runs[1].summaries[second];
+      runs[1].summaries[second][link] = runs[0].summaries[first];
+    }
   }
   return runs;
 }

@@ -1,5 +1,5 @@
 /** What the page shows lives in the address, so that any decision has a link and Back works. */
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Point, Summary } from "./data.js";
 
 export interface Route {
@@ -16,21 +16,43 @@ export interface Route {
   sentence?: string;
   /** Lights the evidence for the words to check that start at this offset of the summary. */
   check?: string;
+
+  /** The map's filters and its area, and the chosen cell of the table of changes. */
+  modes?: string;
+  support?: string;
+  tag?: string;
+  text?: string;
+  area?: string;
+  cell?: string;
+  theme?: string;
+}
+
+/** A link leaves these as they are, unless it names them. */
+const LASTING = ["method", "modes", "support", "tag", "text", "area", "cell", "theme"] as const;
+
+/** As it is this instant. A handler must ask for it, since the last drawing may be several key presses old. */
+export function currentRoute(): Route {
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }
 
 export function useRoute(): Route {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
+  const [, setHash] = useState(location.hash);
+  useLayoutEffect(() => {
     const follow = (): void => setHash(location.hash);
     follow();
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
-  return Object.fromEntries(new URLSearchParams(hash.slice(1)));
+  return currentRoute();
 }
 
 export function href(route: Route): string {
-  const given = Object.entries(route).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  const now = currentRoute();
+  const all: Route = {
+    ...route,
+    ...Object.fromEntries(LASTING.filter((key) => !(key in route)).map((key) => [key, now[key]])),
+  };
+  const given = Object.entries(all).filter((entry): entry is [string, string] => entry[1] !== undefined);
   return `#${new URLSearchParams(given).toString()}`;
 }
 
@@ -46,7 +68,31 @@ export function pointRoute({ summary, index }: Point): Route {
   return { ...summaryRoute(summary), decision: String(index) };
 }
 
-/** For moves within one document, which Back should skip. */
+/** For moves within one view, which Back should skip. */
 export function replaceRoute(route: Route): void {
   location.replace(href(route));
+  dispatchEvent(new Event("hashchange")); // the browser's own comes late, and a text box would lose letters to it
+}
+
+export function amendRoute(changes: Route): void {
+  replaceRoute({ ...currentRoute(), ...changes });
+}
+
+/** Gives each view its scroll position back, after Back, a reload or a switch of the run. */
+export function useScrollMemory(view: string): void {
+  useLayoutEffect(() => {
+    history.scrollRestoration = "manual";
+    const key = `${location.pathname} ${view}`;
+    const top = Number(sessionStorage.getItem(key));
+    const remember = (): void => sessionStorage.setItem(key, String(scrollY));
+    // Figures take their height only once they know their width.
+    const frame = requestAnimationFrame(() => {
+      if (currentRoute().check === undefined) scrollTo(0, top);
+      addEventListener("scroll", remember);
+    });
+    return () => {
+      cancelAnimationFrame(frame);
+      removeEventListener("scroll", remember);
+    };
+  }, [view]);
 }

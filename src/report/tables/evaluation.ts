@@ -1,6 +1,6 @@
 import { type Test, TESTS } from "../../evaluation/budgets.js";
 import type { EvaluationTables } from "../../evaluation/tables.js";
-import { count, fixed, type Table } from "./table.js";
+import { count, fixed, range, type Table } from "./table.js";
 
 const TITLES: Record<Test, string> = {
   dispTok: "DispTok: NLL with only the n best tokens shown (lower is better)",
@@ -9,8 +9,12 @@ const TITLES: Record<Test, string> = {
   rmSent: "RmSent: NLL with the n best sentences removed (higher is better)",
 };
 
+/** With fewer, a bootstrap's interval is far too narrow. */
+const FEWEST_DOCUMENTS = 5;
+
 /** The halves of the paper's Tables 10 and 11. */
-export function testTables({ budgets, methods }: EvaluationTables): Table[] {
+export function testTables(evaluation: EvaluationTables): Table[] {
+  const { budgets, methods } = evaluation;
   if (methods.length === 0) return [];
   const [{ decisions, documents }] = methods;
   const notes = [
@@ -20,17 +24,53 @@ export function testTables({ budgets, methods }: EvaluationTables): Table[] {
       ? "Its interval comes from resampling documents, and is too narrow when they are few."
       : "An interval needs more than one document.",
   ];
-  return TESTS.map((test) => ({
+  const tests = TESTS.map((test) => ({
     title: TITLES[test],
     head: ["method", ...budgets[test].map((n) => `n=${n}`), "Δ", "95% interval"],
     align: "l".padEnd(budgets[test].length + 3, "r"),
     rows: methods.map(({ method, tests }) => {
       const { curve, delta } = tests[test];
-      const interval = delta.interval?.map((end) => fixed(end)).join(" to ") ?? "n/a";
-      return [method, ...[...curve, delta].map(({ mean }) => fixed(mean)), interval];
+      return [method, ...[...curve, delta].map(({ mean }) => fixed(mean)), range(delta.interval, fixed)];
     }),
     notes: test === TESTS.at(-1) ? notes : undefined,
   }));
+  return methods.length > 1 ? [...tests, rankingTable(evaluation)] : tests;
+}
+
+function rankingTable(evaluation: EvaluationTables): Table {
+  const { methods, costs, leader } = evaluation;
+  const cost = (method: string): string =>
+    Object.hasOwn(costs, method) ? fixed(costs[method].gflop / costs[method].documents, 1) : "n/a";
+  return {
+    title: "The methods, by the mean of the four tests",
+    head: ["method", "mean Δ", "95% interval", "behind the leader", "95% interval", "GFLOP"],
+    align: "lrrrrr",
+    rows: methods
+      .toSorted((a, b) => b.overall.mean - a.overall.mean)
+      .map(({ method, overall, behindLeader }) => [
+        method,
+        fixed(overall.mean),
+        range(overall.interval, fixed),
+        ...(method === leader ? ["", ""] : [fixed(behindLeader.mean), range(behindLeader.interval, fixed)]),
+        cost(method),
+      ]),
+    notes: [conclusionOf(evaluation), costNote(evaluation)],
+  };
+}
+
+/** Which method leads, and which of the others it cannot be told from. */
+export function conclusionOf({ methods, leader }: EvaluationTables): string {
+  if (methods[0].documents < FEWEST_DOCUMENTS)
+    return `${leader} leads, but so few documents cannot settle the order.`;
+  const close = methods.filter(
+    ({ method, behindLeader }) => method !== leader && behindLeader.interval![0] <= 0,
+  );
+  if (close.length === 0) return `${leader} leads every other method by more than the interval.`;
+  return `${leader} leads, but its lead over ${close.map(({ method }) => method).join(", ")} is within the interval.`;
+}
+
+export function costNote({ methods: [{ decisions, documents }] }: EvaluationTables): string {
+  return `A cost is for one document's evaluated decisions, ${fixed(decisions / documents, 1)} on average, and not for its whole summary.`;
 }
 
 export function costTables({ costs }: EvaluationTables): Table[] {

@@ -1,8 +1,8 @@
-import type { Settings } from "../../record.js";
+import { MODES, type Settings } from "../../record.js";
 import type { BiasCase, Guess } from "../../studies/cases.js";
 import type { Rate, Statistics } from "../../studies/statistics.js";
 import { KNOWN, standInNote, tokenName } from "../wording.js";
-import { count, fixed, percent, type Table, withToken } from "./table.js";
+import { count, fixed, percent, range, type Table, withToken } from "./table.js";
 
 const TOP_TAGS = 3;
 
@@ -22,11 +22,17 @@ export function statisticsTables(statistics: Statistics, settings: Settings): Ta
 function regionTable({ regions, decisions, documents }: Statistics, caveat: string): Table {
   return {
     title: `Regions of the map: ${count(decisions, "decision")} of ${count(documents, "document")}`,
-    head: ["region", "decisions", "share", "top parts of speech"],
-    align: "lrrl",
+    head: ["region", "decisions", "share", "95% interval", "top parts of speech"],
+    align: "lrrrl",
     rows: Object.entries(regions).map(([name, region]) => {
       const tags = region.tags.slice(0, TOP_TAGS).map(({ tag, share }) => `${tag} ${percent(share)}`);
-      return [name, count(region.count), percent(region.share), tags.join(", ")];
+      return [
+        name,
+        count(region.count),
+        percent(region.share),
+        name === "ALL" ? "" : range(region.interval, percent),
+        tags.join(", "),
+      ];
     }),
     notes: [caveat],
   };
@@ -87,5 +93,23 @@ function caseTable(title: string, cases: BiasCase[]): Table {
         ? "The most confident, one for each bigram, with each model's top token. Under S_full that is the token itself."
         : "None has a probability of 0.5.",
     ],
+  };
+}
+
+/** The shares for each value of a field. */
+export function groupTable(field: string, groups: [value: string, statistics: Statistics][]): Table {
+  return {
+    title: `Regions by ${field}, with 95% intervals`,
+    head: [field, "documents", "decisions", ...MODES],
+    align: "lrrrrrrr",
+    rows: groups.map(([value, { documents, decisions, regions }]) => [
+      value,
+      count(documents),
+      count(decisions),
+      ...MODES.map(
+        (mode) =>
+          `${percent(regions[mode].share)} (${range(regions[mode].interval, (end) => fixed(100 * end, 0))})`,
+      ),
+    ]),
   };
 }

@@ -28,3 +28,7 @@ export function fixed(value: number, digits = 2): string {
 export function withToken(before: string, token: string): string {
   return /^ \S/.test(token) ? `${before} [${token.slice(1)}]`.trimStart() : `${before}[${token}]`;
 }
+
+export function range(interval: readonly number[] | null, format: (end: number) => string): string {
+  return interval?.map((end) => format(end)).join(" to ") ?? "n/a";
+}

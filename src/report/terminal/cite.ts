@@ -29,7 +29,8 @@ export function renderSentences(sentences: CitedSentence[], style: Style): strin
   return sentences.flatMap((sentence) => {
     const { support, citations } = sentence;
     const spans = sentence.spans.filter(worthChecking);
-    const verdict = `${supportLabel(support)}: a ${Math.min(99, Math.floor(100 * support))}% chance that the source supports all of it.`;
+    const chance = support < 0.01 ? "under 1" : Math.min(99, Math.floor(100 * support));
+    const verdict = `${supportLabel(sentence)}. The chance that the source supports all of it is ${chance}%.`;
     const sources = citations.slice(0, SHOWN_CITATIONS).map(({ text }) => clean(text));
     return [
       "",
@@ -41,7 +42,10 @@ export function renderSentences(sentences: CitedSentence[], style: Style): strin
         hanging("source", text),
       ),
       ...spans.flatMap(({ text, reason, instead }) =>
-        hanging("check", `${quoted(text)} ${reason}${instead ? ` The source says ${quoted(instead)}.` : ""}`),
+        hanging(
+          "check",
+          `${quoted(text)} ${instead ? `The source says ${quoted(instead)} instead.` : reason}`,
+        ),
       ),
     ];
   });

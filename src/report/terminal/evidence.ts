@@ -79,10 +79,9 @@ function byProbing(record: SummaryRecord, words: Word[], style: Style): string[]
   });
   if (unraised.length > 0)
     lines.push(
-      ...wrap(
-        `No one sentence makes these likelier than no article does: ${unraised.join(", ")}`,
-        style.width - 2,
-      ).map((line) => `  ${line}`),
+      ...wrap(`No one sentence adds 0.1 to the probability of: ${unraised.join(", ")}`, style.width - 2).map(
+        (line) => `  ${line}`,
+      ),
     );
   const key = "the best sentence, and the tokens' mean probability given it alone";
   return lines.length > 0 ? [heading("Evidence", style, key), ...lines] : [];

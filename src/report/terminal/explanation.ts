@@ -70,14 +70,16 @@ function renderFlags({ settings }: SummaryRecord, flags: ReviewedSpan[], style: 
 /** These depend on the article too, which a reader would otherwise take for support. */
 function renderLowered(record: SummaryRecord, words: Word[], style: Style): string[] {
   const cases = record.decisions.flatMap(({ mode, probability: { full, empty } }, index) => {
-    if (mode !== "CTX" || full >= empty) return [];
+    if (mode !== "CTX" || full >= empty / 2) return [];
     return (
       nameOf(index, record, words) +
       (empty < 0.005 ? "" : ` (${probability(full)}, from ${probability(empty)})`)
     );
   });
   const lines = wrap(cases.join(", "), style.width - 2).map((line) => `  ${line}`);
-  return cases.length > 0 ? [heading("Less likely with the article than without", style), ...lines] : [];
+  return cases.length > 0
+    ? [heading("Less likely with the article", style, "by half or more"), ...lines]
+    : [];
 }
 
 /** A token by name, and by its word if it is only a piece of one. */

@@ -1,6 +1,7 @@
 /** A summary with a mark for each word's mode beneath it. Its own line breaks and indentation are kept. */
 import stringWidth from "string-width";
-import type { Decision, SummaryRecord } from "../../record.js";
+import { tellingToken } from "../../ablation/regions.js";
+import type { SummaryRecord } from "../../record.js";
 import { printable } from "../../text/printable.js";
 import { overlaps, type Span } from "../../text/span.js";
 import type { Word } from "../../text/words.js";
@@ -32,16 +33,11 @@ export function renderSummary(record: SummaryRecord, words: Word[], flags: Span[
   });
 }
 
-/** A word's later pieces mostly follow from its first, so it takes the first kind that says more than LM. */
-function kindOfWord(decisions: Decision[]): Kind {
-  return decisions.map(kindOf).find((kind) => kind !== "LM") ?? "LM";
-}
-
 /** The words between the summary's own line breaks. */
 function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[], flags: Span[]): Piece[][] {
   const paragraphs: Piece[][] = [[]];
   for (const { start, end, tokens } of words) {
-    const kind = kindOfWord(decisions.slice(...tokens));
+    const kind = kindOf(tellingToken(decisions.slice(...tokens)));
     const flagged = flags.some((flag) => overlaps(flag, { start, end }));
     const word = summary.text.slice(start, end);
     (start === 0 ? word.trimStart() : word).split("\n").forEach((text, i) => {

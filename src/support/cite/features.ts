@@ -97,6 +97,11 @@ export function citationFeatures(
       bm25: bm25 / matches[0].bm25,
       coverage: mean(words.filter(({ kind }) => kind).map(({ key }) => Number(shared.has(stemOf(key))))),
       likelihood: logProbability - likeliest,
+      // A long sentence covers much by chance, and a true match lies among others.
+      length: Math.log1p(passages.all[passage].terms.length),
+      neighbours:
+        matches.reduce((sum, other) => sum + (Math.abs(other.passage - passage) === 1 ? other.bm25 : 0), 0) /
+        matches[0].bm25,
     };
   });
 }

@@ -48,7 +48,7 @@ export interface Reading extends Span {
 const MOST_TOKENS = 128;
 const SURE = Math.log(0.9);
 const TOP_TOKENS = 3;
-const RIVALS = { most: 5, share: 0.3 };
+const RIVALS = { most: 4, share: 0.4 };
 
 /** A claim in as few pieces as the models can read. */
 export async function piecesOf(claim: Prose, readers: Readers): Promise<Prose[]> {

@@ -22,6 +22,8 @@ export const WEIGHTS = {
     bias: -1.74,
     bm25: 1.15,
     coverage: 3.74,
+    length: 0,
+    neighbours: 0,
     likelihood: 1.04,
   },
 };

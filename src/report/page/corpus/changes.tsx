@@ -1,23 +1,23 @@
 /** Which tokens changed mode between two runs of the same summaries. */
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Mode } from "../../../record.js";
 import type { Point, Run } from "../data.js";
 import { count, percent } from "../format.js";
 import { MODE_ORDER, ModeBadge } from "../modes.js";
 import { DecisionList, Missing, Section } from "../parts.js";
 import { describeSettings } from "../provenance.js";
+import { amendRoute } from "../route.js";
 
 const twinOf = ({ summary, index }: Point): Point => summary.twin!.points[index];
 const moveOf = (before: Mode, after: Mode): string => `${before} to ${after}`;
 
-export function Changes({ from, to }: { from: Run; to: Run }): JSX.Element {
+export function Changes({ from, to, chosen }: { from: Run; to: Run; chosen?: string }): JSX.Element {
   const { shared, changed, byMove } = useMemo(() => {
     const shared = from.points.filter(({ summary }) => summary.twin);
     const byMove = Map.groupBy(shared, (point) => moveOf(point.mode, twinOf(point).mode));
     return { shared, byMove, changed: shared.filter((point) => point.mode !== twinOf(point).mode) };
   }, [from]);
-  const [chosen, choose] = useState<string>();
   const twins = from.summaries.filter(({ twin }) => twin).length;
 
   function cell(before: Mode, after: Mode): JSX.Element {
@@ -30,7 +30,7 @@ export function Changes({ from, to }: { from: Run; to: Run }): JSX.Element {
           style={{ "--strength": String(size / changed.length) }}
           aria-label={`${move}: ${size}`}
           aria-pressed={move === chosen}
-          onClick={() => choose(move === chosen ? undefined : move)}
+          onClick={() => amendRoute({ cell: move === chosen ? undefined : move })}
         >
           {count(size)}
         </button>

@@ -1,8 +1,10 @@
 /** How well each attribution method does in the four tests, and at what price. */
 import type { JSX } from "preact";
 import { TESTS } from "../../../evaluation/budgets.js";
+import type { Estimate } from "../../../evaluation/bootstrap.js";
 import type { EvaluationTables } from "../../../evaluation/tables.js";
 import { costPanel, curvePanel, curvesOf, methodKey, offersOf, TEST_GUIDE } from "../../figures/curves.js";
+import { conclusionOf, costNote } from "../../tables/evaluation.js";
 import type { Run } from "../data.js";
 import { count, decimal } from "../format.js";
 import { Figure, Missing, Section } from "../parts.js";
@@ -33,6 +35,13 @@ export function Methods({ run: { evaluation, settings } }: { run: Run }): JSX.El
   return (
     <>
       <Section title={title}>
+        {names.length > 1 && (
+          <p class="conclusion">
+            <strong>
+              By the mean of the four tests, <bdi>{conclusionOf(evaluation)}</bdi>
+            </strong>
+          </p>
+        )}
         <p class="muted">
           NLL is the model's surprise at a token. A good method ranks first the parts of the article that
           remove the surprise when shown alone, and cause it when taken away. Means over{" "}
@@ -51,7 +60,7 @@ export function Methods({ run: { evaluation, settings } }: { run: Run }): JSX.El
       <Section title="Quality against cost">
         <p class="muted">
           Δ is how far a curve moves from its start, on average, in the good direction. The cost is what a
-          method would take alone, on the machine that made the run.
+          method would take alone, on the machine that made the run. {costNote(evaluation)}
         </p>
         {offersOf(evaluation, TESTS[0]).length > 0 ? (
           <>
@@ -75,6 +84,11 @@ export function Methods({ run: { evaluation, settings } }: { run: Run }): JSX.El
 
 function Deltas({ evaluation }: { evaluation: EvaluationTables }): JSX.Element {
   const seconds = new Map(offersOf(evaluation, TESTS[0]).map((offer) => [offer.method, offer.seconds]));
+  const cell = ({ mean, interval }: Estimate): JSX.Element => (
+    <td>
+      {decimal(mean)} {interval && <small class="muted">{interval.map(decimal).join(" to ")}</small>}
+    </td>
+  );
   return (
     <div class="wide">
       <table class="deltas">
@@ -84,22 +98,18 @@ function Deltas({ evaluation }: { evaluation: EvaluationTables }): JSX.Element {
             {TESTS.map((test) => (
               <th>Δ {TEST_GUIDE[test].name}</th>
             ))}
-            <th class="numeric">Seconds for a document</th>
+            <th>Mean Δ</th>
+            <th>Behind the leader</th>
+            <th class="numeric">Seconds for those decisions</th>
           </tr>
         </thead>
         <tbody>
-          {evaluation.methods.map(({ method, tests }) => (
+          {evaluation.methods.map(({ method, tests, overall, behindLeader }) => (
             <tr>
               <th scope="row">{method}</th>
-              {TESTS.map((test) => {
-                const { mean, interval } = tests[test].delta;
-                return (
-                  <td>
-                    {decimal(mean)}{" "}
-                    {interval && <small class="muted">{interval.map(decimal).join(" to ")}</small>}
-                  </td>
-                );
-              })}
+              {TESTS.map((test) => cell(tests[test].delta))}
+              {cell(overall)}
+              {method === evaluation.leader ? <td /> : cell(behindLeader)}
               <td class="numeric">{seconds.has(method) ? SECONDS.format(seconds.get(method)!) : "n/a"}</td>
             </tr>
           ))}

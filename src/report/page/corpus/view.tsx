@@ -2,12 +2,13 @@ import type { JSX } from "preact";
 import type { Run } from "../data.js";
 import { Missing, Section } from "../parts.js";
 import { WordsToCheck } from "../review.js";
+import type { Route } from "../route.js";
 import { Cases } from "./cases.js";
 import { Changes } from "./changes.js";
 import { Methods } from "./methods.js";
 import { Regions } from "./regions.js";
 
-export function CorpusView({ run, runs }: { run: Run; runs: Run[] }): JSX.Element {
+export function CorpusView({ run, runs, route }: { run: Run; runs: Run[]; route: Route }): JSX.Element {
   return (
     <div class="corpus">
       <div class="intro">
@@ -16,7 +17,7 @@ export function CorpusView({ run, runs }: { run: Run; runs: Run[] }): JSX.Elemen
           How often it needs the article, what it knows without one, and which attribution method to trust.
         </p>
       </div>
-      {runs.length > 1 && <Changes from={runs[0]} to={runs[1]} />}
+      {runs.length > 1 && <Changes from={runs[0]} to={runs[1]} chosen={route.cell} />}
       <Regions statistics={run.statistics} />
       <Methods run={run} />
       <Cases run={run} mode="PT" />

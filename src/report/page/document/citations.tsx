@@ -25,7 +25,7 @@ export function Citations({ summary, sentences, chosen, route }: Props): JSX.Ele
         <button aria-pressed={sentence === chosen} onClick={() => choose(sentence, index)}>
           <bdi>{sentence.text}</bdi>
           <small class="muted">
-            <strong>{supportLabel(sentence.support)}</strong> ({probability(sentence.support)}) ·{" "}
+            <strong>{supportLabel(sentence)}</strong> ({probability(sentence.support)}) ·{" "}
             {sentence.citations.length > 0
               ? count(sentence.citations.length, "citation")
               : "no sentence of the article bears on it"}

@@ -3,8 +3,9 @@ import type { JSX } from "preact";
 import { TESTS } from "../../../evaluation/budgets.js";
 import type { Settings } from "../../../record.js";
 import { type Curve, curvePanel, methodKey } from "../../figures/curves.js";
-import type { DecisionEvidence, MethodEvidence } from "../../html/evidence.js";
+import type { DecisionEvidence, Evidence, MethodEvidence } from "../../html/evidence.js";
 import { tokenName, percent, probability, score } from "../format.js";
+import type { Point } from "../data.js";
 import { CONFIGURATIONS } from "../modes.js";
 import { Bar, Figure, Missing } from "../parts.js";
 
@@ -36,21 +37,32 @@ export function Guesses({ decision, label }: { decision: DecisionEvidence; label
   );
 }
 
-export function TopWords({ words, scored }: { words: string[]; scored: MethodEvidence }): JSX.Element {
+export function TopWords({ evidence, scored }: { evidence: Evidence; scored: MethodEvidence }): JSX.Element {
+  const { words, sentences } = evidence;
+  const isRepeated = (text: string): boolean => words.filter((word) => word.trim() === text).length > 1;
   const ranked = scored.scores
-    .flatMap((value, i) => (value ? [{ value, text: words[i].trim() || "␣" }] : []))
-    .sort((a, b) => Math.abs(b.value) - Math.abs(a.value))
+    .flatMap((value, i) =>
+      value
+        ? [{ value, text: words[i].trim() || "␣", sentence: sentences.findIndex(([, end]) => i < end) + 1 }]
+        : [],
+    )
+    .sort((a, b) => b.value - a.value)
     .slice(0, 5);
+  const largest = Math.max(...ranked.map(({ value }) => Math.abs(value)));
   return (
     <>
       <p class="top-words">
         {ranked.length === 0 && "Every word scores 0."}
-        {ranked.map(({ value, text }) => (
+        {ranked.map(({ value, text, sentence }) => (
           <span
             class={value < 0 ? "word against" : "word"}
-            style={{ "--strength": String(Math.abs(value / ranked[0].value)) }}
+            style={{ "--strength": String(Math.abs(value) / largest) }}
           >
-            <bdi>{text}</bdi> <small>{score(value)}</small>
+            <bdi>{text}</bdi>{" "}
+            <small>
+              {scored.method !== "lead" && score(value)}
+              {isRepeated(text) && ` in sentence ${sentence}`}
+            </small>
           </span>
         ))}
       </p>
@@ -63,14 +75,14 @@ export function TopWords({ words, scored }: { words: string[]; scored: MethodEvi
   );
 }
 
-export function FourTests(props: { decision: DecisionEvidence; settings: Settings }): JSX.Element {
-  const { methods, evaluate } = props.settings;
+export function FourTests(props: { decision: DecisionEvidence; point: Point }): JSX.Element {
+  const { methods, evaluate } = props.point.summary.run.settings;
   const evaluated = props.decision.methods.filter(({ curves }) => curves);
   if (!evaluate) {
     const option = methods.length > 0 ? "--evaluate" : "--method occlusion --evaluate";
     return <Missing option={option}>To put the scores to four tests, run with</Missing>;
   }
-  if (evaluated.length === 0) return <Unpicked settings={props.settings} lacks="curves" />;
+  if (evaluated.length === 0) return <Unpicked point={props.point} lacks="curves" />;
   const names = evaluated.map(({ method }) => method);
   return (
     <>
@@ -93,11 +105,12 @@ export function FourTests(props: { decision: DecisionEvidence; settings: Setting
 }
 
 /** For a decision that the run's attribution passed over. */
-export function Unpicked({ settings, lacks }: { settings: Settings; lacks: string }): JSX.Element {
+export function Unpicked({ point, lacks }: { point: Point; lacks: string }): JSX.Element {
+  const { settings } = point.summary.run;
   const narrowing = (["sample", "target"] as const).filter((name) => settings[name] !== undefined);
   return (
     <Missing option="--decisions all">
-      This token has no {lacks}. To cover every token, run{" "}
+      This token has no {lacks}, because {whyUnpicked(point, settings)}. To cover every token, run{" "}
       {narrowing.map((name) => (
         <>
           without <code>--{name}</code> and{" "}
@@ -106,4 +119,16 @@ export function Unpicked({ settings, lacks }: { settings: Settings; lacks: strin
       with
     </Missing>
   );
+}
+
+function whyUnpicked({ mode, index }: Point, { decisions, target, sample, sameDecisions }: Settings): string {
+  if (sameDecisions) return "the earlier run had none for it";
+  if (decisions === "ctx" && mode !== "CTX") return `only CTX tokens were scored, and it is ${mode}`;
+  if (Array.isArray(decisions) && !decisions.includes(index))
+    return `only decisions ${decisions.join(", ")} were scored`;
+  const limits = [
+    target !== undefined && `those that spell “${target}”`,
+    sample !== undefined && `${sample} drawn from each summary`,
+  ];
+  return `the run scored only ${limits.filter(Boolean).join(", and of those ") || "other tokens"}`;
 }

@@ -1,15 +1,17 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { overlaps } from "../../../text/span.js";
-import type { Evidence, MethodEvidence } from "../../html/evidence.js";
+import { bySentence, type Evidence, type MethodEvidence } from "../../html/evidence.js";
 import { labelOf } from "../characters.js";
 import { loadEvidence, type Point, type Summary } from "../data.js";
+import { count } from "../format.js";
 import { Missing } from "../parts.js";
 import { WordsToCheck } from "../review.js";
-import { pointRoute, replaceRoute, type Route } from "../route.js";
+import { currentRoute, pointRoute, replaceRoute, type Route } from "../route.js";
 import { Article, Key } from "./article.js";
 import { Chosen } from "./chosen.js";
 import { Citations } from "./citations.js";
+import { Downloads } from "./downloads.js";
 import { FourTests, Guesses, TopWords, Unpicked } from "./panels.js";
 import { DocumentPicker } from "./picker.js";
 import { Legend, SummaryText, wordAround } from "./summary.js";
@@ -39,16 +41,21 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
   const sentence = evidence?.cited?.find((one) => point && overlaps(one, point));
   const checked = flags.find(({ start }) => String(start) === route.check);
   const onlyCited = (route.sentence ?? route.check) !== undefined;
-  const choose = (next: Point): void => replaceRoute({ ...pointRoute(next), method: route.method });
+  const reader = useRef<HTMLDivElement>(null);
+  function choose(next: Point): void {
+    replaceRoute(pointRoute(next));
+    if (matchMedia("(width < 900px)").matches) reader.current!.scrollIntoView();
+  }
 
   function step(event: KeyboardEvent): void {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!by || !point || event.altKey || event.metaKey || (event.target as Element).matches("input, select"))
       return;
     event.preventDefault();
-    choose(summary.points[point.index + by] ?? point);
+    const from = summary.points[Number(currentRoute().decision)] ?? point;
+    choose(summary.points[from.index + by] ?? from);
   }
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", step);
     return () => removeEventListener("keydown", step);
   });
@@ -56,7 +63,17 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
   return (
     <>
       <DocumentPicker summary={summary} method={route.method} />
-      <div class="reader">
+      {route.decision !== undefined && !summary.points[Number(route.decision)] && (
+        <p class="missing" role="alert">
+          This summary has no decision “<bdi>{route.decision}</bdi>”, so another is shown.
+        </p>
+      )}
+      {route.method !== undefined && route.method !== method && (
+        <p class="missing" role="alert">
+          This run has no method “<bdi>{route.method}</bdi>”, so it is lit by {method || "sentences"}.
+        </p>
+      )}
+      <div class="reader" ref={reader}>
         <section class="card summary-card" aria-label="Summary">
           <div class="card-head">
             <h2>{summary.generated ? "The model's summary" : "Supplied summary"}</h2>
@@ -92,6 +109,11 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
               </div>
             )}
           </div>
+          {evidence?.unread.text && (
+            <p class="missing">
+              The model read only the first {count(evidence.tokensRead, "token")} of this article.
+            </p>
+          )}
           {decision && <Key decision={decision} scored={scored} onlyCited={onlyCited} />}
           {evidence && (
             <Article
@@ -105,9 +127,7 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
           {decision && settings.methods.length === 0 && (
             <Missing option="--method integrated-gradients">To see which words mattered, run with</Missing>
           )}
-          {decision && method !== BY_SENTENCE && !scored && (
-            <Unpicked settings={settings} lacks="word scores" />
-          )}
+          {decision && method !== BY_SENTENCE && !scored && <Unpicked point={point} lacks="word scores" />}
           {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
           {!summary.embedded && (
             <Missing option={`sumscope report --embed=${quoted(summary.id)}`}>
@@ -125,13 +145,15 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
                 <h3>
                   Words that matter most{summed && " to the whole word"}, by {method}
                 </h3>
-                <TopWords words={evidence.words} scored={scored} />
+                <TopWords evidence={evidence} scored={scored} />
               </>
             )}
             <h3>Do the scores hold up?</h3>
-            <FourTests decision={decision} settings={settings} />
+            <FourTests decision={decision} point={point} />
             <h3>Words to check in this summary</h3>
             <WordsToCheck run={summary.run} spans={evidence.toCheck} />
+            <h3>Figures for a paper, as SVG</h3>
+            <Downloads point={point} evidence={evidence} scored={scored ?? bySentence(evidence, decision)} />
           </section>
         )}
       </div>

@@ -2,13 +2,14 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { dotsOf, mapFrame } from "../../figures/map.js";
+import { FAR, NEAR } from "../../../ablation/regions.js";
+import { dotsOf, mapFrame, REGIONS } from "../../figures/map.js";
 import type { Point } from "../data.js";
 import { count, decimal, probability } from "../format.js";
 import { ModeBadge } from "../modes.js";
 import { InContext, useWidth } from "../parts.js";
-import { href, pointRoute } from "../route.js";
-import type { Area } from "./filters.js";
+import { currentRoute, href, pointRoute } from "../route.js";
+import { type Area, areaOf } from "./filters.js";
 
 interface Props {
   points: Point[];
@@ -21,6 +22,8 @@ type Drawn = ReturnType<typeof draw>;
 
 const REACH = 14; // pixels from which a dot answers the pointer
 const SLIP = 4; // pixels that a click may move before it is a drag
+const SNAP = 8; // pixels from which an area's edge goes to a border
+const BORDERS = [0, NEAR, FAR, 2];
 const KEY_STEP = 0.25;
 const ARROWS: Record<string, Pixel | undefined> = {
   ArrowLeft: [-1, 0],
@@ -75,8 +78,11 @@ export function MapChart({ points, area, onArea }: Props): JSX.Element {
 
   function steer(event: KeyboardEvent): void {
     if (event.key === "Escape") onArea(undefined);
-    const arrow = ARROWS[event.key];
-    if (!arrow || event.altKey || event.metaKey) return;
+    if (event.altKey || event.metaKey || event.ctrlKey) return;
+    const [, region] = Object.entries(REGIONS).find(([mode]) => mode[0] === event.key.toUpperCase()) ?? [];
+    if (region) return onArea(region);
+    const [arrow, area] = [ARROWS[event.key], areaOf(currentRoute())];
+    if (!arrow) return;
     event.preventDefault();
     const step = (from: number | undefined, by: number): number =>
       Math.max(0, Math.min(2 - KEY_STEP, (from ?? Infinity) + by * KEY_STEP));
@@ -91,12 +97,13 @@ export function MapChart({ points, area, onArea }: Props): JSX.Element {
       ref={holder}
       tabIndex={0}
       role="application"
-      aria-label="Map of decisions. The arrow keys move an area, whose decisions are listed after the map."
+      aria-label="Map of decisions. The arrow keys move an area, and L, C, P and F choose a region. Its decisions are listed after the map."
       style={{ cursor: hover && !drag?.to ? "pointer" : "crosshair" }}
       onPointerDown={press}
       onPointerMove={move}
       onPointerUp={release}
       onPointerLeave={leave}
+      onPointerCancel={leave}
       onKeyDown={steer}
     >
       <div class="layers" ref={layers} />
@@ -166,7 +173,13 @@ function moved(from: Pixel, to: Pixel): boolean {
 
 function areaBetween(map: Drawn, from: Pixel, to: Pixel): Area {
   const range = (axis: Axis, ...pixels: number[]): number[] =>
-    pixels.map((pixel) => Math.max(0, Math.min(2, axis.invert(pixel)))).sort((a, b) => a - b);
+    pixels
+      .map(
+        (pixel) =>
+          BORDERS.find((border) => Math.abs(axis.apply(border) - pixel) <= SNAP) ??
+          Math.max(0, Math.min(2, axis.invert(pixel))),
+      )
+      .sort((a, b) => a - b);
   const [[x1, x2], [y1, y2]] = [range(map.x, from[0], to[0]), range(map.y, from[1], to[1])];
   return { x1, x2, y1, y2 };
 }

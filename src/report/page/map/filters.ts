@@ -2,6 +2,8 @@ import type { Mode } from "../../../record.js";
 import { overlaps } from "../../../text/span.js";
 import type { Support } from "../../html/outline.js";
 import type { Point, Run } from "../data.js";
+import { MODE_ORDER } from "../modes.js";
+import { amendRoute, type Route } from "../route.js";
 
 /** An empty value lets every decision through. */
 export interface Filters {
@@ -11,13 +13,37 @@ export interface Filters {
   text: string;
 }
 
-export const NO_FILTERS: Filters = { modes: [], support: "", tag: "", text: "" };
-
 export interface Area {
   x1: number;
   x2: number;
   y1: number;
   y2: number;
+}
+
+export function filtersOf({ modes = "", support = "", tag = "", text = "" }: Route): Filters {
+  return {
+    modes: MODE_ORDER.filter((mode) => modes.split(",").includes(mode)),
+    support: support as Filters["support"],
+    tag,
+    text,
+  };
+}
+
+export function areaOf({ area = "" }: Route): Area | undefined {
+  const [x1, x2, y1, y2] = area.split(",").map(Number);
+  return [x1, x2, y1, y2].every(Number.isFinite) ? { x1, x2, y1, y2 } : undefined;
+}
+
+export function setFilters(some: Partial<Filters>): void {
+  amendRoute(
+    Object.fromEntries(Object.entries(some).map(([name, value]) => [name, String(value) || undefined])),
+  );
+}
+
+export function setArea(area?: Area): void {
+  amendRoute({
+    area: area && [area.x1, area.x2, area.y1, area.y2].map((edge) => Number(edge.toFixed(3))).join(),
+  });
 }
 
 export function filtered(run: Run, { modes, support, tag, text }: Filters): Point[] {
@@ -30,16 +56,24 @@ export function filtered(run: Run, { modes, support, tag, text }: Filters): Poin
 }
 
 export function within(points: readonly Point[], { x1, x2, y1, y2 }: Area): Point[] {
-  return points.filter(({ x, y }) => x >= x1 && x <= x2 && y >= y1 && y <= y2);
+  // As for the regions, an upper edge belongs to the next area, unless the map ends there.
+  const inside = (at: number, from: number, to: number): boolean => at >= from && (at < to || to === 2);
+  return points.filter(({ x, y }) => inside(x, x1, x2) && inside(y, y1, y2));
 }
 
-/** The decisions that spell a word or a phrase. It may be unfinished, as it is while someone types. */
+/** The decisions that spell a word or a phrase. If none does, it is taken to be unfinished, as it is while someone types. */
 function spelling(run: Run, phrase: string): Point[] {
   const literal = phrase
     .normalize()
     .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/['’]/g, "['’]")
     .replace(/\s+/g, "\\s+");
-  const pattern = new RegExp(/^\w/.test(phrase) ? `\\b${literal}` : literal, "giu");
+  const begun = /^\w/.test(phrase) ? `(?<![\\p{L}\\d])${literal}` : literal;
+  const whole = matching(run, new RegExp(`${begun}(?![\\p{L}\\d])`, "giu"));
+  return whole.length > 0 ? whole : matching(run, new RegExp(begun, "giu"));
+}
+
+function matching(run: Run, pattern: RegExp): Point[] {
   return run.summaries.flatMap(({ text, points }) => {
     const found = Array.from(text.matchAll(pattern), ({ index, 0: match }) => ({
       start: index,

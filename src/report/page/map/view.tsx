@@ -1,22 +1,38 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { Mode } from "../../../record.js";
 import type { Point, Run } from "../data.js";
 import { count, decimal, percent, probability, tagName } from "../format.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { Ancestry, DecisionList, Missing } from "../parts.js";
+import type { Route } from "../route.js";
 import { MapChart } from "./chart.js";
-import { type Area, filtered, type Filters, NO_FILTERS, within } from "./filters.js";
+import {
+  type Area,
+  areaOf,
+  filtered,
+  type Filters,
+  filtersOf,
+  setArea,
+  setFilters,
+  within,
+} from "./filters.js";
 
-export function MapView({ run }: { run: Run }): JSX.Element {
-  const [filters, setFilters] = useState(NO_FILTERS);
-  const [area, setArea] = useState<Area>();
-  const points = useMemo(() => filtered(run, filters), [run, filters]);
-  const listed = useMemo(() => (area ? within(points, area) : points), [points, area]);
-  const change = (some: Partial<Filters>): void => setFilters((all) => ({ ...all, ...some }));
+export function MapView({ run, route }: { run: Run; route: Route }): JSX.Element {
+  const [filters, area] = [filtersOf(route), areaOf(route)];
+  const filtersKey = JSON.stringify(filters);
+  const points = useMemo(() => filtered(run, filters), [run, filtersKey]);
+  const listed = useMemo(() => (area ? within(points, area) : points), [points, route.area]);
+  const narrowed = area !== undefined || Object.values(filters).some((value) => String(value));
+  const tally = useRef<HTMLParagraphElement>(null);
+
+  function list(next?: Area): void {
+    setArea(next);
+    if (next) tally.current!.scrollIntoView({ block: "nearest" }); // on a phone it is below the map
+  }
 
   function clear(): void {
-    setFilters(NO_FILTERS);
+    setFilters({ modes: [], support: "", tag: "", text: "" });
     setArea(undefined);
   }
 
@@ -31,23 +47,29 @@ export function MapView({ run }: { run: Run }): JSX.Element {
         </p>
       </div>
       <div class="atlas">
-        <ModeCards run={run} chosen={filters.modes} onChange={(modes) => change({ modes })} />
+        <ModeCards
+          run={run}
+          chosen={filters.modes}
+          narrowed={narrowed}
+          onChange={(modes) => setFilters({ modes })}
+        />
         <section class="card chart" aria-label="Map">
-          <MapChart points={points} area={area} onArea={setArea} />
+          <MapChart points={points} area={area} onArea={list} />
           <p class="muted hint">
-            Click a dot to open it, or drag to list an area. A larger dot holds more decisions. Its colour is
-            the token's probability when the summarizer reads only the most helpful sentence.
+            Click a dot to open it, or drag to list an area. The keys L, C, P and F list a whole region. A
+            larger dot holds more decisions. Its colour is the token's probability when the summarizer reads
+            only the most helpful sentence.
           </p>
         </section>
         <section class="card listing" aria-label="Decisions">
-          <FilterBar run={run} filters={filters} onChange={change} />
-          <p class="tally">
+          <FilterBar run={run} filters={filters} onChange={setFilters} />
+          <p class="tally" ref={tally}>
             <span role="status">
               <strong>{count(listed.length, "decision")}</strong>
               {area &&
                 ` in ${decimal(area.x1)}–${decimal(area.x2)} × ${decimal(area.y1)}–${decimal(area.y2)}`}
             </span>
-            {(area || filters !== NO_FILTERS) && <button onClick={clear}>Clear</button>}
+            {narrowed && <button onClick={clear}>Clear</button>}
           </p>
           <DecisionList points={listed} describe={describe} />
         </section>
@@ -63,8 +85,13 @@ export function MapView({ run }: { run: Run }): JSX.Element {
   );
 }
 
-function ModeCards(props: { run: Run; chosen: Mode[]; onChange: (modes: Mode[]) => void }): JSX.Element {
-  const { run, chosen, onChange } = props;
+function ModeCards(props: {
+  run: Run;
+  chosen: Mode[];
+  narrowed: boolean;
+  onChange: (modes: Mode[]) => void;
+}): JSX.Element {
+  const { run, chosen, narrowed, onChange } = props;
   const toggled = (mode: Mode): Mode[] =>
     chosen.includes(mode) ? chosen.filter((other) => other !== mode) : [...chosen, mode];
   return (
@@ -83,6 +110,7 @@ function ModeCards(props: { run: Run; chosen: Mode[]; onChange: (modes: Mode[]) 
           <span class="muted">{MODE_GUIDE[mode].meaning}</span>
         </button>
       ))}
+      {narrowed && <p class="muted hint">These shares are of all the decisions, whatever the filters.</p>}
     </div>
   );
 }
@@ -121,9 +149,9 @@ function FilterBar(props: {
         onChange={(event) => onChange({ support: event.currentTarget.value as Filters["support"] })}
       >
         <option value="">Any evidence</option>
-        <option value="one">CTX: one sentence is enough</option>
-        <option value="several">CTX: needs several sentences</option>
-        <option value="unlikely">CTX: unlikely even with the article</option>
+        <option value="one">CTX: one sentence</option>
+        <option value="several">CTX: several sentences</option>
+        <option value="unlikely">CTX: unlikely anyway</option>
       </select>
     </div>
   );

@@ -1,26 +1,24 @@
-/** What a row of `export` holds. The columns follow from the settings alone, so they are known at the start. */
+/** The table of decisions. */
 import { delta, TESTS } from "../../evaluation/budgets.js";
-import type { Decision, Settings, SummaryRecord } from "../../record.js";
-import type { Tag } from "../../text/tags.js";
+import type { Decision, Settings } from "../../record.js";
+import {
+  type Column,
+  columnMaker,
+  DECISION_COLUMNS,
+  type DecisionRow,
+  decisionRows,
+  type ExportTable,
+} from "./table.js";
 
-export type Cell = string | number | boolean | undefined;
+const column = columnMaker<DecisionRow>();
 
-export interface Row {
-  record: SummaryRecord;
-  decision: Decision;
-  index: number;
-  tag: Tag;
-}
+export const decisionTable: ExportTable<DecisionRow> = {
+  noun: "decision",
+  rows: decisionRows,
+  columns: columnsOf,
+};
 
-export interface Column {
-  name: string;
-  type: "STRING" | "INT32" | "DOUBLE" | "BOOLEAN";
-  cell: (row: Row) => Cell;
-}
-
-const column = (name: string, type: Column["type"], cell: Column["cell"]): Column => ({ name, type, cell });
-
-export function columnsOf(settings: Settings): Column[] {
+function columnsOf(settings: Settings): Column<DecisionRow>[] {
   const withoutSource = ["lm", "empty", ...(settings.other ? (["other"] as const) : [])] as const;
   return [
     column("id", "STRING", ({ record }) => record.id),
@@ -41,10 +39,11 @@ export function columnsOf(settings: Settings): Column[] {
     ...(settings.fusion ? FUSION_COLUMNS : []),
     ...(settings.foil ? [column("foil", "STRING", ({ decision }) => decision.foil?.text)] : []),
     ...settings.methods.flatMap((method) => methodColumns(method, settings)),
+    ...DECISION_COLUMNS,
   ];
 }
 
-function configurationColumns(name: keyof Decision["top"]): Column[] {
+function configurationColumns(name: keyof Decision["top"]): Column<DecisionRow>[] {
   return [
     column(`probability_${name}`, "DOUBLE", ({ decision }) => decision.probability[name]),
     column(`log_probability_${name}`, "DOUBLE", ({ decision }) => decision.logProbability[name]),
@@ -60,8 +59,8 @@ const FUSION_COLUMNS = [
   column("fused", "BOOLEAN", ({ decision }) => decision.pair?.fused),
 ];
 
-function methodColumns(method: string, { evaluate }: Settings): Column[] {
-  const scores = ({ decision }: Row): (number | null)[] => decision.attribution?.[method] ?? [];
+function methodColumns(method: string, { evaluate }: Settings): Column<DecisionRow>[] {
+  const scores = ({ decision }: DecisionRow): (number | null)[] => decision.attribution?.[method] ?? [];
   const deltas = TESTS.map((test) =>
     column(`${method}_delta_${test.replace(/[A-Z]/, "_$&").toLowerCase()}`, "DOUBLE", ({ decision }) => {
       const curve = decision.evaluation?.[method]?.[test];

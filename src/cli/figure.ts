@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import { refuse } from "../errors.js";
+import type { FigureOptions } from "../report/figures/record.js";
+import { note } from "./output.js";
+import { openRuns } from "./runs.js";
+import { number } from "./values.js";
+
+export function figureCommand(program: Command): void {
+  program
+    .command("figure")
+    .description("draw a summary coloured by mode, or one decision's heat map, as SVG")
+    .argument("<run...>", "run folders, files of records, or - for standard input")
+    .requiredOption("--out <file.svg>", "the figure to write")
+    .option("--document <id>", "which document (default: the first)")
+    .option("--decision <n>", "draw this decision's heat map, counting from 0", number)
+    .option("--method <name>", "whose scores light it (default: the run's first)")
+    .action(figure);
+}
+
+async function figure(
+  paths: string[],
+  { out, document, ...options }: FigureOptions & { out: string; document?: string },
+): Promise<void> {
+  if (!/\.svg$/i.test(out)) refuse(`Cannot draw to ${out}: end its name in .svg.`);
+  const { drawFigure } = await import("../report/figures/record.js");
+  const { saveText } = await import("../files/replace.js");
+  for await (const record of (await openRuns(paths)).records()) {
+    if (record.id !== (document ?? record.id)) continue;
+    await saveText(out, drawFigure(record, options));
+    return note(`Wrote ${out}.`);
+  }
+  refuse(document === undefined ? "The run has no records yet." : `No document has the id "${document}".`);
+}

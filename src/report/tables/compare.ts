@@ -1,0 +1,63 @@
+import type { Estimate } from "../../evaluation/bootstrap.js";
+import { MODES } from "../../record.js";
+import type { Paired, RunComparison } from "../../studies/compare.js";
+import { count, fixed, percent, range, type Table } from "./table.js";
+
+/** All that `compare` prints. `differing` says how the second run's settings differ from the first's. */
+export function comparisonTables(comparison: RunComparison, names: string[], differing?: string): Table[] {
+  const { documents, unit, shares, changes, methods } = comparison;
+  const cells = ({ first, second, difference }: Paired, format: (value: number) => string): string[] => {
+    const cell = ({ mean, interval }: Estimate): string => `${format(mean)} (${range(interval, format)})`;
+    const clear = difference.interval && difference.interval[0] * difference.interval[1] > 0;
+    return [cell(first), cell(second), cell(difference) + (clear ? " *" : "")];
+  };
+  const key =
+    "Intervals are 95%, from resampling documents. The difference is the second less the first, and has a * if its interval leaves out 0.";
+  const left = documents.onlyFirst + documents.onlySecond;
+  const tables: Table[] = [
+    {
+      title: `Each mode's share of the ${unit}s, in percent, on ${count(documents.shared, "document")}`,
+      head: ["mode", ...names, "difference"],
+      align: "lrrr",
+      rows: MODES.map((mode) => [mode, ...cells(shares[mode], (share) => fixed(100 * share, 1))]),
+      notes: [
+        key,
+        ...(unit === "word"
+          ? ["The runs cut the text into different tokens, so whole words are compared."]
+          : []),
+        ...(left > 0
+          ? [
+              `Left out: ${count(documents.onlyFirst)} only in the first run, and ${count(documents.onlySecond)} only in the second.`,
+            ]
+          : []),
+        differing ? `In the second run, ${differing}.` : "The settings are the same.",
+        ...(documents.sameSummary === 0
+          ? ["No summary is the same in both. To compare token by token, give one run as the other's data."]
+          : []),
+      ],
+    },
+  ];
+
+  const all = MODES.flatMap((mode) => Object.values(changes[mode])).reduce((sum, size) => sum + size);
+  const changed = all - MODES.reduce((sum, mode) => sum + changes[mode][mode], 0);
+  if (all > 0) {
+    tables.push({
+      title: `From the first run's mode (rows) to the second's (columns)`,
+      head: ["", ...MODES],
+      align: "lrrrrr",
+      rows: MODES.map((mode) => [mode, ...MODES.map((next) => count(changes[mode][next]))]),
+      notes: [
+        `${count(changed)} of ${count(all, unit)} (${percent(changed / all)}) changed mode, in the ${count(documents.sameSummary, "document")} with the same summary.`,
+      ],
+    });
+  }
+  if (methods.length > 0) {
+    tables.push({
+      title: "Mean Δ of the four tests, on the decisions that both runs evaluated",
+      head: ["method", "decisions", ...names, "difference"],
+      align: "lrrrr",
+      rows: methods.map((found) => [found.method, count(found.decisions), ...cells(found, fixed)]),
+    });
+  }
+  return tables;
+}
