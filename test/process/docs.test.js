@@ -8,7 +8,7 @@ import { workplace } from "../support/workplace.js";
 
 for (const page of [
   "README.md",
-  ...["cite", "commands", "families", "library", "review"].map((name) => `docs/${name}.md`),
+  ...["cite", "commands", "families", "library", "paper", "review"].map((name) => `docs/${name}.md`),
 ]) {
   test(page, async (t) => {
     const place = workplace(t);
