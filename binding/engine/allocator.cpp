@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -13,6 +14,8 @@ namespace {
 
 constexpr size_t kHeader = 64;  // holds the block's size, and keeps the data aligned for vector loads
 constexpr size_t kLarge = 256 << 10;
+constexpr size_t kPage =
+    64 << 10;  // a multiple of every system's, so that any part of a mapping can be unmapped
 constexpr size_t kMostSpare = 256 << 20;
 
 class RecyclingAllocator final : public c10::Allocator {
@@ -24,7 +27,8 @@ class RecyclingAllocator final : public c10::Allocator {
   }
 
   c10::DataPtr allocate(size_t bytes) override {
-    size_t size = (bytes + 2 * kHeader - 1) / kHeader * kHeader;
+    const size_t unit = bytes + kHeader < kLarge ? kHeader : kPage;
+    const size_t size = (bytes + kHeader + unit - 1) / unit * unit;
     std::lock_guard lock(mutex_);
     void* block = size < kLarge ? std::aligned_alloc(kHeader, size) : take_large(size);
     TORCH_CHECK_WITH(OutOfMemoryError, block, "out of memory: could not allocate ", bytes, " bytes");
@@ -61,16 +65,31 @@ class RecyclingAllocator final : public c10::Allocator {
     std::lock_guard lock(self.mutex_);
     self.used_ -= size;
     if (size < kLarge) return std::free(block);
-    self.spare_.emplace(size, block);
-    self.spare_bytes_ += size;
+    self.keep_spare(static_cast<char*>(block), size);
   }
 
-  // A spare block that fits closely, else a new one. `size` becomes the block's.
-  void* take_large(size_t& size) {
-    if (auto fit = spare_.lower_bound(size); fit != spare_.end() && fit->first <= size + size / 4) {
-      size = fit->first;
+  // Joins a block to the spare ones beside it.
+  void keep_spare(char* block, size_t size) {
+    spare_bytes_ += size;
+    if (const auto after = spare_.extract(block + size)) size += after.mapped();
+    const auto own = spare_.emplace(block, size).first;
+    if (own == spare_.begin()) return;
+    if (auto& [start, length] = *std::prev(own); start + length == block) {
+      length += size;
+      spare_.erase(own);
+    }
+  }
+
+  // The start of the smallest spare block that has room, else a new one.
+  void* take_large(size_t size) {
+    const auto room = [size](const auto& spare) { return spare.second < size ? SIZE_MAX : spare.second; };
+    if (const auto fit = std::ranges::min_element(spare_, {}, room);
+        fit != spare_.end() && fit->second >= size) {
+      const auto [block, length] = *fit;
+      spare_.erase(fit);
+      if (length > size) spare_.emplace(block + size, length - size);
       spare_bytes_ -= size;
-      return spare_.extract(fit).mapped();
+      return block;
     }
     if (spare_bytes_ > kMostSpare) unmap_spare();
     void* block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -85,13 +104,13 @@ class RecyclingAllocator final : public c10::Allocator {
   }
 
   void unmap_spare() {
-    for (auto [size, block] : spare_) munmap(block, size);
+    for (auto [block, size] : spare_) munmap(block, size);
     spare_.clear();
     spare_bytes_ = 0;
   }
 
   std::mutex mutex_;
-  std::multimap<size_t, void*> spare_;
+  std::map<char*, size_t> spare_;  // their sizes, by address
   size_t spare_bytes_ = 0, used_ = 0, peak_ = 0;
 };
 

@@ -151,6 +151,8 @@ void check_search(const Model& model, const std::vector<Ids>& sources, const Sea
 Generated generate(const Model& model, const std::vector<Ids>& sources, const Search& search,
                    Control& control) {
   check_search(model, sources, search);
+  // A step is many small operators, and autograd's bookkeeping would be much of their time.
+  const at::AutoDispatchBelowADInplaceOrView no_autograd;
   const int64_t vocabulary = model.shape.vocabulary,
                 columns = model.device.is_cpu() ? vocabulary : aligned(vocabulary);
   const int64_t candidates = std::min(search.candidates(), vocabulary);

@@ -11,7 +11,7 @@
 namespace sumscope {
 namespace {
 
-using Lanes = float __attribute__((vector_size(32), aligned(4)));
+using Quad = float __attribute__((vector_size(16), aligned(4)));
 constexpr int64_t kLanes = 8;
 
 struct Product {
@@ -20,10 +20,9 @@ struct Product {
         in(x.size(1)),
         out(weight.size(0)),
         result(at::empty({rows, out}, x.options())),
-        offsets(bias ? *bias : at::zeros(out, x.options())),
         x(x.data_ptr<float>()),
         weight(weight.data_ptr<float>()),
-        bias(offsets.data_ptr<float>()),
+        bias(bias ? bias->data_ptr<float>() : nullptr),
         y(result.data_ptr<float>()) {}
 
   // A tile that overhangs an edge repeats the last line.
@@ -31,48 +30,61 @@ struct Product {
   const float* weights(int64_t output) const { return weight + std::min(output, out - 1) * in; }
 
   const int64_t rows, in, out;
-  const at::Tensor result, offsets;
+  const at::Tensor result;
   const float *const x, *const weight, *const bias;
   float* const y;
 };
 
 int64_t parts(int64_t whole, int64_t part) { return (whole + part - 1) / part; }
 
-// Each kernel's tile is 12 vectors of sums, which with their operands fill the 16 registers.
-constexpr int64_t kStreamRows = 4, kStreamOutputs = 3;
+// A tile's sums, with their operands, fill the registers. These templates are compiled for each width, inside
+// the functions that follow them.
+constexpr int64_t kStreamRows = 4, kFetchAhead = 192;
 
-WITH_AVX2 void stream_outputs(const Product& p, int64_t first) {
-  const float* w[kStreamOutputs];
-  for (int o = 0; o < kStreamOutputs; o++) w[o] = p.weights(first + o);
+// A tile's outputs lie far apart, so that from tile to tile each walks its own unbroken stretch of the
+// weights.
+template <int64_t kWidth, int64_t kOutputs>
+[[gnu::always_inline]] inline void stream_tile(const Product& p, int64_t tile) {
+  typedef float Vector __attribute__((vector_size(kWidth * sizeof(float)), aligned(4)));
+  const int64_t apart = parts(p.out, kOutputs);
+  const float* w[kOutputs];
+  for (int o = 0; o < kOutputs; o++) w[o] = p.weights(tile + o * apart);
 
   for (int64_t row = 0; row < p.rows; row += kStreamRows) {
     const float* v[kStreamRows];
     for (int r = 0; r < kStreamRows; r++) v[r] = p.row(row + r);
 
-    Lanes sums[kStreamOutputs][kStreamRows] = {};
-    for (int64_t i = 0, in = p.in; i < in; i += kLanes) {
-      for (int o = 0; o < kStreamOutputs; o++) {
-        __builtin_prefetch(w[o] + kStreamOutputs * in + i);
-        for (int r = 0; r < kStreamRows; r++) {
-          sums[o][r] += *reinterpret_cast<const Lanes*>(w[o] + i) * *reinterpret_cast<const Lanes*>(v[r] + i);
-        }
+    Vector sums[kOutputs][kStreamRows] = {};
+    for (int64_t i = 0, in = p.in; i < in; i += kWidth) {
+      for (int o = 0; o < kOutputs; o++) {
+        __builtin_prefetch(w[o] + i + kFetchAhead);
+        for (int r = 0; r < kStreamRows; r++)
+          sums[o][r] +=
+              *reinterpret_cast<const Vector*>(w[o] + i) * *reinterpret_cast<const Vector*>(v[r] + i);
       }
     }
-    for (int o = 0; o < kStreamOutputs; o++) {
+    for (int o = 0; o < kOutputs; o++) {
       for (int r = 0; r < kStreamRows; r++) {
-        const Lanes s = sums[o][r];
-        if (first + o >= p.out || row + r >= p.rows) continue;
-        p.y[(row + r) * p.out + first + o] =
-            ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7])) + p.bias[first + o];
+        const int64_t output = tile + o * apart;
+        if (output >= p.out || row + r >= p.rows) continue;
+        Quad s = {};
+        for (int part = 0; part < kWidth / 4; part++) s += reinterpret_cast<const Quad*>(&sums[o][r])[part];
+        p.y[(row + r) * p.out + output] = (s[0] + s[2]) + (s[1] + s[3]) + (p.bias ? p.bias[output] : 0);
       }
     }
   }
 }
 
+constexpr int64_t kNarrowOutputs = 3, kWideOutputs = 6;
+WITH_AVX2 void narrow_tile(const Product& p, int64_t tile) { stream_tile<8, kNarrowOutputs>(p, tile); }
+WITH_AVX512 void wide_tile(const Product& p, int64_t tile) { stream_tile<16, kWideOutputs>(p, tile); }
+
 // A panel is two vectors' worth of the rows of x, transposed. A block of 96 rows, 1,024 deep, stays in the
-// second cache. These templates are compiled for each width, inside the functions that follow them.
+// second cache.
 constexpr int64_t kPanelOutputs = 6, kBlockRows = 96, kDepth = 1024;
 constexpr int64_t kStrip = 48;  // outputs written together, so that whole cache lines are
+
+constexpr float kNoBias[kStrip] = {};
 
 // sums[output][row], over inputs [from, to). Meanwhile it fetches the line of weights `ahead`.
 template <int64_t kRows>
@@ -113,7 +125,7 @@ template <int64_t kRows>
   }
   for (int64_t r = 0; r < rows; r++) {
     float* y = p.y + (top + r) * p.out + left;
-    const float* earlier = from > 0 ? y : p.bias + left;
+    const float* earlier = from > 0 ? y : p.bias ? p.bias + left : kNoBias;
     for (int64_t o = 0; o < outputs; o++) y[o] = earlier[o] + sums[r / kRows][o][r % kRows];
   }
 }
@@ -146,9 +158,12 @@ bool has_avx512() {
 at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight,
                           const std::optional<at::Tensor>& bias) {
   const Product p(x, weight, bias);
-  at::parallel_for(0, parts(p.out, kStreamOutputs), 32, [&](int64_t begin, int64_t end) {
-    for (int64_t tile = begin; tile < end; tile++) stream_outputs(p, tile * kStreamOutputs);
-  });
+  const bool wide = p.in % 16 == 0 && has_avx512();
+  const auto multiply = wide ? wide_tile : narrow_tile;
+  at::parallel_for(0, parts(p.out, wide ? kWideOutputs : kNarrowOutputs), 16,
+                   [&](int64_t begin, int64_t end) {
+                     for (int64_t tile = begin; tile < end; tile++) multiply(p, tile);
+                   });
   return p.result;
 }
 

@@ -19,6 +19,10 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
   static at::Tensor forward(Context* context, const at::Tensor& x, const at::Tensor& weight,
                             const OptionalTensor& bias) {
     context->save_for_backward({weight});
+    return multiply(x, weight, bias);
+  }
+
+  static at::Tensor multiply(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
     const auto widen = [](const at::Tensor& tensor) { return tensor.to(at::kFloat).contiguous(); };
     const OptionalTensor wide_bias = bias ? OptionalTensor(widen(*bias)) : std::nullopt;
     return route(x.size(0), x.size(1))(widen(x), widen(weight), wide_bias).type_as(x);
@@ -38,7 +42,7 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
   static bool outruns_blas() { return has_avx512() && !__builtin_cpu_is("intel"); }
 
   static decltype(&project) route(int64_t rows, int64_t in) {
-    const bool ours = rows <= 288 || outruns_blas();
+    const bool ours = rows <= (has_avx512() ? 128 : 288) || outruns_blas();
     if (ours && in % 8 == 0 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       return rows <= 10 ? stream_product : panel_product;
     }
@@ -51,7 +55,8 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
 at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
   // Where the processor has no half-precision products, libtorch's stand-in is far slower than widening.
   const bool native_half = x.scalar_type() == at::kBFloat16 && __builtin_cpu_supports("avx512bf16");
-  return native_half ? at::linear(x, weight, bias) : FloatProduct::apply(x, weight, bias);
+  if (native_half) return at::linear(x, weight, bias);
+  return x.requires_grad() ? FloatProduct::apply(x, weight, bias) : FloatProduct::multiply(x, weight, bias);
 }
 
 #else
