@@ -77,7 +77,11 @@ test("bad ids, shapes and indices are refused by their cause, and the engine goe
   const { engine } = scope.devices[0];
   const { search, architecture, weights, ...checkpoint } = scope.checkpoints.summarizer;
   const stack = { layers: 2, flop: 1 };
-  const network = { architecture, weights, shape: { ...checkpoint.shape, encoder: stack, decoder: stack } };
+  const network = {
+    architecture,
+    weights,
+    shape: { ...checkpoint.shape, inputs: VOCABULARY, encoder: stack, decoder: stack },
+  };
   const [nodes, none] = [Float32Array.of(1), ids()];
   const path = {
     row,

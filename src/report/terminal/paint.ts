@@ -28,9 +28,8 @@ export function kindOf({ mode, hard }: Decision): Kind {
 }
 
 export function paint(text: string, look: Kind | "bold" | "dim" | "red", { colour }: Style): string {
-  return picocolors
-    .createColors(colour)
-    [look === "bold" || look === "dim" || look === "red" ? look : KINDS[look].colour](text);
+  const name = look === "bold" || look === "dim" || look === "red" ? look : KINDS[look].colour;
+  return picocolors.createColors(colour)[name](text);
 }
 
 export function heading(title: string, style: Style, key?: string): string {
