@@ -1,6 +1,5 @@
 /**
- * Sentence boundaries in English prose. Each run of blank space is judged by the words beside it, so the
- * time is linear, and joining the sentences by a space changes nothing but blank space.
+ * Sentence boundaries in English prose. Each gap between words is judged by the words beside it, so the time is linear.
  */
 import type { Span } from "./span.js";
 
@@ -16,7 +15,9 @@ const ABBREVIATIONS =
   jan feb aug sept sep oct nov dec ala ariz calif colo conn fla ga kan ky md mich minn neb nev okla tenn va vt wis`);
 
 /** Abbreviations only before a number: "No. 1", but "He said no. Then he left." */
-const BEFORE_NUMBERS = setOf("no nos n° vol fig figs pp art sec ch eq est ext tel mar apr jun jul");
+const BEFORE_NUMBERS = setOf(
+  "no nos n° vol fig figs pp art sec ch eq eqs ref refs tab est ext tel mar apr jun jul",
+);
 
 /** Words that are capitalised to open a sentence, and hardly ever as part of a name. */
 const OPENERS =
@@ -29,7 +30,12 @@ const OPENERS =
 const DANGLING = /^(?:the|a|an|of|to|and|or|by|with|from|at|in|for)$|,$/;
 
 const LINE_END = /\r\n|[\n\v\f\r\u2028\u2029]/g;
-const STOP = /^(?<stem>.*?)(?<stop>[.!?…。！？]+)(?<closers>["'’”»)\]]*)$/u;
+const STOP = /^(?<stem>.*?)(?<stop>[.!?…。！？]+)(?<closers>["'’”»)\]]*)(?:\[\w{1,3}\])*$/u; // footnote marks may follow
+/** Where a scraped text may have lost the space after a stop, as in "Leeds.She". */
+const GLUED = /(?<=[\p{Ll}\d"”’)][.!?])(?=\p{Lu}\p{Ll})/gu;
+/** Multi-News marks the ends of its paragraphs and its stories with these. */
+const SEPARATOR = /^(?:\|{5}|story_separator_special_tag|NEWLINE_CHAR)$/;
+const SPEAKER = /^[^\s:]{1,24}(?: [^\s:]{1,24})?: ?\S/;
 const OPENING_MARKS = /^["'`‘“«([]+/u;
 const INITIALS = /^(?:\p{L}\p{M}*\.)*\p{L}\p{M}*$/u;
 const LIST_MARKER = /^(?:\d{1,2}|[a-z])\.\)?$/;
@@ -39,7 +45,7 @@ const WORD_EDGE = 40;
 /** The narrowest that text is taken to be wrapped at, when none of its lines shows that it is. */
 const USUAL_WIDTH = 60;
 
-/** A run of blank space between two words. */
+/** What lies between two words: blank space, or nothing if they are glued. */
 interface Gap extends Span {
   before: string;
   after: string;
@@ -52,14 +58,17 @@ interface Gap extends Span {
 export function splitSentences(text: string): Span[] {
   let width: number | undefined; // only a single line end needs it
   const cased = /\p{Lu}/u.test(text);
+  const dialogue = isDialogue(text);
   const sentences: Span[] = [];
   const first = text.length - text.trimStart().length;
   let start = first;
   for (const gap of gapsOf(text)) {
     const isListMarker = gap.start - start === gap.before.length && LIST_MARKER.test(gap.before);
     const isFirstLine = gap.start - gap.column === first;
+    if (SEPARATOR.test(gap.after)) continue;
     if (
-      gap.lineEnds > 1 ||
+      SEPARATOR.test(gap.before) ||
+      gap.lineEnds > (dialogue ? 0 : 1) ||
       (gap.lineEnds === 1 && endsLineOnPurpose(gap, (width ??= wrapWidth(text)), isFirstLine)) ||
       (!isListMarker && endsSentence(gap, cased))
     ) {
@@ -71,14 +80,39 @@ export function splitSentences(text: string): Span[] {
   return sentences;
 }
 
+/** In a dialogue, most lines start with a speaker, and none is wrapped. */
+function isDialogue(text: string): boolean {
+  const lines = text.split(LINE_END).filter((line) => /\S/.test(line));
+  const turns = lines.filter((line) => SPEAKER.test(line)).length;
+  return turns >= 2 && turns > 0.75 * lines.length;
+}
+
+/** Each run of characters that are not blank. Only a plain opener is cut off a stop: "Amazon.Com" is one word. */
+function* wordsOf(text: string): Generator<Span & { text: string }> {
+  const word = (start: number, end: number): Span & { text: string } => ({
+    start,
+    end,
+    text: text.slice(start, end),
+  });
+  const cuts = Array.from(text.matchAll(GLUED), ({ index }) => index).filter((at) =>
+    opens(text.slice(at, at + WORD_EDGE).split(/\s/)[0]),
+  );
+  let cut = 0;
+  for (const { 0: run, index } of text.matchAll(/\S+/g)) {
+    let start = index;
+    while (cuts[cut] < index + run.length) yield word(start, (start = cuts[cut++]));
+    yield word(start, index + run.length);
+  }
+}
+
 function* gapsOf(text: string): Generator<Gap> {
-  let previous: RegExpExecArray | undefined;
+  let previous: (Span & { text: string }) | undefined;
   let lineStart = text.length - text.trimStart().length;
-  for (const word of text.matchAll(/\S+/g)) {
+  for (const word of wordsOf(text)) {
     if (previous) {
-      const [start, end] = [previous.index + previous[0].length, word.index];
+      const [start, end] = [previous.end, word.start];
       const lineEnds = text.slice(start, end).match(LINE_END)?.length ?? 0;
-      const [before, after] = [previous[0].slice(-WORD_EDGE), word[0].slice(0, WORD_EDGE)];
+      const [before, after] = [previous.text.slice(-WORD_EDGE), word.text.slice(0, WORD_EDGE)];
       yield { start, end, before, after, lineEnds, column: start - lineStart };
       if (lineEnds > 0) lineStart = end;
     }

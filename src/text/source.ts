@@ -37,10 +37,15 @@ export function joinSentences(given: readonly string[], verbatim: boolean): Spli
 export function splitText(text: string, verbatim: boolean): SplitText {
   if (verbatim) return { text, sentences: splitSentences(text) };
   const composed = text.normalize("NFC");
-  return joinSentences(
-    splitSentences(composed).map(({ start, end }) => composed.slice(start, end)),
-    false,
-  );
+  const split: SplitText = { text: "", sentences: [] };
+  splitSentences(composed).forEach(({ start, end }, i, all) => {
+    // Sentences that were glued together stay so.
+    if (i > 0 && all[i - 1].end < start) split.text += " ";
+    const from = split.text.length;
+    split.text += clean(composed.slice(start, end));
+    split.sentences.push({ start: from, end: split.text.length });
+  });
+  return split;
 }
 
 /** A stored source's sentences. Those that it did not read are found afresh, in case more is read now. */

@@ -1,6 +1,7 @@
 import test from "ava";
 import fc from "fast-check";
 import { splitSentences } from "../../dist/text/sentences.js";
+import { splitText } from "../../dist/text/source.js";
 
 const split = (text) =>
   splitSentences(text).map(({ start, end }) => text.slice(start, end).replace(/\s+/g, " "));
@@ -54,7 +55,7 @@ for (const [name, text, expected] of [
   ],
   ["a brand in lower case", "Sales fell. iPhone sales rose.", ["Sales fell.", "iPhone sales rose."]],
   ["an ellipsis", "He saw ... Paris. Well... It rained.", ["He saw ... Paris.", "Well...", "It rained."]],
-  ["no blank, no break", "It ended.Then came example.com。北京", ["It ended.Then came example.com。北京"]],
+  ["stops within a word", "Try System.Out on example.com。北京", ["Try System.Out on example.com。北京"]],
   ["blank text", " \n\t", []],
 ]) {
   test(name, (t) => t.deepEqual(split(text), expected));
@@ -73,7 +74,42 @@ test("spans are ordered and trimmed, and join back to the text", (t) => {
     const text = pieces.join("");
     const sentences = split(text);
     t.true(sentences.every((sentence) => sentence !== "" && sentence === sentence.trim()));
-    t.is(sentences.join(" "), text.trim().replace(/\s+/g, " "));
+    t.is(splitText(text, false).text, text.normalize().trim().replace(/\s+/g, " "));
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
+
+for (const [name, joint, sentences] of [
+  [
+    "turns of a chat",
+    "\r\n",
+    [
+      "Nia: are we still meeting at the station before the concert tonight",
+      "Omar: yes but my shift ends late so I may miss the first train out",
+      "Nia: ok",
+    ],
+  ],
+  ["footnote marks", " ", ["It was built in 1410.[1]", "It burned down.[2][3]", "The town rebuilt it."]],
+  [
+    "lost spaces",
+    "",
+    ["It shut in 2019.", "The owner moved to Leeds.", 'She called it "hard".', "Her son uses Amazon.Com."],
+  ],
+  ["references", " ", ["We follow ref. [4] and eqs. (2) and (3).", "It needs no tuning."]],
+  [
+    "Multi-News",
+    " ",
+    ["It opened. NEWLINE_CHAR NEWLINE_CHAR", "Photo by staff |||||", "Farmers cheered. |||||"],
+  ],
+  ["Multi-News in lower case", " ", ["photo by staff story_separator_special_tag", "farmers cheered ."]],
+]) {
+  test(name, (t) => {
+    t.deepEqual(split(sentences.join(joint)), sentences);
+    const { text, sentences: spans } = splitText(sentences.join(joint), false);
+    t.is(text, sentences.join(joint && " "));
+    t.deepEqual(
+      spans.map(({ start, end }) => text.slice(start, end)),
+      sentences,
+    );
+  });
+}
