@@ -6,9 +6,10 @@ import { coded, SumscopeError } from "../errors.js";
 
 export type Bytes = AsyncIterable<Buffer>;
 
-/** Room for any record. A longer row is passed over without being held in memory. */
+/** A longer row is passed over without being held in memory. */
 export const MAX_ROW_BYTES = 64 * 2 ** 20;
-export const TOO_LONG = "The row is longer than the limit of 64 MB.";
+const tooLong = (limit: number): string => `The row is longer than the limit of ${limit / 2 ** 20} MB.`;
+export const TOO_LONG = tooLong(MAX_ROW_BYTES);
 export const NOT_UTF8 = "The text is not UTF-8. Save the file as UTF-8, or convert it with iconv.";
 
 export function nameOf(path: string): string {
@@ -86,13 +87,13 @@ export interface Line {
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Lines are cut before they are decoded, so a damaged one costs no other. */
-export async function* linesOf(bytes: Bytes): AsyncGenerator<Line> {
+export async function* linesOf(bytes: Bytes, limit = MAX_ROW_BYTES): AsyncGenerator<Line> {
   let [number, offset, size] = [0, 0, 0];
   let pieces: Buffer[] = [];
 
   function add(piece: Buffer): void {
     size += piece.length;
-    if (size > MAX_ROW_BYTES) pieces = [];
+    if (size > limit) pieces = [];
     else pieces.push(piece);
   }
 
@@ -104,7 +105,7 @@ export async function* linesOf(bytes: Bytes): AsyncGenerator<Line> {
     } catch {
       line.problem = NOT_UTF8;
     }
-    if (size > MAX_ROW_BYTES) line.problem = TOO_LONG;
+    if (size > limit) line.problem = tooLong(limit);
     [offset, size, pieces] = [offset + size + 1, 0, []];
     return line;
   }

@@ -2,6 +2,7 @@ import { mkdir, open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { tryLock as lockDescriptor } from "fs-native-extensions";
+import { aborted } from "../errors.js";
 
 export type Unlock = () => Promise<void>;
 
@@ -15,9 +16,12 @@ export async function tryLock(path: string): Promise<Unlock | undefined> {
 }
 
 /** Waits for the lock, then does the work under it. */
-export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+export async function withLock<T>(path: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   let unlock: Unlock | undefined;
-  while (!(unlock = await tryLock(path))) await setTimeout(200);
+  while (!(unlock = await tryLock(path))) {
+    if (signal?.aborted) throw aborted(signal);
+    await setTimeout(200);
+  }
   try {
     return await work();
   } finally {

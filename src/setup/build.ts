@@ -33,7 +33,7 @@ export async function ensureAddon(libtorch: string, { report, signal }: Setup): 
 
   const stage = "building the addon";
   report?.(stage, 0, 0);
-  return makeOnce(folder, async (draft) => {
+  async function build(draft: string): Promise<void> {
     const work = join(draft, "work");
     const cmakeJs = createRequire(import.meta.url).resolve("cmake-js/bin/cmake-js");
     const jobs = String(Math.min(availableParallelism(), 4));
@@ -50,5 +50,6 @@ export async function ensureAddon(libtorch: string, { report, signal }: Setup): 
     await mkdir(join(draft, "build/Release"), { recursive: true });
     await rename(join(work, "Release/sumscope.node"), join(draft, "build/Release/sumscope.node"));
     await rm(work, { recursive: true });
-  });
+  }
+  return makeOnce(folder, build, signal);
 }

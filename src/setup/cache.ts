@@ -24,16 +24,21 @@ export function cacheFolder(): string {
 }
 
 /** Makes a folder once, however many processes ask together. It appears whole or not at all. */
-export async function makeOnce(folder: string, fill: (draft: string) => Promise<void>): Promise<string> {
-  if (existsSync(folder)) return folder;
-  await withLock(`${folder}.lock`, async () => {
+export async function makeOnce(
+  folder: string,
+  fill: (draft: string) => Promise<void>,
+  signal?: AbortSignal,
+): Promise<string> {
+  async function make(): Promise<void> {
     if (existsSync(folder)) return;
     const draft = `${folder}.draft`;
     await rm(draft, { recursive: true, force: true });
     await mkdir(draft);
     await fill(draft);
     await rename(draft, folder);
-  }).catch((error: unknown) => {
+  }
+  if (existsSync(folder)) return folder;
+  await withLock(`${folder}.lock`, make, signal).catch((error: unknown) => {
     throw coded(error, "SETUP_FAILED", `Cannot write ${folder} (SUMSCOPE_CACHE names another place)`);
   });
   return folder;

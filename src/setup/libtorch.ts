@@ -81,18 +81,22 @@ export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): 
 
   const stage = `fetching libtorch (${cuda ? "with CUDA, 3 GB" : "0.6 GB"})`;
   report?.(stage, 0, 0);
-  await makeOnce(cachedWheels(cuda), async (draft) => {
+  async function unpack(draft: string): Promise<void> {
     // No Python runs the wheel, so it may be for another version than the one at hand.
     const install = [
       "install",
       "--no-compile",
+      "--no-user",
       "--only-binary=:all:",
       "--python-version=3.12",
       "--target",
       draft,
     ];
     const wanted = cuda ? wheels : ["--no-deps", ...wheels];
-    const { ok, output } = await run([...PIP.command, ...install, ...wanted], { signal });
+    const { ok, output } = await run([...PIP.command, ...install, ...wanted], {
+      signal,
+      env: { ...process.env, PIP_REQUIRE_VIRTUALENV: "0" }, // nothing is installed into any Python
+    });
     if (!ok) {
       const remedy = "Check the network, or set LIBTORCH to your own copy.";
       throw new SumscopeError(
@@ -106,7 +110,8 @@ export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): 
       join(draft, "torch/lib"),
       cuda ? /^(?!libtorch_python)/ : /^(?!libtorch_(python|cuda|nvshmem))/,
     );
-  });
+  }
+  await makeOnce(cachedWheels(cuda), unpack, signal);
   return folder;
 }
 

@@ -29,10 +29,10 @@ export const PIP: Tool = {
 /** Runs a program to its end. `output` is all that it printed. */
 export function run(
   [program, ...args]: string[],
-  { signal }: { signal?: AbortSignal } = {},
+  { signal, env }: { signal?: AbortSignal; env?: NodeJS.ProcessEnv } = {},
 ): Promise<{ ok: boolean; output: string }> {
   return new Promise((resolve, reject) => {
-    execFile(program, args, { signal, maxBuffer: 2 ** 26 }, (error, stdout, stderr) => {
+    execFile(program, args, { signal, env, maxBuffer: 2 ** 26 }, (error, stdout, stderr) => {
       if (signal?.aborted) reject(aborted(signal));
       else resolve({ ok: !error, output: stdout + stderr });
     });

@@ -6,6 +6,13 @@ import { exists } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
 import { replaceFile } from "../files/replace.js";
 
+/** As long as a string can be, so that whatever was written can be read. */
+const MAX_LINE_BYTES = 512 * 2 ** 20;
+
+export function storedLines(path: string): AsyncGenerator<Line> {
+  return linesOf(bytesOf(path), MAX_LINE_BYTES);
+}
+
 /** Whether a write stopped partway through this line. No part of a JSON object is JSON but the whole. */
 export function isTorn(line: Line): boolean {
   if (line.ended) return false;
@@ -29,11 +36,20 @@ export function valueOf<T>(file: string, line: Line, check: (value: unknown) => 
   }
 }
 
-/** The values of a log's whole lines. A log that was never started is empty. */
-export async function* readLog<T>(path: string, check: (value: unknown) => T): AsyncGenerator<T> {
+/** The values of a log's whole lines. A log that was never started is empty. A `dispensable` one loses damaged lines. */
+export async function* readLog<T>(
+  path: string,
+  check: (value: unknown) => T,
+  { dispensable = false } = {},
+): AsyncGenerator<T> {
   if (!(await exists(path))) return;
-  for await (const line of linesOf(bytesOf(path))) {
-    if (!isBlank(line) && !isTorn(line)) yield valueOf(path, line, check);
+  for await (const line of storedLines(path)) {
+    if (isBlank(line) || isTorn(line)) continue;
+    try {
+      yield valueOf(path, line, check);
+    } catch (error) {
+      if (!dispensable) throw error;
+    }
   }
 }
 
@@ -75,7 +91,9 @@ export class Log {
   /** Waits until they would outlive the machine. */
   async sync(): Promise<void> {
     await this.flush();
-    await this.file.datasync().catch(this.fail);
+    const [{ nlink }] = await Promise.all([this.file.stat(), this.file.datasync()]).catch(this.fail);
+    // Writing to a deleted file succeeds.
+    if (nlink === 0) this.fail("It was deleted while in use.");
   }
 
   /** `sync` has reported any loss already, and an error here would hide the one that ended the work. */

@@ -2,11 +2,11 @@
 import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { SumscopeError } from "../errors.js";
-import { bytesOf, isBlank, type Line, linesOf, nameOf } from "../files/bytes.js";
+import { bytesOf, isBlank, type Line, nameOf } from "../files/bytes.js";
 import { exists, kindOf } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
 import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record.js";
-import { isTorn, readLog, valueOf } from "./log.js";
+import { isTorn, readLog, storedLines, valueOf } from "./log.js";
 import { differences } from "../settings.js";
 import { digestOf } from "./digest.js";
 import * as folder from "./folder.js";
@@ -74,8 +74,8 @@ export async function openRecords(paths: string | string[]): Promise<RecordSet> 
   for (const { path, settings } of claims) agree(nameOf(path), settings);
 
   async function* records(): AsyncGenerator<SummaryRecord> {
-    // One run holds each document once, but two may overlap, which would count a summary twice.
-    const seen = claims.length > 1 ? new Map<string, string>() : undefined;
+    // A run folder holds each document once. Anything else may hold one twice, and it would count double.
+    const seen = claims.length > 1 || runs.size === 0 ? new Map<string, string>() : undefined;
     for (const file of files.values()) {
       for await (const line of file.lines()) {
         const record = valueOf(file.path, line, recordOf);
@@ -95,7 +95,8 @@ export async function openRecords(paths: string | string[]): Promise<RecordSet> 
 
   async function* costs(): AsyncGenerator<folder.CostsLine> {
     for (const run of runs.values()) {
-      for (const shard of run.started.values()) yield* readLog(shard.costs, folder.costsOf);
+      for (const shard of run.started.values())
+        yield* readLog(shard.costs, folder.costsOf, { dispensable: true });
     }
   }
 
@@ -163,7 +164,7 @@ class RecordFile {
 
   private async *read(): AsyncGenerator<Line, void> {
     const tally = { whole: 0, torn: 0 };
-    for await (const line of linesOf(bytesOf(this.path))) {
+    for await (const line of storedLines(this.path)) {
       if (isBlank(line)) continue;
       const kind = isTorn(line) ? "torn" : "whole";
       tally[kind]++;

@@ -5,18 +5,18 @@
 import { appendFile, truncate } from "node:fs/promises";
 import { z } from "zod";
 import { messageOf, SumscopeError } from "../errors.js";
-import { bytesOf, isBlank, linesOf } from "../files/bytes.js";
+import { isBlank } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
 import type { Costs, SummaryRecord } from "../record.js";
 import { checker, costsOf, type Failure, failureOf, type ShardFiles } from "./folder.js";
-import { isTorn, Log, readLog, replaceLog, valueOf } from "./log.js";
+import { isTorn, Log, readLog, replaceLog, storedLines, valueOf } from "./log.js";
 
 const identified = checker(z.object({ id: z.string() }), "a record");
 
 /** Notes the ids of the finished documents in `done`, and mends a last line that was cut short. */
 export async function recover({ records }: ShardFiles, done: Set<string>): Promise<void> {
   if (!(await exists(records))) return;
-  for await (const line of linesOf(bytesOf(records))) {
+  for await (const line of storedLines(records)) {
     if (isTorn(line)) return truncate(records, line.offset);
     if (isBlank(line)) continue;
     let id: string;
@@ -53,7 +53,8 @@ export class Results {
       }
     }
     async function* costs(): AsyncGenerator<unknown> {
-      for await (const line of readLog(files.costs, costsOf)) if (done.has(line.id)) yield line;
+      for await (const line of readLog(files.costs, costsOf, { dispensable: true }))
+        if (done.has(line.id)) yield line;
     }
     await replaceLog(files.failures, failures(), files.draft);
     await replaceLog(files.costs, costs(), files.draft);

@@ -120,3 +120,20 @@ test.serial("a pipe is a data set too, and a bad row fails the command, now and 
   }
   t.like(valuesIn(out, "failures"), [{ position: 1, line: 2, reason: "The text is blank." }]);
 });
+
+test.serial("a run whose folder is deleted fails", async (t) => {
+  const out = join(scratch(t), "out");
+  const run = start(t, t.context.into(out));
+  await until(() => linesIn(out, "records").length > 0, run);
+  rmSync(out, { recursive: true });
+  t.is(await run.ended, 1);
+  t.regex(run.stderr, /deleted while in use/);
+});
+
+test.serial("a run goes on when nobody reads its progress", (t) => {
+  const out = join(scratch(t), "out");
+  // Each cut article has a warning, so there is much to say after the first line.
+  const run = t.context.into(out, "--limit", "12", "--max-source-tokens", "12");
+  spawnSync("sh", ["-c", '"$@" 2>&1 | head -1', "sh", process.execPath, BIN, ...run]);
+  t.is(linesIn(out, "records").length, 12);
+});

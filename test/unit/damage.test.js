@@ -126,7 +126,8 @@ const RUN = {
   "failures.jsonl": jsonLines([{ position: 1, file: "data", reason: "The text is blank." }]),
 };
 
-for (const name of Object.keys(RUN)) {
+// Damaged costs are passed over, which records.test.js checks.
+for (const name of Object.keys(RUN).filter((name) => name !== "costs.jsonl")) {
   test(`a run folder's ${name}`, (t) => {
     const folder = scratch(t);
     for (const [file, content] of Object.entries(RUN)) writeFileSync(join(folder, file), content);

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
+import { tryLock, withLock } from "../../dist/files/lock.js";
 import { describeGaps, openRecords } from "../../dist/store/records.js";
 import { SETTINGS } from "../support/invented.js";
 import { madeRecord, writeLines } from "../support/made-records.js";
@@ -120,4 +121,31 @@ test("what is not records is refused, with the cause", async (t) => {
   await refused(writeLines(folder, "data", [{ text: "An article." }]), /line 1: It is not a record/);
   await refused(writeLines(folder, "later", [{ format: 2 }]), /format 2.*Upgrade/);
   await refused(folderOf(t, {}, { format: 2, shards: {} }), /format 2.*Upgrade/);
+});
+
+test("a record that stands twice in one file is refused", async (t) => {
+  const set = await openRecords(writeLines(scratch(t), "a.jsonl", [record("a"), record("b"), record("a")]));
+  await t.throwsAsync(idsOf(set), { message: /line 3 repeats "a"/ });
+});
+
+test("a damaged line of timings blocks nothing", async (t) => {
+  const folder = folderOf(t, { "records-0-of-3.jsonl": [record("a")] });
+  writeFileSync(join(folder, "costs-0-of-3.jsonl"), '{"id":"b","co\n{"id":"a","costs":{}}\n');
+  const found = [];
+  for await (const { id } of (await openRecords(folder)).costs()) found.push(id);
+  t.deepEqual(found, ["a"]);
+});
+
+test("a record may be longer than a row of input", async (t) => {
+  const large = { ...record("a"), fields: { padding: "x".repeat(65 * 2 ** 20) } };
+  t.deepEqual(await idsOf(await openRecords(writeLines(scratch(t), "a.jsonl", [large]))), ["a"]);
+});
+
+test("waiting for a lock can be cancelled", async (t) => {
+  const path = join(scratch(t), "lock");
+  t.teardown(await tryLock(path));
+  const stop = new AbortController();
+  const waiting = withLock(path, t.fail, stop.signal);
+  stop.abort();
+  await t.throwsAsync(waiting, { code: "ABORTED" });
 });
