@@ -2,21 +2,27 @@
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, stat, symlink, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import type { Response } from "undici";
 import { aborted, coded, messageOf, SumscopeError } from "../errors.js";
 import { withLock } from "../files/lock.js";
 import type { ModelIdentity } from "../record.js";
 import { type Setup, userCache } from "../setup/cache.js";
+import { request } from "./http.js";
 
-const home = (): string => process.env.HF_HOME || join(userCache(), "huggingface");
+/** A path from the environment. As in the Python client, `~` is the home folder. */
+const pathIn = (name: string): string | undefined => process.env[name]?.replace(/^~(?=\/|$)/, homedir());
+const home = (): string => pathIn("HF_HOME") || join(userCache(), "huggingface");
 const endpoint = (): string => (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
 const isOffline = (): boolean =>
   [process.env.HF_HUB_OFFLINE, process.env.TRANSFORMERS_OFFLINE].some((value) =>
     /^(1|on|yes|true)$/i.test(value ?? ""),
   );
 
-export const hubCache = (): string => process.env.HF_HUB_CACHE || join(home(), "hub");
+export const hubCache = (): string =>
+  pathIn("HF_HUB_CACHE") || pathIn("HUGGINGFACE_HUB_CACHE") || join(home(), "hub");
 
 /** `owner/name`, with an optional `@revision`. */
 export const HUB_NAME = /^((?:\w[\w.-]*\/)?\w[\w.-]*)(?:@(\w[\w.-]*(?:\/\w[\w.-]*)*))?$/;
@@ -34,6 +40,11 @@ const readTrimmed = (path: string): Promise<string | undefined> =>
     () => undefined,
   );
 
+/** How long the hub has to answer: where the cache can serve instead, and where it cannot. */
+const [GLANCE_MS, PATIENCE_MS] = [3_000, 60_000];
+
+const UNCOMPRESSED = { "accept-encoding": "identity" };
+
 interface Remote {
   commit: string;
   /** Git's SHA-1 of a small file, or the SHA-256 of a large one. */
@@ -45,7 +56,7 @@ interface Remote {
 export class HubRepository {
   commit = "";
   readonly #folder: string;
-  #headers: Record<string, string> = { "accept-encoding": "identity" };
+  #headers: Record<string, string> = { ...UNCOMPRESSED };
   #online = !isOffline();
   #reachable?: Promise<boolean>;
 
@@ -61,7 +72,7 @@ export class HubRepository {
     const [, name, revision = "main"] = HUB_NAME.exec(reference) ?? [];
     const repository = new HubRepository(name, setup);
     const token =
-      process.env.HF_TOKEN || (await readTrimmed(process.env.HF_TOKEN_PATH || join(home(), "token")));
+      process.env.HF_TOKEN || (await readTrimmed(pathIn("HF_TOKEN_PATH") || join(home(), "token")));
     if (token) repository.#headers.authorization = `Bearer ${token}`;
     if (setup.offline) repository.#online = false;
     repository.commit = COMMIT.test(revision) ? revision : await repository.#commitOf(revision);
@@ -71,21 +82,21 @@ export class HubRepository {
   /** The file's path in the cache, or undefined if the model has no such file. */
   async file(file: string): Promise<string | undefined> {
     const path = join(this.#folder, "snapshots", this.commit, file);
-    const absent = join(this.#folder, ".no_exist", this.commit, file);
     if (existsSync(path)) return path;
-    if (existsSync(absent) || !this.#online) return undefined;
+    if (existsSync(this.#absence(this.commit, file)) || !this.#online) return undefined;
     try {
       if (!(await (this.#reachable ??= this.#worthAsking()))) return undefined;
       const remote = await this.#describe(this.commit, file);
-      if (!remote) return await remember(absent, "").then(() => undefined);
+      if (!remote) return undefined;
       const blob = join(this.#folder, "blobs", remote.etag);
-      await withLock(`${blob}.lock`, async () => {
+      const fetchOnce = async (): Promise<void> => {
         if (!existsSync(blob)) await this.#download(file, remote, blob);
         if (existsSync(path)) return;
         await mkdir(dirname(path), { recursive: true });
         await rm(path, { force: true }); // a link whose blob was deleted
         await symlink(join("../../blobs", remote.etag), path);
-      });
+      };
+      await withLock(`${blob}.lock`, fetchOnce, this.setup.signal);
       return path;
     } catch (error) {
       throw this.#failure(error, file);
@@ -96,7 +107,7 @@ export class HubRepository {
   async #worthAsking(): Promise<boolean> {
     const files = await readdir(join(this.#folder, "snapshots", this.commit)).catch((): string[] => []);
     if (!files.some((file) => /\.(safetensors|bin)$/.test(file))) return true;
-    return this.#describe(this.commit, "config.json", 3_000).then(
+    return this.#describe(this.commit, "config.json", GLANCE_MS).then(
       () => true,
       () => false,
     );
@@ -115,7 +126,7 @@ export class HubRepository {
     }
     try {
       const describe = (file: string): Promise<Remote | undefined> =>
-        this.#describe(revision, file, cached ? 3_000 : 60_000);
+        this.#describe(revision, file, cached ? GLANCE_MS : PATIENCE_MS);
       const remote = (await describe("config.json")) ?? (await describe("adapter_config.json"));
       if (!remote) throw this.#notFound(404);
       if (remote.commit !== cached) await remember(ref, remote.commit);
@@ -128,27 +139,46 @@ export class HubRepository {
     }
   }
 
+  #absence(commit: string, file: string): string {
+    return join(this.#folder, ".no_exist", commit, file);
+  }
+
   #url(revision: string, file: string): string {
     return `${endpoint()}/${this.name}/resolve/${encodeURIComponent(revision)}/${file}`;
   }
 
-  async #describe(revision: string, file: string, patience = 60_000): Promise<Remote | undefined> {
-    const signal = AbortSignal.any([
-      AbortSignal.timeout(patience),
-      ...(this.setup.signal ? [this.setup.signal] : []),
-    ]);
-    const head = (url: string | URL): Promise<Response> =>
-      fetch(url, { method: "HEAD", redirect: "manual", headers: this.#headers, signal });
-    let response = await head(this.#url(revision, file));
-    // Moves within the hub are followed. A move to its file store already carries what we need.
-    for (let moves = 0; moves < 5 && /^\/[^/]/.test(response.headers.get("location") ?? ""); moves++) {
-      response = await head(new URL(response.headers.get("location")!, response.url));
+  /** Follows the moves of the hub or a mirror, but not that to a file store, which already carries what we need. */
+  async #head(first: string, patience: number): Promise<Response> {
+    // AbortSignal.timeout can be collected before it fires.
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(new Error(`no answer in ${patience / 1000} s`)), patience);
+    const signal = AbortSignal.any([late.signal, ...(this.setup.signal ? [this.setup.signal] : [])]);
+    try {
+      for (let [url, moves] = [new URL(first), 0]; ; moves++) {
+        // The token is for the endpoint alone.
+        const headers = url.origin === new URL(first).origin ? this.#headers : UNCOMPRESSED;
+        const retry = patience > GLANCE_MS;
+        const response = await request(url, { method: "HEAD", redirect: "manual", headers, signal, retry });
+        const location = response.headers.get("location");
+        const toStore = response.headers.has("x-repo-commit") && !/^\/[^/]/.test(location ?? "");
+        if (!location || toStore || moves === 5) return response;
+        url = new URL(location, url);
+      }
+    } finally {
+      clearTimeout(timer);
     }
+  }
 
-    const { status, headers } = response;
-    if (status === 404) return undefined;
-    if (status === 401 || status === 403) throw this.#notFound(status);
-    const commit = headers.get("x-repo-commit") ?? "";
+  async #describe(revision: string, file: string, patience = PATIENCE_MS): Promise<Remote | undefined> {
+    const { status, headers } = await this.#head(this.#url(revision, file), patience);
+    const [commit, code] = [headers.get("x-repo-commit") ?? "", headers.get("x-error-code") ?? ""];
+    if (status === 401 || status === 403 || (status === 404 && /^(Repo|Revision)NotFound$/.test(code)))
+      throw this.#notFound(status, code, headers.get("x-error-message"));
+    if (status === 404) {
+      // Only the hub's word that a commit lacks a file holds for good.
+      if (code === "EntryNotFound" && COMMIT.test(commit)) await remember(this.#absence(commit, file), "");
+      return undefined;
+    }
     const etag = /[0-9a-f]{40,64}/.exec(headers.get("x-linked-etag") ?? headers.get("etag") ?? "")?.[0];
     if (status >= 400) throw new Error(`the hub answered ${status}`);
     if (!etag || !COMMIT.test(commit)) throw new Error("the answer lacks a commit or a checksum");
@@ -161,9 +191,10 @@ export class HubRepository {
     const { report, signal } = this.setup;
     const kept = existsSync(partial) ? (await stat(partial)).size : 0;
     const range: Record<string, string> = kept > 0 && kept < size ? { range: `bytes=${kept}-` } : {};
-    const response = await fetch(this.#url(this.commit, file), {
+    const response = await request(this.#url(this.commit, file), {
       headers: { ...this.#headers, ...range },
       signal,
+      retry: true,
     });
     if (!response.ok || !response.body) throw new Error(`the hub answered ${response.status}`);
 
@@ -189,12 +220,13 @@ export class HubRepository {
     throw new Error(`the ${done} bytes that arrived do not have the file's checksum`);
   }
 
-  #notFound(status: number): SumscopeError {
-    const cause = `${this.name} is not a folder, and the hub does not offer it (${status}).`;
-    return new SumscopeError(
-      "MODEL_NOT_FOUND",
-      `${cause} Check the name; for a private model, set HF_TOKEN.`,
-    );
+  #notFound(status: number, code?: string, said?: string | null): SumscopeError {
+    const answer = said ? `${status}: ${said}` : status;
+    const message =
+      code === "GatedRepo"
+        ? `${this.name} is gated (${answer}). Accept its terms on its page, and set HF_TOKEN.`
+        : `${this.name} is not a folder, and the hub does not offer it (${answer}). Check the name; for a private model, set HF_TOKEN.`;
+    return new SumscopeError("MODEL_NOT_FOUND", message);
   }
 
   #failure(error: unknown, file: string): SumscopeError {

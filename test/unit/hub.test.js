@@ -1,11 +1,17 @@
 // Downloads, from a stand-in for the hub on loopback.
+import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect } from "node:net";
+import { homedir } from "node:os";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
+import { promisify } from "node:util";
 import test from "ava";
 import { readCheckpoint } from "../../dist/checkpoints/checkpoint.js";
+import { hubCache } from "../../dist/checkpoints/hub.js";
 import { scratch } from "../support/scratch.js";
 import { TINY } from "../support/tiny.js";
 
@@ -18,10 +24,12 @@ async function startHub(t) {
   const hub = { requests: [], cache: scratch(t) };
   const server = createServer(({ method, url, headers }, response) => {
     hub.requests.push(`${method} ${url} ${headers.range ?? ""}`.trim());
+    if (hub.interfere?.(url, headers, response)) return;
     if (url === "/store") {
       const from = Number(/\d+/.exec(headers.range ?? "0")[0]);
       const [body, fault] = [WEIGHTS.subarray(from), hub.fault];
       hub.fault = undefined;
+      if (from) response.setHeader("content-range", `bytes ${from}-${WEIGHTS.length - 1}/${WEIGHTS.length}`);
       response.writeHead(from ? 206 : 200, { "content-length": body.length });
       if (fault !== "cut") return response.end(fault === "garbled" ? body.toReversed() : body);
       return response.write(body.subarray(0, 100_000), () => setTimeout(() => response.destroy(), 300));
@@ -29,9 +37,10 @@ async function startHub(t) {
     const [, name, file] = /^\/(.+)\/resolve\/[^/]+\/(.+)$/.exec(url);
     if (name === "team/private" && headers.authorization !== "Bearer secret")
       return response.writeHead(401).end();
-    if (!name.startsWith("team/") || !existsSync(join(TINY.model, file)))
-      return response.writeHead(404).end();
+    if (!name.startsWith("team/")) return response.writeHead(404, { "x-error-code": "RepoNotFound" }).end();
     response.setHeader("x-repo-commit", COMMIT);
+    if (!existsSync(join(TINY.model, file)))
+      return response.writeHead(404, { "x-error-code": "EntryNotFound" }).end();
     if (file === "model.safetensors") {
       const linked = { "x-linked-etag": `"${sha("sha256", WEIGHTS)}"`, "x-linked-size": WEIGHTS.length };
       return response.writeHead(302, { location: `${process.env.HF_ENDPOINT}/store`, ...linked }).end();
@@ -84,13 +93,20 @@ test.serial("a model lands in the Python client's layout, and is fetched once", 
 test.serial("an interrupted download is not taken for a whole one, and continues", async (t) => {
   const hub = await startHub(t);
   hub.fault = "cut";
+  hub.interfere = (_, { range }, response) => range && response.writeHead(403).end();
   await t.throwsAsync(read("team/tiny"), {
     code: "DOWNLOAD_FAILED",
     message: /model.safetensors of team\/tiny/,
   });
   await t.throwsAsync(read("team/tiny", { offline: true }), { message: /neither model.safetensors nor/ });
+  hub.interfere = undefined;
   t.true(readFileSync((await read("team/tiny")).weights[0].file).equals(WEIGHTS));
   t.is(hub.requests.at(-1), "GET /store bytes=100000-");
+});
+
+test.serial("a download that is cut once resumes by itself", async (t) => {
+  (await startHub(t)).fault = "cut";
+  t.true(readFileSync((await read("team/tiny")).weights[0].file).equals(WEIGHTS));
 });
 
 test.serial("wrong bytes are thrown away", async (t) => {
@@ -129,4 +145,86 @@ test.serial("a revision may be a ref with slashes", async (t) => {
   const hub = await startHub(t);
   t.is((await read("team/tiny@refs/pr/1")).identity.revision, COMMIT);
   t.is(hub.requests[0], "HEAD /team/tiny/resolve/refs%2Fpr%2F1/config.json");
+});
+
+/** Has the hub answer its next few requests that match in another way. */
+function spoil(hub, pattern, times, answer) {
+  hub.interfere = (url, headers, response) =>
+    pattern.test(url) && times-- > 0 && (answer(response, url, headers), true);
+}
+
+test.serial("a busy hub and a dropped connection are tried again", async (t) => {
+  for (const answer of [(response) => response.writeHead(429).end(), (response) => response.destroy()]) {
+    const hub = await startHub(t);
+    spoil(hub, /config/, 2, answer);
+    t.is((await read("team/tiny")).identity.revision, COMMIT);
+  }
+});
+
+test.serial("a refusal is not remembered as a missing file", async (t) => {
+  const hub = await startHub(t);
+  spoil(hub, /tokenizer.json/, 1, (response) =>
+    response.writeHead(404, { "x-error-code": "RepoNotFound" }).end(),
+  );
+  await t.throwsAsync(read("team/tiny"), { code: "MODEL_NOT_FOUND" });
+  t.is((await read("team/tiny")).identity.revision, COMMIT);
+});
+
+test.serial("a gated model is called so, in the hub's words", async (t) => {
+  const refusal = { "x-error-code": "GatedRepo", "x-error-message": "Your request is pending." };
+  spoil(await startHub(t), /./, 1, (response) => response.writeHead(403, refusal).end());
+  await t.throwsAsync(read("team/tiny"), { message: /gated.*Your request is pending.*Accept its terms/ });
+});
+
+test.serial("a mirror's move to another host is followed, without the token", async (t) => {
+  const target = await startHub(t);
+  const origin = process.env.HF_ENDPOINT;
+  const tokens = new Set();
+  target.interfere = (_, { authorization }) => !tokens.add(authorization);
+  const mirror = await startHub(t);
+  process.env.HF_TOKEN = "secret";
+  spoil(mirror, /resolve/, Infinity, (response, url) =>
+    response.writeHead(308, { location: origin + url }).end(),
+  );
+  t.is((await read("team/tiny")).identity.revision, COMMIT);
+  t.deepEqual([...tokens], [undefined]);
+});
+
+test.serial("the Python client's cache serves a pinned commit while the hub is away", async (t) => {
+  const hub = await startHub(t);
+  await read("team/tiny");
+  rmSync(join(hub.cache, "hub/models--team--tiny/.no_exist"), { recursive: true });
+  hub.stop();
+  t.is((await read(`team/tiny@${COMMIT}`)).identity.revision, COMMIT);
+});
+
+test.serial("the cache is where the Python client puts it", async (t) => {
+  await startHub(t);
+  process.env.HF_HOME = "~/x";
+  t.is(hubCache(), join(homedir(), "x/hub"));
+  process.env.HUGGINGFACE_HUB_CACHE = "/old";
+  t.teardown(() => delete process.env.HUGGINGFACE_HUB_CACHE);
+  t.is(hubCache(), "/old");
+});
+
+test.serial("HTTP_PROXY is used", async (t) => {
+  const { port } = new URL((await startHub(t), process.env.HF_ENDPOINT));
+  const tunnels = [];
+  const proxy = createServer().listen(0, "127.0.0.1");
+  proxy.on("connect", ({ url }, client) => {
+    tunnels.push(url);
+    client.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(client, connect(port, "127.0.0.1"), client, () => {});
+  });
+  await once(proxy, "listening");
+  t.teardown(() => proxy.close());
+
+  // A process reads its proxy once.
+  const code = `const { HubRepository } = await import("./dist/checkpoints/hub.js");
+    console.log((await HubRepository.open("team/tiny", {})).commit);`;
+  const env = { ...process.env, http_proxy: `http://127.0.0.1:${proxy.address().port}`, no_proxy: "" };
+  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", code], {
+    env,
+  });
+  t.deepEqual([stdout.trim(), tunnels], [COMMIT, [`127.0.0.1:${port}`]]);
 });
