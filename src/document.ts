@@ -16,3 +16,6 @@ export interface Document {
 
 /** Only a file that is no article reaches it. */
 export const MAX_DOCUMENT_CHARACTERS = 1_000_000;
+
+/** No script stacks so many accents on one letter, and normalizing them takes time by their square. */
+export const MARK_FLOOD = /(?<!\p{M})\p{M}{1000}/u;

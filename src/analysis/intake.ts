@@ -1,6 +1,6 @@
 /** Checks what a caller hands in, and puts documents and stored records into one form. */
 import { z } from "zod";
-import { type Document, MAX_DOCUMENT_CHARACTERS } from "../document.js";
+import { type Document, MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../document.js";
 import { firstIssue, SumscopeError } from "../errors.js";
 import { fieldsSchema, recordSchema, type SummaryRecord } from "../record.js";
 import { clean, joinSentences, type SplitText, splitText } from "../text/source.js";
@@ -62,6 +62,8 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
   if (characters > MAX_DOCUMENT_CHARACTERS) {
     reject(id, `has ${characters} characters, above the limit of ${MAX_DOCUMENT_CHARACTERS}`);
   }
+  if ([...(sentences ?? [text!]), summary ?? ""].some((piece) => MARK_FLOOD.test(piece)))
+    reject(id, "has 1,000 combining marks in a row");
   let source: SplitText;
   if (given.earlier) source = keptSplit(given.earlier, verbatim);
   else source = sentences ? joinSentences(sentences, verbatim) : splitText(text!, verbatim);

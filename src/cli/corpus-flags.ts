@@ -57,7 +57,8 @@ export async function* textsOf(paths: string[], options: TextOptions): AsyncGene
     if (++bad <= BAD_ROWS_SHOWN) note(`error: ${error.message}`);
     process.exitCode = 1;
   }
-  for (const path of paths) yield* readTexts(path, { ...options, onBadRow });
+  const onNote = (text: string): void => note(`note: ${text}`);
+  for (const path of paths) yield* readTexts(path, { ...options, onBadRow, onNote });
   if (bad > BAD_ROWS_SHOWN)
     note(`error: In all, ${count(bad)} rows of ${paths.join(", ")} could not be read.`);
 }

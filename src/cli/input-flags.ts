@@ -1,6 +1,7 @@
 /** The flags that say which documents to read, and how. */
 import { type Command, InvalidArgumentError } from "commander";
 import type { InputOptions, NamedInput } from "../input/documents.js";
+import { FORMATS } from "../input/formats/names.js";
 import type { Shard } from "../store/folder.js";
 import { note } from "./output.js";
 import { list, positiveInteger } from "./values.js";
@@ -14,6 +15,7 @@ function shard(text: string): Shard {
 export function addInputFlags(command: Command): Command {
   return command
     .optionsGroup("Input:")
+    .option("--format <name>", `where the extension does not say: ${FORMATS.join(", ")}`)
     .option("--summary <text>", "explain this summary (default: the model writes one)")
     .option("--summary-field <name>", "explain the summaries in this field")
     .option("--text-field <name>", "the field with the article (default: a usual name)")
@@ -29,10 +31,11 @@ export function addInputFlags(command: Command): Command {
 }
 
 export function inputOptionsOf(command: Command): InputOptions {
-  const { summary, summaryField, textField, idField, limit, shard, keepField } = command.opts<
+  const { format, summary, summaryField, textField, idField, limit, shard, keepField } = command.opts<
     InputOptions & { keepField?: string[] }
   >();
   return {
+    format,
     summary,
     summaryField,
     textField,

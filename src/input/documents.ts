@@ -7,14 +7,17 @@ import { describePlace, type Place } from "../files/place.js";
 import type { Settings, SummaryRecord } from "../record.js";
 import { isRunFolder, type Shard } from "../store/folder.js";
 import { describeGaps, openRecords } from "../store/records.js";
-import { extensionOf, filesOf } from "./files.js";
+import { filesOf } from "./files.js";
 import { TOO_LARGE } from "./formats/articles.js";
+import { type Format, FORMATS, targetOf } from "./formats/names.js";
 import type { Fields } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
 import { rowsOf } from "./rows.js";
 import * as field from "./fields.js";
 
 export interface InputOptions {
+  /** Names the files' format, where their extensions do not. */
+  format?: Format;
   /** Explain this summary of every document. */
   summary?: string;
   /** Explain the summaries in this field. */
@@ -87,7 +90,8 @@ function misuseOf(paths: string[], options: InputOptions): string | undefined {
     const value: unknown = options[name] ?? "unset";
     if (typeof value !== "string" || !/\S/.test(value)) return `Option "${name}" expects some text.`;
   }
-  const { keepFields = [] } = options;
+  const { keepFields = [], format = "text" } = options;
+  if (!FORMATS.includes(format)) return `There is no format "${format}". Use ${FORMATS.join(", ")}.`;
   if (!Array.isArray(keepFields) || keepFields.some((name) => typeof name !== "string"))
     return 'Option "keepFields" expects a list of names.';
   if (summary && summaryField) return "Give either --summary or --summary-field, not both.";
@@ -121,22 +125,31 @@ async function* interpretAll(
   paths: string[],
   options: InputOptions,
 ): AsyncGenerator<field.Interpreted<Document | SummaryRecord>> {
-  const { summary, summaryField, textField, idField, takeSummaries, onNote } = options;
-  const known = field.knownNames(summaryField, textField, idField);
-  let mentioned = false;
+  const { format, summary, summaryField, textField, idField, keepFields = [], takeSummaries } = options;
+  const names = [summaryField, textField, idField, ...keepFields];
+  const known = field.knownNames(...names);
+  const told = new Set<string>();
+  function onNote(message: string): void {
+    if (!told.has(message)) options.onNote?.(message);
+    told.add(message);
+  }
 
-  function read(row: { fields: Fields; place: Place; unnamed?: true }): Document | SummaryRecord {
-    if (looksLikeRecord(row.fields)) return earlier(recordIn(row.fields), options);
+  function read(given: { fields: Fields; place: Place; unnamed?: true }): Document | SummaryRecord {
+    if (looksLikeRecord(given.fields)) return earlier(recordIn(given.fields), options);
+    const row = { ...given, fields: field.withNested(given.fields, names) };
     const usual =
       (summary ?? summaryField)
         ? undefined
         : field
             .usualFields(row.fields, "summary")
             .find((name) => !field.namedFields(row, textField ?? "").includes(name));
-    const document = documentOf(row, takeSummaries && usual ? { ...options, summaryField: usual } : options);
-    if (usual && !mentioned) {
-      mentioned = true;
-      onNote?.(
+    const document = documentOf(row, {
+      ...options,
+      ...(takeSummaries && usual && { summaryField: usual }),
+      onNote,
+    });
+    if (usual) {
+      onNote(
         takeSummaries
           ? `Checking the summaries in "${usual}".`
           : `The summaries in "${usual}" go unused: the model writes its own. To explain them, add --summary-field ${usual}.`,
@@ -149,18 +162,14 @@ async function* interpretAll(
     if (await isRunFolder(path)) {
       const run = await openRecords([path]);
       const gaps = describeGaps(await run.status());
-      if (gaps) onNote?.(`The run in ${path} is not whole: ${gaps}.`);
+      if (gaps) onNote(`The run in ${path} is not whole: ${gaps}.`);
       let item = 0;
       for await (const record of run.records()) {
         yield { place: { file: path, item: ++item }, value: earlier(record, options) };
       }
-    } else if (
-      extensionOf(path) !== ".target" ||
-      !paths.includes(path.replace(/\.target(?=(\.gz)?$)/, ".source"))
-    ) {
-      for await (const file of filesOf(path)) {
-        yield* field.interpret(rowsOf(file, { plain: "document", summaries: !!summaryField, known }), read);
-      }
+    } else if (!paths.some((other) => targetOf(other) === path)) {
+      const reading = { format, plain: "document", summaries: !!summaryField, known, onNote } as const;
+      for await (const file of filesOf(path, reading)) yield* field.interpret(rowsOf(file, reading), read);
     }
   }
 }
@@ -172,7 +181,18 @@ function documentOf(row: { fields: Fields; unnamed?: true }, options: InputOptio
   const find = (role: field.Role, name?: string): string =>
     field.theField(fields, candidates(role, name), name ? `field "${name}"` : role, `--${role}-field`);
 
-  const text = field.textIn(fields, find("text", options.textField));
+  const name = find("text", options.textField);
+  const text = field.textIn(fields, name);
+  if (!options.textField && !row.unnamed && field.isVague(name)) {
+    field.checkPlausible(fields, name);
+    options.onNote?.(`Reading the articles from "${name}". --text-field names another field.`);
+  }
+  if (Array.isArray(text) && !/sentences$/i.test(name))
+    options.onNote?.(`Each list in "${name}" is read as the sentences of one document.`);
+  if (Array.isArray(text) && text.some((sentence) => !/\S/.test(sentence)))
+    options.onNote?.(
+      `Blank entries of "${name}" are left out, so the sentences after them have lower indices.`,
+    );
   const hasId = options.idField ?? candidates("id").length > 0;
   const summary = options.summaryField
     ? [field.textIn(fields, find("summary", options.summaryField))].flat().join(" ")

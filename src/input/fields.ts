@@ -37,20 +37,22 @@ export class RowFault extends Error {
 }
 
 const plainly = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+const isObject = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
 const quoted = (names: string[], joint: string): string => names.map((name) => `"${name}"`).join(joint);
 
 /** Tells whether a name is a usual one, or one of those given. */
 export function knownNames(...given: (string | undefined)[]): (name: string) => boolean {
-  const names = given.map((name) => name && plainly(name));
+  const names = given.flatMap((name) => (name ? [name, name.split(".")[0]].map(plainly) : []));
   return (name) => MEANINGS.has(plainly(name)) || names.includes(plainly(name));
 }
 
-/** The fields that go by the best of a role's usual names. A null one yields to its equals. */
+/** The fields that go by the best of a role's usual names. A null one yields to its equals, as does Mongo's `_id`. */
 export function usualFields(fields: Fields, role: Role): string[] {
   const ranked = Object.keys(fields).flatMap((name) => {
     const usual = MEANINGS.get(name) ?? MEANINGS.get(plainly(name));
     if (usual?.role !== role || fields[name] === undefined) return [];
-    return { name, rank: usual.rank + (fields[name] === null ? 0.5 : 0) };
+    return { name, rank: usual.rank + (fields[name] === null ? 0.5 : 0) + (name.startsWith("_") ? 0.25 : 0) };
   });
   return ranked.filter(({ rank }) => ranked.every((other) => rank <= other.rank)).map(({ name }) => name);
 }
@@ -64,10 +66,42 @@ export function namedFields(row: { fields: Fields; unnamed?: true }, name: strin
   return role ? usualFields(row.fields, role) : [];
 }
 
+/** The fields, and those within them that a name such as `doc.text` reaches. */
+export function withNested(fields: Fields, names: (string | undefined)[]): Fields {
+  const nested = names.flatMap((name) => {
+    if (!name?.includes(".") || Object.hasOwn(fields, name)) return [];
+    const value = name.split(".").reduce<unknown>((part, key) => (Object(part) as Fields)[key], fields);
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  return nested.length > 0 ? { ...fields, ...Object.fromEntries(nested) } : fields;
+}
+
+/** Whether a usual name often means something else, as `source` may name a publisher. */
+export function isVague(name: string): boolean {
+  return MEANINGS.get(plainly(name))!.rank >= 2;
+}
+
+/** Refuses a field of a few words where one that nobody named holds far more. */
+export function checkPlausible(fields: Fields, name: string): void {
+  const own = fields[name];
+  if (typeof own !== "string" || own.split(/\s+/, 5).length >= 5) return;
+  const rivals = Object.keys(fields).filter((other) => {
+    const value = fields[other];
+    return !MEANINGS.has(plainly(other)) && typeof value === "string" && value.length > 50 + 3 * own.length;
+  });
+  if (rivals.length > 0) theField(fields, [name, ...rivals], "text", "--text-field");
+}
+
 /** The one field among the candidates. `flag` is how a user settles a doubt. */
 export function theField(fields: Fields, candidates: string[], wanted: string, flag: string): string {
   if (candidates.length === 1) return candidates[0];
   const names = Object.keys(fields).filter((name) => name && fields[name] !== undefined);
+  const wrapper = names.find((name) => Array.isArray(fields[name]) && isObject(fields[name][0]));
+  if (candidates.length === 0 && wrapper && names.length <= 3)
+    throw new RowFault(
+      `The rows seem to be inside "${wrapper}". Take them out, as with jq -c '.${wrapper}[]'.`,
+      true,
+    );
   const doubt =
     candidates.length > 1
       ? `The fields ${quoted(candidates, " and ")} could each be the ${wanted}.`
@@ -80,7 +114,12 @@ export function textIn(fields: Fields, name: string): string | string[] {
   const value = fields[name] ?? "";
   if (typeof value === "string") return plainly(name).endsWith("sentences") ? listIn(value, name) : value;
   if (Array.isArray(value) && value.every((item) => typeof item === "string")) return value;
-  throw new RowFault(`The field "${name}" holds neither text nor a list of sentences.`);
+  if (!isObject(value)) throw new RowFault(`The field "${name}" holds neither text nor a list of sentences.`);
+  const keys = Object.keys(value);
+  const remedy = keys.every((key) => /^\d+$/.test(key))
+    ? 'If pandas wrote it, save it with to_json(orient="records", lines=True).'
+    : `Name a field within it, such as "${name}.${keys[0]}".`;
+  throw new RowFault(`The field "${name}" holds an object, not text. ${remedy}`, true);
 }
 
 /** A table's cell holds a list as JSON. */
@@ -105,7 +144,8 @@ export function keptIn(row: { fields: Fields }, name: string): string | number |
 
 /** The row's id, unless it is left blank. */
 export function idIn(fields: Fields, name: string): string | undefined {
-  const value = fields[name] ?? "";
+  const given = fields[name] ?? "";
+  const value = isObject(given) ? given.$oid : given; // as mongoexport writes one
   if (typeof value === "string") return value.trim() || undefined;
   if (typeof value === "bigint") return value.toString();
   if (typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value.toString();

@@ -1,22 +1,13 @@
 /** From the paths that a user gives to the files behind them. */
 import { readdir } from "node:fs/promises";
-import { basename, extname, join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { SumscopeError } from "../errors.js";
 import { unreadable } from "../files/bytes.js";
 import { exists, kindOf } from "../files/paths.js";
+import { type Format, formatOf, isTarget } from "./formats/names.js";
 
-const IN_FOLDERS = [
-  ".txt",
-  ".story",
-  ".summary",
-  ".jsonl",
-  ".ndjson",
-  ".json",
-  ".csv",
-  ".tsv",
-  ".parquet",
-  ".source",
-];
+/** What the `datasets` library saves beside its data. */
+const METADATA = ["dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"];
 
 export interface DataFile {
   path: string;
@@ -24,21 +15,30 @@ export interface DataFile {
   id?: string;
 }
 
-/** In lower case, and looking through `.gz`. */
-export function extensionOf(path: string): string {
-  return extname(path.replace(/\.gz$/i, "")).toLowerCase();
-}
-
-/** The file itself, or a folder's data files at any depth, in an order that is the same on every machine. */
-export async function* filesOf(path: string): AsyncGenerator<DataFile, void, void> {
+/**
+ * The file itself, or a folder's data files at any depth, in an order that is the same on every machine. With a
+ * `format`, any file may be one.
+ */
+export async function* filesOf(
+  path: string,
+  { format, onNote }: { format?: Format; onNote?: (message: string) => void },
+): AsyncGenerator<DataFile, void, void> {
   const kind = await kindOf(path);
   if (kind !== "folder") return yield { path, id: kind === "file" ? stem(basename(path)) : undefined };
-  let found = false;
+  const data: string[] = [];
+  const others: string[] = [];
   for await (const file of walk(path)) {
-    found = true;
-    yield { path: file, id: stem(relative(path, file)) };
+    if (METADATA.includes(basename(file)) || isTarget(file)) continue;
+    ((format ?? formatOf(file)) ? data : others).push(file);
   }
-  if (!found) throw new SumscopeError("INVALID_INPUT", `${path} holds no ${IN_FOLDERS.join(", ")} files.`);
+  const some = others.slice(0, 3).map((file) => relative(path, file));
+  const unknown = `${others.length} of no known format (${some.join(", ")}${others.length > 3 ? ", …" : ""})`;
+  if (data.length === 0) {
+    const more = others.length > 0 ? `, only ${unknown}. Name theirs with --format` : "";
+    throw new SumscopeError("INVALID_INPUT", `${path} holds no data files${more}.`);
+  }
+  if (others.length > 0) onNote?.(`Of the files in ${path}, passing over ${unknown}.`);
+  for (const file of data) yield { path: file, id: stem(relative(path, file)) };
 }
 
 async function* walk(folder: string): AsyncGenerator<string> {
@@ -49,7 +49,7 @@ async function* walk(folder: string): AsyncGenerator<string> {
     const path = join(folder, entry.name);
     if (entry.name.startsWith(".")) continue;
     if (!entry.isDirectory()) {
-      if (IN_FOLDERS.includes(extensionOf(path))) yield path;
+      yield path;
     } else if (!(await exists(join(path, "run.json"))) && !(await exists(join(path, ".work")))) {
       // A run that is kept among its data is no part of them.
       yield* walk(path);

@@ -1,8 +1,18 @@
 /** Reads one field of a corpus, for the studies that need no model. */
 import { SumscopeError } from "../errors.js";
+import { nameOf } from "../files/bytes.js";
 import { kindOf } from "../files/paths.js";
 import { describePlace, type Place } from "../files/place.js";
-import { interpret, knownNames, namedFields, type Role, textIn, theField, usualFields } from "./fields.js";
+import {
+  interpret,
+  knownNames,
+  namedFields,
+  type Role,
+  textIn,
+  theField,
+  usualFields,
+  withNested,
+} from "./fields.js";
 import { filesOf } from "./files.js";
 import type { Fields } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
@@ -21,6 +31,8 @@ export interface TextOptions {
   prefer?: "text" | "summary";
   /** @internal The flag that messages name as the way to pick a field. Default `--corpus-field`. */
   flag?: string;
+  /** Is told what a user should know, such as which files of a folder were passed over. */
+  onNote?: (message: string) => void;
   /** Is told of a row that cannot be read, and reading goes on. Without it, such a row throws. */
   onBadRow?: (error: SumscopeError) => void;
 }
@@ -30,11 +42,22 @@ export interface TextOptions {
  * it is one of a folder's.
  */
 export async function* readTexts(path: string, options: TextOptions = {}): AsyncGenerator<CorpusText> {
-  const { field, prefer = "text", flag = "--corpus-field", onBadRow } = options;
+  const { field, prefer = "text", flag = "--corpus-field", onBadRow, onNote } = options;
   const roles: Role[] = prefer === "text" ? ["text", "summary"] : ["summary", "text"];
   const summaries = field ? usualFields({ [field]: "" }, "summary").length > 0 : prefer === "summary";
 
-  function read(row: { fields: Fields; place: Place; unnamed?: true }): CorpusText {
+  /** Settled by a file's first row, or a missing summary would have its article counted in its place. */
+  let role: Role | undefined;
+  function usualIn({ fields, place }: { fields: Fields; place: Place }): string[] {
+    if (!role && (role = roles.find((one) => usualFields(fields, one).length > 0)) === roles[1])
+      onNote?.(
+        `${nameOf(place.file)} has no ${prefer} field, so "${usualFields(fields, roles[1])[0]}" is read.`,
+      );
+    return role ? usualFields(fields, role) : [];
+  }
+
+  function read(given: { fields: Fields; place: Place; unnamed?: true }): CorpusText {
+    const row = { ...given, fields: withNested(given.fields, [field]) };
     const { fields, place } = row;
     if (looksLikeRecord(fields)) {
       const { id, source, summary } = recordIn(fields);
@@ -44,18 +67,15 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
     const id = typeof own === "string" || typeof own === "number" || typeof own === "bigint" ? `${own}` : "";
     // Plain text has one field, whatever the other corpora call theirs.
     const candidates =
-      row.unnamed && "text" in fields
-        ? ["text"]
-        : field
-          ? namedFields(row, field)
-          : (roles.map((role) => usualFields(fields, role)).find((found) => found.length > 0) ?? []);
+      row.unnamed && "text" in fields ? ["text"] : field ? namedFields(row, field) : usualIn(row);
     const text = textIn(fields, theField(fields, candidates, field ? `field "${field}"` : "text", flag));
     return { id: id || describePlace(place), text: typeof text === "string" ? text : text.join(" ") };
   }
 
   const plain = (await kindOf(path)) === "folder" ? "document" : "lines";
-  for await (const file of filesOf(path)) {
-    const rows = rowsOf(file, { plain, summaries, known: knownNames(field) });
+  for await (const file of filesOf(path, { onNote })) {
+    role = undefined;
+    const rows = rowsOf(file, { plain, summaries, known: knownNames(field), onNote });
     for await (const row of interpret(rows, read)) {
       if ("value" in row) {
         if (/\S/.test(row.value.text)) yield row.value;

@@ -41,6 +41,7 @@ export interface RunOptions extends OpenOptions, InputOptions, Observers {
 export async function run(data: string | string[], options: RunOptions): Promise<RunCounts> {
   const { out, queue, lookAhead = 1024, onCounts, onFailure, onWarning, onCosts, ...rest } = { ...options };
   const {
+    format,
     summary,
     summaryField,
     textField,
@@ -51,7 +52,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
     onNote,
     ...analysis
   } = rest;
-  const input = { summary, summaryField, textField, idField, keepFields, limit, shard, onNote };
+  const input = { format, summary, summaryField, textField, idField, keepFields, limit, shard, onNote };
   const { signal, onProgress } = analysis;
   const paths = [data].flat();
 

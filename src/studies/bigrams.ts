@@ -1,6 +1,7 @@
 /** The paper's Table 4: how usual the bigrams of FT decisions are in corpora of training summaries. */
 import { loadTokenizer } from "../checkpoints/checkpoint.js";
 import { referenceTo } from "../checkpoints/hub.js";
+import { MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../document.js";
 import { SumscopeError } from "../errors.js";
 import type { Decision, Settings } from "../record.js";
 import { clean } from "../text/source.js";
@@ -61,6 +62,11 @@ export async function countBigrams(
     const pairs = new Map(bigrams.map((bigram) => [keyOfBigram(bigram), 0]));
     const singles = new Map<number, number>();
     for await (const batch of batchesOf(corpus, options)) {
+      const odd = batch.find(({ text }) => text.length > MAX_DOCUMENT_CHARACTERS || MARK_FLOOD.test(text));
+      if (odd) {
+        const limits = "it has over a million characters, or 1,000 combining marks in a row";
+        throw new SumscopeError("INVALID_INPUT", `${odd.id} of ${corpus.name} is no summary: ${limits}.`);
+      }
       const texts = batch.map(({ text }) => (settings.verbatim ? text : clean(text)));
       for (const ids of await Promise.all(texts.map((text) => tokenizer.encode(text)))) {
         [START, ...ids].forEach((id, i) => {

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { MARK_FLOOD } from "../document.js";
 import { aborted, SumscopeError } from "../errors.js";
 
 export interface NamedText {
@@ -37,7 +38,7 @@ export async function* batchesOf(
     const { id = String(read.texts), text } = typeof item === "string" ? { text: item } : { ...item };
     if (typeof text !== "string")
       throw new SumscopeError("INVALID_INPUT", `Item ${id} of ${name} has no text.`);
-    batch.push({ id, text: text.normalize() });
+    batch.push({ id, text: MARK_FLOOD.test(text) ? text : text.normalize() });
     read.characters += text.length;
     if (read.characters < full) continue;
     yield batch;

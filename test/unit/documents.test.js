@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import test from "ava";
 import fc from "fast-check";
+import { parquetWriteBuffer } from "hyparquet-writer";
 import { readDocuments } from "../../dist/input/documents.js";
 import { linesOf, textOf } from "../../dist/files/bytes.js";
 import { readTexts } from "../../dist/input/texts.js";
@@ -161,7 +162,7 @@ test("bad lines are named, and cost no other", async (t) => {
     "[1]",
     '{"title": "None"}',
     '{"text": "caf\xe9"}',
-    '{"id": 12345678901234567890, "text": "Fine."}',
+    '{"id": 1.2e+30, "text": "Fine."}',
     JSON.stringify({ text: "x".repeat(1_000_001) }),
     '{"text": "Fine."}',
   ];
@@ -227,7 +228,7 @@ const REFUSALS = [
   [
     "a Git LFS pointer",
     { "a.parquet": "version https://git-lfs.github.com/spec/v1\n" },
-    /a\.parquet: parquet/,
+    /a\.parquet: It is a Git LFS pointer/,
   ],
   [
     "too few targets",
@@ -242,7 +243,7 @@ const REFUSALS = [
     { summaryField: "target" },
   ],
   ["a header alone", { "a.csv": "id,text\n" }, /no documents/],
-  ["a folder with no data", { "data/a.pdf": "" }, /holds no \.txt/],
+  ["a folder with no data", { "data/a.pdf": "" }, /holds no data files/],
 ];
 
 for (const [name, files, message, options] of REFUSALS) {
@@ -302,4 +303,119 @@ test("a corpus is read by one field, and plain text by the line", async (t) => {
   t.deepEqual(await texts(FORMATS.fairseq, { field: "target" }), summaries);
   t.deepEqual(await texts({ "a.txt": "One\n\nTwo\n" }, { field: "highlights" }), ["One", "Two"]);
   t.deepEqual(await texts({ "data/a.txt": "One\nTwo" }), ["One\nTwo"]);
+});
+
+test("a file that is plainly not text is not explained as text, unless --format says so", async (t) => {
+  for (const [content, remedy] of [
+    [JSONL, /--format json/],
+    [table("\t"), /--format tsv/],
+    ["<!DOCTYPE html><p>It rained.</p>", /markup/],
+  ]) {
+    const { documents, bad } = await read(t, { "a.txt": content });
+    t.deepEqual(documents, []);
+    t.regex(bad[0], remedy);
+    t.deepEqual((await read(t, { "a.txt": content }, { format: "text" })).ids, ["a"]);
+  }
+  for (const [format, content] of Object.entries({
+    jsonl: JSONL,
+    tsv: table("\t"),
+    lines: lines(({ text }) => text),
+  })) {
+    const { documents } = await read(t, { "a.txt": content }, { format });
+    t.deepEqual(
+      documents,
+      DOCUMENTS.map(({ id, text }) => ({ id, text })),
+      format,
+    );
+  }
+});
+
+test("a file that cannot be read is refused by its real cause", async (t) => {
+  for (const [name, content, message] of [
+    ["a.xlsx", "PK", /spreadsheet.*CSV/],
+    ["a.pdf", "%PDF", /plain text/],
+    ["a.jsonl.zst", "(", /Unpack/],
+    ["a.arrow", "ARROW1", /to_parquet/],
+    ["a.parquet", "version https://git-lfs.github.com/spec/v1\noid sha256:0\n", /git lfs pull/],
+    ["a.json", '{"text":{"0":"One.","1":"Two."}}', /orient="records"/],
+    ["a.json", '{"data":[{"text":"One."}]}', /inside "data"/],
+    ["a.json", '[\n"One.",\n"Two."\n]', /bare string/],
+    ["a.jsonl", '{"doc":{"text":"One."}}', /"doc.text"/],
+  ])
+    await t.throwsAsync(read(t, { [name]: content }), { code: "INVALID_INPUT", message });
+});
+
+test("a folder's other files are counted and named", async (t) => {
+  const files = {
+    "data/a.txt": "It rained.",
+    "data/b.xml": "",
+    "data/c": "",
+    "data/dataset_info.json": '{"splits":1}',
+  };
+  const { ids, notes } = await read(t, files);
+  t.deepEqual(ids, ["a"]);
+  t.regex(notes.join(), /2 of no known format \(b.xml, c\)/);
+  await t.throwsAsync(read(t, { "data/part-0": "It rained." }), { message: /part-0.*--format/ });
+  t.deepEqual((await read(t, { "data/part-0": "It rained." }, { format: "text" })).ids, ["part-0"]);
+});
+
+test("a vague field is named, and a doubtful one is asked about", async (t) => {
+  const article = "The harbour wall gave way on Friday. Engineers expect repairs to take six weeks.";
+  const row = (fields) => ({ "a.jsonl": JSON.stringify(fields) });
+  await t.throwsAsync(read(t, row({ source: "CNN/DM", source_info: article })), {
+    message: /"source" and "source_info".*--text-field/,
+  });
+  t.regex((await read(t, row({ source: article }))).notes[0], /articles from "source"/);
+  t.regex((await read(t, row({ text: ["One.", "Two."] }))).notes[0], /sentences of one document/);
+  t.regex((await read(t, row({ sentences: ["One.", " ", "Two."] }))).notes[0], /Blank entries/);
+  const nested = await read(t, row({ doc: { text: article } }), { textField: "doc.text" });
+  t.is(nested.documents[0].text, article);
+});
+
+test("ids and numbers as other programs write them", async (t) => {
+  const rows = [
+    '{"_id": {"$oid": "65af"}, "text": "One."}',
+    '{"_id": {"$oid": "65b0"}, "id": "own", "text": "Two."}',
+    '{"id": 1234567890123456789, "score": NaN, "p": 0.12345678901234567, "text": "NaN, \\" 1234567890123456789"}',
+  ];
+  const { ids, documents } = await read(t, { "a.jsonl": rows.join("\n") });
+  t.deepEqual(ids, ["65af", "own", "1234567890123456789"]);
+  t.is(documents[2].text, 'NaN, " 1234567890123456789');
+});
+
+test("quotation marks that pair up across rows are mentioned", async (t) => {
+  const { notes } = await read(t, {
+    "a.tsv": 'id\ttext\na\t"Never again\nb\tIt rained.\nc\tIt ended."\nd\tLast.\n',
+  });
+  t.regex(notes[0], /one row of lines 2 to 4/);
+});
+
+test("a corpus keeps to the field that its first row has", async (t) => {
+  const rows = [{ text: "Long.", summary: "Short." }, { text: "Longer." }];
+  const said = [];
+  const options = {
+    prefer: "summary",
+    onBadRow: ({ message }) => said.push(message),
+    onNote: (note) => said.push(note),
+  };
+  const textsIn = async (rows) =>
+    (
+      await all(
+        readTexts(write(t, { "a.jsonl": rows.map((row) => JSON.stringify(row)).join("\n") }), options),
+      )
+    ).map(({ text }) => text);
+  t.deepEqual(await textsIn(rows), ["Short."]);
+  t.deepEqual(await textsIn(rows.slice(1)), ["Longer."]);
+  t.regex(said.join("\n"), /line 2.*\n.*no summary field, so "text" is read/);
+});
+
+test("a Parquet column that nobody asked for is not decoded", async (t) => {
+  const columnData = [
+    { name: "text", data: ["It rained."], type: "STRING" },
+    { name: "extra", data: [{ a: 111 }], type: "JSON" },
+  ];
+  const bytes = Buffer.from(parquetWriteBuffer({ columnData, codec: "UNCOMPRESSED", statistics: false }));
+  bytes.write("NaN", bytes.indexOf("111"));
+  t.is((await read(t, { "a.pq": bytes })).documents[0].text, "It rained.");
+  await t.throwsAsync(read(t, { "a.pq": bytes }, { keepFields: ["extra"] }), { message: /JSON/ });
 });

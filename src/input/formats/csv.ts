@@ -2,13 +2,10 @@ import { pipeline } from "node:stream";
 import { parse as parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { type Bytes, MAX_ROW_BYTES, peek, textOf, TOO_LONG } from "../../files/bytes.js";
-import type { Row } from "./row.js";
+import type { Known, Row } from "./row.js";
 
 const SEPARATORS = [",", "\t", ";", "|"];
 const MOST_TITLE_LINES = 30;
-
-/** Tells whether a column's name is one that the caller looks for. */
-export type Known = (name: string) => boolean;
 
 interface Header {
   line: number;
@@ -17,9 +14,14 @@ interface Header {
 }
 
 /** CSV and TSV. The header is found by its names, which also settles the separator and skips any title. */
-export async function* csvRows(file: string, stream: Bytes, known: Known): AsyncGenerator<Row> {
+export async function* csvRows(
+  file: string,
+  stream: Bytes,
+  usual: string,
+  { known, onNote }: { known: Known; onNote?: (message: string) => void },
+): AsyncGenerator<Row> {
   const [head, bytes] = await peek(stream, (head) => head.split("\n").length > MOST_TITLE_LINES);
-  const header = findHeader(head, /\.(tsv|tab)(\.gz)?$/i.test(file) ? "\t" : ",", known);
+  const header = findHeader(head, usual, known);
   const { delimiter, names } = header;
   let unfinished: string | undefined;
   const records = parser({
@@ -44,7 +46,8 @@ export async function* csvRows(file: string, stream: Bytes, known: Known): Async
   let line = header.line + 1;
   for await (const { record, raw } of records as AsyncIterable<{ record: string[]; raw: string }>) {
     const place = { file, line };
-    const lines = raw.replace(/\n$/, "").split("\n").length;
+    const rawLines = raw.replace(/\n$/, "").split("\n");
+    const lines = rawLines.length;
     line += lines;
     const filled = record.findLastIndex((cell) => /\S/.test(cell)) + 1;
     if (filled === 0 || (names.length > 1 && names.every((name, i) => name === record[i]?.trim()))) continue;
@@ -54,6 +57,14 @@ export async function* csvRows(file: string, stream: Bytes, known: Known): Async
     } else if (filled > names.length || record.length < names.length) {
       yield { place, problem: `The row has ${record.length} cells, but the header has ${names.length}.` };
     } else {
+      if (
+        lines > 1 &&
+        names.length > 1 &&
+        rawLines.every((text) => text.split(delimiter).length === names.length)
+      )
+        onNote?.(
+          `${file}: quotation marks make one row of lines ${place.line} to ${line - 1}, which each look like a row. ${QUOTING}`,
+        );
       yield { place, fields: Object.fromEntries(names.map((name, i) => [name, record[i]])) };
     }
   }

@@ -5,7 +5,7 @@ import type { Place } from "../../files/place.js";
 import { damaged, type Fields, type Row } from "./row.js";
 
 const TWO_LINES = /\S[ \t]*[\r\n]\s*\S/;
-const ARRAY = /^\s*\[\s*([{\]]|$)/;
+const ARRAY = /^\s*\[\s*([{\]"]|$)/;
 /** Its second line starts with a key, where that of JSON Lines starts with a brace. */
 const SPREAD_OBJECT = /^\s*\{.*[\r\n]\s*"/;
 
@@ -24,9 +24,18 @@ async function* jsonLines(file: string, bytes: Bytes): AsyncGenerator<Row> {
   }
 }
 
+/** A string, which stays, or a number that JavaScript cannot read: Python's NaN, or an id of many digits. */
+const STRING_OR_ODD =
+  /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<odd>NaN|-?Infinity)|(?<![\d.eE+-])(?<long>-?\d{16,})(?![\d.eE])/g;
+
+function withPlainNumbers(json: string): string {
+  if (!/NaN|Infinity|[:,[\s]-?\d{16}/.test(json)) return json;
+  return json.replace(STRING_OR_ODD, (whole, odd, long) => (odd ? "null" : long ? `"${whole}"` : whole));
+}
+
 function parsed(place: Place, text: string): Row {
   try {
-    return rowOf(place, JSON.parse(text));
+    return rowOf(place, JSON.parse(withPlainNumbers(text)));
   } catch (error) {
     return { place, problem: `The line is not JSON (${messageOf(error)}).` };
   }
@@ -55,6 +64,8 @@ async function* values(file: string, bytes: Bytes, path: "$.*" | "$"): AsyncGene
 }
 
 function rowOf(place: Place, value: unknown): Row {
+  if (typeof value === "string")
+    return { place, problem: 'The row is a bare string. Write each as {"text": "..."}.' };
   return typeof value === "object" && value !== null && !Array.isArray(value)
     ? { place, fields: value as Fields }
     : { place, problem: 'The row is not an object such as {"text": "..."}.' };

@@ -1,6 +1,7 @@
 /** Files that hold one text a line: a plain corpus, and fairseq's `.source` with its `.target`. */
 import { type Bytes, bytesOf, isBlank, linesOf } from "../../files/bytes.js";
 import { exists } from "../../files/paths.js";
+import { targetOf } from "./names.js";
 import { damaged, type Row } from "./row.js";
 
 export async function* lineRows(file: string, bytes: Bytes): AsyncGenerator<Row, void> {
@@ -14,8 +15,8 @@ export async function* lineRows(file: string, bytes: Bytes): AsyncGenerator<Row,
 
 /** Only their order pairs the lines of the two files. So if the summaries are used, the counts must agree. */
 export async function* fairseqRows(file: string, bytes: Bytes, paired: boolean): AsyncGenerator<Row, void> {
-  const targetFile = file.replace(/\.source(\.gz)?$/i, ".target$1");
-  if (!(await exists(targetFile))) return yield* lineRows(file, bytes);
+  const targetFile = targetOf(file);
+  if (!targetFile || !(await exists(targetFile))) return yield* lineRows(file, bytes);
   const unequal = (more: string): Error =>
     new Error(`${targetFile} has ${more} lines, so the summaries cannot be matched to the articles.`);
 

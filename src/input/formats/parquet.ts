@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { stat } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
-import type { Fields, Row } from "./row.js";
+import type { Fields, Known, Row } from "./row.js";
 
 /**
- * Holds one row group at a time. The hub writes groups of 1,000 rows. A damaged page can send the decoder into a
+ * Holds the known columns of one row group at a time. A damaged page can send the decoder into a
  * loop or make it ask for gigabytes, so it runs in a worker, with limits far above what a sound file needs.
  */
-export async function* parquetRows(path: string): AsyncGenerator<Row> {
+export async function* parquetRows(path: string, known: Known): AsyncGenerator<Row> {
   const megabytes = Math.ceil((await stat(path)).size / 2 ** 20);
   const worker = new Worker(new URL("parquet-worker.js", import.meta.url), {
     workerData: path,
@@ -15,22 +15,29 @@ export async function* parquetRows(path: string): AsyncGenerator<Row> {
     resourceLimits: { maxOldGenerationSizeMb: 512 + 32 * megabytes },
   });
   try {
+    const seconds = 10 + megabytes;
+    const names = await ask<string[]>(worker, undefined, seconds);
+    // A column that is not read is still named, for the message that lists a row's fields.
+    const blank = Object.fromEntries(names.map((name) => [name, null]));
+    const columns = names.some(known) ? names.filter(known) : names.slice(0, 1);
     let item = 0;
-    for (let group; (group = await nextGroup(worker, 10 + megabytes));) {
-      for (const fields of group) yield { place: { file: path, item: ++item }, fields };
+    for (let group; (group = await ask<Fields[] | null>(worker, columns, seconds));) {
+      for (const fields of group)
+        yield { place: { file: path, item: ++item }, fields: { ...blank, ...fields } };
     }
   } finally {
     await worker.terminate();
   }
 }
 
-async function nextGroup(worker: Worker, seconds: number): Promise<Fields[] | null> {
+async function ask<Answer>(worker: Worker, columns: string[] | undefined, seconds: number): Promise<Answer> {
   // Ticks are counted, since a clock would also run while the process is suspended.
   const stuck = new Error("it is damaged: a row group does not finish decoding.");
   const watch = setInterval(() => --seconds === 0 && worker.emit("error", stuck), 1000);
   try {
-    worker.postMessage("next");
-    return ((await once(worker, "message")) as [Fields[] | null])[0];
+    worker.ref();
+    worker.postMessage(columns);
+    return ((await once(worker, "message")) as [Answer])[0];
   } finally {
     clearInterval(watch);
     worker.unref(); // while its rows wait to be read

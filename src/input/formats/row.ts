@@ -3,6 +3,9 @@ import type { Place } from "../../files/place.js";
 
 export type Fields = Record<string, unknown>;
 
+/** Tells whether a column's name is one that the caller looks for. */
+export type Known = (name: string) => boolean;
+
 /** What every format is read into: named fields, or the reason that there are none. */
 export type Row = { place: Place } & (
   | {
