@@ -19,7 +19,7 @@ export type ErrorCode =
   | "ABORTED"
   | "CLOSED";
 
-/** The only error that sumscope throws. Its message gives the cause and, where there is one, the remedy. */
+/** The error that sumscope throws. Its message gives the cause and, where there is one, the remedy. */
 export class SumscopeError extends Error {
   override readonly name = "SumscopeError";
 

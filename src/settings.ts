@@ -30,6 +30,7 @@ export function differences(
   expected: Settings,
   among?: readonly string[],
 ): string | undefined {
+  if (JSON.stringify(found) === JSON.stringify(expected)) return undefined; // as for nearly every record
   const [a, b] = [essence(found), essence(expected)];
   const names = (among ?? Object.keys({ ...a, ...b })).filter(
     (name) => JSON.stringify(a[name]) !== JSON.stringify(b[name]),

@@ -35,9 +35,9 @@ const options = {
   maxSourceTokens: 500,
 };
 
-/** @type {(name: string, documentOf: (index: number) => object) => string} */
-function writeData(name, documentOf) {
-  const lines = Array.from({ length: count }, (_, id) => `${JSON.stringify({ id, ...documentOf(id) })}\n`);
+/** @type {(name: string, length: number, documentOf: (index: number) => object) => string} */
+function writeData(name, length, documentOf) {
+  const lines = Array.from({ length }, (_, id) => `${JSON.stringify({ id, ...documentOf(id) })}\n`);
   writeFileSync(join(folder, name), lines.join(""));
   return join(folder, name);
 }
@@ -64,7 +64,7 @@ async function analyseArticles() {
     if (operation === "generate") searches++;
     return submit.call(this, operation, request);
   };
-  const data = writeData("articles.jsonl", (i) => ({ text: texts[i % texts.length] }));
+  const data = writeData("articles.jsonl", count, (i) => ({ text: texts[i % texts.length] }));
   const out = join(folder, "articles");
   let milliseconds = 0;
   const { kernels, waits } = await counted(async () => {
@@ -97,7 +97,8 @@ async function occlude() {
 
 /** A run that continues another, and has nothing to add, is all reading and storing. */
 async function store() {
-  const data = writeData("short.jsonl", (i) => ({
+  const records = 4 * count; // so that loading the tokenizer is little of the time
+  const data = writeData("short.jsonl", records, (i) => ({
     text: `The bridge shut for ${i} days.`,
     summary: "It shut.",
   }));
@@ -105,7 +106,7 @@ async function store() {
   await run(data, { ...options, summaryField: "summary", out: first });
   let start = 0;
   await run(first, { ...options, out: second, onCounts: () => (start ||= performance.now()) });
-  return { "short records stored a second": (1000 * count) / (performance.now() - start) };
+  return { "short records stored a second": (1000 * records) / (performance.now() - start) };
 }
 
 console.log(`${cpus()[0].model}, Node ${process.version}, ${count} articles\n`);

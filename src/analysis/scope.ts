@@ -254,7 +254,7 @@ export class Scope {
     calls.add(control);
     try {
       const call = new Call(control.signal, stream);
-      const observers = { onProgress, onWarning: options.onWarning };
+      const observers = { onProgress: options.onProgress && onProgress, onWarning: options.onWarning };
       if (options.cite) await Promise.race([cancelled, this.requireJudge(setupOf({ onProgress }))]);
       const settings = settingsOf(this.checkpoints, this.device.dtype, options);
       const context = new Context(id, this.checkpoints, device.models, settings, call, observers, this.#told);

@@ -39,7 +39,7 @@ export class Meter {
   constructor(
     readonly stage: string,
     readonly call: Call,
-    private readonly report?: (done: number, total: number) => void,
+    readonly report?: (done: number, total: number) => void,
   ) {}
 
   expect(flop: number): void {

@@ -47,7 +47,7 @@ const PROGRESS_INTERVAL_MS = 200;
 export class Scheduler {
   readonly #queues = new Map<unknown, Queue>();
   /** The calls in each batch on the device. */
-  readonly #running = new Set<Call[]>();
+  readonly #running = new Map<Call[], Job<Outcome>>();
   #usage = new Usage();
   /** The arithmetic that each document in flight would have had so far, with equal shares. */
   #clock = 0;
@@ -77,6 +77,7 @@ export class Scheduler {
         meter.expect(flop);
         return { tokens, bytes, flop, passes, task, index, input };
       });
+      if (call.start === undefined) call.signal.addEventListener("abort", () => this.#cancelUnwanted());
       call.start ??= this.#clock;
       call.stream?.preparing.delete(call);
       this.#enqueue(kind, task);
@@ -145,7 +146,7 @@ export class Scheduler {
 
   /** Whether a more urgent lone call is on the device. A batch put behind it would hold up its next step. */
   #wouldDelay(call: Call): boolean {
-    return [...this.#running].some((calls) =>
+    return [...this.#running.keys()].some((calls) =>
       calls.some((other) => !other.stream && rankOf(other) < rankOf(call)),
     );
   }
@@ -162,9 +163,10 @@ export class Scheduler {
     const { rows } = batch;
     const calls = [...new Set(rows.map(({ task }) => task.call))];
     const inputs = rows.map(({ input }) => input);
-    this.#running.add(calls);
     try {
-      const outcome = await follow(this.runner.submit(kind.operation, kind.request(inputs, limits)), rows);
+      const job = this.runner.submit(kind.operation, kind.request(inputs, limits));
+      this.#running.set(calls, job);
+      const outcome = await follow(job, rows);
       this.#answer(kind, batch, outcome, kind.split(outcome.values, inputs));
       if (++this.#successes % BATCHES_TO_RECOVER === 0)
         this.#memoryShare = Math.min(1, 2 * this.#memoryShare);
@@ -177,6 +179,10 @@ export class Scheduler {
       this.#lastActive = performance.now();
       this.#wake();
     }
+  }
+
+  #cancelUnwanted(): void {
+    for (const [calls, job] of this.#running) if (calls.every(({ signal }) => signal.aborted)) job.cancel();
   }
 
   #answer(
@@ -236,9 +242,10 @@ function metersOf(rows: Entry[]): Meter[] {
   return [...new Set(rows.map(({ task }) => task.meter))];
 }
 
-/** Shows a job's progress on its rows' meters, and cancels it once nobody wants it. */
+/** Shows a job's progress on its rows' meters. If nobody listens, the main thread sleeps through it. */
 async function follow(job: Job<Outcome>, rows: Entry[]): Promise<Outcome> {
-  const meters = metersOf(rows);
+  const meters = metersOf(rows).filter(({ report }) => report);
+  if (meters.length === 0) return job.result;
   let shown = 0;
   function show(fraction: number): void {
     if (fraction === shown) return;
@@ -246,10 +253,10 @@ async function follow(job: Job<Outcome>, rows: Entry[]): Promise<Outcome> {
     for (const meter of meters) meter.show();
     shown = fraction;
   }
-  const watch = setInterval(() => {
-    if (meters.every(({ call }) => call.signal.aborted)) job.cancel();
-    else show(Math.min(job.flop() / total(rows, "flop"), 0.99));
-  }, PROGRESS_INTERVAL_MS).unref();
+  const watch = setInterval(
+    () => show(Math.min(job.flop() / total(rows, "flop"), 0.99)),
+    PROGRESS_INTERVAL_MS,
+  ).unref();
 
   try {
     const outcome = await job.result;

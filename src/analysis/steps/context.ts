@@ -55,7 +55,11 @@ export class Context {
   meter(stage: string): Meter {
     const { id } = this;
     const { onProgress } = this.observers;
-    const meter = new Meter(stage, this.call, (done, total) => onProgress?.({ id, stage, done, total }));
+    const meter = new Meter(
+      stage,
+      this.call,
+      onProgress && ((done, total) => onProgress({ id, stage, done, total })),
+    );
     this.costs[stage] = meter.cost;
     return meter;
   }
