@@ -33,9 +33,12 @@ for (const [id, sentence, wrong, instead] of [
   ["anto", 0, "passed", "failed"],
 ]) {
   // A known limit, which docs/cite.md states: a swapped name that opens its sentence has no gap.
-  (id === "swap" ? test.failing : test)(`"${wrong}" is the riskiest span, and the source says "${instead}"`, (t) => {
-    const [riskiest] = sentencesOf(id)[sentence].spans;
-    t.true(riskiest.text.includes(wrong), riskiest.text);
-    t.is(riskiest.instead, instead);
-  });
+  (id === "swap" ? test.failing : test)(
+    `"${wrong}" is the riskiest span, and the source says "${instead}"`,
+    (t) => {
+      const [riskiest] = sentencesOf(id)[sentence].spans;
+      t.true(riskiest.text.includes(wrong), riskiest.text);
+      t.is(riskiest.instead, instead);
+    },
+  );
 }

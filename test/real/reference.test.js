@@ -12,11 +12,8 @@ const SOURCE = "The news came on Monday.";
 
 for (const [i, given] of reference("real-cases.jsonl").entries()) {
   test(`every field of "${given.id}"`, async (t) => {
-    near(
-      t,
-      await recordFor(scope, given, expectations[i]),
-      expectations[i],
-      (path, row) => tolerances({ numbers: 0.003, scores: path.includes(ROUGH) ? 0.1 : 0.02 })(path, row),
+    near(t, await recordFor(scope, given, expectations[i]), expectations[i], (path, row) =>
+      tolerances({ numbers: 0.003, scores: path.includes(ROUGH) ? 0.1 : 0.02 })(path, row),
     );
   });
 }
