@@ -77,8 +77,10 @@ export class Scheduler {
         meter.expect(flop);
         return { tokens, bytes, flop, passes, task, index, input };
       });
-      if (call.start === undefined) call.signal.addEventListener("abort", () => this.#cancelUnwanted());
-      call.start ??= this.#clock;
+      if (call.start === undefined) {
+        call.start = this.#clock;
+        call.signal.addEventListener("abort", () => this.#cancelUnwanted());
+      }
       call.stream?.preparing.delete(call);
       this.#enqueue(kind, task);
     });

@@ -158,6 +158,8 @@ async function* interpretAll(
     return document;
   }
 
+  // These are read beside their articles.
+  const targets = new Set(paths.map(targetOf));
   for (const path of paths) {
     if (await isRunFolder(path)) {
       const run = await openRecords([path]);
@@ -167,7 +169,7 @@ async function* interpretAll(
       for await (const record of run.records()) {
         yield { place: { file: path, item: ++item }, value: earlier(record, options) };
       }
-    } else if (!paths.some((other) => targetOf(other) === path)) {
+    } else if (!targets.has(path)) {
       const reading = { format, plain: "document", summaries: !!summaryField, known, onNote } as const;
       for await (const file of filesOf(path, reading)) yield* field.interpret(rowsOf(file, reading), read);
     }

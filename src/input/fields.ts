@@ -1,7 +1,7 @@
 /** Finds the text, the id and the summary among a row's fields, by the names that data sets give them. */
 import { SumscopeError } from "../errors.js";
 import { describePlace, type Place } from "../files/place.js";
-import type { Fields, Row } from "./formats/row.js";
+import { type Fields, isObject, type Row } from "./formats/row.js";
 
 /** A later group counts only where no earlier one is present: beside "text", "source" names a publisher. */
 const USUAL = {
@@ -37,8 +37,6 @@ export class RowFault extends Error {
 }
 
 const plainly = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
-const isObject = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 const quoted = (names: string[], joint: string): string => names.map((name) => `"${name}"`).join(joint);
 
 /** Tells whether a name is a usual one, or one of those given. */

@@ -33,7 +33,8 @@ export async function* rowsOf(file: DataFile, reading: Reading): AsyncGenerator<
 async function readerOf({ path, id }: DataFile, reading: Reading): Promise<AsyncIterable<Row> | Row[]> {
   const byLine = reading.plain === "lines";
   const named = reading.format ?? (byLine && isTarget(path) ? "text" : formatOf(path));
-  if (!named && whyUnread(path)) throw new Error(whyUnread(path));
+  const refusal = named ? undefined : whyUnread(path);
+  if (refusal) throw new Error(refusal);
 
   const stream = bytesOf(path);
   const [head, bytes] = await peek(stream, (head) => head.trim().length >= 32 || /\S.*\n/.test(head));

@@ -49,10 +49,13 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
   /** Settled by a file's first row, or a missing summary would have its article counted in its place. */
   let role: Role | undefined;
   function usualIn({ fields, place }: { fields: Fields; place: Place }): string[] {
-    if (!role && (role = roles.find((one) => usualFields(fields, one).length > 0)) === roles[1])
-      onNote?.(
-        `${nameOf(place.file)} has no ${prefer} field, so "${usualFields(fields, roles[1])[0]}" is read.`,
-      );
+    if (!role) {
+      role = roles.find((one) => usualFields(fields, one).length > 0);
+      if (role && role !== prefer)
+        onNote?.(
+          `${nameOf(place.file)} has no ${prefer} field, so "${usualFields(fields, role)[0]}" is read.`,
+        );
+    }
     return role ? usualFields(fields, role) : [];
   }
 

@@ -2,7 +2,7 @@ import { JSONParser } from "@streamparser/json";
 import { messageOf } from "../../errors.js";
 import { type Bytes, isBlank, linesOf, MAX_ROW_BYTES, peek, textOf, TOO_LONG } from "../../files/bytes.js";
 import type { Place } from "../../files/place.js";
-import { damaged, type Fields, type Row } from "./row.js";
+import { damaged, isObject, type Row } from "./row.js";
 
 const TWO_LINES = /\S[ \t]*[\r\n]\s*\S/;
 const ARRAY = /^\s*\[\s*([{\]"]|$)/;
@@ -66,7 +66,7 @@ async function* values(file: string, bytes: Bytes, path: "$.*" | "$"): AsyncGene
 function rowOf(place: Place, value: unknown): Row {
   if (typeof value === "string")
     return { place, problem: 'The row is a bare string. Write each as {"text": "..."}.' };
-  return typeof value === "object" && value !== null && !Array.isArray(value)
-    ? { place, fields: value as Fields }
+  return isObject(value)
+    ? { place, fields: value }
     : { place, problem: 'The row is not an object such as {"text": "..."}.' };
 }

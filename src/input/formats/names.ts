@@ -52,7 +52,8 @@ function extensionOf(path: string): string {
 }
 
 export function formatOf(path: string): Format | undefined {
-  return FORMATS.find((format) => (EXTENSIONS[format] as string[]).includes(extensionOf(path)));
+  const extension = extensionOf(path);
+  return FORMATS.find((format) => (EXTENSIONS[format] as string[]).includes(extension));
 }
 
 export function isTarget(path: string): boolean {

@@ -3,6 +3,9 @@ import type { Place } from "../../files/place.js";
 
 export type Fields = Record<string, unknown>;
 
+export const isObject = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
 /** Tells whether a column's name is one that the caller looks for. */
 export type Known = (name: string) => boolean;
 

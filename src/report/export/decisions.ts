@@ -8,6 +8,9 @@ import {
   type DecisionRow,
   decisionRows,
   type ExportTable,
+  MODE_COLUMN,
+  OFFSET_COLUMNS,
+  TOKEN_COLUMNS,
 } from "./table.js";
 
 const column = columnMaker<DecisionRow>();
@@ -21,14 +24,11 @@ export const decisionTable: ExportTable<DecisionRow> = {
 function columnsOf(settings: Settings): Column<DecisionRow>[] {
   const withoutSource = ["lm", "empty", ...(settings.other ? (["other"] as const) : [])] as const;
   return [
-    column("id", "STRING", ({ record }) => record.id),
-    column("decision", "INT32", ({ index }) => index),
-    column("token", "STRING", ({ decision }) => decision.text),
+    ...TOKEN_COLUMNS,
     column("token_id", "INT32", ({ decision }) => decision.id),
-    column("start", "INT32", ({ decision }) => decision.start),
-    column("end", "INT32", ({ decision }) => decision.end),
+    ...OFFSET_COLUMNS,
     column("pos", "STRING", ({ tag }) => tag),
-    column("mode", "STRING", ({ decision }) => decision.mode),
+    MODE_COLUMN,
     column("hard", "BOOLEAN", ({ decision }) => decision.hard),
     ...withoutSource.map((name) =>
       column(`distance_${name}`, "DOUBLE", ({ decision }) => decision.distance[name]),

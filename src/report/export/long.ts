@@ -9,6 +9,9 @@ import {
   type DecisionRow,
   decisionRows,
   type ExportTable,
+  MODE_COLUMN,
+  OFFSET_COLUMNS,
+  TOKEN_COLUMNS,
   pythonOffsets,
   wordsAt,
 } from "./table.js";
@@ -33,12 +36,9 @@ function stretchesOf({ source }: SummaryRecord, spans: readonly Span[]): Stretch
 function commonColumns<Row extends DecisionRow & { stretch: Stretch }>(): Column<Row>[] {
   const column = columnMaker<Row>();
   return [
-    column("id", "STRING", ({ record }) => record.id),
-    column("decision", "INT32", ({ index }) => index),
-    column("token", "STRING", ({ decision }) => decision.text),
-    column("mode", "STRING", ({ decision }) => decision.mode),
-    column("start", "INT32", ({ decision }) => decision.start),
-    column("end", "INT32", ({ decision }) => decision.end),
+    ...TOKEN_COLUMNS,
+    MODE_COLUMN,
+    ...OFFSET_COLUMNS,
     ...DECISION_COLUMNS,
     column("source_start", "INT32", ({ stretch }) => stretch.start),
     column("source_end", "INT32", ({ stretch }) => stretch.end),

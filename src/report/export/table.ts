@@ -66,6 +66,19 @@ export function decisionRows(record: SummaryRecord): DecisionRow[] {
 
 const column = columnMaker<DecisionRow>();
 
+export const TOKEN_COLUMNS = [
+  column("id", "STRING", ({ record }) => record.id),
+  column("decision", "INT32", ({ index }) => index),
+  column("token", "STRING", ({ decision }) => decision.text),
+];
+
+export const OFFSET_COLUMNS = [
+  column("start", "INT32", ({ decision }) => decision.start),
+  column("end", "INT32", ({ decision }) => decision.end),
+];
+
+export const MODE_COLUMN = column("mode", "STRING", ({ decision }) => decision.mode);
+
 export const DECISION_COLUMNS = [
   column("word", "STRING", ({ word }) => word),
   column("in_source", "BOOLEAN", ({ inSource }) => inSource),
