@@ -92,19 +92,13 @@ class RecyclingAllocator final : public c10::Allocator {
       return block;
     }
     if (spare_bytes_ > kMostSpare) unmap_spare();
-    void* block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) {
-      unmap_spare();  // so that a smaller batch can succeed
-      return nullptr;
-    }
-#ifdef MADV_HUGEPAGE
-    madvise(block, size, MADV_HUGEPAGE);
-#endif
+    void* block = map_block(size);
+    if (!block) unmap_spare();  // so that a smaller batch can succeed
     return block;
   }
 
   void unmap_spare() {
-    for (auto [block, size] : spare_) munmap(block, size);
+    for (auto [block, size] : spare_) unmap_block(block, size);
     spare_.clear();
     spare_bytes_ = 0;
   }
@@ -115,6 +109,17 @@ class RecyclingAllocator final : public c10::Allocator {
 };
 
 }  // namespace
+
+void* map_block(size_t bytes) {
+  void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (block == MAP_FAILED) return nullptr;
+#ifdef MADV_HUGEPAGE
+  madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+  return block;
+}
+
+void unmap_block(void* block, size_t bytes) { munmap(block, bytes); }
 
 void install_allocator() { c10::SetCPUAllocator(&RecyclingAllocator::instance()); }
 void release_spare_memory() { RecyclingAllocator::instance().release(); }

@@ -2,9 +2,14 @@
 // them back to the system in between, and faulting them in again is slow, so this one keeps them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace sumscope {
+
+// Memory straight from the system, in huge pages where it has them. Null if there is none left.
+void* map_block(size_t bytes);
+void unmap_block(void* block, size_t bytes);
 
 void install_allocator();
 void release_spare_memory();

@@ -165,6 +165,7 @@ Generated generate(const Model& model, const std::vector<Ids>& sources, const Se
   std::vector<at::Tensor> states;  // of every step
   int64_t first_state = 0;
   auto stepper = std::make_unique<Stepper>(model, sources, search, control);
+  const HalfCopies::Use half_copies(model.half_copies);
   for (int64_t length = 1;; length++) {
     const StepInput input = input_of(batch, search, columns);
     const auto [tokens, positions, parents, seen, banned] =

@@ -4,8 +4,11 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
+#include <immintrin.h>
 
-#define WITH_AVX2 __attribute__((target("avx2,fma")))
+#include <atomic>
+
+#define WITH_AVX2 __attribute__((target("avx2,fma,f16c")))
 #define WITH_AVX512 __attribute__((target("avx512f")))
 
 namespace sumscope {
@@ -21,34 +24,82 @@ struct Product {
         out(weight.size(0)),
         result(at::empty({rows, out}, x.options())),
         x(x.data_ptr<float>()),
-        weight(weight.data_ptr<float>()),
+        weight(weight.data_ptr()),
         bias(bias ? bias->data_ptr<float>() : nullptr),
         y(result.data_ptr<float>()) {}
 
   // A tile that overhangs an edge repeats the last line.
   const float* row(int64_t index) const { return x + std::min(index, rows - 1) * in; }
-  const float* weights(int64_t output) const { return weight + std::min(output, out - 1) * in; }
+  template <typename Weight = float>
+  const Weight* weights(int64_t output) const {
+    return static_cast<const Weight*>(weight) + std::min(output, out - 1) * in;
+  }
 
   const int64_t rows, in, out;
   const at::Tensor result;
-  const float *const x, *const weight, *const bias;
+  const float* const x;
+  const void* const weight;
+  const float* const bias;
   float* const y;
 };
 
 int64_t parts(int64_t whole, int64_t part) { return (whole + part - 1) / part; }
 
+// Loads a vector of weights as floats.
+using Narrow = float __attribute__((vector_size(32), aligned(4)));
+using Wide = float __attribute__((vector_size(64), aligned(4)));
+constexpr __mmask16 kAllLanes = 0xffff;  // GCC 12 warns of the forms without a mask
+WITH_AVX2 inline void load(const float* from, Narrow& to) { to = _mm256_loadu_ps(from); }
+WITH_AVX2 inline void load(const at::Half* from, Narrow& to) {
+  to = _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+}
+WITH_AVX2 inline void load(const at::BFloat16* from, Narrow& to) {
+  const __m256i bits = _mm256_cvtepu16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+  to = _mm256_castsi256_ps(_mm256_slli_epi32(bits, 16));
+}
+WITH_AVX512 inline void load(const float* from, Wide& to) { to = _mm512_loadu_ps(from); }
+WITH_AVX512 inline void load(const at::Half* from, Wide& to) {
+  to = _mm512_maskz_cvtph_ps(kAllLanes, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+}
+WITH_AVX512 inline void load(const at::BFloat16* from, Wide& to) {
+  const __m512i bits =
+      _mm512_maskz_cvtepu16_epi32(kAllLanes, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+  to = _mm512_castsi512_ps(_mm512_maskz_slli_epi32(kAllLanes, bits, 16));
+}
+
+WITH_AVX2 inline void store(const float* from, at::Half* to) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
+                   _mm256_cvtps_ph(_mm256_loadu_ps(from), _MM_FROUND_TO_ZERO));
+}
+WITH_AVX2 inline void store(const float* from, at::BFloat16* to) {
+  const __m256i bits = _mm256_srli_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)), 16);
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
+                   _mm_packus_epi32(_mm256_castsi256_si128(bits), _mm256_extracti128_si256(bits, 1)));
+}
+
+template <typename Weight>
+WITH_AVX2 bool copy_vectors(const float* from, void* to, int64_t begin, int64_t end) {
+  for (int64_t i = begin * kLanes; i < end * kLanes; i += kLanes) {
+    Narrow back;
+    store(from + i, static_cast<Weight*>(to) + i);
+    load(static_cast<Weight*>(to) + i, back);
+    if (_mm256_movemask_ps(_mm256_cmp_ps(back, _mm256_loadu_ps(from + i), _CMP_NEQ_UQ))) return false;
+  }
+  return true;
+}
+
 // A tile's sums, with their operands, fill the registers. These templates are compiled for each width, inside
 // the functions that follow them.
-constexpr int64_t kStreamRows = 4, kFetchAhead = 192;
+constexpr int64_t kStreamRows = 4, kFetchAhead = 768;  // in bytes
 
 // A tile's outputs lie far apart, so that from tile to tile each walks its own unbroken stretch of the
 // weights.
-template <int64_t kWidth, int64_t kOutputs>
+template <typename Weight, int64_t kWidth, int64_t kOutputs>
 [[gnu::always_inline]] inline void stream_tile(const Product& p, int64_t tile) {
   typedef float Vector __attribute__((vector_size(kWidth * sizeof(float)), aligned(4)));
   const int64_t apart = parts(p.out, kOutputs);
-  const float* w[kOutputs];
-  for (int o = 0; o < kOutputs; o++) w[o] = p.weights(tile + o * apart);
+  const Weight* w[kOutputs];
+  for (int o = 0; o < kOutputs; o++) w[o] = p.weights<Weight>(tile + o * apart);
 
   for (int64_t row = 0; row < p.rows; row += kStreamRows) {
     const float* v[kStreamRows];
@@ -57,10 +108,11 @@ template <int64_t kWidth, int64_t kOutputs>
     Vector sums[kOutputs][kStreamRows] = {};
     for (int64_t i = 0, in = p.in; i < in; i += kWidth) {
       for (int o = 0; o < kOutputs; o++) {
-        __builtin_prefetch(w[o] + i + kFetchAhead);
+        __builtin_prefetch(w[o] + i + kFetchAhead / sizeof(Weight));
+        Vector weights;
+        load(w[o] + i, weights);
         for (int r = 0; r < kStreamRows; r++)
-          sums[o][r] +=
-              *reinterpret_cast<const Vector*>(w[o] + i) * *reinterpret_cast<const Vector*>(v[r] + i);
+          sums[o][r] += weights * *reinterpret_cast<const Vector*>(v[r] + i);
       }
     }
     for (int o = 0; o < kOutputs; o++) {
@@ -76,8 +128,14 @@ template <int64_t kWidth, int64_t kOutputs>
 }
 
 constexpr int64_t kNarrowOutputs = 3, kWideOutputs = 6;
-WITH_AVX2 void narrow_tile(const Product& p, int64_t tile) { stream_tile<8, kNarrowOutputs>(p, tile); }
-WITH_AVX512 void wide_tile(const Product& p, int64_t tile) { stream_tile<16, kWideOutputs>(p, tile); }
+template <typename Weight>
+WITH_AVX2 void narrow_tile(const Product& p, int64_t tile) {
+  stream_tile<Weight, 8, kNarrowOutputs>(p, tile);
+}
+template <typename Weight>
+WITH_AVX512 void wide_tile(const Product& p, int64_t tile) {
+  stream_tile<Weight, 16, kWideOutputs>(p, tile);
+}
 
 // A panel is two vectors' worth of the rows of x, transposed. A block of 96 rows, 1,024 deep, stays in the
 // second cache.
@@ -155,11 +213,22 @@ bool has_avx512() {
   return found;
 }
 
+bool copy_exactly(const at::Tensor& from, const at::Tensor& to) {
+  const auto copy = to.dtype() == at::kHalf ? copy_vectors<at::Half> : copy_vectors<at::BFloat16>;
+  std::atomic<bool> exact = true;
+  at::parallel_for(0, from.numel() / kLanes, 1 << 14, [&](int64_t begin, int64_t end) {
+    if (!copy(from.data_ptr<float>(), to.data_ptr(), begin, end)) exact = false;
+  });
+  return exact;
+}
+
 at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight,
                           const std::optional<at::Tensor>& bias) {
   const Product p(x, weight, bias);
   const bool wide = p.in % 16 == 0 && has_avx512();
-  const auto multiply = wide ? wide_tile : narrow_tile;
+  auto multiply = wide ? wide_tile<float> : narrow_tile<float>;
+  if (weight.dtype() == at::kHalf) multiply = wide ? wide_tile<at::Half> : narrow_tile<at::Half>;
+  if (weight.dtype() == at::kBFloat16) multiply = wide ? wide_tile<at::BFloat16> : narrow_tile<at::BFloat16>;
   at::parallel_for(0, parts(p.out, wide ? kWideOutputs : kNarrowOutputs), 16,
                    [&](int64_t begin, int64_t end) {
                      for (int64_t tile = begin; tile < end; tile++) multiply(p, tile);

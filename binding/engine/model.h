@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "engine/attention.h"
+#include "engine/half_copies.h"
 #include "engine/weights.h"
 
 namespace sumscope {
@@ -65,6 +66,7 @@ class Model {
 
   const Shape shape;
   const Device& device;
+  mutable HalfCopies half_copies;
 
  private:
   struct Script;

@@ -3,6 +3,7 @@
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "engine/device.h"
+#include "engine/half_copies.h"
 #include "engine/kernels.h"
 
 namespace sumscope {
@@ -25,7 +26,11 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
   static at::Tensor multiply(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
     const auto widen = [](const at::Tensor& tensor) { return tensor.to(at::kFloat).contiguous(); };
     const OptionalTensor wide_bias = bias ? OptionalTensor(widen(*bias)) : std::nullopt;
-    return route(x.size(0), x.size(1))(widen(x), widen(weight), wide_bias).type_as(x);
+    const auto product = route(x.size(0), x.size(1));
+    if (product != stream_product || !weight.is_contiguous())
+      return product(widen(x), widen(weight), wide_bias).type_as(x);
+    const bool is_half = weight.element_size() == 2;
+    return product(widen(x), is_half ? weight : HalfCopies::of(weight), wide_bias).type_as(x);
   }
 
   static std::vector<at::Tensor> backward(Context* context, const std::vector<at::Tensor>& upstream) {

@@ -1,0 +1,93 @@
+// Our own matrix products, at depths that their blocks do not divide.
+import { join } from "node:path";
+import test from "ava";
+import { near } from "../support/agreement.js";
+import { editJson, withWeights } from "../support/checkpoints.js";
+import { openTiny } from "../support/scopes.js";
+import { VOCABULARY } from "../support/tiny.js";
+
+/**
+ * The tiny summarizer with `depth` units in each feed-forward layer. Each unit is a copy of one of the old ones, and
+ * the copies share its output unevenly. So the model is the same function, which is held to transformers elsewhere.
+ */
+function deepened(t, depth) {
+  const folder = withWeights(t, (weights) => {
+    for (const name of Object.keys(weights).filter((name) => name.endsWith("fc1.weight"))) {
+      const [into, bias, out] = ["fc1.weight", "fc1.bias", "fc2.weight"].map(
+        (end) => weights[name.replace("fc1.weight", end)],
+      );
+      const [units, width] = into.shape;
+      const origin = (unit) => (unit + Math.floor(unit / units)) % units;
+      const part = (unit) => 1 + (unit % 7);
+      const wholes = Array(units).fill(0);
+      for (let unit = 0; unit < depth; unit++) wholes[origin(unit)] += part(unit);
+      const remake = (tensor, [rows, columns], at) =>
+        Object.assign(tensor, {
+          values: Float32Array.from({ length: rows * (columns ?? 1) }, (_, i) =>
+            at(Math.floor(i / (columns ?? 1)), i % columns),
+          ),
+          shape: columns ? [rows, columns] : [rows],
+        });
+      remake(into, [depth, width], (unit, i) => into.values[origin(unit) * width + i]);
+      remake(bias, [depth], (unit) => bias.values[origin(unit)]);
+      remake(
+        out,
+        [width, depth],
+        (i, unit) => (out.values[i * units + origin(unit)] * part(unit)) / wholes[origin(unit)],
+      );
+    }
+  });
+  editJson(join(folder, "config.json"), (config) =>
+    Object.assign(config, { encoder_ffn_dim: depth, decoder_ffn_dim: depth }),
+  );
+  return folder;
+}
+
+async function score({ devices: [{ engine }] }, count) {
+  const rows = Array.from({ length: count }, (_, i) => ({
+    source: Int32Array.of(0, 9 + i, 2),
+    prefix: Int32Array.of(2, 0, 7 + i),
+    positions: Int32Array.of(1, 2),
+    tokens: Int32Array.of(7, 8),
+  }));
+  const tempering = { temperature: 1, vocabulary: VOCABULARY };
+  return [...(await engine.submit("score", { model: 0, tempering, chunk: 512, rows }).result).values];
+}
+
+// Two whole blocks of 1,024 and a part. The first depth fills AVX-512's vectors, and the second only AVX2's.
+for (const depth of [2096, 2088]) {
+  test(`products of any number of rows are right at a depth of ${depth}`, async (t) => {
+    const expected = await score(await openTiny(t), 300);
+    const deep = await openTiny(t, { model: deepened(t, depth), threads: 2 });
+    for (const count of [1, 2, 3, 5, 13, 33, 42, 50, 95])
+      near(t, await score(deep, count), expected.slice(0, 2 * count), 1e-4);
+  });
+}
+
+// A search reads such weights from a copy in 16 bits. A supplied summary's pass reads them as they are stored.
+for (const [type, round] of Object.entries({
+  fp16: (value) => Math.round(value * 256) / 256,
+  bf16: (value) =>
+    new Float32Array(
+      new Uint32Array(Float32Array.of(value).buffer).map((bits) => bits & 0xffff0000).buffer,
+    )[0] /
+    2 ** 30,
+})) {
+  test(`a search over weights that fit ${type} predicts what one pass does`, async (t) => {
+    // For bf16, the values are made too small for fp16, and the next layer scales them back.
+    const model = withWeights(t, (weights) => {
+      for (const [name, { values }] of Object.entries(weights)) {
+        if (type === "fp16" || /v_proj/.test(name)) values.set(values.map(round));
+        else if (/out_proj.weight/.test(name)) values.set(values.map((value) => round(value) * 2 ** 60));
+      }
+    });
+    const scope = await openTiny(t, { model, minLength: 20 });
+    const searched = await scope.explain({
+      text: "The journey will take nine hours, with a stop in Gothenburg.",
+    });
+    const passed = await scope.explain(searched, { temperature: 0.6 });
+    const logProbabilities = ({ decisions }) => decisions.map(({ logProbability }) => logProbability.full);
+    t.true(searched.decisions.length > 10);
+    near(t, logProbabilities(searched), logProbabilities(passed), 1e-4);
+  });
+}
