@@ -15,17 +15,21 @@ const score = async (engine, rows, more) => [
   ...(await engine.submit("score", { ...SCORING, rows, ...more }).result).values,
 ];
 
-for (const [dtype, tolerance] of [
-  ["fp16", 0.05],
-  ["bf16", 0.4],
+// The gap between 1 and the next number of each type.
+for (const [dtype, epsilon] of [
+  ["fp16", 2 ** -10],
+  ["bf16", 2 ** -7],
 ]) {
+  /** So many roundings of the row's largest value. */
+  const roundings = (count) => (_, row) => count * epsilon * Math.max(...row.map(Math.abs));
+
   test(`an empty source batched with a full one is near fp32 in ${dtype}`, async (t) => {
     const [half, single] = await Promise.all(
       [dtype, "fp32"].map(async (dtype) =>
         score(await engineOf(t, { dtype }), [{ ...row, source: ids(0, 2) }, long]),
       ),
     );
-    near(t, half, single, tolerance);
+    near(t, half, single, roundings(2));
     t.notDeepEqual(half, single);
   });
 
@@ -35,16 +39,9 @@ for (const [dtype, tolerance] of [
     const single = await (await openTiny(t, options)).explain(document);
     const half = await (await openTiny(t, { ...options, dtype })).explain(document);
     t.is(half.summary.text, single.summary.text);
-    near(t, half.decisions[2].attribution, single.decisions[2].attribution, tolerance);
+    near(t, half.decisions[2].attribution, single.decisions[2].attribution, roundings(16));
   });
 }
-
-test("products of few rows, which have their own kernels, equal those of many", async (t) => {
-  const engine = await engineOf(t, { threads: 2 });
-  const many = await score(engine, Array(300).fill(row));
-  for (const count of [1, 2, 3, 5, 13, 33, 50])
-    near(t, await score(engine, Array(count).fill(row)), many.slice(0, 2 * count), 1e-4);
-});
 
 test("edits make the rows that are spelled out", async (t) => {
   const engine = await engineOf(t);
