@@ -37,6 +37,10 @@ find_library(TORCH_CPU torch_cpu PATHS ${LIBTORCH}/lib NO_DEFAULT_PATH REQUIRED)
 find_library(C10 c10 PATHS ${LIBTORCH}/lib NO_DEFAULT_PATH REQUIRED)
 target_link_libraries(sumscope PRIVATE ${TORCH_CPU} ${C10} ${CMAKE_DL_LIBS} ${CMAKE_JS_LIB})
 
+# Set-up puts a link to libtorch's lib/ beside the addon, so that one build works wherever libtorch lies.
+set_target_properties(sumscope PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/libtorch")
+
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # at::parallel_for is inlined into its caller. The OpenMP runtime is the one that libtorch brings.
   target_compile_options(sumscope PRIVATE -fopenmp)

@@ -4,7 +4,7 @@ import { readCheckpoint, readLender } from "../checkpoints/checkpoint.js";
 import { hubCache } from "../checkpoints/hub.js";
 import { Engine } from "../engine/engine.js";
 import { messageOf } from "../errors.js";
-import { addonFolder } from "../setup/build.js";
+import { addonFolder, toolsToBuild } from "../setup/build.js";
 import { hasGpu, requireRecentGpu } from "../setup/gpu.js";
 import { libtorchFolder, PLATFORM } from "../setup/libtorch.js";
 import { CMAKE, COMPILER, PIP, versionOf } from "../setup/tools.js";
@@ -36,14 +36,11 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
 
   const libtorch = libtorchFolder(device !== "cpu" && hasGpu());
   const addon = await addonFolder(libtorch);
-  for (const [tool, makes] of [
-    [PIP, libtorch],
-    [COMPILER, addon],
-    [CMAKE, addon],
-  ] as const) {
+  const needed = [...(existsSync(libtorch) ? [] : [PIP]), ...(await toolsToBuild(libtorch))];
+  for (const tool of [PIP, COMPILER, CMAKE]) {
     await check(tool.name, async () => {
       const version = await versionOf(tool);
-      if (version || existsSync(makes)) return version ?? "not found, and no longer needed";
+      if (version || !needed.includes(tool)) return version ?? "not found, and not needed";
       throw new Error(`not found. ${tool.remedy}`);
     });
   }

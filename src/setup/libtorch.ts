@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { SumscopeError } from "../errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
 import { requireRecentGpu } from "./gpu.js";
-import { CMAKE, COMPILER, firstError, PIP, requireTools, run } from "./tools.js";
+import { firstError, PIP, requireTools, run } from "./tools.js";
 
 const VERSION = "2.14.1";
 /** The oldest minor version of torch 2 that the addon builds against. */
@@ -55,19 +55,24 @@ export async function missingWheels(cuda: boolean): Promise<string[]> {
   }
 
   if (cuda) await requireRecentGpu();
-  await requireTools([PIP, COMPILER, CMAKE]);
   return cuda ? [`torch==${VERSION}`] : wheels;
 }
 
-async function requireRecentTorch(folder: string): Promise<void> {
+/** Such as `2.14.1`. Ours is known before it is fetched. */
+export async function torchVersionIn(folder: string): Promise<string> {
+  if (!process.env.LIBTORCH) return VERSION;
   const places = ["headeronly", "csrc/api/include/torch"].map((place) =>
     join(folder, "include/torch", place, "version.h"),
   );
   const header = places.find(existsSync);
   const text = header ? await readFile(header, "utf8") : "";
-  const [major, minor] = ["MAJOR", "MINOR"].map((part) =>
-    Number(new RegExp(`TORCH_VERSION_${part} (\\d+)`).exec(text)?.[1]),
-  );
+  return ["MAJOR", "MINOR", "PATCH"]
+    .map((part) => new RegExp(`TORCH_VERSION_${part} (\\d+)`).exec(text)?.[1])
+    .join(".");
+}
+
+async function requireRecentTorch(folder: string): Promise<void> {
+  const [major, minor] = (await torchVersionIn(folder)).split(".").map((part) => parseInt(part));
   if (major < 2 || (major === 2 && minor < OLDEST_MINOR)) {
     const message = `LIBTORCH names torch ${major}.${minor}, and sumscope needs 2.${OLDEST_MINOR} or later. Upgrade it, or unset LIBTORCH.`;
     throw new SumscopeError("SETUP_FAILED", message);

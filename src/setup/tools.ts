@@ -46,12 +46,12 @@ export async function versionOf(tool: Tool): Promise<string | undefined> {
 }
 
 /** Names every missing tool at once, before anything is downloaded. */
-export async function requireTools(tools: Tool[]): Promise<void> {
+export async function requireTools(tools: Tool[], need = ""): Promise<void> {
   const versions = await Promise.all(tools.map(versionOf));
   const missing = tools
     .filter((_, i) => !versions[i])
     .map((tool) => `No ${tool.name} was found. ${tool.remedy}`);
-  if (missing.length > 0) throw new SumscopeError("SETUP_FAILED", missing.join("\n"));
+  if (missing.length > 0) throw new SumscopeError("SETUP_FAILED", [need, ...missing].join("\n").trim());
 }
 
 /** The line of a program's output that says what went wrong. */

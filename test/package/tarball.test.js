@@ -9,6 +9,7 @@ import {
   readFileSync,
   rmSync,
   statSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -20,9 +21,20 @@ import { fixture } from "../support/tiny.js";
 
 const home = mkdtempSync(join(tmpdir(), "sumscope-"));
 const [project, prefix, cache] = ["project", "global", "cache"].map((name) => join(home, name));
-const env = { ...process.env, SUMSCOPE_CACHE: cache, OMP_NUM_THREADS: "1" };
-const run = (program, args, cwd = project) =>
-  promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 });
+// Many developers set these two, and pip must not trip on them.
+const PIP_HABITS = { PIP_REQUIRE_VIRTUALENV: "1", PIP_USER: "1" };
+const env = { ...process.env, ...PIP_HABITS, SUMSCOPE_CACHE: cache, OMP_NUM_THREADS: "1" };
+const run = (program, args, options) =>
+  promisify(execFile)(program, args, { cwd: project, env, maxBuffer: 2 ** 26, ...options });
+
+/** An environment whose PATH has Node and Python, and no compiler. */
+async function withoutCompiler() {
+  const folder = mkdtempSync(join(home, "bin-"));
+  symlinkSync(process.execPath, join(folder, "node"));
+  const python = (await run("python3", ["-c", "import sys; print(sys.executable)"])).stdout.trim();
+  writeFileSync(join(folder, "python3"), `#!/bin/sh\nexec "${python}" "$@"\n`, { mode: 0o755 });
+  return { ...env, PATH: folder, CXX: "" };
+}
 
 // A case whose modes transformers has computed.
 const [given, expected] = ["tiny-cases", "tiny-summarizer"].map((name) =>
@@ -54,10 +66,8 @@ let packed, tarball;
 
 test.before(async () => {
   mkdirSync(project);
-  [packed] = JSON.parse(
-    (await run("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", home], resolve(".")))
-      .stdout,
-  );
+  const pack = ["pack", "--json", "--foreground-scripts=false", "--pack-destination", home];
+  [packed] = JSON.parse((await run("npm", pack, { cwd: resolve("."), env: process.env })).stdout);
   tarball = join(home, packed.filename);
   cpSync(fixture("tiny"), join(project, "tiny"), { recursive: true });
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
@@ -78,6 +88,7 @@ test("it holds what users need and no more, and passes publint", async (t) => {
     "docs",
     "examples",
     "package.json",
+    "prebuilds",
   ]);
   const bytes = new Uint8Array(readFileSync(tarball));
   t.deepEqual(
@@ -86,7 +97,7 @@ test("it holds what users need and no more, and passes publint", async (t) => {
   );
 });
 
-test("four first uses at once build one addon, and write nothing where the package is", async (t) => {
+test("with no compiler, four first uses at once share one addon, and write nothing where the package is", async (t) => {
   // The super-user may write anyway, so the files' times are compared too.
   const installed = join(project, "node_modules/sumscope");
   const times = () => everythingIn(installed).map((path) => `${path} ${statSync(path).mtimeMs}`);
@@ -95,7 +106,8 @@ test("four first uses at once build one addon, and write nothing where the packa
   setMode(0o555);
   t.teardown(() => setMode(0o755));
 
-  const results = await Promise.all([1, 2, 3, 4].map(() => run("node_modules/.bin/sumscope", FLAGS)));
+  const bare = { env: await withoutCompiler() };
+  const results = await Promise.all([1, 2, 3, 4].map(() => run("node_modules/.bin/sumscope", FLAGS, bare)));
   t.deepEqual(results.map(modesIn), Array(4).fill(MODES));
   t.is(readdirSync(cache).filter((name) => /^addon-[^.]*$/.test(name)).length, 1);
   t.deepEqual(times(), before);
@@ -152,4 +164,17 @@ test("installed globally and without the optional packages, the command writes a
   writeFileSync(join(project, "records.jsonl"), explained.stdout);
   await run(command, ["report", "records.jsonl", "--out", "report.html"]);
   t.regex(readFileSync(join(project, "report.html"), "utf8"), /^<!doctype html>/i);
+});
+
+test("if the packed addon does not load, it is built, or the missing tools are named", async (t) => {
+  const prebuild = packed.files.find(({ path }) => path.startsWith("prebuilds/")).path;
+  writeFileSync(join(project, "node_modules/sumscope", prebuild), "Not for this machine.");
+  for (const name of readdirSync(cache).filter((name) => name.startsWith("addon-")))
+    rmSync(join(cache, name), { recursive: true });
+
+  const { stderr } = await t.throwsAsync(
+    run("node_modules/.bin/sumscope", FLAGS, { env: await withoutCompiler() }),
+  );
+  t.regex(stderr, /packed addon does not load.*too short[^]*No C\+\+ compiler[^]*No CMake/);
+  t.is(modesIn(await run("node_modules/.bin/sumscope", FLAGS)), MODES);
 });
