@@ -1,12 +1,15 @@
 /** The coordinator and a worker's consumer on a real server, with a scope whose faults the test chooses. */
+import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
+import { createServer } from "node:tls";
+import test from "ava";
 import { connect } from "../../dist/run/queue/connection.js";
 import { explainOnWorkers } from "../../dist/run/queue/coordinator.js";
 import { OFFER } from "../../dist/run/queue/protocol.js";
 import { Consumer } from "../../dist/run/queue/consumer.js";
 import { SumscopeError } from "../../dist/errors.js";
 import { SETTINGS } from "../support/invented.js";
-import { freePort, queueTest, startRedis } from "../support/redis.js";
+import { freePort, queueTest, startCluster, startRedis } from "../support/redis.js";
 
 async function connected(t, url) {
   const connection = await connect(url);
@@ -168,4 +171,36 @@ queueTest("a wrong address or password is named, and the password is not", async
   t.notRegex(error.message, /secret/);
   await t.throwsAsync(connect(`redis://127.0.0.1:${await freePort()}`), { message: /ECONNREFUSED/ });
   await t.throwsAsync(connect(`127.0.0.1:${port}`), { code: "INVALID_OPTION" });
+});
+
+queueTest("a frozen server is given up on, and a worker can still end", async (t) => {
+  const server = await startRedis(t);
+  const { consumer } = await serve(t, server.url);
+  const connection = await connect(server.url, undefined, 3);
+  t.teardown(() => connection[Symbol.dispose]());
+  server.freeze();
+  const silence = { code: "QUEUE_FAILED", message: /No answer for 3 seconds/ };
+  await Promise.all(
+    [connection.ask(connection.redis.get(OFFER)), connect(server.url, undefined, 3)].map((promise) =>
+      t.throwsAsync(promise, silence),
+    ),
+  );
+  await consumer.end();
+});
+
+queueTest("a cluster serves through either of its nodes", async (t) => {
+  const [first, second] = await startCluster(t);
+  await serve(t, first.url);
+  t.deepEqual(await settle(coordinate(second.url, "abc")), { a: "done", b: "done", c: "done" });
+});
+
+test("a TLS server is told its name", async (t) => {
+  const names = [];
+  const server = createServer({
+    SNICallback: (name, done) => names.push(name) && done(new Error("No certificate.")),
+  });
+  await once(server.listen(0, "localhost"), "listening");
+  t.teardown(() => server.close());
+  await t.throwsAsync(connect(`rediss://localhost:${server.address().port}`), { code: "QUEUE_FAILED" });
+  t.is(names[0], "localhost");
 });

@@ -1,14 +1,13 @@
-import type { Redis } from "ioredis";
+import { isIP } from "node:net";
+import type { Cluster, Redis } from "ioredis";
 import { aborted, coded, messageOf, SumscopeError } from "../../errors.js";
 
 export interface Connection extends Disposable {
   bullmq: typeof import("bullmq");
-  redis: Redis;
-  /** Awaits a command. While the server restarts a command would wait for ever, so this can give up. */
+  redis: Redis | Cluster;
+  /** Awaits a command. On a server that is away or frozen it would wait for ever, so this gives up. */
   ask: <T>(command: Promise<T>) => Promise<T>;
 }
-
-const PATIENCE_MS = 60_000;
 
 export function checkQueueUrl(url: string): void {
   if (URL.canParse(url) && /^rediss?:\/\/[^/]+(\/\d*)?(\?.*)?$/.test(url)) return;
@@ -16,47 +15,73 @@ export function checkQueueUrl(url: string): void {
   throw new SumscopeError("INVALID_OPTION", `The queue must be a URL such as ${examples}.`);
 }
 
-export async function connect(url: string, signal?: AbortSignal): Promise<Connection> {
+export async function connect(url: string, signal?: AbortSignal, patienceSeconds = 60): Promise<Connection> {
   checkQueueUrl(url);
-  const [bullmq, { Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch((error) => {
-    throw coded(error, "QUEUE_FAILED", "The queue needs its optional packages (npm install bullmq ioredis)");
-  });
+  const [bullmq, { Cluster, Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch(
+    (error) => {
+      throw coded(
+        error,
+        "QUEUE_FAILED",
+        "The queue needs its optional packages (npm install bullmq ioredis)",
+      );
+    },
+  );
+  const { host, hostname } = new URL(url);
   // Messages name the host alone, since the URL may hold a password.
   const fault = (error: unknown): SumscopeError =>
-    coded(error, "QUEUE_FAILED", `Cannot use the queue at ${new URL(url).host}`);
+    coded(error, "QUEUE_FAILED", `Cannot use the queue at ${host}`);
 
-  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null });
   const lost = new AbortController();
   const halt = AbortSignal.any(signal ? [signal, lost.signal] : [lost.signal]);
   let lastError: unknown;
-  let timer: NodeJS.Timeout | undefined;
-  const giveUp = (): void =>
-    lost.abort(fault(`No answer for a minute (${messageOf(lastError ?? "silence")}).`));
-  redis.on("error", (error: NodeJS.ErrnoException) => (lastError = error.message || error.code));
-  redis.on("connecting", () => (timer ??= setTimeout(giveUp, PATIENCE_MS).unref()));
-  redis.on("ready", () => {
-    clearTimeout(timer);
-    timer = undefined;
-  });
 
   function ask<T>(command: Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      const stop = (): void => reject(aborted(halt));
-      if (halt.aborted) stop();
+      // Ticks are counted, since a clock would also run while this process is suspended.
+      let waited = 0;
+      const watch = setInterval(() => {
+        if (++waited < patienceSeconds) return;
+        lost.abort(fault(`No answer for ${waited} seconds (${messageOf(lastError ?? "silence")}).`));
+      }, 1000);
+      const stop = (): void => {
+        clearInterval(watch);
+        halt.removeEventListener("abort", stop);
+        if (halt.aborted) reject(aborted(halt));
+      };
       halt.addEventListener("abort", stop);
-      void command
-        .then(resolve, (error) => reject(fault(error)))
-        .finally(() => halt.removeEventListener("abort", stop));
+      if (halt.aborted) stop();
+      void command.then(resolve, (error) => reject(fault(error))).finally(stop);
     });
   }
 
-  try {
-    // A wrong address, password or database shows only in the error event.
-    await ask(redis.connect().catch((error: unknown) => (lastError ??= error)));
-    if (lastError) throw fault(lastError);
-  } catch (error) {
-    redis.disconnect();
-    throw error;
+  async function ready<Client extends Redis | Cluster>(client: Client): Promise<Client> {
+    client.on("error", (error: NodeJS.ErrnoException) => (lastError = error.message || error.code));
+    try {
+      // A wrong address, password or database shows only in the error event.
+      await ask(client.connect().catch((error: unknown) => (lastError ??= error)));
+      if (lastError) throw fault(lastError);
+      return client;
+    } catch (error) {
+      client.disconnect();
+      throw error;
+    }
+  }
+
+  // Hosted servers share an address, and are told apart by the name in the TLS handshake.
+  const named = url.startsWith("rediss:") && !isIP(hostname.replace(/[[\]]/g, ""));
+  const options = {
+    lazyConnect: true,
+    maxRetriesPerRequest: null,
+    ...(named && { tls: { servername: hostname } }),
+  };
+  const first = await ready(new Redis(url, options));
+  let redis: Redis | Cluster = first;
+  // An account may be barred from INFO. Such a server is taken to stand alone.
+  if ((await ask(first.info("cluster").catch(() => ""))).includes("cluster_enabled:1")) {
+    const { host, port, username, password, tls } = first.options;
+    first.disconnect();
+    const redisOptions = { username, password, tls, maxRetriesPerRequest: null };
+    redis = await ready(new Cluster([{ host, port }], { lazyConnect: true, redisOptions }));
   }
   return { bullmq, redis, ask, [Symbol.dispose]: () => redis.disconnect() };
 }

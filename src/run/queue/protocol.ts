@@ -3,7 +3,8 @@ import { z } from "zod";
 import { FORMAT, settingsSchema } from "../../record.js";
 import { checker } from "../../store/folder.js";
 
-export const PREFIX = "sumscope";
+/** The braces put all keys into one slot of a cluster, where a script may use no more. */
+export const PREFIX = "{sumscope}";
 
 /** The key that holds the offer of the run whose turn it is. */
 export const OFFER = `${PREFIX}:offer`;
