@@ -7,6 +7,7 @@ import fc from "fast-check";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { readDocuments } from "../../dist/input/documents.js";
 import { linesOf, textOf } from "../../dist/files/bytes.js";
+import { piecesWithPlainNumbers } from "../../dist/input/formats/odd-numbers.js";
 import { readTexts } from "../../dist/input/texts.js";
 import { scratch } from "../support/scratch.js";
 
@@ -418,4 +419,31 @@ test("a Parquet column that nobody asked for is not decoded", async (t) => {
   bytes.write("NaN", bytes.indexOf("111"));
   t.is((await read(t, { "a.pq": bytes })).documents[0].text, "It rained.");
   await t.throwsAsync(read(t, { "a.pq": bytes }, { keepFields: ["extra"] }), { message: /JSON/ });
+});
+
+test("NaN and long ids are read in a JSON array, wherever its pieces end", async (t) => {
+  const written =
+    '[{"id": 1234567890123456789,"p":-Infinity, "text": "NaN, \\" 1234567890123456789 \\\\", "q": [NaN, 0.12345678901234567]}]';
+  const meant = {
+    id: "1234567890123456789",
+    p: null,
+    text: 'NaN, " 1234567890123456789 \\',
+    q: [null, Number("0.12345678901234567")],
+  };
+  for (let size = 1; size <= written.length; size++) {
+    const pieces = written.match(RegExp(`.{1,${size}}`, "g"));
+    t.deepEqual(JSON.parse((await all(piecesWithPlainNumbers(pieces))).join("")), [meant]);
+  }
+  t.deepEqual((await read(t, { "a.json": written })).documents, [{ id: meant.id, text: meant.text }]);
+});
+
+test("a Parquet row group of several batches gives each row once, in order", async (t) => {
+  const texts = Array.from({ length: 110_000 }, (_, i) => (i === 50_000 ? "Odd." : `Day ${i}.`));
+  const bytes = parquetWriteBuffer({
+    columnData: [{ name: "text", data: texts, type: "STRING" }],
+    rowGroupSize: 105_000,
+    pageSize: 2 ** 16,
+  });
+  const found = await all(readTexts(write(t, { "a.parquet": Buffer.from(bytes) })));
+  t.true(found.length === texts.length && found.every(({ text }, i) => text === texts[i]));
 });

@@ -2,6 +2,7 @@ import { JSONParser } from "@streamparser/json";
 import { messageOf } from "../../errors.js";
 import { type Bytes, isBlank, linesOf, MAX_ROW_BYTES, peek, textOf, TOO_LONG } from "../../files/bytes.js";
 import type { Place } from "../../files/place.js";
+import { piecesWithPlainNumbers, withPlainNumbers } from "./odd-numbers.js";
 import { damaged, isObject, type Row } from "./row.js";
 
 const TWO_LINES = /\S[ \t]*[\r\n]\s*\S/;
@@ -24,15 +25,6 @@ async function* jsonLines(file: string, bytes: Bytes): AsyncGenerator<Row> {
   }
 }
 
-/** A string, which stays, or a number that JavaScript cannot read: Python's NaN, or an id of many digits. */
-const STRING_OR_ODD =
-  /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<odd>NaN|-?Infinity)|(?<![\d.eE+-])(?<long>-?\d{16,})(?![\d.eE])/g;
-
-function withPlainNumbers(json: string): string {
-  if (!/NaN|Infinity|[:,[\s]-?\d{16}/.test(json)) return json;
-  return json.replace(STRING_OR_ODD, (whole, odd, long) => (odd ? "null" : long ? `"${whole}"` : whole));
-}
-
 function parsed(place: Place, text: string): Row {
   try {
     return rowOf(place, JSON.parse(withPlainNumbers(text)));
@@ -51,7 +43,7 @@ async function* values(file: string, bytes: Bytes, path: "$.*" | "$"): AsyncGene
     held = 0;
   };
   try {
-    for await (const text of textOf(bytes)) {
+    for await (const text of piecesWithPlainNumbers(textOf(bytes))) {
       if ((held += text.length) > MAX_ROW_BYTES) throw new Error(TOO_LONG);
       parser.write(text);
       yield* rows.splice(0);

@@ -4,7 +4,8 @@ import { Worker } from "node:worker_threads";
 import type { Fields, Known, Row } from "./row.js";
 
 /**
- * Holds the known columns of one row group at a time. A damaged page can send the decoder into a
+ * Holds the known columns of one row group at a time, as they are stored, and decodes a few rows of them.
+ * A damaged page can send the decoder into a
  * loop or make it ask for gigabytes, so it runs in a worker, with limits far above what a sound file needs.
  */
 export async function* parquetRows(path: string, known: Known): AsyncGenerator<Row> {
@@ -21,8 +22,8 @@ export async function* parquetRows(path: string, known: Known): AsyncGenerator<R
     const blank = Object.fromEntries(names.map((name) => [name, null]));
     const columns = names.some(known) ? names.filter(known) : names.slice(0, 1);
     let item = 0;
-    for (let group; (group = await ask<Fields[] | null>(worker, columns, seconds));) {
-      for (const fields of group)
+    for (let batch; (batch = await ask<Fields[] | null>(worker, columns, seconds));) {
+      for (const fields of batch)
         yield { place: { file: path, item: ++item }, fields: { ...blank, ...fields } };
     }
   } finally {
