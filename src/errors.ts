@@ -16,6 +16,8 @@ export type ErrorCode =
   | "RUN_LOCKED"
   | "QUEUE_FAILED"
   | "WRITE_FAILED"
+  | "METHOD_FAILED" // a method of your own threw, or gave a wrong result, on one document
+  | "CALL_FAILED" // anything else, such as a callback of your own that threw; see `cause`
   | "ABORTED"
   | "CLOSED";
 
@@ -37,7 +39,8 @@ export class RowFailure extends SumscopeError {}
 
 /** Whether other documents can go on after this error. */
 export function concernsOneDocument(error: unknown): error is SumscopeError {
-  return error instanceof SumscopeError && ["INVALID_DOCUMENT", "OUT_OF_MEMORY"].includes(error.code);
+  const codes: ErrorCode[] = ["INVALID_DOCUMENT", "METHOD_FAILED", "OUT_OF_MEMORY"];
+  return error instanceof SumscopeError && codes.includes(error.code);
 }
 
 export function messageOf(error: unknown): string {

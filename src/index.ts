@@ -1,5 +1,6 @@
 /** The public API. */
-export { open, type CiteOptions, type ExplainAllOptions, type Scope } from "./analysis/scope.js";
+export * from "./functions.js";
+export type { CiteOptions, ExplainAllOptions, Scope } from "./analysis/scope.js";
 export type { CitedSummary } from "./analysis/steps/cite.js";
 export type {
   AnalysisOptions,
@@ -31,11 +32,10 @@ export type {
 export { SumscopeError, type ErrorCode } from "./errors.js";
 
 // The machine and its models
-export { diagnose, type Diagnosis } from "./provision/doctor.js";
-export { setup, type SetupOptions } from "./provision/setup.js";
-export { exportModel } from "./provision/export-model.js";
-export { benchStages, type StagesResult } from "./bench/stages.js";
-export { benchTwoStage, type TwoStageOptions, type TwoStageResult } from "./bench/two-stage.js";
+export type { Diagnosis } from "./provision/doctor.js";
+export type { SetupOptions } from "./provision/setup.js";
+export type { StagesResult } from "./bench/stages.js";
+export type { TwoStageOptions, TwoStageResult } from "./bench/two-stage.js";
 
 // Methods of your own, and scores by word, sentence and span
 export type {
@@ -46,30 +46,27 @@ export type {
   PathIntegral,
   Subject,
 } from "./attribution/method.js";
-export { twoStage } from "./attribution/two-stage.js";
-export { readScores } from "./attribution/outside-scores.js";
-export { averageToSentences, spanScores } from "./attribution/scores.js";
-export { sumToWords, wordsOf, type Word } from "./text/words.js";
+export type { Word } from "./text/words.js";
 
 // Data sets, runs and the queue
-export { readDocuments, type InputOptions, type NamedInput } from "./input/documents.js";
-export { readTexts, type TextOptions } from "./input/texts.js";
-export { run, type RunCounts, type RunOptions } from "./run/run.js";
+export type { InputOptions, NamedInput } from "./input/documents.js";
+export type { TextOptions } from "./input/texts.js";
+export type { RunCounts, RunOptions } from "./run/run.js";
 export type { Failure, Shard } from "./store/folder.js";
-export { work, type WorkerOptions } from "./run/queue/worker.js";
+export type { WorkerOptions } from "./run/queue/worker.js";
 
 // Stored records
-export { openRecords, type RecordSet, type RunStatus } from "./store/records.js";
-export { gatherStats, type Stats, type StatsOptions } from "./studies/stats.js";
+export type { RecordSet, RunStatus } from "./store/records.js";
+export type { Stats, StatsOptions } from "./studies/stats.js";
 export type { EvaluationTables } from "./evaluation/tables.js";
-export { findOverlap, type Overlap } from "./studies/overlap.js";
-export { countBigrams, type BigramOptions, type Bigrams } from "./studies/bigrams.js";
+export type { Overlap } from "./studies/overlap.js";
+export type { BigramOptions, Bigrams } from "./studies/bigrams.js";
 export type { Corpus, StudyOptions } from "./studies/texts.js";
-export { review, type ReviewedSpan } from "./support/review.js";
+export type { ReviewedSpan } from "./support/review.js";
 export type { SpanKind } from "./support/candidates.js";
 export type { Presence } from "./support/lookup.js";
-export { compareRuns, type Paired, type RunComparison } from "./studies/compare.js";
-export { exportDecisions, type ExportOptions, type ExportSet, exportTable } from "./report/export/write.js";
-export { drawFigure, type FigureOptions } from "./report/figures/record.js";
-export { writeReport, type ReportOptions, type ReportResult } from "./report/html/report.js";
+export type { Paired, RunComparison } from "./studies/compare.js";
+export type { ExportOptions, ExportSet } from "./report/export/write.js";
+export type { FigureOptions } from "./report/figures/record.js";
+export type { ReportOptions, ReportResult } from "./report/html/report.js";
 export type { ReportInput } from "./report/html/sources.js";

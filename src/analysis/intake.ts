@@ -1,4 +1,5 @@
 /** Checks what a caller hands in, and puts documents and stored records into one form. */
+import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { type Document, MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../document.js";
 import { firstIssue, SumscopeError } from "../errors.js";
@@ -30,6 +31,11 @@ export function reject(id: string, cause: string): never {
   throw new SumscopeError("INVALID_DOCUMENT", `Document "${id}" ${cause}.`);
 }
 
+/** Other fields are ignored, but this one's loss would have the model write a summary of its own. */
+function misspellsSummary(field: string): boolean {
+  return !field.startsWith("summary") && distance(field.toLowerCase(), "summary") <= 2;
+}
+
 /** `fallbackId` names a document that has no id. */
 export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Intake {
   const given = Object(input) as {
@@ -58,6 +64,8 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
 
   const { text, sentences, summary, fields } = parse(documentSchema);
   if (text == null && !sentences) reject(id, "has neither `text` nor `sentences`");
+  const slip = summary == null && Object.keys(input).find(misspellsSummary);
+  if (slip) reject(id, `has a field "${slip}" and no summary. Name it "summary", or remove it`);
   const characters = (sentences ?? [text!]).reduce((sum, piece) => sum + piece.length, summary?.length ?? 0);
   if (characters > MAX_DOCUMENT_CHARACTERS) {
     reject(id, `has ${characters} characters, above the limit of ${MAX_DOCUMENT_CHARACTERS}`);

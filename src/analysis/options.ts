@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { z } from "zod";
 import { METHOD_NAMES, METHOD_OPTIONS, methodNamed } from "../attribution/catalogue.js";
 import type { Method, MethodOption } from "../attribution/method.js";
@@ -199,6 +200,10 @@ export const MODEL_OPTIONS: readonly (keyof ModelOptions)[] = [
   "memory",
 ];
 
+/** JSON has no words for a bigint, a function or a cycle. */
+const shown = (value: unknown): string =>
+  typeof value === "string" ? JSON.stringify(value) : inspect(value, { breakLength: Infinity });
+
 /** Checks each option by itself, and drops those left undefined so that they cannot hide a default. */
 export function given<T extends object>(options: T): T {
   if (typeof options !== "object" || options === null) refuse("Options must be given as an object.");
@@ -207,7 +212,7 @@ export function given<T extends object>(options: T): T {
     if (!Object.hasOwn(RULES, name))
       refuse(`Unknown option "${name}". Use ${Object.keys(RULES).join(", ")}.`);
     const expected = RULES[name as keyof typeof RULES].safeParse(value).error?.issues[0].message;
-    if (expected) refuse(`Option "${name}" expects ${expected}, but got ${JSON.stringify(value)}.`);
+    if (expected) refuse(`Option "${name}" expects ${expected}, but got ${shown(value)}.`);
   }
   return Object.fromEntries(entries) as T;
 }

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { type Device, usableDevice } from "../engine/engine.js";
 import { Call, type Stream } from "../engine/meter.js";
-import { aborted, concernsOneDocument, refuse, RowFailure, SumscopeError } from "../errors.js";
+import { aborted, coded, concernsOneDocument, refuse, RowFailure, SumscopeError } from "../errors.js";
 import type { Settings, SummaryRecord } from "../record.js";
 import type { Setup } from "../setup/cache.js";
 import { analyse } from "./analyse.js";
@@ -129,7 +129,7 @@ export class Scope {
     documents: Inputs,
     options: CiteOptions & Pick<ExplainAllOptions, "onError"> = {},
   ): AsyncGenerator<CitedSummary> {
-    await this.#prepare({ ...options, cite: true });
+    await this.#prepare({ ...given(options), cite: true });
     yield* this.#each(documents, options, (...call) => this.#cite(...call));
   }
 
@@ -201,12 +201,16 @@ export class Scope {
           },
         ),
     );
-    for await (const group of groups) {
-      for (const result of group) {
-        if (signal?.aborted) throw aborted(signal);
-        if ("report" in result) result.report();
-        else yield result;
+    try {
+      for await (const group of groups) {
+        for (const result of group) {
+          if (signal?.aborted) throw aborted(signal);
+          if ("report" in result) result.report();
+          else yield result;
+        }
       }
+    } catch (error) {
+      throw coded(error, "CALL_FAILED", "The documents' iterator, or onError, threw");
     }
   }
 
@@ -263,7 +267,7 @@ export class Scope {
       options.onCosts?.(id, context.costs);
       return result;
     } catch (error) {
-      if (!(error instanceof RowFailure)) throw error;
+      if (!(error instanceof RowFailure)) throw coded(error, "CALL_FAILED", `Document "${id}" failed`);
       throw new SumscopeError(error.code, `Document "${id}" failed: ${error.message}.`, {
         cause: error.cause,
       });

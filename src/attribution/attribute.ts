@@ -1,43 +1,59 @@
+import { types } from "node:util";
 import { coded, SumscopeError } from "../errors.js";
 import type { Decision } from "../record.js";
 import { rounded } from "../rounding.js";
-import type { Attribution, Attributions, Method, Subject } from "./method.js";
-import { averageToSentences, rankRestBelow } from "./scores.js";
+import type { Attribution, Attributions, Method, Result, Scores, Subject } from "./method.js";
+import { averageToSentences, rankRestBelow, spreadToTokens } from "./scores.js";
 
 /** A residual is large when it is above both of these. */
 const LARGE_RESIDUAL = { share: 0.05, nats: 0.05 };
 
 type Complete = Attribution & { sentences: readonly number[] };
 
-/** Runs a method, which may be the caller's own, checks what it gives, and fills in the sentences' scores. */
+/** Runs a method, which may be the caller's own, checks what it gives, and fills in the scores that it leaves out. */
 export async function attributeWith(method: Method, subject: Subject): Promise<Complete[]> {
   const { source, decisions, id } = subject;
   const context = `The method "${method.name}" failed on "${id}"`;
-  function expect(values: unknown, length: number, what: string, valid: (value: unknown) => boolean): void {
-    if (Array.isArray(values) && values.length === length && values.findIndex((value) => !valid(value)) < 0)
-      return;
-    const found = Array.isArray(values) && values.length !== length ? `, not ${values.length}` : "";
-    throw new SumscopeError("INVALID_DOCUMENT", `${context}: it must give ${length} ${what}${found}.`);
+  function listOf<T>(
+    given: ArrayLike<T> | undefined,
+    length: number,
+    what: string,
+    valid: (value: T) => boolean,
+  ): T[] {
+    const values: unknown = types.isTypedArray(given) ? Array.from<T>(given) : given;
+    const list = Array.isArray(values) ? (values as T[]) : undefined;
+    if (list?.length === length && list.findIndex((value) => !valid(value)) < 0) return list;
+    const found = list && list.length !== length ? `, not ${list.length}` : "";
+    throw new SumscopeError("METHOD_FAILED", `${context}: it must give ${length} ${what}${found}.`);
   }
 
   let results: Attributions;
   try {
     results = await method.attribute(subject);
   } catch (error) {
-    throw coded(error, "INVALID_DOCUMENT", context);
+    throw coded(error, "METHOD_FAILED", context);
   }
-  expect(results, decisions.length, "results, one for each decision", Boolean);
-  return results.map((result) => {
-    const found = (Array.isArray(result) ? { tokens: result } : result) as Attribution;
-    expect(
-      found.tokens,
+  return listOf(results, decisions.length, "results, one for each decision", Boolean).map((result) => {
+    const found: Result = "length" in Object(result) ? { tokens: result as Scores } : (result as Result);
+    const sentences =
+      found.sentences &&
+      listOf(
+        found.sentences,
+        source.sentences.length,
+        "finite scores, one for each sentence",
+        Number.isFinite,
+      );
+    const tokens = listOf(
+      found.tokens ?? (sentences && spreadToTokens(source.sentences, sentences)),
       source.tokens.length,
       "finite scores, one for each source token",
-      (x) => x === null || Number.isFinite(x),
+      (score) => score === null || Number.isFinite(score),
     );
-    const sentences = found.sentences ?? rankRestBelow(averageToSentences(source.sentences, found.tokens));
-    expect(sentences, source.sentences.length, "finite scores, one for each sentence", Number.isFinite);
-    return { ...found, sentences };
+    return {
+      ...found,
+      tokens,
+      sentences: sentences ?? rankRestBelow(averageToSentences(source.sentences, tokens)),
+    };
   });
 }
 

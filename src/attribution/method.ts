@@ -82,4 +82,11 @@ export interface Method {
   attribute(subject: Subject): Attributions | Promise<Attributions>;
 }
 
-export type Attributions = readonly (Attribution | Attribution["tokens"])[];
+/** An array, or a typed one such as a `Float32Array`. */
+export type Scores = ArrayLike<number | null>;
+
+/** Either kind of score is enough. With the sentences' alone, each token has that of its sentence. */
+export type Result = Pick<Attribution, "completeness"> &
+  ({ tokens: Scores; sentences?: ArrayLike<number> } | { tokens?: undefined; sentences: ArrayLike<number> });
+
+export type Attributions = readonly (Result | Scores)[];

@@ -51,7 +51,8 @@ export async function readScores(path: string): Promise<Method[]> {
         decisions.map((decision) => {
           const found = table.get(`${decision} ${id}`);
           if (found) return found;
-          throw new Error(`${path} has no scores for decision ${decision}. Add them, or narrow --decisions.`);
+          const cause = `${path} has no scores for decision ${decision} of "${id}" by "${name}"`;
+          throw new SumscopeError("INVALID_DOCUMENT", `${cause}. Add them, or narrow --decisions.`);
         }),
     };
   });

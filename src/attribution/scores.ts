@@ -25,9 +25,20 @@ export function tokenRanking(
 /** The mean of each sentence's scored tokens; null for a sentence that has none. */
 export function averageToSentences(sentences: readonly Sentence[], tokens: Scores): (number | null)[] {
   return sentences.map((sentence) => {
-    const scored = tokens.slice(...sentence.tokens).filter((score) => score !== null);
-    return scored.length > 0 ? scored.reduce((sum, score) => sum + score) / scored.length : null;
+    let [sum, scored] = [0, 0];
+    for (let i = sentence.tokens[0]; i < sentence.tokens[1]; i++) {
+      const score = tokens[i];
+      if (score === null) continue;
+      sum += score;
+      scored++;
+    }
+    return scored > 0 ? sum / scored : null;
   });
+}
+
+/** Each token gets its sentence's score. */
+export function spreadToTokens(sentences: readonly Sentence[], scores: readonly number[]): number[] {
+  return sentences.flatMap(({ tokens: [from, to] }, i) => Array<number>(to - from).fill(scores[i]));
 }
 
 /** Gives the unscored sentences scores below all others, in the order given. */

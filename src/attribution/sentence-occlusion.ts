@@ -1,6 +1,5 @@
 import { idsOf } from "../ablation/partial.js";
 import type { Method } from "./method.js";
-import { bySentence } from "./subsets.js";
 
 /** What is lost when a token's sentence is removed. */
 export const sentenceOcclusion: Method = {
@@ -10,11 +9,6 @@ export const sentenceOcclusion: Method = {
     const ids = idsOf(subject.source);
     const sources = [ids, ...sentences.map(({ tokens: [first, end] }) => ids.toSpliced(first, end - first))];
     const [whole, ...removed] = await Promise.all(sources.map((source) => subject.objective(source)));
-    return whole.map((value, decision) =>
-      bySentence(
-        subject.source,
-        removed.map((values) => value - values[decision]),
-      ),
-    );
+    return whole.map((value, decision) => ({ sentences: removed.map((values) => value - values[decision]) }));
   },
 };

@@ -1,6 +1,6 @@
 import type { Method, Subject } from "./method.js";
 import { ranking } from "./scores.js";
-import { bySentence, drawsFor, samplesOf, SUBSET_OPTIONS, valuesOf } from "./subsets.js";
+import { drawsFor, samplesOf, SUBSET_OPTIONS, valuesOf } from "./subsets.js";
 
 /** What a sentence adds to those before it, on average over all orders of the sentences. */
 export const sentenceShapley: Method = {
@@ -9,7 +9,7 @@ export const sentenceShapley: Method = {
   async attribute(subject) {
     const coversAll = 2 ** subject.source.sentences.length <= samplesOf(subject);
     const scores = await (coversAll ? exact(subject) : sampled(subject));
-    return scores.map((sentences) => bySentence(subject.source, sentences));
+    return scores.map((sentences) => ({ sentences }));
   },
 };
 

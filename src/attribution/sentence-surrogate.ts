@@ -1,6 +1,6 @@
 import { lasso } from "./lasso.js";
 import type { Method } from "./method.js";
-import { bySentence, drawsFor, samplesOf, SUBSET_OPTIONS, valuesOf } from "./subsets.js";
+import { drawsFor, samplesOf, SUBSET_OPTIONS, valuesOf } from "./subsets.js";
 
 const PENALTY = 0.01;
 /** A log-probability in fp32 cannot tell a smaller chance of another token from none. */
@@ -22,7 +22,7 @@ export const sentenceSurrogate: Method = {
     return (await valuesOf(subject, subsets)).map((values) => {
       // Against a foil, the objective is log-odds already.
       const targets = subject.settings.foil === undefined ? values.map(logOdds) : values;
-      return bySentence(subject.source, lasso(features, targets, PENALTY));
+      return { sentences: lasso(features, targets, PENALTY) };
     });
   },
 };

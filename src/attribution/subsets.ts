@@ -1,8 +1,7 @@
 /** What the methods that try subsets of the sentences have in common. */
 import { idsOf, onlySentences } from "../ablation/partial.js";
 import { seededUniforms } from "../random.js";
-import type { Source } from "../record.js";
-import type { Attribution, Subject } from "./method.js";
+import type { Subject } from "./method.js";
 import { SEED } from "./random.js";
 
 export const SAMPLES = {
@@ -30,12 +29,4 @@ export async function valuesOf(subject: Subject, subsets: number[][]): Promise<n
     subsets.map((subset) => subject.objective(onlySentences(subject.source, subset))),
   );
   return subject.decisions.map((_, decision) => answers.map((answer) => answer[decision]));
-}
-
-/** Gives each token its sentence's score. */
-export function bySentence(source: Source, sentences: number[]): Attribution {
-  const tokens = source.sentences.flatMap(({ tokens: [first, end] }, i) =>
-    Array<number>(end - first).fill(sentences[i]),
-  );
-  return { tokens, sentences };
 }

@@ -2,7 +2,7 @@ import { mapInOrder } from "../analysis/in-order.js";
 import type { Observers, Warning } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
 import type { Stream } from "../engine/meter.js";
-import { concernsOneDocument, SumscopeError } from "../errors.js";
+import { concernsOneDocument } from "../errors.js";
 import type { Entry, NamedInput } from "../input/documents.js";
 import type { Costs, SummaryRecord } from "../record.js";
 
@@ -35,8 +35,7 @@ export async function resultOf(
     );
     return { record, costs, warnings };
   } catch (error) {
-    if (error instanceof SumscopeError && error.code === "INVALID_DOCUMENT")
-      return { problem: error.message };
+    if (concernsOneDocument(error) && error.code !== "OUT_OF_MEMORY") return { problem: error.message };
     throw error;
   }
 }

@@ -264,9 +264,28 @@ test("a method's wrong result or failure is refused by name", async (t) => {
   const attempts = [() => [[1, 2]], () => [], ({ source }) => [source.tokens.map(() => NaN)], () => null.x];
   for (const attribute of attempts) {
     await t.throwsAsync(scope.explain(OTTERS, { methods: [{ name: "mine", attribute }] }), {
+      code: "METHOD_FAILED",
       message: /"mine" failed on "otters"/,
     });
   }
+});
+
+test("a method may give typed arrays, or the sentences' scores alone", async (t) => {
+  const scope = await openTiny(t, { decisions: [1] });
+  const methods = [
+    { name: "typed", attribute: ({ source }) => [new Float32Array(source.tokens.length).fill(0.5)] },
+    { name: "coarse", attribute: () => [{ sentences: Float64Array.of(3, -1) }] },
+  ];
+  const { source, decisions } = await scope.explain(
+    { sentences: ["It rained.", "Nobody came."], summary: "It rained." },
+    { methods },
+  );
+  const { attribution, sentenceAttribution } = decisions[1];
+  t.deepEqual(sentenceAttribution, { typed: [0.5, 0.5], coarse: [3, -1] });
+  t.deepEqual(attribution, {
+    typed: source.tokens.map(() => 0.5),
+    coarse: source.tokens.map(({ end }) => (end <= "It rained.".length ? 3 : -1)),
+  });
 });
 
 test("one sentence, one token, all-zero scores and budgets above the document's size work", async (t) => {

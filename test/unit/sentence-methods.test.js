@@ -11,7 +11,7 @@ const sum = (values) => values.reduce((a, b) => a + b);
 async function scores(method, count, model, settings = {}) {
   const all = [...Array(count).keys()];
   const asked = new Set();
-  const [{ tokens, sentences }] = await method.attribute({
+  const [{ sentences }] = await method.attribute({
     source: {
       tokens: all.flatMap((id) => [{ id }, { id }]),
       sentences: all.map((i) => ({ tokens: [2 * i, 2 * i + 2] })),
@@ -23,7 +23,7 @@ async function scores(method, count, model, settings = {}) {
       return [model(all.map((id) => Number(ids.includes(id))))];
     },
   });
-  return { tokens, sentences, passes: asked.size };
+  return { sentences, passes: asked.size };
 }
 
 test("the Lasso is scikit-learn's", (t) => {
@@ -40,10 +40,9 @@ test("the Lasso is scikit-learn's", (t) => {
 
 test("the surrogate finds the weights of a model whose log-odds are linear", async (t) => {
   const logP = (has) => -Math.log1p(Math.exp(-(4 * has[2] - 1.5 * has[7] - 2)));
-  const { tokens, sentences, passes } = await scores(sentenceSurrogate, 12, logP);
+  const { sentences, passes } = await scores(sentenceSurrogate, 12, logP);
   // The penalty takes 0.01 over a mask's deviation of 0.5 from each weight.
   near(t, sentences, [0, 0, 3.98, 0, 0, 0, 0, -1.48, 0, 0, 0, 0], 0.005);
-  t.deepEqual(tokens.slice(4, 6), [sentences[2], sentences[2]]);
   t.true(passes > 60 && passes <= 64);
 });
 

@@ -1,0 +1,89 @@
+/** The public functions, each with the arguments that it expects. */
+import { z } from "zod";
+import * as scopes from "./analysis/scope.js";
+import * as outside from "./attribution/outside-scores.js";
+import * as scoring from "./attribution/scores.js";
+import * as sPlus from "./attribution/two-stage.js";
+import * as stages from "./bench/stages.js";
+import * as twoStages from "./bench/two-stage.js";
+import { guarded } from "./guard.js";
+import * as input from "./input/documents.js";
+import * as texts from "./input/texts.js";
+import * as doctor from "./provision/doctor.js";
+import * as archives from "./provision/export-model.js";
+import * as provision from "./provision/setup.js";
+import { recordSchema as record, settingsSchema } from "./record.js";
+import * as tables from "./report/export/write.js";
+import * as figures from "./report/figures/record.js";
+import * as report from "./report/html/report.js";
+import * as worker from "./run/queue/worker.js";
+import * as runs from "./run/run.js";
+import * as store from "./store/records.js";
+import * as bigrams from "./studies/bigrams.js";
+import * as compare from "./studies/compare.js";
+import * as overlap from "./studies/overlap.js";
+import * as stats from "./studies/stats.js";
+import * as support from "./support/review.js";
+import * as words from "./text/words.js";
+
+/** Only an array's items can be checked, since any other iterable has been used up. */
+function many(item: z.ZodType): z.ZodType {
+  const isIterable = (value: unknown): boolean =>
+    Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value);
+  return z
+    .custom(isIterable, "expected an array or another iterable")
+    .transform((value): unknown[] => (Array.isArray(value) ? value : []))
+    .pipe(z.array(item));
+}
+
+const callback = z.instanceof(Function, { error: "expected a function" });
+const options = z
+  .object({ signal: z.instanceof(AbortSignal).optional(), onProgress: callback.optional() })
+  .optional();
+const path = z.string();
+const paths = z.union([path, z.array(path)], "expected a path, or an array of paths");
+const scope = z.instanceof(scopes.Scope, { error: "expected what open() gives" });
+const documents = many(z.object({}));
+const records = many(record);
+const set = z.object({ settings: settingsSchema, records: callback });
+const corpora = z.array(z.object({ name: z.string(), texts: many(z.unknown()) }));
+const method = z.object({ name: z.string(), attribute: callback });
+const range = z.tuple([z.number(), z.number()]);
+const spans = z.array(z.object({ start: z.number(), end: z.number() }));
+const scores = z.array(z.number().nullable());
+
+export const open = guarded(scopes.open, { options });
+export const diagnose = guarded(doctor.diagnose, { options });
+export const setup = guarded(provision.setup, { options });
+export const exportModel = guarded(archives.exportModel, { model: path, out: path, options });
+export const benchStages = guarded(stages.benchStages, { scope, documents, options });
+export const benchTwoStage = guarded(twoStages.benchTwoStage, { scope, documents, options });
+
+export const twoStage = guarded(sPlus.twoStage, { method });
+export const readScores = guarded(outside.readScores, { path });
+export const averageToSentences = guarded(scoring.averageToSentences, {
+  sentences: z.array(z.object({ tokens: range })),
+  tokens: scores,
+});
+export const spanScores = guarded(scoring.spanScores, {
+  decisions: z.array(z.object({})),
+  method: z.string(),
+});
+export const sumToWords = guarded(words.sumToWords, { words: z.array(z.object({ tokens: range })), scores });
+export const wordsOf = guarded(words.wordsOf, { text: z.string(), tokens: spans });
+
+export const readDocuments = guarded(input.readDocuments, { paths, options });
+export const readTexts = guarded(texts.readTexts, { path, options });
+export const run = guarded(runs.run, { data: paths, options });
+export const work = guarded(worker.work, { options });
+
+export const openRecords = guarded(store.openRecords, { paths });
+export const gatherStats = guarded(stats.gatherStats, { records, options });
+export const findOverlap = guarded(overlap.findOverlap, { summaries: many(z.unknown()), corpora, options });
+export const countBigrams = guarded(bigrams.countBigrams, { records, corpora, options });
+export const review = guarded(support.review, { record });
+export const compareRuns = guarded(compare.compareRuns, { first: records, second: records, options });
+export const exportDecisions = guarded(tables.exportDecisions, { set, path, options });
+export const exportTable = guarded(tables.exportTable, { sets: z.array(set), path, options });
+export const drawFigure = guarded(figures.drawFigure, { record, options });
+export const writeReport = guarded(report.writeReport, { input: z.union([paths, records]), options });
