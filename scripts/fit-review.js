@@ -10,7 +10,7 @@ import { featuresOf, riskOf } from "../dist/support/risk.js";
 import { WEIGHTS } from "../dist/support/weights.js";
 import { overlaps } from "../dist/text/span.js";
 import { rocArea } from "./fitting.js";
-import { interval } from "./resample.js";
+import { withInterval } from "./resample.js";
 import { readRows } from "./rows.js";
 
 const FOLDS = 10;
@@ -117,8 +117,7 @@ console.log(
 );
 for (const score of ["absent", "nll", "risk"]) {
   const areaOf = (sample) => rocArea(sample.map((entity) => ({ wrong: entity.wrong, score: entity[score] })));
-  const [low, high] = interval(byDocument, areaOf).map((area) => area.toFixed(3));
-  console.log(`ROC area of ${score}: ${areaOf(entities).toFixed(3)} (${low} to ${high})`);
+  console.log(`ROC area of ${score}: ${withInterval(byDocument, areaOf, 3)}`);
 }
 for (const threshold of [0.1, 0.3, 0.5, 0.7]) {
   const { precision, recall, f1 } = quality(entities, threshold);

@@ -35,8 +35,17 @@ export function fitLogistic(examples, penalty) {
  * @type {(items: { wrong: boolean, score: number }[]) => number}
  */
 export function rocArea(items) {
-  const [wrong, sound] = [true, false].map((is) => items.filter((item) => item.wrong === is));
-  let wins = 0;
-  for (const a of wrong) for (const b of sound) wins += a.score > b.score ? 1 : a.score === b.score ? 0.5 : 0;
+  const [wrong, sound] = [true, false].map((is) =>
+    Float64Array.from(
+      items.filter((item) => item.wrong === is),
+      ({ score }) => score,
+    ).sort(),
+  );
+  let [wins, below, notAbove] = [0, 0, 0];
+  for (const score of wrong) {
+    while (sound[below] < score) below++;
+    while (sound[notAbove] <= score) notAbove++;
+    wins += (below + notAbove) / 2;
+  }
   return wins / (wrong.length * sound.length);
 }

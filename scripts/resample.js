@@ -1,16 +1,19 @@
-import { seededUniforms } from "#src/random.js";
-
-const RESAMPLES = 1000;
+import { drawsOf, estimateOf } from "#src/evaluation/bootstrap.js";
 
 /**
- * A statistic's 95% interval, by a bootstrap that draws whole groups, such as a document's decisions.
- * @type {<T>(groups: T[][], statistic: (sample: T[]) => number) => number[]}
+ * The package's bootstrap for a statistic that is no mean, such as a ROC area. It draws whole groups, such as an
+ * article's summaries, and gives the figure with its 95% interval.
+ * @type {<T>(groups: T[][], statistic: (sample: T[]) => number, digits?: number) => string}
  */
-export function interval(groups, statistic) {
-  const values = Array.from({ length: RESAMPLES }, (_, i) =>
-    statistic(
-      seededUniforms(groups.length, "resample", i).flatMap((u) => groups[Math.floor(u * groups.length)]),
-    ),
-  ).sort((a, b) => a - b);
-  return [0.025, 0.975].map((share) => values[Math.floor(share * RESAMPLES)]);
+export function withInterval(groups, statistic, digits = 2) {
+  const draws = groups.map((_, group) => drawsOf(group));
+  const resamples = Float64Array.from(draws[0], (_, resample) =>
+    statistic(groups.flatMap((items, group) => Array(draws[group][resample]).fill(items).flat())),
+  );
+  const { mean, interval } = estimateOf({
+    value: statistic(groups.flat()),
+    resamples,
+    documents: groups.length,
+  });
+  return `${mean.toFixed(3)} (${interval?.map((end) => end.toFixed(digits)).join(" to ")})`;
 }

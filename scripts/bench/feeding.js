@@ -1,7 +1,9 @@
 // What would a GPU wait for? A BART with the real tokenizer and depth, but almost no arithmetic, runs on the tests'
 // stand-in device, which has a GPU's limits and counts what it is asked to do.
 //
-//   node scripts/bench/feeding.js ARTICLES.jsonl [--articles 1000]
+// The flag keeps Node from tidying its heap during each wait, which is seconds long here and short on a GPU.
+//
+//   node --no-memory-reducer scripts/bench/feeding.js ARTICLES.jsonl [--articles 1000] [--only analyse,occlude,store]
 import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
@@ -13,7 +15,7 @@ import { counted, STAND_IN } from "../../test/stand-in/device.js";
 import { scratchFolder, writeRandomBart } from "./random-bart.js";
 
 const { values: flags, positionals } = parseArgs({
-  options: { articles: { type: "string", default: "1000" } },
+  options: { articles: { type: "string", default: "1000" }, only: { type: "string" } },
   allowPositionals: true,
 });
 const count = Number(flags.articles);
@@ -86,11 +88,21 @@ async function analyseArticles() {
 
 async function occlude() {
   const scope = await open(options);
-  const times = [];
-  for (const text of texts.filter(({ length }) => length > 3000).slice(0, 5)) {
-    const record = await scope.explain({ text });
-    times.push(await mainThread(() => scope.explain(record, { methods: ["occlusion"], decisions: "all" })));
+  const long = texts.filter(({ length }) => length > 3000);
+  /** @type {(articles: string[], maxSourceTokens: number) => Promise<number[]>} */
+  async function timesFor(articles, maxSourceTokens) {
+    const records = await Promise.all(articles.map((text) => scope.explain({ text }, { maxSourceTokens })));
+    const times = [];
+    for (const record of records)
+      times.push(
+        await mainThread(() =>
+          scope.explain(record, { methods: ["occlusion"], decisions: "all", maxSourceTokens }),
+        ),
+      );
+    return times;
   }
+  await timesFor(long.slice(5, 25), 30); // so that the code is compiled, as it is in a data set
+  const times = await timesFor(long.slice(0, 5), 500);
   await scope.close();
   return { "main thread, ms to occlude one article": median(times) };
 }
@@ -110,7 +122,9 @@ async function store() {
 }
 
 console.log(`${cpus()[0].model}, Node ${process.version}, ${count} articles\n`);
-for (const measure of [analyseArticles, occlude, store]) {
-  for (const [name, value] of Object.entries(await measure()))
+/** @type {Record<string, () => Promise<Record<string, number>>>} */
+const measures = { analyse: analyseArticles, occlude, store };
+for (const measure of flags.only?.split(",") ?? Object.keys(measures)) {
+  for (const [name, value] of Object.entries(await measures[measure]()))
     console.log(`| ${name} | ${value.toFixed(1)} |`);
 }

@@ -120,7 +120,11 @@ const benchmarks = {
     );
     const { seconds } = ours.costs.summary;
     report("its search", "transformers", { seconds: Number(script.generation) }, seconds);
-    if (isBart) report("its search", "CTranslate2", await ask("ctranslate2-search", ours), seconds);
+  },
+  async search() {
+    if (!isBart) return;
+    const ours = await timeOurs({ text: article });
+    report("the search", "CTranslate2", await ask("ctranslate2-search", ours), ours.costs.summary.seconds);
   },
   async occlusion() {
     const ours = await timeMethod("occlusion", 45);

@@ -15,7 +15,7 @@ import { claimsOf, originOf, sliced } from "#src/text/claims.js";
 import { splitText } from "#src/text/source.js";
 import { overlaps } from "#src/text/span.js";
 import { fitLogistic, rocArea } from "../fitting.js";
-import { interval } from "../resample.js";
+import { withInterval } from "../resample.js";
 import { readRows } from "../rows.js";
 
 /** @import { CitedSentence } from "#src/index.js" */
@@ -119,10 +119,7 @@ function fit(real, planted, spark) {
 function report(name, summaries, itemsOf, statistic) {
   const articles = [...new Set(summaries.map(({ text }) => text))];
   const groups = articles.map((article) => summaries.filter(({ text }) => text === article).flatMap(itemsOf));
-  const [low, high] = interval(groups, statistic).map((end) => end.toFixed(2));
-  console.log(
-    `| ${name} | ${statistic(groups.flat()).toFixed(3)} (${low} to ${high}) | of ${groups.flat().length} |`,
-  );
+  console.log(`| ${name} | ${withInterval(groups, statistic)} | of ${groups.flat().length} |`);
 }
 
 /** @type {(values: (number | boolean)[]) => number} */

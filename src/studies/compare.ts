@@ -1,5 +1,4 @@
 /** Two runs side by side, on the articles that both have. */
-import { createHash } from "node:crypto";
 import { tellingToken } from "../ablation/regions.js";
 import { SumscopeError } from "../errors.js";
 import { Bootstrap, difference, drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
@@ -7,6 +6,7 @@ import { meanDelta } from "../evaluation/budgets.js";
 import { type Mode, MODES, type SummaryRecord } from "../record.js";
 import { plainWordsOf } from "../text/plain-words.js";
 import { overlaps } from "../text/span.js";
+import { fingerprintOf } from "./fingerprint.js";
 import { paced, type Records } from "./records.js";
 
 export interface Paired {
@@ -71,10 +71,7 @@ export async function compareRuns(
   return tally.result([...waiting.values()].flat().length, onlySecond);
 }
 
-/** Blank space is left out, since --verbatim changes it. */
-const essenceOf = (text: string): string =>
-  createHash("sha256").update(text.normalize().replace(/\s+/g, "")).digest("base64");
-const articleOf = ({ source }: SummaryRecord): string => essenceOf(source.text);
+const articleOf = ({ source }: SummaryRecord): string => fingerprintOf(source.text);
 
 function digestOf({ source, summary, decisions }: SummaryRecord): Digest {
   const words = plainWordsOf(summary.text).map(
@@ -89,7 +86,7 @@ function digestOf({ source, summary, decisions }: SummaryRecord): Digest {
     return [[`${visibleTo(start)} ${visibleTo(end)}`, new Map(byMethod)] as const];
   });
   return {
-    summary: essenceOf(summary.text),
+    summary: fingerprintOf(summary.text),
     opening: source.tokens.slice(0, 8).map(({ id }) => id),
     modes: { token: decisions.map(({ mode }) => mode), word: words },
     deltas: new Map(deltas),

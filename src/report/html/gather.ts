@@ -1,11 +1,11 @@
 /** Reads a run once, and keeps what its report needs. */
-import { createHash } from "node:crypto";
 
 import { SumscopeError } from "../../errors.js";
 import { EvaluationTally } from "../../evaluation/tables.js";
 import type { SummaryRecord } from "../../record.js";
 import type { NamedRun } from "../../store/groups.js";
 import { describeGaps } from "../../store/records.js";
+import { fingerprintOf } from "../../studies/fingerprint.js";
 import { paced } from "../../studies/records.js";
 import { StatisticsTally } from "../../studies/statistics.js";
 import { review } from "../../support/review.js";
@@ -58,7 +58,7 @@ export async function gather(
     evaluation.add(record);
     const spans = review(named);
     shortlist.add(named, spans);
-    gathered.fingerprints.push(fingerprintOf(record));
+    gathered.fingerprints.push(fingerprintsOf(record));
     const index = outlines.push(outlineOf(named, tags)) - 1;
 
     const { ids } = allowance;
@@ -93,11 +93,9 @@ export function pairsOf([first, second]: Gathered[], by: "article" | "summary"):
   });
 }
 
-/** Blank space is left out, since --verbatim changes it. */
-function fingerprintOf({ source, decisions }: SummaryRecord): Gathered["fingerprints"][number] {
-  const hash = createHash("sha256").update(source.text.replace(/\s+/g, ""));
-  const article = hash.copy().digest("base64");
-  return { article, summary: hash.update(` ${decisions.map(({ id }) => id).join()}`).digest("base64") };
+function fingerprintsOf({ source, decisions }: SummaryRecord): Gathered["fingerprints"][number] {
+  const article = fingerprintOf(source.text);
+  return { article, summary: fingerprintOf(`${article}:${decisions.map(({ id }) => id).join()}`) };
 }
 
 /** Numbers the repeats of a name. Two files of records may each have a document "1", and each needs a link. */
