@@ -13,7 +13,7 @@ export interface Word extends Term {
   kind?: SpanKind;
   /** A name or a figure that the source does not have, or any other word of which it has not even the stem. */
   absent: boolean;
-  /** Whether the claim's best passage has it. For a name, a neighbouring passage will do, since a pronoun may stand for it. */
+  /** Whether the claim's best passage has it. For a name, a neighbouring passage will do if the best one has a pronoun. */
   inPlace: boolean;
   /** How many of its two neighbours the source never puts beside it. */
   unpaired: number;
@@ -23,6 +23,8 @@ export interface Word extends Term {
   gap: number;
 }
 
+const PRONOUN = /^(?:i|we|he|she|it|they|him|her|them|his|its|their)$/;
+
 export const isFigure = ({ kind }: Pick<Word, "kind">): boolean => kind === "number" || kind === "date";
 
 export function wordsOfClaim({ text, tokens, judgements }: Reading, passages: Passages): Word[] {
@@ -30,10 +32,11 @@ export function wordsOfClaim({ text, tokens, judgements }: Reading, passages: Pa
   const [best] = judgements[0].passages;
   const has = (passage: number, matches: (term: Term) => boolean): boolean =>
     passages.all[passage]?.terms.some(matches) ?? false;
+  const hasPronoun = has(best, ({ key }) => PRONOUN.test(key));
   return kindsOf(text, terms).map((kind, i) => {
     const term = terms[i];
     const presence = passages.presenceOf(term);
-    const near = kind === "name" ? [best - 1, best, best + 1] : [best];
+    const near = kind === "name" && hasPronoun ? [best - 1, best, best + 1] : [best];
     const gaps = tokens.filter((token) => overlaps(token, term)).map(({ gap }) => gap);
     return {
       ...term,
