@@ -27,8 +27,11 @@ import { readRows } from "../rows.js";
 
 const FOLDS = 10;
 const PENALTY = 3;
-/** Half of the planted rows are wrong, against one in twenty of real sentences. At full weight they would set the calibration. */
-const PLANTED_WEIGHT = { claim: 0.3, word: 1 };
+/**
+ * Half of the planted rows are wrong, against one in twenty of real sentences. And their
+ * errors are single words. At full weight they would set the calibration.
+ */
+const PLANTED_WEIGHT = { claim: 0.5, word: 0.3 };
 
 /** @param {Row} row */
 function prepare({ text, summary, readings, spans = [], claims: aligned = [] }) {

@@ -32,8 +32,7 @@ for (const [id, sentence, wrong, instead] of [
   ["neg", 1, "lose", "not lose"],
   ["anto", 0, "passed", "failed"],
 ]) {
-  // A known limit, which docs/cite.md states: a swapped name that opens its sentence has no gap.
-  (id === "swap" ? test.failing : test)(
+  test(
     `"${wrong}" is the riskiest span, and the source says "${instead}"`,
     (t) => {
       const [riskiest] = sentencesOf(id)[sentence].spans;

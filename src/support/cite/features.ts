@@ -21,6 +21,8 @@ export interface Word extends Term {
   negates: boolean;
   /** log(1 + its tokens' widest gap). An opening word has none, since the summarizer would often begin otherwise. */
   gap: number;
+  /** What the evidence adds to its log-probability, up to 3 either way. */
+  gain: number;
 }
 
 const PRONOUN = /^(?:i|we|he|she|it|they|him|her|them|his|its|their)$/;
@@ -37,7 +39,8 @@ export function wordsOfClaim({ text, tokens, judgements }: Reading, passages: Pa
     const term = terms[i];
     const presence = passages.presenceOf(term);
     const near = kind === "name" && hasPronoun ? [best - 1, best, best + 1] : [best];
-    const gaps = tokens.filter((token) => overlaps(token, term)).map(({ gap }) => gap);
+    const own = tokens.filter((token) => overlaps(token, term));
+    const gain = own.reduce((sum, token) => sum + token.withEvidence - token.withoutSource, 0);
     return {
       ...term,
       kind,
@@ -45,7 +48,8 @@ export function wordsOfClaim({ text, tokens, judgements }: Reading, passages: Pa
       inPlace: near.some((passage) => has(passage, ({ key }) => stemOf(key) === stemOf(term.key))),
       unpaired: Number(!passages.hasPair(terms[i - 1], term)) + Number(!passages.hasPair(term, terms[i + 1])),
       negates: isNegation(term) && !has(best, isNegation),
-      gap: i === 0 ? 0 : Math.log1p(Math.max(0, ...gaps)),
+      gap: i === 0 ? 0 : Math.log1p(Math.max(0, ...own.map(({ gap }) => gap))),
+      gain: Math.max(-3, Math.min(3, gain)),
     };
   });
 }
@@ -66,12 +70,17 @@ export function claimFeatures({ judgements }: Reading, words: Word[]): Features<
     contradiction: mean(judgements.map(({ contradiction }) => logOdds(contradiction))),
     gap: widest(words),
     absentFact: Number(words.some((word) => word.absent && (word.kind === "name" || isFigure(word)))),
+    absentWords: Math.log1p(words.filter(({ kind, absent }) => kind && absent).length),
+    strayFigure: Number(words.some((word) => isFigure(word) && !word.inPlace)),
+    negates: Number(words.some(({ negates }) => negates)),
   };
 }
 
 /** Of each word, given that the claim is unsupported. */
 export function wordFeatures({ judgements }: Reading, words: Word[]): Features<"word">[] {
   const contradicted = Math.exp(judgements[0].contradiction);
+  // What a chat model makes up is mostly a phrase, so a word is also judged by the two on each side.
+  const phraseOf = (i: number): Word[] => words.slice(Math.max(0, i - 2), i + 3);
   return words.map((word, i) => ({
     bias: 1,
     gap: word.gap,
@@ -82,6 +91,8 @@ export function wordFeatures({ judgements }: Reading, words: Word[]): Features<"
     strayName: Number(word.kind === "name" && !word.inPlace),
     negates: Number(word.negates),
     lateness: i / words.length,
+    phraseGain: mean(phraseOf(i).map(({ gain }) => gain)),
+    phraseUnpaired: mean(phraseOf(i).map(({ unpaired }) => unpaired)),
   }));
 }
 

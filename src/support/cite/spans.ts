@@ -10,7 +10,7 @@ import { sourceVersionOf } from "./instead.js";
 import type { Reading } from "./reading.js";
 
 /** A word joins a span at this risk, unless another word of its claim is far riskier. */
-const FLAGGED = { least: 0.1, shareOfRiskiest: 0.3 };
+const FLAGGED = { least: 0.15, shareOfRiskiest: 0.3 };
 /** A claim with no such word still gives its riskiest, from this risk up. */
 const LEAST_LISTED = 0.01;
 /** The unflagged words that a span may bridge. */
