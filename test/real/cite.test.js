@@ -32,12 +32,9 @@ for (const [id, sentence, wrong, instead] of [
   ["neg", 1, "lose", "not lose"],
   ["anto", 0, "passed", "failed"],
 ]) {
-  test(
-    `"${wrong}" is the riskiest span, and the source says "${instead}"`,
-    (t) => {
-      const [riskiest] = sentencesOf(id)[sentence].spans;
-      t.true(riskiest.text.includes(wrong), riskiest.text);
-      t.is(riskiest.instead, instead);
-    },
-  );
+  test(`"${wrong}" is the riskiest span, and the source says "${instead}"`, (t) => {
+    const [riskiest] = sentencesOf(id)[sentence].spans;
+    t.true(riskiest.text.includes(wrong), riskiest.text);
+    t.is(riskiest.instead, instead);
+  });
 }

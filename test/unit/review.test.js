@@ -98,7 +98,7 @@ test("a word is riskier for being absent, and for being unlikely", (t) => {
     )[name].risk;
   t.true(risk("Derby", 0.9) > risk("Leeds", 0.9));
   t.true(risk("Derby", 0.001) > risk("Derby", 0.9));
-  t.true(risk("Derby", 0.001) > 0.3 && risk("Leeds", 0.9) < 0.05);
+  t.true(risk("Derby", 0.001) > 0.5 && risk("Leeds", 0.9) < 0.05);
 });
 
 test("a summary copied from its source has no absent word, and spans are ranked and do not overlap", (t) => {

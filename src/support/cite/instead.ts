@@ -44,8 +44,8 @@ export function sourceVersionOf(word: Term, reading: Reading, passages: Passages
     .filter((token) => overlaps(token, own))
     .flatMap((token) => token.preferred.map((text) => text.trim()));
   const signs = ({ text, before, after }: Slot): number =>
-    Number(before === own.before) +
-    Number(after === own.after) +
+    agreement(before, own.before) +
+    agreement(after, own.after) +
     Number(preferred.some((token) => token.length > 1 && text.replace(/^\p{Sc}/u, "").startsWith(token)));
 
   const slots = evidence.flatMap(slotsOf).filter(({ kind }) => kind === own.kind);
@@ -53,6 +53,11 @@ export function sourceVersionOf(word: Term, reading: Reading, passages: Passages
   // Any sentence has many ordinary words, so one of those needs more than a name or a figure does.
   const enough = best && signs(best) >= (own.kind === "word" ? 2 : 1);
   return enough && !best.stems.includes(own.stems) && !own.stems.includes(best.stems) ? best.text : undefined;
+}
+
+/** Of two neighbours. That both are the edge of a sentence says less than a word does. */
+function agreement(first?: string, second?: string): number {
+  return first !== second ? 0 : first === undefined ? 0.5 : 1;
 }
 
 /** Such as "not lose", if the sentence has the word so. */

@@ -10,7 +10,7 @@ import { sourceVersionOf } from "./instead.js";
 import type { Reading } from "./reading.js";
 
 /** A word joins a span at this risk, unless another word of its claim is far riskier. */
-const FLAGGED = { least: 0.15, shareOfRiskiest: 0.3 };
+const FLAGGED = { least: 0.15, shareOfRiskiest: 0.5 };
 /** A claim with no such word still gives its riskiest, from this risk up. */
 const LEAST_LISTED = 0.01;
 /** The unflagged words that a span may bridge. */
@@ -44,9 +44,12 @@ export function spansOf(
 
   const contradicted = reading.judgements.some(({ contradiction }) => Math.exp(contradiction) >= 0.5);
   return runs.map((run) => {
-    const worst = run.reduce((a, b) => (risks[b] > risks[a] ? b : a));
+    const byRisk = run.toSorted((a, b) => risks[b] - risks[a]);
+    const [worst] = byRisk;
     const span = { start: whole(words[run[0]]).start, end: whole(words[run.at(-1)!]).end };
-    const instead = contradicted ? sourceVersionOf(words[worst], reading, passages) : undefined;
+    const instead = contradicted
+      ? byRisk.map((i) => sourceVersionOf(words[i], reading, passages)).find(Boolean)
+      : undefined;
     const reason = reasonFor(
       words.filter((word) => overlaps(word, span)),
       words[worst],
