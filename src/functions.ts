@@ -32,7 +32,7 @@ function many(item: z.ZodType): z.ZodType {
     Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value);
   return z
     .custom(isIterable, "expected an array or another iterable")
-    .transform((value): unknown[] => (Array.isArray(value) ? value : []))
+    .transform((value): unknown[] => (Array.isArray(value) ? (value as unknown[]) : []))
     .pipe(z.array(item));
 }
 

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { SumscopeError } from "../errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
 import { requireRecentGpu } from "./gpu.js";
-import { firstError, PIP, requireTools, run } from "./tools.js";
+import { firstError, PIP, run } from "./tools.js";
 
 const VERSION = "2.14.1";
 /** The oldest minor version of torch 2 that the addon builds against. */

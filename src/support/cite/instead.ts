@@ -40,8 +40,9 @@ export function sourceVersionOf(word: Term, reading: Reading, passages: Passages
 
   const own = slotsOf(reading.text).find((slot) => overlaps(slot, word));
   if (!own) return undefined;
+  // How the summarizer would open a sentence says nothing of this one.
   const preferred = reading.tokens
-    .filter((token) => overlaps(token, own))
+    .filter((token) => own.before !== undefined && overlaps(token, own))
     .flatMap((token) => token.preferred.map((text) => text.trim()));
   const signs = ({ text, before, after }: Slot): number =>
     agreement(before, own.before) +
