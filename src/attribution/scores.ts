@@ -27,7 +27,7 @@ export function averageToSentences(sentences: readonly Sentence[], tokens: Score
   return sentences.map((sentence) => {
     let [sum, scored] = [0, 0];
     for (let i = sentence.tokens[0]; i < sentence.tokens[1]; i++) {
-      const score = tokens[i];
+      const score = tokens[i] ?? null;
       if (score === null) continue;
       sum += score;
       scored++;

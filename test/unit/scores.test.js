@@ -60,6 +60,7 @@ test("the earlier position wins a tie, and unscored tokens follow by their sente
 
 test("scores average to sentences and add over a span", (t) => {
   t.deepEqual(averageToSentences(SENTENCES, [1, 2, null, null, -4]), [1.5, null, -4]);
+  t.deepEqual(averageToSentences(SENTENCES, [1]), [1, null, null]);
   const decisions = [{ attribution: { m: [1, null, null] } }, {}, { attribution: { m: [2, 5, null] } }];
   t.deepEqual(spanScores(decisions, "m"), [3, 5, null]);
   t.is(spanScores(decisions, "absent"), undefined);
