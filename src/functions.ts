@@ -1,5 +1,6 @@
 /** The public functions, each with the arguments that it expects. */
 import { z } from "zod";
+import { isIterable } from "./analysis/in-order.js";
 import * as scopes from "./analysis/scope.js";
 import * as outside from "./attribution/outside-scores.js";
 import * as scoring from "./attribution/scores.js";
@@ -28,8 +29,6 @@ import * as words from "./text/words.js";
 
 /** Only an array's items can be checked, since any other iterable has been used up. */
 function many(item: z.ZodType): z.ZodType {
-  const isIterable = (value: unknown): boolean =>
-    Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value);
   return z
     .custom(isIterable, "expected an array or another iterable")
     .transform((value): unknown[] => (Array.isArray(value) ? (value as unknown[]) : []))

@@ -125,3 +125,7 @@ class Bell {
     return new Promise((resolve) => (this.ring = resolve));
   }
 }
+
+export function isIterable(value: unknown): boolean {
+  return Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value);
+}

@@ -7,7 +7,7 @@ import type { Setup } from "../setup/cache.js";
 import { analyse } from "./analyse.js";
 import { type Checkpoints, distinct, fetchJudge, readCheckpoints, setupOf } from "./checkpoints.js";
 import { dryRun, type WorkEstimate } from "./estimate.js";
-import { mapInOrder } from "./in-order.js";
+import { isIterable, mapInOrder } from "./in-order.js";
 import { type Input, takeIn } from "./intake.js";
 import { type Loaded, loadJudge, loadModels, withLearntOpenings } from "./models.js";
 import {
@@ -187,9 +187,7 @@ export class Scope {
     work: (input: Input, options: ExplainOptions, placing: Placing) => Promise<Result>,
   ): AsyncGenerator<Result> {
     const { onError, signal } = options;
-    if (!(Symbol.iterator in Object(documents) || Symbol.asyncIterator in Object(documents))) {
-      refuse("The documents must be an array or another iterable.");
-    }
+    if (!isIterable(documents)) refuse("The documents must be an array or another iterable.");
     const groups = mapInOrder(
       documents,
       { width: this.concurrency, signal },

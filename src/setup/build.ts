@@ -22,17 +22,19 @@ const digest = (parts: (string | Buffer)[]): string =>
     .digest("hex")
     .slice(0, 12);
 
-/** Of all that goes into the build, so that a change to any of it makes a new one. */
-async function fingerprint(libtorch: string): Promise<string> {
+let sources: Promise<Buffer[]> | undefined;
+
+async function readSources(): Promise<Buffer[]> {
   const names = (await readdir(join(PACKAGE, "binding"), { recursive: true }))
     .filter((name) => /\.(cpp|h|jit)$/.test(name))
     .map((name) => join("binding", name));
-  const sources = ["CMakeLists.txt", ...names.sort()].map((name) => readFile(join(PACKAGE, name)));
-  return digest([
-    await torchVersionIn(libtorch),
-    process.env.CXXFLAGS ?? "",
-    ...(await Promise.all(sources)),
-  ]);
+  return Promise.all(["CMakeLists.txt", ...names.sort()].map((name) => readFile(join(PACKAGE, name))));
+}
+
+/** Of all that goes into the build, so that a change to any of it makes a new one. */
+async function fingerprint(libtorch: string): Promise<string> {
+  sources ??= readSources();
+  return digest([await torchVersionIn(libtorch), process.env.CXXFLAGS ?? "", ...(await sources)]);
 }
 
 export async function addonFolder(libtorch: string): Promise<string> {

@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import { stat } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
+import { patience } from "../../patience.js";
 import type { Fields, Known, Row } from "./row.js";
 
 /**
- * Holds the known columns of one row group at a time, as they are stored, and decodes a few rows of them.
- * A damaged page can send the decoder into a
- * loop or make it ask for gigabytes, so it runs in a worker, with limits far above what a sound file needs.
+ * Holds the known columns of one row group at a time, as they are stored, and decodes a few rows of them. A damaged
+ * page can send the decoder into a loop or make it ask for gigabytes, so it runs in a worker, with limits far above
+ * what a sound file needs.
  */
 export async function* parquetRows(path: string, known: Known): AsyncGenerator<Row> {
   const megabytes = Math.ceil((await stat(path)).size / 2 ** 20);
@@ -32,15 +33,14 @@ export async function* parquetRows(path: string, known: Known): AsyncGenerator<R
 }
 
 async function ask<Answer>(worker: Worker, columns: string[] | undefined, seconds: number): Promise<Answer> {
-  // Ticks are counted, since a clock would also run while the process is suspended.
   const stuck = new Error("it is damaged: a row group does not finish decoding.");
-  const watch = setInterval(() => --seconds === 0 && worker.emit("error", stuck), 1000);
+  const stopWatching = patience(seconds, () => worker.emit("error", stuck));
   try {
     worker.ref();
     worker.postMessage(columns);
     return ((await once(worker, "message")) as [Answer])[0];
   } finally {
-    clearInterval(watch);
+    stopWatching();
     worker.unref(); // while its rows wait to be read
   }
 }

@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import type { Cluster, Redis } from "ioredis";
 import { aborted, coded, messageOf, SumscopeError } from "../../errors.js";
+import { patience } from "../../patience.js";
 
 export interface Connection extends Disposable {
   bullmq: typeof import("bullmq");
@@ -36,15 +37,12 @@ export async function connect(url: string, signal?: AbortSignal, patienceSeconds
   let lastError: unknown;
 
   function ask<T>(command: Promise<T>): Promise<T> {
+    const silence = (): string =>
+      `No answer for ${patienceSeconds} seconds (${messageOf(lastError ?? "silence")}).`;
+    const stopWatching = patience(patienceSeconds, () => lost.abort(fault(silence())));
     return new Promise((resolve, reject) => {
-      // Ticks are counted, since a clock would also run while this process is suspended.
-      let waited = 0;
-      const watch = setInterval(() => {
-        if (++waited < patienceSeconds) return;
-        lost.abort(fault(`No answer for ${waited} seconds (${messageOf(lastError ?? "silence")}).`));
-      }, 1000);
       const stop = (): void => {
-        clearInterval(watch);
+        stopWatching();
         halt.removeEventListener("abort", stop);
         if (halt.aborted) reject(aborted(halt));
       };
