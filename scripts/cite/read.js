@@ -1,4 +1,4 @@
-// Adds what the models make of each claim to labelled rows of `id`, `text` and `summary`, so that fit.js needs no model.
+// Adds what the models make of each claim to labelled rows of `id`, `text` and `summary`, so that fitting needs no model.
 // A row with `claims` is read for its citations too.
 //
 //   node scripts/cite/read.js LABELS.jsonl [--dtype bf16] [--threads 1] > READINGS.jsonl

@@ -9,13 +9,14 @@ import type { SplitText } from "../../text/source.js";
 import type { Span } from "../../text/span.js";
 import { chanceOf } from "../logistic.js";
 import { Passages } from "../passages.js";
-import { citationFeatures, claimFeatures, wordFeatures, wordsOfClaim } from "./features.js";
+import { CITATION_WEIGHTS } from "./citation-weights.js";
+import { citationsOf } from "./citations.js";
+import { claimFeatures, wordFeatures, wordsOfClaim } from "./features.js";
 import { piecesOf, readClaim, type Readers, type Reading } from "./reading.js";
 import { spansOf } from "./spans.js";
 import { WEIGHTS } from "./weights.js";
 
-/** A passage is cited if it has this share of a claim's content words. For a claim that holds, the first needs only one. */
-const LEAST_COVERAGE = 0.2;
+export const ALL_WEIGHTS = { ...WEIGHTS, citation: CITATION_WEIGHTS };
 
 export async function citeSummary(
   source: SplitText,
@@ -37,7 +38,7 @@ export function citeSentence(
   pieces: Prose[],
   readings: Reading[],
   passages: Passages,
-  weights = WEIGHTS,
+  weights = ALL_WEIGHTS,
 ): CitedSentence {
   const quote = (text: string, { start, end }: Span): Span & { text: string } => ({
     start,
@@ -57,21 +58,8 @@ export function citeSentence(
     for (const { start, end, ...found } of spansOf(reading, words, risks, passages))
       spans.push({ ...quote(summary, originOf(pieces[i], { start, end })), ...found });
 
-    const rivals = citationFeatures(reading, words, passages)
-      .map((features, rank) => ({
-        ...reading.rivals[rank],
-        ...features,
-        score: chanceOf(features, weights.citation),
-      }))
-      .sort((a, b) => b.score - a.score);
-    rivals.forEach(({ passage, coverage, score }, rank) => {
-      // Beyond the first, only those are cited that add words of their own, which the judge has then read.
-      const bears =
-        rank === 0
-          ? coverage >= LEAST_COVERAGE || (coverage > 0 && doubt < 0.5)
-          : coverage >= LEAST_COVERAGE && reading.judgements[0].passages.includes(passage);
-      if (bears) scores.set(passage, Math.max(score, scores.get(passage) ?? 0));
-    });
+    for (const { passage, score } of citationsOf(reading, words, passages, doubt, weights.citation))
+      scores.set(passage, Math.max(score, scores.get(passage) ?? 0));
   });
 
   const citations = Array.from(scores, ([passage, score]) => ({

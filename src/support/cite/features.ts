@@ -1,4 +1,4 @@
-/** What the three scorers of `cite` look at: a claim's support, each word's share of the doubt, and a citation's rank. */
+/** What the scorers of a claim look at: for its support, and for each word's share of the doubt. */
 import { overlaps } from "../../text/span.js";
 import { kindsOf, type SpanKind } from "../candidates.js";
 import type { Passages } from "../passages.js";
@@ -54,7 +54,7 @@ export function wordsOfClaim({ text, tokens, judgements }: Reading, passages: Pa
   });
 }
 
-const mean = (values: number[]): number =>
+export const mean = (values: number[]): number =>
   values.reduce((sum, value) => sum + value, 0) / Math.max(1, values.length);
 const widest = (words: Word[]): number => Math.max(0, ...words.map(({ gap }) => gap));
 
@@ -94,28 +94,4 @@ export function wordFeatures({ judgements }: Reading, words: Word[]): Features<"
     phraseGain: mean(phraseOf(i).map(({ gain }) => gain)),
     phraseUnpaired: mean(phraseOf(i).map(({ unpaired }) => unpaired)),
   }));
-}
-
-/** Of each of the claim's rivals for the first citation. */
-export function citationFeatures(
-  { text, rivals }: Reading,
-  words: Word[],
-  passages: Passages,
-): Features<"citation">[] {
-  const matches = passages.search(termsOf(text));
-  const likeliest = Math.max(...rivals.map(({ logProbability }) => logProbability));
-  return rivals.map(({ passage, logProbability }) => {
-    const { bm25, shared } = matches.find((match) => match.passage === passage)!;
-    return {
-      bias: 1,
-      bm25: bm25 / matches[0].bm25,
-      coverage: mean(words.filter(({ kind }) => kind).map(({ key }) => Number(shared.has(stemOf(key))))),
-      likelihood: logProbability - likeliest,
-      // A long sentence covers much by chance, and a true match lies among others.
-      length: Math.log1p(passages.all[passage].terms.length),
-      neighbours:
-        matches.reduce((sum, other) => sum + (Math.abs(other.passage - passage) === 1 ? other.bm25 : 0), 0) /
-        matches[0].bm25,
-    };
-  });
 }

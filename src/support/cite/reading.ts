@@ -40,8 +40,11 @@ export interface Reading extends Span {
   /** The second is there only if the first left a doubt. */
   judgements: Judgement[];
   tokens: TokenReading[];
-  /** The passages that could be the first citation, with the claim's mean log-probability given each alone. */
-  rivals: { passage: number; logProbability: number }[];
+  /**
+   * The passages that could be the first citation, with the log-probabilities of the claim's tokens given each alone.
+   * A passage without a rival is not read, and has none.
+   */
+  rivals: { passage: number; logProbabilities: number[] }[];
 }
 
 /** The judge was trained on single sentences. A claim above this is read in pieces. */
@@ -95,7 +98,7 @@ export async function readClaim(
     summarizer.readTokens(textOf(close)),
     Promise.all(
       (cited && rivals.length > 1 ? rivals : []).map(({ passage }) =>
-        summarizer.likelihood(textOf([passage])),
+        summarizer.logProbabilities(textOf([passage])),
       ),
     ),
   ]);
@@ -104,7 +107,7 @@ export async function readClaim(
     text,
     judgements: judged,
     tokens,
-    rivals: rivals.map(({ passage }, i) => ({ passage, logProbability: likelihoods[i] ?? 0 })),
+    rivals: rivals.map(({ passage }, i) => ({ passage, logProbabilities: likelihoods[i] ?? [] })),
   };
 }
 
@@ -153,13 +156,9 @@ class ClaimScorer {
     return new ClaimScorer(known, scorer, readers);
   }
 
-  async likelihood(passage: string): Promise<number> {
-    const answers = await this.scorer.ask(
-      await this.#idsOf(passage),
-      this.scorer.queries(),
-      this.readers.meter,
-    );
-    return answers.reduce((sum, logProbability) => sum + logProbability) / answers.length;
+  async logProbabilities(passage: string): Promise<number[]> {
+    const { scorer, readers } = this;
+    return Array.from(await scorer.ask(await this.#idsOf(passage), scorer.queries(), readers.meter));
   }
 
   async readTokens(evidence: string): Promise<TokenReading[]> {

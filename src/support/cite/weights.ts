@@ -1,4 +1,4 @@
-// Written by scripts/cite/fit.js. features.ts defines the features.
+// Written by scripts/cite/fit-support.js. features.ts defines the features.
 export const WEIGHTS = {
   claim: {
     bias: -2.23,
@@ -22,13 +22,5 @@ export const WEIGHTS = {
     lateness: 0.38,
     phraseGain: -0.53,
     phraseUnpaired: 0.32,
-  },
-  citation: {
-    bias: -1.27,
-    bm25: 1.19,
-    coverage: 3.58,
-    likelihood: 1.28,
-    length: -0.17,
-    neighbours: 0.34,
   },
 };
