@@ -29,10 +29,15 @@ export async function writeRandomBart(folder, { width, heads, inner, layers }, t
     max_length: 66,
     no_repeat_ngram_size: 3,
     forced_bos_token_id: 0,
+    forced_eos_token_id: 2,
+    decoder_start_token_id: 2,
+    eos_token_id: 2,
+    pad_token_id: 1,
   };
-  const config = Object.assign({ model_type: "bart", vocab_size: 50265, d_model: width }, search, ...stacks);
+  const config = Object.assign({ model_type: "bart", vocab_size: 50265, d_model: width }, ...stacks);
   mkdirSync(folder);
   writeFileSync(join(folder, "config.json"), JSON.stringify(config));
+  writeFileSync(join(folder, "generation_config.json"), JSON.stringify(search));
   copyFileSync(tokenizer, join(folder, "tokenizer.json"));
 
   const { tensors } = await readOutline(folder, undefined, {});
