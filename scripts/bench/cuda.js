@@ -1,22 +1,24 @@
 // Checks a GPU: the agreement tests, then the benchmarks in each precision, as one table to send in. It needs no
 // network: where the real models are not to be had, it uses random weights of their shapes, which take as long.
 //
-//   npm run check:cuda [-- --device cuda:1 --dtypes tf32,bf16 --articles 1024 --tokens 500 --python PATH --random]
+//   npm run check:cuda [-- data... --device cuda:1 --dtypes tf32,bf16 --articles 1024 --tokens 500 --python PATH]
+//                      [--random --tokenizer FILE]
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "#src/errors.js";
-import { benchStages, open, setup } from "#src/index.js";
+import { benchStages, open, readDocuments, run, setup } from "#src/index.js";
 import { DTYPES } from "#src/record.js";
-import { run } from "#src/setup/tools.js";
+import { run as runTool } from "#src/setup/tools.js";
 import { askPeer } from "./ask-peer.js";
 import { scratchFolder, writeRandomBart } from "./random-bart.js";
 
-/** @import { ExplainOptions, Scope, SummaryRecord } from "#src/index.js" */
+/** @import { ExplainOptions, OpenOptions, Scope, SummaryRecord } from "#src/index.js" */
 /** @typedef {Record<string, string>} Column */
 
-const { values: flags } = parseArgs({
+const TINY = { model: "test/fixtures/tiny/summarizer", lm: "test/fixtures/tiny/lm" };
+const { values: flags, positionals: files } = parseArgs({
   options: {
     device: { type: "string", default: "cuda" },
     dtypes: { type: "string", default: DTYPES.join() },
@@ -24,15 +26,16 @@ const { values: flags } = parseArgs({
     tokens: { type: "string", default: "500" },
     python: { type: "string", default: "python3" },
     random: { type: "boolean", default: false },
+    tokenizer: { type: "string", default: join(TINY.model, "tokenizer.json") },
   },
+  allowPositionals: true,
 });
-const { device } = flags;
-const TINY = { model: "test/fixtures/tiny/summarizer", lm: "test/fixtures/tiny/lm" };
+const { device, tokenizer } = flags;
 /** The script is slow, and this many fill its largest batch. */
 const SCRIPT_ARTICLES = 256;
 
 async function randomModels() {
-  const [folder, tokenizer] = [scratchFolder(), join(TINY.model, "tokenizer.json")];
+  const folder = scratchFolder();
   return {
     model: await writeRandomBart(
       join(folder, "large"),
@@ -47,8 +50,34 @@ async function randomModels() {
   };
 }
 
+/** The texts of the files given, or else one that is made of the bundled examples. */
+async function readTexts() {
+  if (files.length === 0) {
+    const names = ["benchmark", "article", "benchmark"];
+    return [names.map((name) => readFileSync(`examples/${name}.txt`, "utf8")).join("\n")];
+  }
+  const texts = [];
+  for await (const document of readDocuments(files))
+    if ("text" in document) texts.push(String(document.text));
+  return texts;
+}
+
+/**
+ * From a file to a run folder, once the models are loaded.
+ * @type {(articles: { text: string }[], options: OpenOptions) => Promise<Column>}
+ */
+async function timeRun(articles, options) {
+  const folder = scratchFolder();
+  const data = join(folder, "articles.jsonl");
+  writeFileSync(data, articles.map((article, id) => `${JSON.stringify({ id, ...article })}\n`).join(""));
+  let start = 0;
+  await run(data, { ...options, out: join(folder, "run"), onCounts: () => (start ||= performance.now()) });
+  return { "the same with `run`": ((1000 * articles.length) / (performance.now() - start)).toFixed(2) };
+}
+
 /** @type {(scope: Scope, plain: SummaryRecord, options: ExplainOptions) => Promise<[SummaryRecord, number]>} */
 async function timed(scope, plain, options) {
+  if (device !== "cpu") await scope.explain(plain, options); // a GPU loads each kernel at its first use
   const start = performance.now();
   return [await scope.explain(plain, options), (performance.now() - start) / 1000];
 }
@@ -67,9 +96,8 @@ async function timeOcclusion(scope, plain) {
   return [column, record];
 }
 
-/** @type {(scope: Scope, record: SummaryRecord) => Promise<Column>} */
-async function timeScript(scope, record) {
-  const records = Array(Math.min(SCRIPT_ARTICLES, Number(flags.articles))).fill(record);
+/** @type {(scope: Scope, records: SummaryRecord[], record: SummaryRecord) => Promise<Column>} */
+async function timeScript(scope, records, record) {
   try {
     const analysis = await askPeer(flags.python, "transformers-analysis", scope, records);
     const occlusion = await askPeer(flags.python, "transformers-occlusion", scope, [record]);
@@ -115,10 +143,11 @@ const { status } = spawnSync(process.execPath, ["node_modules/.bin/ava", ...test
 if (status !== 0) process.exit(1);
 
 const models = real ? {} : await randomModels();
-const text = ["benchmark", "article", "benchmark"]
-  .map((name) => readFileSync(`examples/${name}.txt`, "utf8"))
-  .join("\n");
-const articles = Array.from({ length: Number(flags.articles) }, (_, i) => ({ text: `${i}: ${text}` }));
+const texts = await readTexts();
+const longest = texts.reduce((long, text) => (text.length > long.length ? text : long));
+const articles = Array.from({ length: Number(flags.articles) }, (_, i) => ({
+  text: texts[i % texts.length],
+}));
 /** @type {Map<string, Column>} */
 const columns = new Map();
 /** @type {SummaryRecord | undefined} */
@@ -126,10 +155,14 @@ let exact;
 let torch;
 for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(name))) {
   console.error(`Timing ${dtype}`);
-  const scope = await open({ ...models, device, dtype, maxSourceTokens: Number(flags.tokens) });
+  const options = { ...models, device, dtype, maxSourceTokens: Number(flags.tokens) };
+  const scope = await open(options);
+  // These warm the device up, and are the script's articles.
+  const records = [];
+  for await (const record of scope.explainAll(articles.slice(0, SCRIPT_ARTICLES))) records.push(record);
   const { seconds, busy, batches, mainThreadSeconds } = await benchStages(scope, articles);
   // Every precision explains the first one's summary, so that the scores can be compared.
-  const plain = await scope.explain(exact ?? { text });
+  const plain = await scope.explain(exact ?? { text: longest });
   const [occlusion, record] = await timeOcclusion(scope, plain);
   const { torchVersion, plainAttention } = scope.devices[0].engine;
   await scope.close();
@@ -137,6 +170,7 @@ for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(nam
   torch = torchVersion;
   columns.set(dtype, {
     "articles a second": (articles.length / seconds).toFixed(2),
+    ...(await timeRun(articles, options)),
     "device busy": `${(100 * busy).toFixed(0)}%`,
     "documents in a search": String(
       batches.find(({ operation }) => operation === "generate")?.rows.toFixed(0),
@@ -145,11 +179,11 @@ for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(nam
     "packed attention": device === "cpu" || plainAttention ? "no" : "yes",
     ...occlusion,
     ...compare(record, exact),
-    ...(dtype.endsWith("16") && (await timeScript(scope, plain))),
+    ...(dtype.endsWith("16") && (await timeScript(scope, records, plain))),
   });
 }
 
-const card = await run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]);
+const card = await runTool(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]);
 const weights = real ? "bart-large-cnn" : "random weights";
 console.log(
   `\n${device} (${card.ok ? card.output.split("\n")[0] : "no GPU"}), torch ${torch}, ${weights}, ${articles.length} articles\n`,
