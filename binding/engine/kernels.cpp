@@ -140,7 +140,8 @@ WITH_AVX512 void wide_tile(const Product& p, int64_t tile) {
 // A panel is two vectors' worth of the rows of x, transposed. A block of 96 rows, 1,024 deep, stays in the
 // second cache.
 constexpr int64_t kPanelOutputs = 6, kBlockRows = 96, kDepth = 1024;
-constexpr int64_t kStrip = 48;  // outputs written together, so that whole cache lines are
+constexpr int64_t kStrip = 48;                 // outputs written together, so that whole cache lines are
+constexpr int64_t kSlabRows = 8 * kBlockRows;  // transposed at a time, so that x is never held twice
 
 constexpr float kNoBias[kStrip] = {};
 
@@ -169,6 +170,7 @@ template <int64_t kRows>
 }
 
 // Adds inputs [from, from + kDepth) to the block of rows from `top`, in the strip of outputs from `left`.
+// `panels` are that block's.
 template <int64_t kRows>
 [[gnu::always_inline]] inline void multiply_strip(const Product& p, const float* panels, int64_t top,
                                                   int64_t left, int64_t from) {
@@ -176,8 +178,7 @@ template <int64_t kRows>
   float sums[kBlockRows / kRows][kStrip][kRows];
   for (int64_t o = 0; o < outputs; o += kPanelOutputs) {
     for (int64_t panel = 0; panel * kRows < rows; panel++) {
-      multiply_panel<kRows>(p, panels + (top + panel * kRows) * p.in, left + o, from,
-                            std::min(from + kDepth, p.in),
+      multiply_panel<kRows>(p, panels + panel * kRows * p.in, left + o, from, std::min(from + kDepth, p.in),
                             p.weights(left + o + kPanelOutputs + panel * kRows / 16), &sums[panel][o]);
     }
   }
@@ -242,19 +243,22 @@ at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight,
   const bool wide = p.rows > 16 && has_avx512();
   const int64_t rows = wide ? 32 : 16;
   const auto multiply = wide ? wide_strip : narrow_strip;
-  const at::Tensor room = at::empty({parts(p.rows, rows), p.in, rows}, x.options());
-  float* panels = room.data_ptr<float>();
-  at::parallel_for(0, room.size(0), 1, [&](int64_t begin, int64_t end) {
-    for (int64_t top = begin * rows; top < end * rows; top += rows)
-      fill_panel(p, top, rows, panels + top * p.in);
-  });
-  at::parallel_for(0, parts(p.out, kStrip), 1, [&](int64_t begin, int64_t end) {
-    for (int64_t top = 0; top < p.rows; top += kBlockRows) {
-      for (int64_t from = 0; from < p.in; from += kDepth) {
-        for (int64_t strip = begin; strip < end; strip++) multiply(p, panels, top, strip * kStrip, from);
+  const at::Tensor room = at::empty({parts(std::min(p.rows, kSlabRows), rows), p.in, rows}, x.options());
+  for (int64_t first = 0; first < p.rows; first += kSlabRows) {
+    const int64_t last = std::min(first + kSlabRows, p.rows);
+    const auto panel_at = [&](int64_t top) { return room.data_ptr<float>() + (top - first) * p.in; };
+    at::parallel_for(first / rows, parts(last, rows), 1, [&](int64_t begin, int64_t end) {
+      for (int64_t top = begin * rows; top < end * rows; top += rows) fill_panel(p, top, rows, panel_at(top));
+    });
+    at::parallel_for(0, parts(p.out, kStrip), 1, [&](int64_t begin, int64_t end) {
+      for (int64_t top = first; top < last; top += kBlockRows) {
+        const float* panels = panel_at(top);
+        for (int64_t from = 0; from < p.in; from += kDepth) {
+          for (int64_t strip = begin; strip < end; strip++) multiply(p, panels, top, strip * kStrip, from);
+        }
       }
-    }
-  });
+    });
+  }
   return p.result;
 }
 

@@ -43,26 +43,39 @@ function deepened(t, depth) {
   return folder;
 }
 
-async function score({ devices: [{ engine }] }, count) {
+/** Each row has three tokens. They repeat after 100 rows, so a small batch gives a large one's answers. */
+function submit({ devices: [{ engine }] }, count) {
   const rows = Array.from({ length: count }, (_, i) => ({
-    source: Int32Array.of(0, 9 + i, 2),
-    prefix: Int32Array.of(2, 0, 7 + i),
+    source: Int32Array.of(0, 9 + (i % 100), 2),
+    prefix: Int32Array.of(2, 0, 7 + (i % 100)),
     positions: Int32Array.of(1, 2),
     tokens: Int32Array.of(7, 8),
   }));
   const tempering = { temperature: 1, vocabulary: VOCABULARY };
-  return [...(await engine.submit("score", { model: 0, tempering, chunk: 512, rows }).result).values];
+  return engine.submit("score", { model: 0, tempering, chunk: 512, rows }).result;
 }
+
+const score = async (scope, count) => [...(await submit(scope, count)).values];
 
 // Two whole blocks of 1,024 and a part. The first depth fills AVX-512's vectors, and the second only AVX2's.
 for (const depth of [2096, 2088]) {
   test(`products of any number of rows are right at a depth of ${depth}`, async (t) => {
-    const expected = await score(await openTiny(t), 300);
+    const expected = Array(6)
+      .fill(await score(await openTiny(t), 100))
+      .flat();
     const deep = await openTiny(t, { model: deepened(t, depth), threads: 2 });
-    for (const count of [1, 2, 3, 5, 13, 33, 42, 50, 95])
+    for (const count of [1, 2, 3, 5, 13, 33, 42, 50, 95, 256, 257, 600])
       near(t, await score(deep, count), expected.slice(0, 2 * count), 1e-4);
   });
 }
+
+// Alone, since all engines of a process share one count of memory.
+test.serial("a product of many rows holds no second copy of them", async (t) => {
+  const [rows, depth] = [2000, 2096];
+  const { peakBytes } = await submit(await openTiny(t, { model: deepened(t, depth) }), rows);
+  const copies = peakBytes / (3 * rows * depth * 4);
+  t.true(copies > 1 && copies < 1.5, `${copies} copies`);
+});
 
 // A search reads such weights from a copy in 16 bits. A supplied summary's pass reads them as they are stored.
 for (const [type, round] of Object.entries({
