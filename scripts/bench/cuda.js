@@ -4,14 +4,15 @@
 //   npm run check:cuda [-- data... --device cuda:1 --dtypes tf32,bf16 --articles 1024 --tokens 500 --python PATH]
 //                      [--random --tokenizer FILE]
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "#src/errors.js";
-import { benchStages, open, readDocuments, run, setup } from "#src/index.js";
+import { benchStages, open, setup } from "#src/index.js";
 import { DTYPES } from "#src/record.js";
-import { run as runTool } from "#src/setup/tools.js";
+import { run } from "#src/setup/tools.js";
 import { askPeer } from "./ask-peer.js";
+import { rateOfRun, readTexts, writeData } from "./data-set.js";
 import { scratchFolder, writeRandomBart } from "./random-bart.js";
 
 /** @import { ExplainOptions, OpenOptions, Scope, SummaryRecord } from "#src/index.js" */
@@ -50,29 +51,17 @@ async function randomModels() {
   };
 }
 
-/** The texts of the files given, or else one that is made of the bundled examples. */
-async function readTexts() {
-  if (files.length === 0) {
-    const names = ["benchmark", "article", "benchmark"];
-    return [names.map((name) => readFileSync(`examples/${name}.txt`, "utf8")).join("\n")];
-  }
-  const texts = [];
-  for await (const document of readDocuments(files))
-    if ("text" in document) texts.push(String(document.text));
-  return texts;
+function bundledText() {
+  const names = ["benchmark", "article", "benchmark"];
+  return names.map((name) => readFileSync(`examples/${name}.txt`, "utf8")).join("\n");
 }
 
-/**
- * From a file to a run folder, once the models are loaded.
- * @type {(articles: { text: string }[], options: OpenOptions) => Promise<Column>}
- */
+/** @type {(articles: { text: string }[], options: OpenOptions) => Promise<Column>} */
 async function timeRun(articles, options) {
   const folder = scratchFolder();
-  const data = join(folder, "articles.jsonl");
-  writeFileSync(data, articles.map((article, id) => `${JSON.stringify({ id, ...article })}\n`).join(""));
-  let start = 0;
-  await run(data, { ...options, out: join(folder, "run"), onCounts: () => (start ||= performance.now()) });
-  return { "the same with `run`": ((1000 * articles.length) / (performance.now() - start)).toFixed(2) };
+  const data = writeData(join(folder, "articles.jsonl"), articles.length, (i) => articles[i]);
+  const rate = await rateOfRun(data, articles.length, { ...options, out: join(folder, "run") });
+  return { "the same with `run`": rate.toFixed(2) };
 }
 
 /** @type {(scope: Scope, plain: SummaryRecord, options: ExplainOptions) => Promise<[SummaryRecord, number]>} */
@@ -143,7 +132,7 @@ const { status } = spawnSync(process.execPath, ["node_modules/.bin/ava", ...test
 if (status !== 0) process.exit(1);
 
 const models = real ? {} : await randomModels();
-const texts = await readTexts();
+const texts = files.length > 0 ? await readTexts(files) : [bundledText()];
 const longest = texts.reduce((long, text) => (text.length > long.length ? text : long));
 const articles = Array.from({ length: Number(flags.articles) }, (_, i) => ({
   text: texts[i % texts.length],
@@ -183,7 +172,7 @@ for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(nam
   });
 }
 
-const card = await runTool(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]);
+const card = await run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]);
 const weights = real ? "bart-large-cnn" : "random weights";
 console.log(
   `\n${device} (${card.ok ? card.output.split("\n")[0] : "no GPU"}), torch ${torch}, ${weights}, ${articles.length} articles\n`,

@@ -4,14 +4,15 @@
 // The flag keeps Node from tidying its heap during each wait, which is seconds long here and short on a GPU.
 //
 //   node --no-memory-reducer scripts/bench/feeding.js ARTICLES.jsonl [--articles 1000] [--only analyse,occlude,store]
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { HubRepository } from "#src/checkpoints/hub.js";
 import { Engine } from "#src/engine/engine.js";
-import { open, readDocuments, run } from "#src/index.js";
+import { open, run } from "#src/index.js";
 import { counted, STAND_IN } from "../../test/stand-in/device.js";
+import { rateOfRun, readTexts, writeData } from "./data-set.js";
 import { scratchFolder, writeRandomBart } from "./random-bart.js";
 
 const { values: flags, positionals } = parseArgs({
@@ -20,11 +21,7 @@ const { values: flags, positionals } = parseArgs({
 });
 const count = Number(flags.articles);
 const folder = scratchFolder();
-
-/** @type {string[]} */
-const texts = [];
-for await (const document of readDocuments(positionals))
-  if ("text" in document) texts.push(String(document.text));
+const texts = await readTexts(positionals);
 
 const tokenizer = String(await (await HubRepository.open("facebook/bart-base", {})).file("tokenizer.json"));
 const thin = { width: 16, heads: 2, inner: 16 };
@@ -36,13 +33,6 @@ const options = {
   threads: 1,
   maxSourceTokens: 500,
 };
-
-/** @type {(name: string, length: number, documentOf: (index: number) => object) => string} */
-function writeData(name, length, documentOf) {
-  const lines = Array.from({ length }, (_, id) => `${JSON.stringify({ id, ...documentOf(id) })}\n`);
-  writeFileSync(join(folder, name), lines.join(""));
-  return join(folder, name);
-}
 
 /**
  * The milliseconds that the main thread spent on a core, by Linux's count. Other threads and processes add nothing.
@@ -66,7 +56,7 @@ async function analyseArticles() {
     if (operation === "generate") searches++;
     return submit.call(this, operation, request);
   };
-  const data = writeData("articles.jsonl", count, (i) => ({ text: texts[i % texts.length] }));
+  const data = writeData(join(folder, "articles.jsonl"), count, (i) => ({ text: texts[i % texts.length] }));
   const out = join(folder, "articles");
   let milliseconds = 0;
   const { kernels, waits } = await counted(async () => {
@@ -110,15 +100,13 @@ async function occlude() {
 /** A run that continues another, and has nothing to add, is all reading and storing. */
 async function store() {
   const records = 4 * count; // so that loading the tokenizer is little of the time
-  const data = writeData("short.jsonl", records, (i) => ({
+  const data = writeData(join(folder, "short.jsonl"), records, (i) => ({
     text: `The bridge shut for ${i} days.`,
     summary: "It shut.",
   }));
   const [first, second] = [join(folder, "first"), join(folder, "second")];
   await run(data, { ...options, summaryField: "summary", out: first });
-  let start = 0;
-  await run(first, { ...options, out: second, onCounts: () => (start ||= performance.now()) });
-  return { "short records stored a second": (1000 * records) / (performance.now() - start) };
+  return { "short records stored a second": await rateOfRun(first, records, { ...options, out: second }) };
 }
 
 console.log(`${cpus()[0].model}, Node ${process.version}, ${count} articles\n`);
