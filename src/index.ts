@@ -23,6 +23,7 @@ export type {
   Decision,
   Dtype,
   Mode,
+  ScoreKind,
   Sentence,
   Settings,
   Source,

@@ -4,6 +4,8 @@ import { z } from "zod";
 export const FORMAT = 1;
 export const MODES = ["LM", "CTX", "PT", "FT", "OTHER"] as const;
 export const DTYPES = ["fp32", "tf32", "fp16", "bf16"] as const;
+/** Nats that add up, shares of attention, one score for each sentence, or only a ranking. */
+export const SCORE_KINDS = ["additive", "weights", "sentences", "order"] as const;
 
 const index = z.int().nonnegative();
 const probability = z.number().nonnegative();
@@ -123,6 +125,7 @@ const recordShape = z.object({
     sentences: z.array(citedSentence).optional(),
   }),
   decisions: z.array(decision),
+  scoreKinds: byMethod(z.enum(SCORE_KINDS)).describe("Of the methods of your own that declare one"),
 });
 
 export const recordSchema = recordShape
@@ -175,6 +178,7 @@ export type Decision = z.infer<typeof decision>;
 export type CitedSentence = z.infer<typeof citedSentence>;
 export type Curves = z.infer<typeof curves>;
 export type Mode = (typeof MODES)[number];
+export type ScoreKind = (typeof SCORE_KINDS)[number];
 export type Dtype = (typeof DTYPES)[number];
 
 /** What one stage of one document took. Costs differ from run to run, so they stay out of the record. */

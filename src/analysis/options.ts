@@ -19,6 +19,8 @@ export interface ModelOptions {
   other?: string;
   /** Serves any of the models that has no tokenizer of its own. */
   tokenizer?: string;
+  /** The base of a summarizer that is an adapter. Default: the one that the adapter names. */
+  base?: string;
   /** The paper's models and settings. Options given beside it win. */
   preset?: keyof typeof PRESETS;
   /** `cpu`, `cuda`, `cuda:N`, a list such as `cuda:0,cuda:1`, or `cuda:all`. Default `cuda` if there is a GPU. */
@@ -90,6 +92,7 @@ export interface Warning {
     | "FOIL_CUT"
     | "SUMMARY_KEPT"
     | "UNSHARED_TOKEN"
+    | "UNKNOWN_TOKENS"
     | "OVER_MEMORY"
     // These concern a model or a device, and come once, with the first document that they affect.
     | "NO_SAMPLING"
@@ -144,6 +147,7 @@ const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
   citeOnly: flag,
   other: text,
   tokenizer: text,
+  base: text,
   preset: oneOf(Object.keys(PRESETS)),
   device: z.string("cpu, cuda or cuda:N, a list such as cuda:0,cuda:1, or cuda:all").regex(DEVICES),
   dtype: oneOf(DTYPES),
@@ -192,6 +196,7 @@ export const MODEL_OPTIONS: readonly (keyof ModelOptions)[] = [
   "citeOnly",
   "other",
   "tokenizer",
+  "base",
   "preset",
   "device",
   "dtype",

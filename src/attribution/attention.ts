@@ -3,6 +3,7 @@ import type { Method } from "./method.js";
 /** Where the last decoder layer looks, averaged over its heads, as shares of what goes to the source. */
 export const attention: Method = {
   name: "attention",
+  scores: "weights",
   contrastive: false,
   async attribute(subject) {
     return (await subject.sourceAttention()).map((weights) => {

@@ -1,4 +1,4 @@
-import type { Source } from "../record.js";
+import type { ScoreKind, Source } from "../record.js";
 
 /** What a method is asked to explain, and the questions that it may put to the model. */
 export interface Subject {
@@ -72,6 +72,8 @@ export interface MethodOption {
 /** An attribution method, built-in or your own. */
 export interface Method {
   name: string;
+  /** What its scores are, which says how tokens' scores become words'. Default `additive`. */
+  scores?: ScoreKind;
   /** Stored in the settings, so that a run does not resume with another version of your method. */
   revision?: string;
   /** False if the scores would ignore a foil although they depend on the model. */

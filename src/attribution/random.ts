@@ -7,6 +7,7 @@ export const SEED = { seed: { help: "of --sample, and of the methods that draw a
 /** A baseline. Sentences get draws of their own, since the mean of many tokens' would favour short ones. */
 export const random: Method = {
   name: "random",
+  scores: "order",
   options: SEED,
   attribute({ source, decisions, settings }) {
     const { length } = source.tokens;

@@ -4,6 +4,7 @@ import type { Method } from "./method.js";
 /** What is lost when a token's sentence is removed. */
 export const sentenceOcclusion: Method = {
   name: "sentence-occlusion",
+  scores: "sentences",
   async attribute(subject) {
     const { sentences } = subject.source;
     const ids = idsOf(subject.source);

@@ -5,6 +5,7 @@ import { drawsFor, samplesOf, SUBSET_OPTIONS, valuesOf } from "./subsets.js";
 /** What a sentence adds to those before it, on average over all orders of the sentences. */
 export const sentenceShapley: Method = {
   name: "sentence-shapley",
+  scores: "sentences",
   options: SUBSET_OPTIONS,
   async attribute(subject) {
     const coversAll = 2 ** subject.source.sentences.length <= samplesOf(subject);

@@ -11,6 +11,7 @@ const logOdds = (logP: number): number => logP - Math.log(Math.max(-Math.expm1(l
 /** ContextCite (Cohen-Wang et al., 2024): a sparse linear model of the token's log-odds, over random halves. */
 export const sentenceSurrogate: Method = {
   name: "sentence-surrogate",
+  scores: "sentences",
   options: SUBSET_OPTIONS,
   async attribute(subject) {
     const sentences = [...subject.source.sentences.keys()];

@@ -20,6 +20,7 @@ const MODEL_FLAGS = [
   new Option("--other <name|path>", "a second summarizer, read with no source"),
   new Option("--judge <name|path>", "the entailment model of citations (default: facebook/bart-large-mnli)"),
   new Option("--tokenizer <name|path>", "serves a folder that has no tokenizer"),
+  new Option("--base <name|path>", "the base of an adapter (default: the one that it names)"),
   new Option("--preset <name>", "the paper's models and settings: paper-cnndm or paper-xsum"),
 ];
 

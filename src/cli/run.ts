@@ -97,6 +97,7 @@ const WARNED: Partial<Record<Warning["code"], string>> = {
   FOIL_CUT: "The foil was cut to its first token",
   SUMMARY_KEPT: "A summary was kept from other settings",
   UNSHARED_TOKEN: "The summary has a token that not all the models share",
+  UNKNOWN_TOKENS: "The model could not read part of the text",
   OVER_MEMORY: "A pass took more than --memory",
 };
 

@@ -1,4 +1,5 @@
 import { attributeWith, store } from "../../attribution/attribute.js";
+import { methodNamed } from "../../attribution/catalogue.js";
 import type { Method } from "../../attribution/method.js";
 import { type Study, subjectOf } from "../../attribution/subject.js";
 import { refuse } from "../../errors.js";
@@ -10,13 +11,15 @@ import type { Context } from "./context.js";
 export async function attribute(
   context: Context,
   scorers: Study["scorers"],
-  { source, decisions }: SummaryRecord,
+  record: SummaryRecord,
   selected: number[],
   method: Method,
 ): Promise<void> {
   const { id, settings } = context;
   const { filler } = context.checkpoints.summarizer;
+  const { source, decisions } = record;
   const { name } = method;
+  if (method.scores && !methodNamed(name)) (record.scoreKinds ??= {})[name] = method.scores;
   const missing = selected.filter((index) => !Object.hasOwn(decisions[index].attribution ?? {}, name));
   if (missing.length === 0) return;
 
