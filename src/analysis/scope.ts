@@ -9,7 +9,8 @@ import { type Checkpoints, distinct, fetchJudge, readCheckpoints, setupOf } from
 import { dryRun, type WorkEstimate } from "./estimate.js";
 import { isIterable, mapInOrder } from "./in-order.js";
 import { type Input, takeIn } from "./intake.js";
-import { type Loaded, loadJudge, loadModels, withLearntOpenings } from "./models.js";
+import { type Loaded, loadJudge, loadModels } from "./models.js";
+import { withLearntOpenings } from "./openings.js";
 import {
   type AnalysisOptions,
   type ExplainOptions,
