@@ -89,8 +89,9 @@ Shape read_shape(const Argument& shape) {
   const auto stack = [&](const char* name) {
     return Stack{name, shape[name]["layers"].integer(), shape[name]["flop"].number()};
   };
-  return {shape["vocabulary"].integer(), shape["inputs"].integer(), shape["positions"].integer(),
-          stack("encoder"), stack("decoder")};
+  const bool has_encoder = shape["kind"].text() == "encoder-decoder";
+  return {shape["vocabulary"].integer(), shape["outputs"].integer(), shape["positions"].integer(),
+          has_encoder ? std::optional(stack("encoder")) : std::nullopt, stack("decoder")};
 }
 
 static StoredTensor read_stored_tensor(const Argument& tensor) {

@@ -3,7 +3,7 @@
 #include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
 
-#include "engine/project.h"
+#include "engine/linear.h"
 
 namespace sumscope {
 namespace {
@@ -128,7 +128,7 @@ Work multiply(const Argument& request) {
     const at::Tensor square = at::full({size, size}, 1.0 / size, session.device.value().floats());
     at::Tensor product = square;
     for (int64_t time = 0; time < times; time++) {
-      product = project(square, square, square[0]);
+      product = sumscope::linear(square, square, square[0]);
       control.advance(2.0 * size * size * size);
     }
     return product[0][0];

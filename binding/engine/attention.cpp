@@ -16,10 +16,6 @@ Ids offsets_of(const Ids& lengths) {
   return offsets;
 }
 
-at::Tensor repeat_heads(const at::Tensor& x, int64_t heads) {
-  return x.size(1) == heads ? x : x.repeat_interleave(heads / x.size(1), 1);
-}
-
 // Rows that plain attention takes in one call, as a rectangle.
 struct Block {
   int64_t rows, queries, keys;
@@ -32,13 +28,13 @@ class PackedRows {
   PackedRows(const Device& device, Ids queries, Ids keys, bool causal)
       : device_(device), queries_(std::move(queries)), keys_(std::move(keys)), causal_(causal) {}
 
-  at::Tensor attend(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, double scale,
-                    const Bias& bias) {
+  at::Tensor attend(AttentionInput input) {
+    if (input.window >= std::ranges::max(keys_)) input.window.reset();
+    const auto& [q, k, v, scale, bias, window] = input;
     // The limits are those of both kernels, and of a launch's grid. Gradients need rows of one shape only.
     const bool fits = q.size(2) % 8 == 0 && q.size(2) <= 256 && queries_.size() < 65536;
     const bool recorded = q.requires_grad() || k.requires_grad() || v.requires_grad();
-    if (device_.packed_kernel == Kernel::kNone || !fits || bias || recorded)
-      return plain(q, k, v, scale, bias);
+    if (device_.packed_kernel == Kernel::kNone || !fits || bias || window || recorded) return plain(input);
     return packed(device_.packed_kernel, q, k, v, scale);
   }
 
@@ -61,8 +57,7 @@ class PackedRows {
         /*dropout_p=*/0, causal_ ? kCausalFromLastKey : kNoMask, /*compute_log_sumexp=*/false, scale))[0];
   }
 
-  at::Tensor plain(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, double scale,
-                   const Bias& bias) {
+  at::Tensor plain(const AttentionInput& input) {
     if (blocks_.empty()) {
       split_by_shape();
       if (blocks_.size() > 1 && !device_.is_cpu())
@@ -74,12 +69,12 @@ class PackedRows {
                                  int64_t length) {
         const at::Tensor own =
             cells.defined() ? x.index_select(0, cells) : x.narrow(0, first, block.rows * length);
-        return repeat_heads(own, q.size(1)).unflatten(0, {block.rows, length}).transpose(1, 2);
+        return repeat_heads(own, input.q.size(1)).unflatten(0, {block.rows, length}).transpose(1, 2);
       };
-      const at::Tensor queries = rectangle(q, block.query_cells, block.first_query, block.queries);
-      const at::Tensor keys = rectangle(k, block.key_cells, block.first_key, block.keys);
-      const at::Tensor values = rectangle(v, block.key_cells, block.first_key, block.keys);
-      found.push_back(attend_block(block, queries, keys, values, scale, bias).transpose(1, 2).flatten(0, 1));
+      const at::Tensor q = rectangle(input.q, block.query_cells, block.first_query, block.queries);
+      const at::Tensor k = rectangle(input.k, block.key_cells, block.first_key, block.keys);
+      const at::Tensor v = rectangle(input.v, block.key_cells, block.first_key, block.keys);
+      found.push_back(attend_block(block, q, k, v, input).transpose(1, 2).flatten(0, 1));
     }
     const at::Tensor cells = found.size() == 1 ? found[0] : at::cat(found);
     return cell_of_query_.defined() ? cells.index_select(0, cell_of_query_) : cells;
@@ -87,19 +82,21 @@ class PackedRows {
 
  private:
   at::Tensor attend_block(const Block& block, const at::Tensor& q, const at::Tensor& k, const at::Tensor& v,
-                          double scale, const Bias& bias) const {
+                          const AttentionInput& input) const {
+    const Bias& bias = input.bias;
     std::optional<at::Tensor> mask;
     if (block.padding.defined()) mask = block.padding;
-    const bool plainly_causal = block.queries == block.keys && !mask;
-    if (!bias && (!causal_ || plainly_causal)) return attend_dense(q, k, v, mask, causal_, scale);
+    const bool plainly_causal = block.queries == block.keys && !mask && !input.window;
+    if (!bias && (!causal_ || plainly_causal)) return attend_dense(q, k, v, mask, causal_, input.scale);
 
     // With the queries reversed, a score's distance depends on the sum of its two indices. So the mask is a
     // sliding view of one line, and takes no more memory than the row is long.
     const at::Tensor distances = at::arange(1 - block.keys, block.queries, q.options().dtype(at::kLong));
     at::Tensor line = bias ? bias_at(*bias, distances) : at::zeros({1, distances.size(0)}, q.options());
-    if (causal_) line = line.masked_fill(distances > 0, -INFINITY);
+    if (causal_) line = line.masked_fill(is_hidden(distances, input.window), -INFINITY);
     const at::Tensor by_distance = line.unfold(1, block.keys, 1).unsqueeze(0);
-    return attend_dense(q.flip(2), k, v, mask ? by_distance + *mask : by_distance, false, scale).flip(2);
+    return attend_dense(q.flip(2), k, v, mask ? by_distance + *mask : by_distance, false, input.scale)
+        .flip(2);
   }
 
   // Neighbours of one shape are a rectangle as they lie.
@@ -169,7 +166,7 @@ void check_kernel(const Device& device, Kernel kernel) {
                    v = heads.narrow(1, 6, 2);
   for (const bool causal : {false, true}) {
     PackedRows rows(device, queries, keys, causal);
-    const at::Tensor gap = rows.packed(kernel, q, k, v, 0.3) - rows.plain(q, k, v, 0.3, {});
+    const at::Tensor gap = rows.packed(kernel, q, k, v, 0.3) - rows.plain({q, k, v, 0.3, {}, {}});
     const float error = device.download(gap.abs().max()).wait()[0];
     TORCH_CHECK(error < (q.scalar_type() == at::kBFloat16 ? 0.04 : 0.01), "it is off by ", error);
   }
@@ -192,11 +189,21 @@ at::Tensor bias_at(const at::Tensor& bias, const at::Tensor& distances) {
   return bias.index_select(1, distances.clamp(-reach, reach) + reach);
 }
 
-at::Tensor attention_weights(const at::Tensor& q, const at::Tensor& k, double scale, const at::Tensor& last) {
-  const at::Tensor keys = repeat_heads(k, q.size(1)).to(at::kFloat).permute({1, 2, 0});
-  at::Tensor scores = q.to(at::kFloat).transpose(0, 1).bmm(keys).mul_(scale);
-  if (last.defined())
-    scores.masked_fill_(at::arange(k.size(0), last.options()) > last.unsqueeze(1), -INFINITY);
+at::Tensor is_hidden(const at::Tensor& distances, std::optional<int64_t> window) {
+  return window ? (distances > 0) | (distances <= -*window) : distances > 0;
+}
+
+at::Tensor repeat_heads(const at::Tensor& x, int64_t heads) {
+  return x.size(1) == heads ? x : x.repeat_interleave(heads / x.size(1), 1);
+}
+
+at::Tensor attention_weights(const AttentionInput& input, const at::Tensor& positions) {
+  const at::Tensor keys = repeat_heads(input.k, input.q.size(1)).to(at::kFloat).permute({1, 2, 0});
+  at::Tensor scores = input.q.to(at::kFloat).transpose(0, 1).bmm(keys).mul_(input.scale);
+  if (positions.defined()) {
+    const at::Tensor distances = at::arange(keys.size(2), positions.options()) - positions.unsqueeze(1);
+    scores.masked_fill_(is_hidden(distances, input.window), -INFINITY);
+  }
   return scores.softmax(2).mean(0);
 }
 

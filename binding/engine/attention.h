@@ -11,10 +11,16 @@ namespace sumscope {
 // Keys that are farther away count as at the reach.
 using Bias = std::optional<at::Tensor>;
 
-// What `sumscope.attend` does in one layer of one pass. A script hands over its queries, keys and values,
-// each [tokens, heads, head width], and need not know of rows, caches or paths. Keys may have fewer heads.
-using Attention = std::function<at::Tensor(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v,
-                                           double scale, const Bias&)>;
+// What a script hands to `sumscope.attend`.
+struct AttentionInput {
+  at::Tensor q, k, v;  // each [tokens, heads, head width]. Keys and values may have fewer heads.
+  double scale;
+  Bias bias;
+  std::optional<int64_t> window;  // a query sees only so many keys, its own among them
+};
+
+// What that operator does in one layer of one pass. A script need not know of rows, caches or paths.
+using Attention = std::function<at::Tensor(const AttentionInput&)>;
 
 // Row i has queries[i] queries, which see its keys[i] keys and no other row's. Where position matters, a
 // row's last query stands at its last key.
@@ -27,9 +33,15 @@ at::Tensor attend_dense(const at::Tensor& q, const at::Tensor& k, const at::Tens
 // The bias for keys at these distances from their query: [heads, distances]
 at::Tensor bias_at(const at::Tensor& bias, const at::Tensor& distances);
 
-// One row's weights, averaged over the heads: [queries, keys]. Query i sees the keys up to last[i], if given.
-at::Tensor attention_weights(const at::Tensor& q, const at::Tensor& k, double scale,
-                             const at::Tensor& last = {});
+// Whether a causal query does not see a key that lies at this distance after it.
+at::Tensor is_hidden(const at::Tensor& distances, std::optional<int64_t> window);
+
+// Keys or values, [tokens, key heads, head width], with a head for each of the queries'.
+at::Tensor repeat_heads(const at::Tensor& x, int64_t heads);
+
+// One row's weights, averaged over the heads: [queries, keys]. If `positions` is given, attention is causal,
+// and query i stands at key positions[i].
+at::Tensor attention_weights(const AttentionInput& input, const at::Tensor& positions = {});
 
 // CUDA's kernels for packed rows are libtorch's private ones. This has the device use the first of them that
 // agrees with plain attention on a small input. If none does it throws the cause, and plain attention serves.

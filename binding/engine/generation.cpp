@@ -17,27 +17,15 @@ class Stepper {
       : model_(model),
         beams_(search.beams),
         cache_(model, prompt_lengths(model, sources), beams_, search.max_length) {
-    if (model.shape.has_encoder()) {
-      const at::Tensor encoded = run(model, pass_over(model, model.shape.encoder, sources), control);
-      for (int64_t layer = 0; layer < model.shape.decoder.layers; layer++) {
-        const auto [keys, values] = model.source_memory(layer, encoded);
-        memory_.emplace_back(by_head(keys), by_head(values));
-      }
+    if (model.shape.encoder) {
+      read_sources(model, sources, control, [this](int64_t, const Memory& memory) {
+        memory_.emplace_back(by_head(std::get<0>(memory)), by_head(std::get<1>(memory)));
+      });
       read(lengths_of(sources));
-      return;
+    } else {
+      for (Ids& source : sources) source.pop_back();
+      read_sources(model, sources, control, std::bind_front(&KvCache::fill, &cache_));
     }
-    for (Ids& source : sources) source.pop_back();
-    Pass prompts = pass_over(model, model.shape.decoder, sources);
-    prompts.wanted =
-        prompts.positions.narrow(0, 0, 1);  // only keys and values are, but a pass needs one token
-    prompts.attention = [this, attend = prompts.attention(0)](int64_t layer) -> Attention {
-      return [=, this](const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, double scale,
-                       const Bias& bias) {
-        cache_.fill(layer, k, v);
-        return attend(q, k, v, scale, bias);
-      };
-    };
-    run(model, prompts, control);
   }
 
   // The state after each beam's newest token: [documents * beams, width]
@@ -46,7 +34,8 @@ class Stepper {
     cache_.advance(parents);
     const Stack& decoder = model_.shape.decoder;
     const auto attention = [this](int64_t layer) { return cache_.attention(layer); };
-    return run(model_, {decoder, model_.embed(decoder, tokens), positions, attention, reader_}, control);
+    return run(model_, {decoder, model_.embed(decoder, tokens), positions, attention, cross_attention_},
+               control);
   }
 
   // Drops all other documents.
@@ -70,7 +59,7 @@ class Stepper {
  private:
   static Ids prompt_lengths(const Model& model, const std::vector<Ids>& sources) {
     Ids lengths = lengths_of(sources);
-    for (int64_t& length : lengths) length = model.shape.has_encoder() ? 0 : length - 1;
+    for (int64_t& length : lengths) length = model.shape.encoder ? 0 : length - 1;
     return lengths;
   }
 
@@ -81,7 +70,7 @@ class Stepper {
 
   void read(const Ids& lengths) {
     lengths_ = lengths;
-    reader_ = reader_of(
+    cross_attention_ = cross_attention_to(
         model_, [this](int64_t layer) { return memory_[layer]; }, Ids(lengths.size(), beams_), lengths);
   }
 
@@ -90,7 +79,7 @@ class Stepper {
   KvCache cache_;
   std::vector<Memory> memory_;  // for each layer
   Ids lengths_;                 // of the sources in it
-  Reader reader_;
+  CrossAttention cross_attention_;
 };
 
 // What a step tells the device. The last two index the flattened logits.
@@ -98,14 +87,14 @@ struct StepInput {
   Ids tokens, positions, parents, seen, banned;
 };
 
-StepInput input_of(const std::vector<Beams*>& batch, const Search& search, int64_t columns) {
+StepInput input_of(const std::vector<Beams*>& batch, const Search& search, int64_t vocabulary) {
   StepInput input;
   for (const Beams* beams : batch) {
     for (int64_t i = 0; i < search.beams; i++) {
       // A finished document keeps its place until the batch is next cut down. Its results are ignored.
       const bool idle = beams->done() || i >= std::ssize(beams->running());
       const Beams::Beam* beam = idle ? nullptr : &beams->running()[i];
-      const int64_t start = input.tokens.size() * columns;
+      const int64_t start = input.tokens.size() * vocabulary;
       input.tokens.push_back(beam ? beam->tokens.back() : 0);
       input.positions.push_back(beam ? beam->tokens.size() - 1 : 0);
       input.parents.push_back(beam ? beam->parent : 0);
@@ -139,7 +128,7 @@ void check_search(const Model& model, const std::vector<Ids>& sources, const Sea
               "a search needs a source, a beam, an end token, and a length from 3 up");
   model.check_ids(search.ends);
   model.check_ids({search.start, search.forced_first.value_or(0), search.forced_last.value_or(0)});
-  const bool apart = model.shape.has_encoder();
+  const bool apart = model.shape.encoder.has_value();
   for (const Ids& source : sources) {
     TORCH_CHECK(apart || source.size() > 1, "a prompt needs two tokens");
     check_row(model, {source, Ids(search.max_length - (apart ? 0 : 2)), {0}, {0}});
@@ -153,12 +142,11 @@ Generated generate(const Model& model, const std::vector<Ids>& sources, const Se
   check_search(model, sources, search);
   // A step is many small operators, and autograd's bookkeeping would be much of their time.
   const at::AutoDispatchBelowADInplaceOrView no_autograd;
-  const int64_t vocabulary = model.shape.vocabulary,
-                columns = model.device.is_cpu() ? vocabulary : aligned(vocabulary);
+  const int64_t vocabulary = model.shape.outputs;
   const int64_t candidates = std::min(search.candidates(), vocabulary);
   std::vector<Beams> documents;
   for (const Ids& source : sources)
-    documents.emplace_back(search, model.shape.has_encoder() ? Ids{search.start} : source);
+    documents.emplace_back(search, model.shape.encoder ? Ids{search.start} : source);
   std::vector<Beams*> batch;
   for (Beams& beams : documents) batch.push_back(&beams);
 
@@ -167,7 +155,7 @@ Generated generate(const Model& model, const std::vector<Ids>& sources, const Se
   auto stepper = std::make_unique<Stepper>(model, sources, search, control);
   const HalfCopies::Use half_copies(model.half_copies);
   for (int64_t length = 1;; length++) {
-    const StepInput input = input_of(batch, search, columns);
+    const StepInput input = input_of(batch, search, vocabulary);
     const auto [tokens, positions, parents, seen, banned] =
         model.device.upload_together(input.tokens, input.positions, input.parents, input.seen, input.banned);
     states.push_back(stepper->step(tokens, positions, parents, control));
@@ -188,8 +176,7 @@ Generated generate(const Model& model, const std::vector<Ids>& sources, const Se
         if (forced) offered.push_back({beam, *forced, 0});
         for (int64_t rank = 0; rank < candidates && !forced; rank++) {
           const int64_t at = 2 * candidates * (document * search.beams + beam) + rank;
-          // Only NaN can rank a column of the alignment, and such a summary is refused later.
-          offered.push_back({beam, std::min<int64_t>(found[at + candidates], vocabulary - 1), found[at]});
+          offered.push_back({beam, static_cast<int64_t>(found[at + candidates]), found[at]});
         }
       }
       beams.advance(std::move(offered), first_state);

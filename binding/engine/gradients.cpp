@@ -39,12 +39,11 @@ class Integrator {
   Integrator(const Model& model, const Path& path, Control& control)
       : model_(model),
         path_(path),
-        control_(control),
         interpolate_(interpolation_of(model, path, control)),
-        lead_(model.shape.has_encoder() ? 0 : path.row.source.size()),
+        lead_(model.shape.encoder ? 0 : path.row.source.size()),
         queries_(path.row.positions.size()) {
     const auto uploaded = model.device.upload_together(path.row.positions, path.row.tokens, path.foils);
-    places_ = uploaded[0] + lead_, tokens_ = uploaded[1], foils_ = uploaded[2];
+    positions_ = uploaded[0] + lead_, tokens_ = uploaded[1], foils_ = uploaded[2];
   }
 
   // [queries, 1]
@@ -76,7 +75,6 @@ class Integrator {
         const at::Tensor gradient = torch::autograd::grad(
             {found.select(1, own)}, {fractions}, {upstream.select(1, own)}, /*retain_graph=*/true)[0];
         rows[group.first + own] = (weights.unsqueeze(1) * gradient).sum(0);
-        control_.advance(nodes.size(0) * backward_flop(group));
       }
     }
     return at::stack(rows);
@@ -92,7 +90,6 @@ class Integrator {
       const at::Tensor own = all.diagonal(0, 0, 2).transpose(1, 2);
       const at::Tensor gradient = torch::autograd::grad({values(own, group).sum()}, {fractions})[0];
       parts.push_back((weights.unsqueeze(1) * gradient.unflatten(0, {group.size(), -1})).sum(1));
-      control_.advance(fractions.size(0) * backward_flop(group));
     }
     return at::cat(parts);
   }
@@ -106,7 +103,7 @@ class Integrator {
   // [points, queries, width]
   at::Tensor states(const Decoder& decoder, Group group) const {
     const Ids prefix(path_.row.prefix.begin(), path_.row.prefix.begin() + prefix_length(group));
-    return decoder(prefix).index_select(1, places_.slice(0, group.first, group.end));
+    return decoder(prefix).index_select(1, positions_.slice(0, group.first, group.end));
   }
 
   // The objective: [points, queries]
@@ -118,19 +115,12 @@ class Integrator {
     return (path_.foils.empty() ? of(tokens_) : of(tokens_) - of(foils_)).view({states.size(0), -1});
   }
 
-  double backward_flop(Group group) const {
-    const Stack &encoder = model_.shape.encoder, &decoder = model_.shape.decoder;
-    const double encoding = path_.embeddings ? path_.row.source.size() * encoder.layers * encoder.flop : 0;
-    return encoding + (lead_ + prefix_length(group)) * decoder.layers * decoder.flop;
-  }
-
   const Model& model_;
   const Path& path_;
-  Control& control_;
   const Interpolation interpolate_;
   const int64_t lead_;  // the tokens that the decoder reads before the prefix
   const int64_t queries_;
-  at::Tensor places_, tokens_, foils_;
+  at::Tensor positions_, tokens_, foils_;
 };
 
 void check_path(const Model& model, const Path& path) {

@@ -5,10 +5,10 @@
 namespace sumscope {
 namespace {
 
-at::Tensor decode(const Model& model, const Ids& prefix, int64_t points, const Reader& reader,
-                  Control& control) {
+at::Tensor decode(const Model& model, const Ids& prefix, int64_t points,
+                  const CrossAttention& cross_attention, Control& control) {
   Pass pass = pass_over(model, model.shape.decoder, std::vector(points, prefix));
-  pass.read_source = reader;
+  pass.cross_attention = cross_attention;
   return run(model, pass, control).unflatten(0, {points, -1});
 }
 
@@ -21,8 +21,9 @@ struct MemoryPath {
 // The fractions scale attention's scores and weights, so no point has keys or values of its own to store, or
 // to differentiate.
 Attention attention_along(const MemoryPath& path, const at::Tensor& fractions) {
-  return [=](const at::Tensor& q, const at::Tensor&, const at::Tensor&, double scale, const Bias&) {
-    const at::Tensor queries = (q * scale).to(at::kFloat).transpose(0, 1);
+  return [=](const AttentionInput& input) {
+    const at::Tensor& q = input.q;
+    const at::Tensor queries = (q * input.scale).to(at::kFloat).transpose(0, 1);
     const at::Tensor along = fractions.repeat_interleave(q.size(0) / fractions.size(0), 0);
     const at::Tensor weights =
         at::addcmul(queries.bmm(path.keys.mT()), along, queries.bmm(path.key_change.mT())).softmax(2);
@@ -32,11 +33,9 @@ Attention attention_along(const MemoryPath& path, const at::Tensor& fractions) {
 
 // Keys and values are affine in the encoder's output, so the two ends are projected once.
 Interpolation through_encoder_output(const Model& model, const Path& path, Control& control) {
-  const auto encode = [&](const Ids& source) {
-    return run(model, pass_over(model, model.shape.encoder, {source}), control);
-  };
-  const at::Tensor target = encode(path.row.source);
-  const at::Tensor origin = path.baseline.empty() ? at::zeros_like(target) : encode(path.baseline);
+  const at::Tensor target = encode(model, {path.row.source}, control);
+  const at::Tensor origin =
+      path.baseline.empty() ? at::zeros_like(target) : encode(model, {path.baseline}, control);
 
   std::vector<MemoryPath> layers;
   const auto exact = [](const at::Tensor& x) { return x.to(at::kFloat).transpose(0, 1); };
@@ -48,12 +47,12 @@ Interpolation through_encoder_output(const Model& model, const Path& path, Contr
   }
 
   return [&, layers](const at::Tensor& fractions) -> Decoder {
-    const Reader reader = [&model, layers, fractions](int64_t layer, const at::Tensor& x) {
+    const CrossAttention cross_attention = [&model, layers, fractions](int64_t layer, const at::Tensor& x) {
       const MemoryPath& own = layers[layer];
       return model.cross_attention(layer, x, {own.keys, own.values}, attention_along(own, fractions));
     };
-    return [&, reader, points = fractions.size(0)](const Ids& prefix) {
-      return decode(model, prefix, points, reader, control);
+    return [&, cross_attention, points = fractions.size(0)](const Ids& prefix) {
+      return decode(model, prefix, points, cross_attention, control);
     };
   };
 }
@@ -70,10 +69,10 @@ std::function<at::Tensor(const at::Tensor&)> embeddings_along(const Model& model
 }
 
 Interpolation through_encoder(const Model& model, const Path& path, Control& control) {
-  return [&, embed =
-                 embeddings_along(model, model.shape.encoder, path)](const at::Tensor& fractions) -> Decoder {
+  return [&, embed = embeddings_along(model, *model.shape.encoder, path)](
+             const at::Tensor& fractions) -> Decoder {
     const int64_t points = fractions.size(0);
-    Pass pass = pass_over(model, model.shape.encoder, std::vector(points, path.row.source));
+    Pass pass = pass_over(model, *model.shape.encoder, std::vector(points, path.row.source));
     pass.embedded = embed(fractions).flatten(0, 1);
     const at::Tensor encoded = run(model, pass, control);
     std::vector<Memory> layers;
@@ -81,10 +80,10 @@ Interpolation through_encoder(const Model& model, const Path& path, Control& con
       layers.push_back(model.source_memory(layer, encoded));
 
     return [&, layers, points](const Ids& prefix) {
-      const Reader reader = reader_of(
+      const CrossAttention cross_attention = cross_attention_to(
           model, [&](int64_t layer) { return layers[layer]; }, Ids(points, prefix.size()),
           Ids(points, path.row.source.size()));
-      return decode(model, prefix, points, reader, control);
+      return decode(model, prefix, points, cross_attention, control);
     };
   };
 }
@@ -113,7 +112,7 @@ Interpolation through_prompt(const Model& model, const Path& path, Control& cont
 }  // namespace
 
 Interpolation interpolation_of(const Model& model, const Path& path, Control& control) {
-  if (!model.shape.has_encoder()) return through_prompt(model, path, control);
+  if (!model.shape.encoder) return through_prompt(model, path, control);
   return (path.embeddings ? through_encoder : through_encoder_output)(model, path, control);
 }
 

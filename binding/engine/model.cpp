@@ -6,7 +6,7 @@
 #include <torch/csrc/jit/python/update_graph_executor_opt.h>
 #include <torch/custom_class.h>
 
-#include "engine/project.h"
+#include "engine/linear.h"
 #include "engine/scripts.h"
 
 namespace sumscope {
@@ -21,8 +21,8 @@ struct ScriptAttention : torch::CustomClassHolder {
 };
 
 at::Tensor attend(const c10::intrusive_ptr<ScriptAttention>& held, const at::Tensor& q, const at::Tensor& k,
-                  const at::Tensor& v, double scale, const Bias& bias) {
-  return held->attention(q, k, v, scale, bias);
+                  const at::Tensor& v, double scale, const Bias& bias, std::optional<int64_t> window) {
+  return held->attention({q, k, v, scale, bias, window});
 }
 
 // The names that a script may use beyond the language's own.
@@ -63,7 +63,12 @@ jit::Module compile(const std::string& source, std::map<std::string, c10::IValue
 
 TORCH_LIBRARY(sumscope, library) {
   library.class_<ScriptAttention>("Attention");
-  library.def("attend", attend).def("project", project).def("project_each", project_each);
+  library.def(
+      "attend(__torch__.torch.classes.sumscope.Attention attention, Tensor q, Tensor k, Tensor v, float "
+      "scale, "
+      "Tensor? bias=None, int? window=None) -> Tensor",
+      attend);
+  library.def("linear", linear).def("linears", linears);
 }
 
 struct Model::Script {
@@ -85,15 +90,6 @@ struct Model::Script {
 
 Model::Model(const Architecture& architecture, const Shape& shape, Weights weights, const Device& device)
     : shape(shape), device(device), architecture_(architecture), weights_(std::move(weights)) {
-  output_weight_ = weights_.at("lm_head.weight");
-  if (weights_.contains("final_logits_bias")) output_bias_ = weights_.at("final_logits_bias").view(-1);
-  if (const int64_t spare = aligned(shape.vocabulary) - shape.vocabulary; spare > 0 && !device.is_cpu()) {
-    output_weight_ = output_weight_.as_strided({shape.vocabulary + spare, output_weight_.size(1)},
-                                               output_weight_.strides());
-    const at::Tensor own = output_bias_.value_or(at::zeros(shape.vocabulary, device.floats()));
-    output_bias_ = at::cat({own, at::full(spare, -INFINITY, device.floats())});
-  }
-
   auto settings = architecture.settings;
   for (auto& [name, value] : settings) {
     if (value.isTensor()) value = device.upload(value.toTensor());
@@ -109,17 +105,17 @@ at::Tensor Model::embed(const Stack& stack, const at::Tensor& ids) const {
   return script_->call("embed", stack, ids);
 }
 
-at::Tensor Model::places(const Stack& stack, const at::Tensor& positions) const {
-  return script_->call("places", stack, positions);
+at::Tensor Model::encode_positions(const Stack& stack, const at::Tensor& positions) const {
+  return script_->call("encode_positions", stack, positions);
 }
 
-at::Tensor Model::begin(const Stack& stack, const at::Tensor& embedded, const at::Tensor& places) const {
-  return script_->call("begin", stack, embedded, places);
+at::Tensor Model::begin(const Stack& stack, const at::Tensor& embedded, const at::Tensor& positions) const {
+  return script_->call("begin", stack, embedded, positions);
 }
 
 at::Tensor Model::self_attention(const Stack& stack, int64_t layer, const at::Tensor& x,
-                                 const at::Tensor& places, const Attention& attention) const {
-  return script_->call("self_attention", stack, layer, x, places, attention);
+                                 const at::Tensor& positions, const Attention& attention) const {
+  return script_->call("self_attention", stack, layer, x, positions, attention);
 }
 
 at::Tensor Model::feed_forward(const Stack& stack, int64_t layer, const at::Tensor& x) const {
@@ -140,17 +136,19 @@ at::Tensor Model::cross_attention(int64_t layer, const at::Tensor& x, const Memo
 }
 
 at::Tensor Model::logits(const at::Tensor& states) const {
-  return project(states, output_weight_, output_bias_).to(at::kFloat);
+  return script_->call("logits", states).to(at::kFloat).contiguous();
 }
 
 void Model::save(const std::string& path, const std::map<std::string, std::string>& files) const {
   // An archive runs without our operators, so export.jit has methods in their place.
   std::string source = script_named(architecture_.name);
   const std::string ours = "sumscope.";
-  for (size_t at; (at = source.find(ours)) != std::string::npos;) source.replace(at, ours.size(), "self.");
+  for (size_t at; (at = source.find(ours)) != std::string::npos;)
+    source.replace(at, ours.size(), "self.plain_");
 
   auto settings = architecture_.settings;
-  settings.insert({{"encoder_layers", shape.encoder.layers}, {"decoder_layers", shape.decoder.layers}});
+  settings.insert({"decoder_layers", shape.decoder.layers});
+  if (shape.encoder) settings.insert({"encoder_layers", shape.encoder->layers});
   const auto attention = c10::TupleType::create({c10::IntType::get(), c10::BoolType::get()});
   compile(source + script_named("export"), settings, weights_, attention)
       .save(path, {files.begin(), files.end()});
@@ -158,7 +156,8 @@ void Model::save(const std::string& path, const std::map<std::string, std::strin
 
 void Model::check_ids(const Ids& ids) const {
   for (const int64_t id : ids) {
-    TORCH_CHECK(id >= 0 && id < shape.inputs, "token ", id, " is outside the vocabulary of ", shape.inputs);
+    TORCH_CHECK(id >= 0 && id < shape.vocabulary, "token ", id, " is outside the vocabulary of ",
+                shape.vocabulary);
   }
 }
 

@@ -17,12 +17,11 @@ struct Stack {
 };
 
 struct Shape {
-  int64_t vocabulary;  // of the output layer: tokens, or a classifier's labels
-  int64_t inputs;      // the tokens that it can read
+  int64_t vocabulary;
+  int64_t outputs;  // of the last layer: the vocabulary, or a classifier's labels
   int64_t positions;
-  Stack encoder, decoder;
-
-  bool has_encoder() const { return encoder.layers > 0; }
+  std::optional<Stack> encoder;  // a decoder-only model has none
+  Stack decoder;
 };
 
 // Which file of binding/models to compile, and the attributes that it reads from `self`.
@@ -43,10 +42,10 @@ class Model {
 
   at::Tensor embed(const Stack& stack, const at::Tensor& ids) const;
   // Whatever the architecture makes of positions. It is computed once for a pass, and handed back as it is.
-  at::Tensor places(const Stack& stack, const at::Tensor& positions) const;
-  at::Tensor begin(const Stack& stack, const at::Tensor& embedded, const at::Tensor& places) const;
-  at::Tensor self_attention(const Stack& stack, int64_t layer, const at::Tensor& x, const at::Tensor& places,
-                            const Attention& attention) const;
+  at::Tensor encode_positions(const Stack& stack, const at::Tensor& positions) const;
+  at::Tensor begin(const Stack& stack, const at::Tensor& embedded, const at::Tensor& positions) const;
+  at::Tensor self_attention(const Stack& stack, int64_t layer, const at::Tensor& x,
+                            const at::Tensor& positions, const Attention& attention) const;
   at::Tensor feed_forward(const Stack& stack, int64_t layer, const at::Tensor& x) const;
   at::Tensor end(const Stack& stack, const at::Tensor& x) const;
 
@@ -55,7 +54,7 @@ class Model {
   at::Tensor cross_attention(int64_t layer, const at::Tensor& x, const Memory& memory,
                              const Attention& attention) const;
 
-  // [states, vocabulary], in fp32 for the softmax. On a GPU, columns of -inf align the vocabulary.
+  // [states, outputs], in fp32 for the softmax.
   at::Tensor logits(const at::Tensor& states) const;
 
   // Writes an archive that any libtorch can run, with `files` inside it.
@@ -72,8 +71,6 @@ class Model {
   struct Script;
   const Architecture architecture_;
   const Weights weights_;
-  at::Tensor output_weight_;
-  std::optional<at::Tensor> output_bias_;
   std::unique_ptr<Script> script_;
 };
 

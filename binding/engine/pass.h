@@ -6,14 +6,14 @@
 
 namespace sumscope {
 
-// A decoder layer's cross-attention: from its input to its output.
-using Reader = std::function<at::Tensor(int64_t layer, const at::Tensor& x)>;
+// A decoder layer's cross-attention block: from its input to its output.
+using CrossAttention = std::function<at::Tensor(int64_t layer, const at::Tensor& x)>;
 
 struct Pass {
   const Stack& stack;
   at::Tensor embedded, positions;                     // [tokens, width] and [tokens]
   std::function<Attention(int64_t layer)> attention;  // of the tokens to one another
-  Reader read_source = {};
+  CrossAttention cross_attention = {};
   // The tokens whose states are wanted, if not all. The last layer drops the others after its self-attention.
   at::Tensor wanted = {};
 };
@@ -24,7 +24,16 @@ Pass pass_over(const Model& model, const Stack& stack, const std::vector<Ids>& r
 // The stack's final states: [tokens, width]
 at::Tensor run(const Model& model, const Pass& pass, Control& control);
 
+// The encoder's output for these sources, end to end.
+at::Tensor encode(const Model& model, const std::vector<Ids>& sources, Control& control);
+
+// Hands over, a layer at a time, the keys and values that the decoder reads of these sources: those of the
+// encoder's output, or a decoder-only model's own.
+void read_sources(const Model& model, const std::vector<Ids>& sources, Control& control,
+                  const std::function<void(int64_t layer, const Memory&)>& take);
+
 // Each row's `queries` tokens read its source, which is `sources` tokens of the memory.
-Reader reader_of(const Model& model, std::function<Memory(int64_t layer)> memory, Ids queries, Ids sources);
+CrossAttention cross_attention_to(const Model& model, std::function<Memory(int64_t layer)> memory,
+                                  Ids queries, Ids sources);
 
 }  // namespace sumscope

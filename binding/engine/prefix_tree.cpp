@@ -41,10 +41,9 @@ Ids PrefixTree::extend(Ids path, const Ids& sequence) {
 Pass PrefixTree::pass(const Model& model) const {
   const auto uploaded = model.device.upload_together(ids_, positions_, visible_);
   const Attention attend = packed_attention(model.device, added_, lengths_, /*causal=*/true);
-  const Attention attention = [attend, visible = uploaded[2]](const at::Tensor& q, const at::Tensor& k,
-                                                              const at::Tensor& v, double scale,
-                                                              const Bias& bias) {
-    return attend(q, k.index_select(0, visible), v.index_select(0, visible), scale, bias);
+  const Attention attention = [attend, visible = uploaded[2]](AttentionInput input) {
+    input.k = input.k.index_select(0, visible), input.v = input.v.index_select(0, visible);
+    return attend(input);
   };
   const Stack& decoder = model.shape.decoder;
   return {decoder, model.embed(decoder, uploaded[0]), uploaded[1],

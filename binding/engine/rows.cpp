@@ -30,7 +30,7 @@ std::vector<Row> apply_edits(const std::vector<EditedRow>& rows) {
 
 void check_row(const Model& model, const Row& row) {
   const int64_t source = row.source.size(), prefix = row.prefix.size();
-  const bool apart = model.shape.has_encoder();
+  const bool apart = model.shape.encoder.has_value();
   const int64_t length = apart ? std::max(source, prefix) : source + prefix;
   TORCH_CHECK(source > 0, "a row needs a source");
   TORCH_CHECK(length <= model.shape.positions, "a row has ", length, " tokens, but the model takes ",

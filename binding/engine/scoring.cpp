@@ -9,13 +9,13 @@ constexpr double kImpossible = -100;
 // It may overwrite the logits.
 at::Tensor temper(const Model& model, const at::Tensor& logits, const Tempering& tempering) {
   const auto [temperature, vocabulary] = tempering;
-  if (vocabulary < model.shape.vocabulary) return logits.narrow(1, 0, vocabulary) / temperature;
+  if (vocabulary < model.shape.outputs) return logits.narrow(1, 0, vocabulary) / temperature;
   return temperature == 1 ? logits : logits.div_(temperature);
 }
 
 // Cuts or fills the columns to `vocabulary`.
 at::Tensor fitted(const Model& model, const at::Tensor& values, int64_t vocabulary, double filling) {
-  const int64_t own = std::min(vocabulary, model.shape.vocabulary);
+  const int64_t own = std::min(vocabulary, model.shape.outputs);
   const at::Tensor cut = values.narrow(1, 0, own);
   return own == vocabulary ? cut : at::constant_pad_nd(cut, {0, vocabulary - own}, filling);
 }
@@ -44,7 +44,7 @@ at::Tensor in_chunks(int64_t total, int64_t chunk,
 }
 
 at::Tensor logits_of(const Prediction& prediction, int64_t first, int64_t count, Control& control) {
-  control.advance(2.0 * count * prediction.states.size(1) * prediction.model.shape.vocabulary);
+  control.advance(2.0 * count * prediction.states.size(1) * prediction.model.shape.outputs);
   return prediction.model.logits(prediction.states.narrow(0, first, count));
 }
 
@@ -53,8 +53,7 @@ at::Tensor logits_of(const Prediction& prediction, int64_t first, int64_t count,
 at::Tensor score(const Prediction& prediction, const Ids& tokens, const Tempering& tempering, int64_t chunk,
                  Control& control) {
   check_tokens(prediction, tokens, tempering);
-  TORCH_CHECK(tempering.vocabulary <= prediction.model.shape.vocabulary,
-              "the shared vocabulary is too large");
+  TORCH_CHECK(tempering.vocabulary <= prediction.model.shape.outputs, "the shared vocabulary is too large");
   const at::Tensor chosen = prediction.model.device.upload(tokens).unsqueeze(1);
   return in_chunks(tokens.size(), chunk, [&](int64_t first, int64_t count) {
     const at::Tensor logits =

@@ -11,22 +11,24 @@ at::Tensor encoder_decoder_states(const Model& model, const std::vector<Row>& ro
                                   at::Tensor* weights) {
   const std::vector<Ids> sources = column(rows, &Row::source), prefixes = column(rows, &Row::prefix);
   const Ids lengths = lengths_of(sources), queries = lengths_of(column(rows, &Row::positions));
-  const at::Tensor encoded = run(model, pass_over(model, model.shape.encoder, sources), control);
+  const at::Tensor encoded = encode(model, sources, control);
 
   // The memory is made a layer at a time, so that only one layer's is alive.
   const auto memory = [&](int64_t layer) { return model.source_memory(layer, encoded); };
-  const Reader read_for_all = reader_of(model, memory, lengths_of(prefixes), lengths);
+  const CrossAttention read_for_all = cross_attention_to(model, memory, lengths_of(prefixes), lengths);
   Attention last = packed_attention(model.device, queries, lengths, false);
   if (weights) {
-    last = [&, attend = last](const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, double scale,
-                              const Bias& bias) {
-      const auto row_queries = q.split_with_sizes(queries), row_keys = k.split_with_sizes(lengths);
+    last = [&, attend = last](const AttentionInput& input) {
+      const auto row_queries = input.q.split_with_sizes(queries),
+                 row_keys = input.k.split_with_sizes(lengths);
       std::vector<at::Tensor> parts;
       for (size_t row = 0; row < rows.size(); row++) {
-        parts.push_back(attention_weights(row_queries[row], row_keys[row], scale).flatten());
+        AttentionInput own = input;
+        own.q = row_queries[row], own.k = row_keys[row];
+        parts.push_back(attention_weights(own).flatten());
       }
       *weights = at::cat(parts);
-      return attend(q, k, v, scale, bias);
+      return attend(input);
     };
   }
 
@@ -38,7 +40,7 @@ at::Tensor encoder_decoder_states(const Model& model, const std::vector<Row>& ro
   }
   Pass decoder = pass_over(model, model.shape.decoder, prefixes);
   decoder.wanted = model.device.upload(wanted);
-  decoder.read_source = [&](int64_t layer, const at::Tensor& x) {
+  decoder.cross_attention = [&](int64_t layer, const at::Tensor& x) {
     if (layer < model.shape.decoder.layers - 1) return read_for_all(layer, x);
     return model.cross_attention(layer, x, memory(layer), last);
   };
@@ -51,11 +53,11 @@ at::Tensor decoder_only_states(const Model& model, const std::vector<Row>& rows,
   for (const Row& row : rows) sequences.push_back(concatenated({row.source, row.prefix}));
   const PrefixTree tree(sequences);
 
-  std::vector<Ids> places(rows.size()), wanted(rows.size());
+  std::vector<Ids> positions(rows.size()), wanted(rows.size());
   for (size_t row = 0; row < rows.size(); row++) {
     for (const int64_t position : rows[row].positions) {
-      places[row].push_back(rows[row].source.size() + position);
-      wanted[row].push_back(tree.paths[row][places[row].back()]);
+      positions[row].push_back(rows[row].source.size() + position);
+      wanted[row].push_back(tree.paths[row][positions[row].back()]);
     }
   }
   Pass pass = tree.pass(model);
@@ -63,18 +65,17 @@ at::Tensor decoder_only_states(const Model& model, const std::vector<Row>& rows,
   if (!weights) return run(model, pass, control);
 
   const Attention attend = pass.attention(0);
-  const Attention last = [&](const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, double scale,
-                             const Bias& bias) {
+  const Attention last = [&](const AttentionInput& input) {
     std::vector<at::Tensor> parts;
     for (size_t row = 0; row < rows.size(); row++) {
-      const auto [queries, keys, reach] =
-          model.device.upload_together(wanted[row], tree.paths[row], places[row]);
-      const at::Tensor all =
-          attention_weights(q.index_select(0, queries), k.index_select(0, keys), scale, reach);
-      parts.push_back(all.narrow(1, 0, rows[row].source.size()).flatten());
+      const auto [queries, keys, at] =
+          model.device.upload_together(wanted[row], tree.paths[row], positions[row]);
+      AttentionInput own = input;
+      own.q = input.q.index_select(0, queries), own.k = input.k.index_select(0, keys);
+      parts.push_back(attention_weights(own, at).narrow(1, 0, rows[row].source.size()).flatten());
     }
     *weights = at::cat(parts);
-    return attend(q, k, v, scale, bias);
+    return attend(input);
   };
   pass.attention = [&](int64_t layer) { return layer < model.shape.decoder.layers - 1 ? attend : last; };
   return run(model, pass, control);
@@ -85,8 +86,7 @@ at::Tensor decoder_only_states(const Model& model, const std::vector<Row>& rows,
 at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& control, at::Tensor* weights) {
   TORCH_CHECK(!rows.empty(), "a batch needs a row");
   for (const Row& row : rows) check_row(model, row);
-  return (model.shape.has_encoder() ? encoder_decoder_states : decoder_only_states)(model, rows, control,
-                                                                                    weights);
+  return (model.shape.encoder ? encoder_decoder_states : decoder_only_states)(model, rows, control, weights);
 }
 
 void StateTable::write(const Ids& slots, const at::Tensor& states) {

@@ -142,7 +142,7 @@ const benchmarks = {
     report(ours.work, "Inseq", await ask("inseq-gradients", ours), ours.seconds);
   },
   async surrogate() {
-    if (shape.encoder.layers > 0) return;
+    if (shape.kind === "encoder-decoder") return;
     const ours = await timeMethod("sentence-surrogate", 300);
     report(ours.work, "ContextCite", await ask("context-cite", ours), ours.seconds);
   },

@@ -59,7 +59,10 @@ export async function readOutline(name: string, spare: Lender | undefined, setup
       (lender === spare ? "" : lender.amendments) + (base === store ? "" : await base.revision());
     const identity = { name: store.name, revision: await store.revision(beyondFiles) };
     const { start, forcedFirst } = outline.search;
-    const opening = [...(description.shape.encoder.layers > 0 ? [start] : []), forcedFirst ?? []].flat();
+    const opening = [
+      ...(description.shape.kind === "encoder-decoder" ? [start] : []),
+      forcedFirst ?? [],
+    ].flat();
     const gap = tokenizer.idOf(",") ?? description.filler;
     return { ...outline, weights: merged, spareLayer, identity, opening, gap };
   }

@@ -86,7 +86,7 @@ function lengthsOf(
   given: Given,
   { shape, newTokens = 20 }: Description,
 ): Pick<Search, "minLength" | "maxLength"> {
-  const { min_length, max_length } = shape.encoder.layers > 0 ? given : ({} as Given);
+  const { min_length, max_length } = shape.kind === "encoder-decoder" ? given : ({} as Given);
   // transformers cannot tell a max_length of 20 from its default, which it takes to mean new tokens.
   const longest = given.max_new_tokens
     ? given.max_new_tokens + 1

@@ -2,7 +2,7 @@
 import type { ErrorCode } from "../errors.js";
 import type { Dtype } from "../record.js";
 
-/** The encoder or the decoder. A model without an encoder has one of no layers. */
+/** The encoder or the decoder. */
 export interface Stack {
   layers: number;
   heads: number;
@@ -12,18 +12,23 @@ export interface Stack {
   /** The width inside a feed-forward block, which a gated one computes twice. */
   inner: number;
   gated: boolean;
+  /** If every layer has a sliding window, the widest: no query sees more keys than this, its own among them. */
+  window?: number;
 }
 
-export interface Shape {
-  /** The entries of the output layer. */
+interface DecoderShape {
   vocabulary: number;
-  /** The tokens that it can read, where those entries are a classifier's labels. */
-  inputs?: number;
+  /** How many a classifier has. Any other model's last layer gives the vocabulary. */
+  labels?: number;
   positions: number;
   width: number;
-  encoder: Stack;
   decoder: Stack;
 }
+
+export type EncoderDecoderShape = DecoderShape & { kind: "encoder-decoder"; encoder: Stack };
+
+/** A decoder-only model reads the source and then the summary, as one text. */
+export type Shape = EncoderDecoderShape | (DecoderShape & { kind: "decoder-only"; encoder?: undefined });
 
 /** A file of binding/models, and the attributes that it reads from `self`. */
 export interface Architecture {
@@ -124,7 +129,7 @@ export interface Requests {
   /** [1] */
   freeBytes: object;
   /** [1]: the model's number. */
-  load: Network & { shape: { inputs: number; encoder: CountedStack; decoder: CountedStack } };
+  load: Network & { shape: { outputs: number; encoder?: CountedStack; decoder: CountedStack } };
   unload: object;
   save: { model: number; path: string; files: { name: string; text: string }[] };
   /** [queries]: each token's log-probability. */

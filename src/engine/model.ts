@@ -1,5 +1,16 @@
 import type { Dtype } from "../record.js";
-import type { Edit, EditedRow, Network, Operation, Row, Search, Shape, Tempering } from "./addon.js";
+import type {
+  Edit,
+  EditedRow,
+  Network,
+  Operation,
+  Requests,
+  Row,
+  Search,
+  Shape,
+  Stack,
+  Tempering,
+} from "./addon.js";
 import type { Kind, Size } from "./batches.js";
 import type { Engine } from "./engine.js";
 import { OCCLUSION_ROWS } from "./limits.js";
@@ -34,11 +45,10 @@ export async function loadNetwork(
   { architecture, shape, weights }: Network,
 ): Promise<number> {
   const sizes = new Sizes(shape, elementBytes(engine.device.dtype));
-  const [encoder, decoder] = [shape.encoder, shape.decoder].map((stack) => ({
-    ...stack,
-    flop: sizes.layerFlop(stack),
-  }));
-  const request = { architecture, shape: { inputs: shape.vocabulary, ...shape, encoder, decoder }, weights };
+  const counted = (stack: Stack): Stack & { flop: number } => ({ ...stack, flop: sizes.layerFlop(stack) });
+  const stacks = { encoder: shape.encoder && counted(shape.encoder), decoder: counted(shape.decoder) };
+  const outputs = shape.labels ?? shape.vocabulary;
+  const request = { architecture, shape: { ...shape, ...stacks, outputs }, weights } as Requests["load"];
   return (await engine.submit("load", request).result).values[0];
 }
 
@@ -59,7 +69,7 @@ export class Model {
 
   /** How many tokens it can read before a summary of this length. Without an encoder, the two share the positions. */
   roomForSource(summary: number): number {
-    return this.shape.positions - (this.#sizes.hasEncoder ? 0 : summary);
+    return this.shape.positions - (this.shape.kind === "decoder-only" ? summary : 0);
   }
 
   /** Each row's log-probabilities. The meter is not charged, since several stages may share an answer. */

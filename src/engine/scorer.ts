@@ -117,7 +117,7 @@ export class Scorer {
 
   /** `Model.integrate`, once for all the methods that take this path. */
   async integrate(given: Integration, meter: Meter): Promise<Float32Array[]> {
-    const path = { ...given, embeddings: given.embeddings || this.model.shape.encoder.layers === 0 };
+    const path = { ...given, embeddings: given.embeddings || this.model.shape.kind === "decoder-only" };
     const key = JSON.stringify(path);
     if (!this.#integrals.has(key)) this.#integrals.set(key, this.model.integrate(path, meter));
     const { output, cost } = await this.#integrals.get(key)!;

@@ -7,20 +7,17 @@ type Sharing = "nodesPerPass" | "queriesPerPass";
 export type Integration = Omit<Path, Sharing>;
 
 export class Sizes {
-  readonly hasEncoder: boolean;
-
   constructor(
     private readonly shape: Shape,
     /** The bytes of one number. */
     private readonly element: number,
-  ) {
-    this.hasEncoder = shape.encoder.layers > 0;
-  }
+  ) {}
 
   /** The products of one token in one layer. */
   layerFlop(stack: Stack): number {
     const attention = 2 * (stack.heads + stack.keyHeads) * stack.headWidth;
-    const reading = this.hasEncoder && stack === this.shape.decoder ? 2 * stack.heads * stack.headWidth : 0;
+    const reading =
+      this.shape.encoder && stack === this.shape.decoder ? 2 * stack.heads * stack.headWidth : 0;
     return 2 * this.shape.width * (attention + reading + (stack.gated ? 3 : 2) * stack.inner);
   }
 
@@ -30,7 +27,7 @@ export class Sizes {
    */
   sourceFlop(source: number, shared = 0): number {
     const { width, encoder, decoder } = this.shape;
-    if (!this.hasEncoder) return this.prefixFlop(source - shared, shared);
+    if (!encoder) return this.prefixFlop(source - shared, shared);
     const layer = this.layerFlop(encoder) + 4 * source * encoder.heads * encoder.headWidth;
     return source * (encoder.layers * layer + decoder.layers * 2 * width * this.#keyValueWidth());
   }
@@ -42,19 +39,20 @@ export class Sizes {
   }
 
   logitFlop(positions: number): number {
-    return 2 * positions * this.shape.width * this.shape.vocabulary;
+    const { width, labels, vocabulary } = this.shape;
+    return 2 * positions * width * (labels ?? vocabulary);
   }
 
   /** A forward pass holds one layer's activations at a time. */
   passBytes(source: number, prefix: number): number {
     const { width, encoder, decoder } = this.shape;
-    if (!this.hasEncoder) return (source + prefix) * this.#activations(decoder) * this.element;
+    if (!encoder) return (source + prefix) * this.#activations(decoder) * this.element;
     const decoding = source * (width + 2 * this.#keyValueWidth()) + prefix * this.#activations(decoder);
     return Math.max(source * this.#activations(encoder), decoding) * this.element;
   }
 
   attentionBytes(source: number, prefix: number): number {
-    const keys = this.hasEncoder ? source : source + prefix;
+    const keys = this.shape.encoder ? source : source + prefix;
     return this.passBytes(source, prefix) + 3 * 4 * this.shape.decoder.heads * (prefix + 1) * keys;
   }
 
@@ -104,7 +102,7 @@ export class Sizes {
       (stack.layers + 1) *
       (this.#activations(stack) + (stack.gated ? 3 : 1) * stack.inner) *
       this.element;
-    if (!this.hasEncoder) return kept(decoder, source + prefix) + this.logitBytes(prefix + 1);
+    if (!encoder) return kept(decoder, source + prefix) + this.logitBytes(prefix + 1);
 
     // From the embeddings, each point has keys and values of its own. From the encoder's output, only attention's.
     const reading = embeddings

@@ -1,6 +1,6 @@
 /** BART (Lewis et al., 2020). */
 import { z } from "zod";
-import type { Shape, Stack } from "../engine/addon.js";
+import type { EncoderDecoderShape, Shape, Stack } from "../engine/addon.js";
 import type { Frame } from "../engine/scorer.js";
 import {
   type Classifier,
@@ -55,21 +55,20 @@ function classifierOf(
 ): Classifier {
   const { id2label } = model.config(z.object({ id2label: z.record(z.string(), z.string()).default({}) }));
   const labels = Object.values(id2label);
-  const { width, vocabulary } = shape;
+  const { width } = shape;
   const head: Wanted[] = [
     { name: "classification_head.dense.weight", shape: [width, width] },
     { name: "classification_head.dense.bias", shape: [width] },
-    {
-      name: "lm_head.weight",
-      storedAs: "classification_head.out_proj.weight",
-      shape: [labels.length, width],
-    },
-    { name: "final_logits_bias", storedAs: "classification_head.out_proj.bias", shape: [labels.length] },
+    { name: "classification_head.out_proj.weight", shape: [labels.length, width] },
+    { name: "classification_head.out_proj.bias", shape: [labels.length] },
   ];
   return {
     labels,
-    shape: { ...shape, vocabulary: labels.length, inputs: vocabulary },
-    tensors: [...tensors.filter(({ name }) => !head.some((own) => own.name === name)), ...head],
+    shape: { ...shape, labels: labels.length },
+    tensors: [
+      ...tensors.filter(({ name }) => !["lm_head.weight", "final_logits_bias"].includes(name)),
+      ...head,
+    ],
     rowOf(first, second) {
       const pair = [bos, ...first, eos, eos, ...second];
       return { source: Int32Array.of(...pair, eos), prefix: Int32Array.of(start, ...pair) };
@@ -143,7 +142,8 @@ export function bartNetwork(
     const [layers, inner] = [config[`${name}_layers`], config[`${name}_ffn_dim`]];
     return { layers, heads, keyHeads: heads, headWidth: width / heads, inner, gated: false };
   };
-  const shape = {
+  const shape: EncoderDecoderShape = {
+    kind: "encoder-decoder",
     vocabulary: config.vocab_size,
     positions: config.max_position_embeddings,
     width,
@@ -162,7 +162,7 @@ export function bartNetwork(
   return { architecture: { name: "bart", settings }, shape, tensors };
 }
 
-function* layerTensors(shape: Shape, variant: Variant): Generator<Wanted> {
+function* layerTensors(shape: EncoderDecoderShape, variant: Variant): Generator<Wanted> {
   const { width } = shape;
   function* affine(name: string, ...sizes: number[]): Generator<Wanted> {
     yield { name: `${name}.weight`, shape: sizes };

@@ -57,11 +57,11 @@ export const llama: Family = {
       inner: config.intermediate_size,
       gated: true,
     };
-    const shape = {
+    const shape: Shape = {
+      kind: "decoder-only",
       vocabulary: config.vocab_size,
       positions: config.max_position_embeddings,
       width: config.hidden_size,
-      encoder: { ...decoder, layers: 0 },
       decoder,
     };
     const { frequencies, scale } = rotaryOf(config, decoder.headWidth);

@@ -1,6 +1,6 @@
 /** T5 (Raffel et al., 2020), T5 1.1 and Flan-T5. */
 import { z } from "zod";
-import type { Shape } from "../engine/addon.js";
+import type { EncoderDecoderShape } from "../engine/addon.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import {
   embeddings,
@@ -50,7 +50,8 @@ export const t5: Family = {
       inner: config.d_ff,
       gated,
     };
-    const shape = {
+    const shape: EncoderDecoderShape = {
+      kind: "encoder-decoder",
       vocabulary: config.vocab_size,
       positions: POSITIONS,
       width: config.d_model,
@@ -104,7 +105,7 @@ function sentinelsOf(tokenizer: Tokenizer): number[] {
   return ids;
 }
 
-function* layerTensors(shape: Shape, buckets: number): Generator<Wanted> {
+function* layerTensors(shape: EncoderDecoderShape, buckets: number): Generator<Wanted> {
   const { width } = shape;
   const weight = (name: string, ...shape: number[]): Wanted => ({ name: `${name}.weight`, shape });
   for (const stack of ["encoder", "decoder"] as const) {

@@ -77,7 +77,7 @@ test("bad ids, shapes and indices are refused by their cause, and the engine goe
   const network = {
     architecture,
     weights,
-    shape: { ...checkpoint.shape, inputs: VOCABULARY, encoder: stack, decoder: stack },
+    shape: { ...checkpoint.shape, outputs: VOCABULARY, encoder: stack, decoder: stack },
   };
   const [nodes, none] = [Float32Array.of(1), ids()];
   const path = {

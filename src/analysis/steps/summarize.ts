@@ -61,7 +61,7 @@ export async function generate(context: Context, source: Source, frame: Frame): 
   if (first >= end) reject(context.id, "got an empty summary from the model; --min-length prevents that");
   // The search's predictions are S_full's only if it began as the analysis does.
   const begun = [
-    ...(context.models.summarizer.shape.encoder.layers > 0 ? [search.start] : []),
+    ...(context.models.summarizer.shape.kind === "encoder-decoder" ? [search.start] : []),
     ...ids.slice(0, first),
   ];
   const same = String(begun) === String(frame.opening);

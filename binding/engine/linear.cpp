@@ -1,10 +1,11 @@
-#include "engine/project.h"
+#include "engine/linear.h"
 
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "engine/device.h"
 #include "engine/half_copies.h"
 #include "engine/kernels.h"
+#include "engine/weights.h"
 
 namespace sumscope {
 namespace {
@@ -46,7 +47,7 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
   // With many rows the BLAS is as quick as our kernels. But it uses AVX-512 on Intel's processors alone.
   static bool outruns_blas() { return has_avx512() && !__builtin_cpu_is("intel"); }
 
-  static decltype(&project) route(int64_t rows, int64_t in) {
+  static decltype(&linear) route(int64_t rows, int64_t in) {
     const bool ours = rows <= (has_avx512() ? 128 : 288) || outruns_blas();
     if (ours && in % 8 == 0 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       return rows <= 10 ? stream_product : panel_product;
@@ -57,7 +58,7 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
   }
 };
 
-at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
+at::Tensor linear_on_cpu(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
   // Where the processor has no half-precision products, libtorch's stand-in is far slower than widening.
   const bool native_half = x.scalar_type() == at::kBFloat16 && __builtin_cpu_supports("avx512bf16");
   if (native_half) return at::linear(x, weight, bias);
@@ -66,11 +67,21 @@ at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const Opti
 
 #else
 
-at::Tensor project_cpu(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
+at::Tensor linear_on_cpu(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
   return at::linear(x, weight, bias);
 }
 
 #endif
+
+// A GPU's product is quick only for an aligned number of outputs, which a vocabulary need not be. Weights lie
+// with room after them (weights.h), so it takes in that room, and drops what comes of it.
+at::Tensor linear_on_gpu(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
+  const int64_t outputs = weight.size(0), padded = aligned(outputs);
+  if (padded == outputs) return at::linear(x, weight, bias);
+  const OptionalTensor long_bias = bias ? OptionalTensor(bias->as_strided({padded}, {1})) : std::nullopt;
+  return at::linear(x, weight.as_strided({padded, weight.size(1)}, weight.strides()), long_bias)
+      .narrow(1, 0, outputs);
+}
 
 // The tensors as one, if each begins where the one before it ends.
 OptionalTensor joined(at::TensorList parts) {
@@ -87,15 +98,15 @@ OptionalTensor joined(at::TensorList parts) {
 
 }  // namespace
 
-at::Tensor project(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
+at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const OptionalTensor& bias) {
   TORCH_CHECK(x.dim() == 2 && weight.dim() == 2 && x.size(1) == weight.size(1) &&
                   (!bias || bias->sizes() == at::IntArrayRef(weight.size(0))),
-              "cannot project ", x.sizes(), " by ", weight.sizes());
-  return x.is_cpu() ? project_cpu(x, weight, bias) : at::linear(x, weight, bias);
+              "cannot multiply ", x.sizes(), " by ", weight.sizes());
+  return x.is_cpu() ? linear_on_cpu(x, weight, bias) : linear_on_gpu(x, weight, bias);
 }
 
-std::vector<at::Tensor> project_each(const at::Tensor& x, at::TensorList weights,
-                                     const c10::List<OptionalTensor>& biases) {
+std::vector<at::Tensor> linears(const at::Tensor& x, at::TensorList weights,
+                                const c10::List<OptionalTensor>& biases) {
   std::vector<at::Tensor> given;
   Ids widths;
   for (size_t i = 0; i < weights.size(); i++) {
@@ -104,10 +115,11 @@ std::vector<at::Tensor> project_each(const at::Tensor& x, at::TensorList weights
   }
   const OptionalTensor weight = joined(weights);
   const OptionalTensor bias = given.size() == weights.size() ? joined(given) : std::nullopt;
-  if (weight && (bias || given.empty())) return project(x, *weight, bias).split_with_sizes(widths, 1);
+  if (weight && (bias || given.empty()))
+    return sumscope::linear(x, *weight, bias).split_with_sizes(widths, 1);
 
   std::vector<at::Tensor> products;
-  for (size_t i = 0; i < weights.size(); i++) products.push_back(project(x, weights[i], biases[i]));
+  for (size_t i = 0; i < weights.size(); i++) products.push_back(sumscope::linear(x, weights[i], biases[i]));
   return products;
 }
 
