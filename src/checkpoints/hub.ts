@@ -10,7 +10,7 @@ import { aborted, coded, messageOf, SumscopeError } from "../errors.js";
 import { withLock } from "../files/lock.js";
 import type { ModelIdentity } from "../record.js";
 import { type Setup, userCache } from "../setup/cache.js";
-import { request } from "./http.js";
+import { isPrivate, isUnreachable, request, withRetries } from "./http.js";
 
 /** A path from the environment. As in the Python client, `~` is the home folder. */
 const pathIn = (name: string): string | undefined => process.env[name]?.replace(/^~(?=\/|$)/, homedir());
@@ -40,8 +40,10 @@ const readTrimmed = (path: string): Promise<string | undefined> =>
     () => undefined,
   );
 
-/** How long the hub has to answer: where the cache can serve instead, and where it cannot. */
-const [GLANCE_MS, PATIENCE_MS] = [3_000, 60_000];
+/** How long the hub has to answer, in seconds: where the cache can serve instead, and where it cannot. */
+const secondsIn = (name: string): number => Number(process.env[name]) || 0;
+const glance = (): number => secondsIn("HF_HUB_ETAG_TIMEOUT") || 3;
+const patience = (name: string): number => Math.max(secondsIn(name), 30);
 
 const UNCOMPRESSED = { "accept-encoding": "identity" };
 
@@ -58,7 +60,8 @@ export class HubRepository {
   readonly #folder: string;
   #headers: Record<string, string> = { ...UNCOMPRESSED };
   #online = !isOffline();
-  #reachable?: Promise<boolean>;
+  /** Why the saved token is not sent, if it is not. */
+  #withheld = "";
 
   private constructor(
     private readonly name: string,
@@ -71,9 +74,7 @@ export class HubRepository {
   static async open(reference: string, setup: Setup): Promise<HubRepository> {
     const [, name, revision = "main"] = HUB_NAME.exec(reference) ?? [];
     const repository = new HubRepository(name, setup);
-    const token =
-      process.env.HF_TOKEN || (await readTrimmed(pathIn("HF_TOKEN_PATH") || join(home(), "token")));
-    if (token) repository.#headers.authorization = `Bearer ${token}`;
+    await repository.#authorize();
     if (setup.offline) repository.#online = false;
     repository.commit = COMMIT.test(revision) ? revision : await repository.#commitOf(revision);
     return repository;
@@ -85,12 +86,11 @@ export class HubRepository {
     if (existsSync(path)) return path;
     if (existsSync(this.#absence(this.commit, file)) || !this.#online) return undefined;
     try {
-      if (!(await (this.#reachable ??= this.#worthAsking()))) return undefined;
-      const remote = await this.#describe(this.commit, file);
+      const remote = await this.#ask(this.commit, file);
       if (!remote) return undefined;
       const blob = join(this.#folder, "blobs", remote.etag);
       const fetchOnce = async (): Promise<void> => {
-        if (!existsSync(blob)) await this.#download(file, remote, blob);
+        if (!existsSync(blob)) await withRetries(() => this.#download(file, remote, blob), this.setup);
         if (existsSync(path)) return;
         await mkdir(dirname(path), { recursive: true });
         await rm(path, { force: true }); // a link whose blob was deleted
@@ -99,18 +99,26 @@ export class HubRepository {
       await withLock(`${blob}.lock`, fetchOnce, this.setup.signal);
       return path;
     } catch (error) {
-      throw this.#failure(error, file);
+      // A hub that is slow or refuses us does not say that a file is missing. With no network, the cache is all.
+      if (!isUnreachable(error) || !(await this.#hasWeights())) throw this.#failure(error, file);
+      this.#online = false;
+      return undefined;
     }
   }
 
-  /** Weights are fetched last. So a snapshot that has them is whole, and serves while the hub is away. */
-  async #worthAsking(): Promise<boolean> {
+  /** Weights are fetched last, so a snapshot that has them is whole. */
+  async #hasWeights(): Promise<boolean> {
     const files = await readdir(join(this.#folder, "snapshots", this.commit)).catch((): string[] => []);
-    if (!files.some((file) => /\.(safetensors|bin)$/.test(file))) return true;
-    return this.#describe(this.commit, "config.json", GLANCE_MS).then(
-      () => true,
-      () => false,
-    );
+    return files.some((file) => /\.(safetensors|bin)$/.test(file));
+  }
+
+  /** The token that `hf auth login` saved was not given for this endpoint, so it travels only in private. */
+  async #authorize(): Promise<void> {
+    const saved = await readTrimmed(pathIn("HF_TOKEN_PATH") || join(home(), "token"));
+    const safe = URL.canParse(endpoint()) && isPrivate(new URL(endpoint()));
+    const token = process.env.HF_TOKEN || (safe && saved);
+    if (token) this.#headers.authorization = `Bearer ${token}`;
+    else if (saved) this.#withheld = " Your saved token was not sent, since HF_ENDPOINT is not https.";
   }
 
   async #commitOf(revision: string): Promise<string> {
@@ -126,15 +134,13 @@ export class HubRepository {
     }
     try {
       const describe = (file: string): Promise<Remote | undefined> =>
-        this.#describe(revision, file, cached ? GLANCE_MS : PATIENCE_MS);
+        cached ? this.#describe(revision, file, glance()) : this.#ask(revision, file);
       const remote = (await describe("config.json")) ?? (await describe("adapter_config.json"));
       if (!remote) throw this.#notFound(404);
       if (remote.commit !== cached) await remember(ref, remote.commit);
-      this.#reachable = Promise.resolve(true);
       return remote.commit;
     } catch (error) {
-      if (!cached) throw this.#failure(error, "config.json");
-      this.#online = false;
+      if (!cached || this.setup.signal?.aborted) throw this.#failure(error, "config.json");
       return cached;
     }
   }
@@ -148,29 +154,26 @@ export class HubRepository {
   }
 
   /** Follows the moves of the hub or a mirror, but not that to a file store, which already carries what we need. */
-  async #head(first: string, patience: number): Promise<Response> {
-    // AbortSignal.timeout can be collected before it fires.
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(new Error(`no answer in ${patience / 1000} s`)), patience);
-    const signal = AbortSignal.any([late.signal, ...(this.setup.signal ? [this.setup.signal] : [])]);
-    try {
-      for (let [url, moves] = [new URL(first), 0]; ; moves++) {
-        // The token is for the endpoint alone.
-        const headers = url.origin === new URL(first).origin ? this.#headers : UNCOMPRESSED;
-        const retry = patience > GLANCE_MS;
-        const response = await request(url, { method: "HEAD", redirect: "manual", headers, signal, retry });
-        const location = response.headers.get("location");
-        const toStore = response.headers.has("x-repo-commit") && !/^\/[^/]/.test(location ?? "");
-        if (!location || toStore || moves === 5) return response;
-        url = new URL(location, url);
-      }
-    } finally {
-      clearTimeout(timer);
+  async #head(first: string, seconds: number): Promise<Response> {
+    const { signal } = this.setup;
+    for (let [url, moves] = [new URL(first), 0]; ; moves++) {
+      // The token is for the endpoint alone.
+      const headers = url.origin === new URL(first).origin ? this.#headers : UNCOMPRESSED;
+      const response = await request(url, { method: "HEAD", redirect: "manual", headers, signal, seconds });
+      const location = response.headers.get("location");
+      const toStore = response.headers.has("x-repo-commit") && !/^\/[^/]/.test(location ?? "");
+      if (!location || toStore || moves === 5) return response;
+      url = new URL(location, url);
     }
   }
 
-  async #describe(revision: string, file: string, patience = PATIENCE_MS): Promise<Remote | undefined> {
-    const { status, headers } = await this.#head(this.#url(revision, file), patience);
+  /** For an answer that the cache cannot stand in for. */
+  #ask(revision: string, file: string): Promise<Remote | undefined> {
+    return withRetries(() => this.#describe(revision, file, patience("HF_HUB_ETAG_TIMEOUT")), this.setup);
+  }
+
+  async #describe(revision: string, file: string, seconds: number): Promise<Remote | undefined> {
+    const { status, headers } = await this.#head(this.#url(revision, file), seconds);
     const [commit, code] = [headers.get("x-repo-commit") ?? "", headers.get("x-error-code") ?? ""];
     if (status === 401 || status === 403 || (status === 404 && /^(Repo|Revision)NotFound$/.test(code)))
       throw this.#notFound(status, code, headers.get("x-error-message"));
@@ -194,7 +197,7 @@ export class HubRepository {
     const response = await request(this.#url(this.commit, file), {
       headers: { ...this.#headers, ...range },
       signal,
-      retry: true,
+      seconds: patience("HF_HUB_DOWNLOAD_TIMEOUT"),
     });
     if (!response.ok || !response.body) throw new Error(`the hub answered ${response.status}`);
 
@@ -224,9 +227,9 @@ export class HubRepository {
     const answer = said ? `${status}: ${said}` : status;
     const message =
       code === "GatedRepo"
-        ? `${this.name} is gated (${answer}). Accept its terms on its page, and set HF_TOKEN.`
+        ? `${this.name} is gated (${answer}). Accept its terms at ${endpoint()}/${this.name}, then set HF_TOKEN to a token of that account.`
         : `${this.name} is not a folder, and the hub does not offer it (${answer}). Check the name; for a private model, set HF_TOKEN.`;
-    return new SumscopeError("MODEL_NOT_FOUND", message);
+    return new SumscopeError("MODEL_NOT_FOUND", message + this.#withheld);
   }
 
   #failure(error: unknown, file: string): SumscopeError {
@@ -234,7 +237,7 @@ export class HubRepository {
     if (error instanceof SumscopeError) return error;
     const cause = messageOf((error as Error).cause ?? error);
     return coded(
-      `${cause}. The same command tries again.`,
+      `${cause}. The same command tries again. With HF_HUB_OFFLINE=1, it takes the cache as it is.`,
       "DOWNLOAD_FAILED",
       `Cannot fetch ${file} of ${this.name}`,
     );

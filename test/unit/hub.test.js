@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readFileSync, readlinkSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { homedir } from "node:os";
@@ -11,6 +11,7 @@ import { pipeline } from "node:stream";
 import { promisify } from "node:util";
 import test from "ava";
 import { readCheckpoint } from "../../dist/checkpoints/checkpoint.js";
+import { isPrivate } from "../../dist/checkpoints/http.js";
 import { hubCache } from "../../dist/checkpoints/hub.js";
 import { scratch } from "../support/scratch.js";
 import { TINY } from "../support/tiny.js";
@@ -63,6 +64,7 @@ async function startHub(t) {
     HF_HUB_CACHE: "",
     HF_HUB_OFFLINE: "",
     HF_TOKEN: "",
+    HF_HUB_ETAG_TIMEOUT: "",
   });
   return hub;
 }
@@ -161,6 +163,76 @@ test.serial("a busy hub and a dropped connection are tried again", async (t) => 
   }
 });
 
+/** A cache that has the weights, but not the settings of the search. */
+async function startHubWithGap(t) {
+  const hub = await startHub(t);
+  await read("team/tiny");
+  rmSync(join(hub.cache, "hub/models--team--tiny/snapshots", COMMIT, "generation_config.json"));
+  return hub;
+}
+
+const { num_beams: BEAMS } = JSON.parse(readFileSync(join(TINY.model, "generation_config.json")));
+
+for (const [fault, answer] of Object.entries({
+  slow: () => {},
+  busy: (response) => response.writeHead(503).end(),
+  dropped: (response) => response.destroy(),
+  refused: (response) => response.writeHead(403).end(),
+})) {
+  test.serial(`one ${fault} request does not make an uncached file count as missing`, async (t) => {
+    const hub = await startHubWithGap(t);
+    process.env.HF_HUB_ETAG_TIMEOUT = "0.2";
+    spoil(hub, /./, 1, answer);
+    t.is((await read("team/tiny")).search.beams, BEAMS);
+  });
+}
+
+test.serial("a hub that goes on refusing is an error, unless the cache knows every file", async (t) => {
+  const hub = await startHubWithGap(t);
+  const refusal = (response) => response.writeHead(429, { "retry-after": "0" }).end();
+  spoil(hub, /./, Infinity, refusal);
+  for (const name of ["team/tiny", `team/tiny@${COMMIT}`]) {
+    const message = /generation_config.json.*429.*HF_HUB_OFFLINE/;
+    await t.throwsAsync(read(name), { code: "DOWNLOAD_FAILED", message });
+  }
+  hub.interfere = undefined;
+  await read("team/tiny");
+  spoil(hub, /./, Infinity, refusal);
+  t.is((await read("team/tiny")).search.beams, BEAMS);
+});
+
+test.serial("the hub's rate limit is waited out, and the wait can be cancelled", async (t) => {
+  const hub = await startHub(t);
+  const limited = (seconds) => (response) =>
+    response.writeHead(429, { ratelimit: `"resolvers";r=0;t=${seconds}` }).end();
+  spoil(hub, /./, 1, limited(1));
+  const began = performance.now();
+  await read("team/tiny");
+  t.true(performance.now() - began >= 1000);
+
+  spoil(hub, /./, 1, limited(300));
+  const cancel = new AbortController();
+  const report = (stage) => stage.startsWith("waiting 301 s") && cancel.abort();
+  await t.throwsAsync(read("team/other", { signal: cancel.signal, report }), { code: "ABORTED" });
+});
+
+test.serial("a saved token travels only encrypted, or within the machine", async (t) => {
+  const hub = await startHub(t);
+  writeFileSync(join(hub.cache, "token"), "secret\n");
+  t.is((await read("team/private")).identity.revision, COMMIT);
+  const addresses = ["https://hub.example", "http://hub.example", "http://127.0.0.1.example"];
+  t.deepEqual(
+    addresses.map((address) => isPrivate(new URL(address))),
+    [true, false, false],
+  );
+
+  // A proxy may be anywhere. This process has read its own already, so the requests still go to the stand-in.
+  const { env } = process;
+  t.teardown(() => (process.env = env));
+  process.env = { ...env, http_proxy: env.HF_ENDPOINT, no_proxy: "", HF_HUB_CACHE: scratch(t) };
+  await t.throwsAsync(read("team/private"), { message: /401.*saved token was not sent/ });
+});
+
 test.serial("a refusal is not remembered as a missing file", async (t) => {
   const hub = await startHub(t);
   spoil(hub, /tokenizer.json/, 1, (response) =>
@@ -173,7 +245,9 @@ test.serial("a refusal is not remembered as a missing file", async (t) => {
 test.serial("a gated model is called so, in the hub's words", async (t) => {
   const refusal = { "x-error-code": "GatedRepo", "x-error-message": "Your request is pending." };
   spoil(await startHub(t), /./, 1, (response) => response.writeHead(403, refusal).end());
-  await t.throwsAsync(read("team/tiny"), { message: /gated.*Your request is pending.*Accept its terms/ });
+  await t.throwsAsync(read("team/tiny"), {
+    message: /gated.*Your request is pending.*Accept its terms at http.*team\/tiny.*HF_TOKEN/,
+  });
 });
 
 test.serial("a mirror's move to another host is followed, without the token", async (t) => {
