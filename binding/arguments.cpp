@@ -154,16 +154,11 @@ Search read_search(const Argument& search) {
 }
 
 Path read_path(const Argument& path) {
-  return {
-      .row = read_row(path["row"]),
-      .foils = path["foils"].ids(),
-      .baseline = path["baseline"].ids(),
-      .embeddings = path["embeddings"].flag(),
-      .nodes = path["nodes"].floats(),
-      .weights = path["weights"].floats(),
-      .nodes_per_pass = path["nodesPerPass"].integer(),
-      .queries_per_pass = path["queriesPerPass"].integer(),
-  };
+  return {read_row(path["row"]), path["foils"].ids(), path["baseline"].ids()};
+}
+
+Quadrature read_quadrature(const Argument& rule) {
+  return {rule["nodes"].floats(), rule["weights"].floats(), rule["nodesPerPass"].integer()};
 }
 
 }  // namespace sumscope

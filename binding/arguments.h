@@ -4,7 +4,7 @@
 #include <napi.h>
 
 #include "engine/generation.h"
-#include "engine/gradients.h"
+#include "engine/path.h"
 #include "engine/scoring.h"
 
 namespace sumscope {
@@ -54,5 +54,6 @@ EditedRow read_edited_row(const Argument& row);
 Tempering read_tempering(const Argument& tempering);
 Search read_search(const Argument& search);
 Path read_path(const Argument& path);
+Quadrature read_quadrature(const Argument& rule);
 
 }  // namespace sumscope

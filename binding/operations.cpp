@@ -3,6 +3,8 @@
 #include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
 
+#include "engine/direct.h"
+#include "engine/gradients.h"
 #include "engine/linear.h"
 
 namespace sumscope {
@@ -117,8 +119,20 @@ Work generate_summaries(const Argument& request) {
 }
 
 Work integrate_path(const Argument& request) {
-  return [model = request["model"].integer(), path = read_path(request["path"])](
-             Session& session, Control& control) { return integrate(session.model(model), path, control); };
+  const Integration integration{read_path(request["path"]), read_quadrature(request["rule"]),
+                                request["embeddings"].flag(), request["queriesPerPass"].integer(),
+                                request["chunk"].integer()};
+  return [model = request["model"].integer(), integration](Session& session, Control& control) {
+    return integrate(session.model(model), integration, control);
+  };
+}
+
+Work integrate_paths_directly(const Argument& request) {
+  return [model = request["model"].integer(), paths = request["paths"].list(read_path),
+          rule = read_quadrature(request["rule"]),
+          chunk = request["chunk"].integer()](Session& session, Control& control) {
+    return integrate_directly(session.model(model), paths, rule, chunk, control);
+  };
 }
 
 // Square products and nothing else: their time gives the rate that benchmarks are held against.
@@ -150,6 +164,7 @@ const std::map<std::string, Work (*)(const Argument&)> kOperations = {
     {"compare", compare_predictions},
     {"generate", generate_summaries},
     {"integrate", integrate_path},
+    {"integrateDirectly", integrate_paths_directly},
     {"multiply", multiply},
 };
 

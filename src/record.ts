@@ -46,6 +46,11 @@ const settingsShape = z.object({
   seed: z.int(),
   foil: z.string().optional(),
   steps: index,
+  mostSteps: index
+    .optional()
+    .describe("Present if an integral that does not converge is refined, up to so many"),
+  directSteps: index.optional().describe("The steps of direct-gradients, if it was asked for"),
+  samples: index.optional(),
   topSentences: index,
   evaluate: z.boolean(),
   fusion: z.boolean(),
@@ -55,7 +60,7 @@ const settingsShape = z.object({
 
 /** A method's options stand beside the rest, if the method was asked for. */
 export const settingsSchema: z.ZodType<Settings> = settingsShape.loose();
-export const REQUIRED_SETTINGS = Object.keys(settingsShape.shape);
+export const REQUIRED_SETTINGS = Object.keys(settingsShape.shape).filter((name) => name !== "samples");
 
 const candidate = z.object({ id: index, text: z.string(), probability });
 const curve = z.array(z.number()).min(2).describe("The token's NLL at each budget, from 0 up");
@@ -75,9 +80,17 @@ const decision = z.object({
   top: byConfiguration(z.array(candidate).min(1)),
   sentences: z.array(probability).describe("P_sent: the token's probability given each sentence alone"),
   pair: z.object({ sentences: z.tuple([index, index]), probability, fused: z.boolean() }).optional(),
-  foil: z.object({ id: index, text: z.string() }).optional().describe("The token that scores contrast with"),
+  foil: z
+    .object({
+      id: index,
+      text: z.string(),
+      probability: probability.optional().describe("Under S_full, at the temperature"),
+      logProbability: z.number().nonpositive().optional().describe("The summarizer's own"),
+    })
+    .optional()
+    .describe("The token that scores contrast with"),
   attribution: byMethod(z.array(z.number().nullable())).describe(
-    "A signed score for each source token; null where an s+ method did not look",
+    "A signed score for each source token; null where the method did not look",
   ),
   sentenceAttribution: byMethod(z.array(z.number())).describe("The scores that rank the sentences"),
   residual: byMethod(z.number()).describe("The relative completeness error of integrated gradients"),
@@ -189,5 +202,5 @@ export interface Cost {
   gflop: number;
 }
 
-/** By stage: `summary`, `ablation`, `probing`, `fusion`, `citations`, `evaluation`, and each method's name. */
+/** By stage: `summary`, `ablation`, `probing`, `fusion`, `foil`, `citations`, `evaluation`, and each method's name. */
 export type Costs = Record<string, Cost>;

@@ -36,13 +36,15 @@ std::vector<Group> group_queries(const Ids& positions, int64_t lead) {
 
 class Integrator {
  public:
-  Integrator(const Model& model, const Path& path, Control& control)
+  Integrator(const Model& model, const Integration& integration, Control& control)
       : model_(model),
-        path_(path),
-        interpolate_(interpolation_of(model, path, control)),
-        lead_(model.shape.encoder ? 0 : path.row.source.size()),
-        queries_(path.row.positions.size()) {
-    const auto uploaded = model.device.upload_together(path.row.positions, path.row.tokens, path.foils);
+        integration_(integration),
+        path_(integration.path),
+        control_(control),
+        interpolate_(interpolation_of(model, path_, integration.embeddings, control)),
+        lead_(model.shape.encoder ? 0 : path_.row.source.size()),
+        queries_(path_.row.positions.size()) {
+    const auto uploaded = model.device.upload_together(path_.row.positions, path_.row.tokens, path_.foils);
     positions_ = uploaded[0] + lead_, tokens_ = uploaded[1], foils_ = uploaded[2];
   }
 
@@ -51,15 +53,15 @@ class Integrator {
     const Group all{0, queries_};
     const auto value_at = [&](float node) {
       const at::Tensor point = at::full(1, node, model_.device.floats());
-      return values(states(interpolate_(fractions_at(point)), all), all);
+      return objective(model_, states(interpolate_(fractions_at(point)), all), tokens_, foils_);
     };
     return (value_at(1) - value_at(0)).t();
   }
 
   // The objective's derivatives at these nodes, weighted and summed: [queries, source length]
   at::Tensor slopes(const at::Tensor& nodes, const at::Tensor& weights) const {
-    const at::AutoGradMode recording(true);
-    return path_.queries_per_pass > 1 ? slopes_together(nodes, weights) : slopes_in_turn(nodes, weights);
+    return integration_.queries_per_pass > 1 ? slopes_together(nodes, weights)
+                                             : slopes_in_turn(nodes, weights);
   }
 
  private:
@@ -68,9 +70,7 @@ class Integrator {
     const Decoder decoder = interpolate_(fractions);
     std::vector<at::Tensor> rows(queries_);
     for (const Group& group : group_queries(path_.row.positions, lead_)) {
-      // Each value depends on its own state alone, so one backward pass through the output layer serves all.
-      const at::Tensor found = states(decoder, group), cut = found.detach().requires_grad_();
-      const at::Tensor upstream = torch::autograd::grad({values(cut, group).sum()}, {cut})[0];
+      const at::Tensor found = states(decoder, group), upstream = upstream_of(found, group);
       for (int64_t own = 0; own < group.size(); own++) {
         const at::Tensor gradient = torch::autograd::grad(
             {found.select(1, own)}, {fractions}, {upstream.select(1, own)}, /*retain_graph=*/true)[0];
@@ -82,13 +82,13 @@ class Integrator {
 
   at::Tensor slopes_together(const at::Tensor& nodes, const at::Tensor& weights) const {
     std::vector<at::Tensor> parts;
-    for (int64_t first = 0; first < queries_; first += path_.queries_per_pass) {
-      const Group group{first, std::min(first + path_.queries_per_pass, queries_)};
+    for (int64_t first = 0; first < queries_; first += integration_.queries_per_pass) {
+      const Group group{first, std::min(first + integration_.queries_per_pass, queries_)};
       const at::Tensor fractions = fractions_at(nodes.repeat(group.size())).requires_grad_();
       // [copies, points, queries, width], of which copy i answers for query i.
       const at::Tensor all = states(interpolate_(fractions), group).unflatten(0, {group.size(), -1});
       const at::Tensor own = all.diagonal(0, 0, 2).transpose(1, 2);
-      const at::Tensor gradient = torch::autograd::grad({values(own, group).sum()}, {fractions})[0];
+      const at::Tensor gradient = torch::autograd::grad({own}, {fractions}, {upstream_of(own, group)})[0];
       parts.push_back((weights.unsqueeze(1) * gradient.unflatten(0, {group.size(), -1})).sum(1));
     }
     return at::cat(parts);
@@ -106,46 +106,29 @@ class Integrator {
     return decoder(prefix).index_select(1, positions_.slice(0, group.first, group.end));
   }
 
-  // The objective: [points, queries]
-  at::Tensor values(const at::Tensor& states, Group group) const {
-    const at::Tensor log_p = model_.logits(states.flatten(0, 1)).log_softmax(1);
-    const auto of = [&](const at::Tensor& tokens) {
-      return log_p.gather(1, tokens.slice(0, group.first, group.end).repeat(states.size(0)).unsqueeze(1));
-    };
-    return (path_.foils.empty() ? of(tokens_) : of(tokens_) - of(foils_)).view({states.size(0), -1});
+  at::Tensor upstream_of(const at::Tensor& states, Group group) const {
+    const auto own = [&](const at::Tensor& all) { return all.slice(0, group.first, group.end); };
+    return objective_gradient(model_, states, own(tokens_), own(foils_), integration_.chunk, control_);
   }
 
   const Model& model_;
+  const Integration& integration_;
   const Path& path_;
+  Control& control_;
   const Interpolation interpolate_;
   const int64_t lead_;  // the tokens that the decoder reads before the prefix
   const int64_t queries_;
   at::Tensor positions_, tokens_, foils_;
 };
 
-void check_path(const Model& model, const Path& path) {
-  const Row& row = path.row;
-  check_row(model, row);
-  model.check_ids(path.foils);
-  model.check_ids(path.baseline);
-  TORCH_CHECK(std::ranges::is_sorted(row.positions), "a path needs its positions in ascending order");
-  TORCH_CHECK(path.foils.empty() || path.foils.size() == row.tokens.size(), "each token needs one foil");
-  TORCH_CHECK(path.baseline.empty() || path.baseline.size() == row.source.size(),
-              "the baseline must be as long as the source");
-  TORCH_CHECK(!path.nodes.empty() && path.nodes.size() == path.weights.size() && path.nodes_per_pass > 0,
-              "a path needs nodes, a weight for each, and room for one in a pass");
-}
-
 }  // namespace
 
-at::Tensor integrate(const Model& model, const Path& path, Control& control) {
+at::Tensor integrate(const Model& model, const Integration& integration, Control& control) {
+  const Path& path = integration.path;
   check_path(model, path);
-  const Integrator integrator(model, path, control);
-  const auto nodes = model.device.upload(at::tensor(path.nodes)).split(path.nodes_per_pass);
-  const auto weights = model.device.upload(at::tensor(path.weights)).split(path.nodes_per_pass);
-
-  at::Tensor scores = integrator.slopes(nodes[0], weights[0]);
-  for (size_t pass = 1; pass < nodes.size(); pass++) scores += integrator.slopes(nodes[pass], weights[pass]);
+  const Integrator integrator(model, integration, control);
+  const at::Tensor scores =
+      sum_over_passes(model.device, integration.rule, std::bind_front(&Integrator::slopes, &integrator));
   const at::Tensor difference =
       path.baseline.empty() ? scores.new_zeros({scores.size(0), 1}) : integrator.difference();
   return at::cat({scores, difference}, 1);

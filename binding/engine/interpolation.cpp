@@ -1,5 +1,6 @@
 #include "engine/interpolation.h"
 
+#include "engine/memory_path.h"
 #include "engine/prefix_tree.h"
 
 namespace sumscope {
@@ -12,22 +13,12 @@ at::Tensor decode(const Model& model, const Ids& prefix, int64_t points,
   return run(model, pass, control).unflatten(0, {points, -1});
 }
 
-// One layer's keys and values at the start of the path, and how they change up to its end. Each is in fp32,
-// and [heads, source length, head width].
-struct MemoryPath {
-  at::Tensor keys, values, key_change, value_change;
-};
-
-// The fractions scale attention's scores and weights, so no point has keys or values of its own to store, or
-// to differentiate.
-Attention attention_along(const MemoryPath& path, const at::Tensor& fractions) {
-  return [=](const AttentionInput& input) {
-    const at::Tensor& q = input.q;
-    const at::Tensor queries = (q * input.scale).to(at::kFloat).transpose(0, 1);
-    const at::Tensor along = fractions.repeat_interleave(q.size(0) / fractions.size(0), 0);
+// Every position of a point's prefix reads the source at that point's fractions.
+Attention attention_along(const MemoryPath& memory, const at::Tensor& fractions) {
+  return [&memory, along = fractions.unsqueeze(1), points = fractions.size(0)](const AttentionInput& input) {
     const at::Tensor weights =
-        at::addcmul(queries.bmm(path.keys.mT()), along, queries.bmm(path.key_change.mT())).softmax(2);
-    return (weights.bmm(path.values) + (weights * along).bmm(path.value_change)).transpose(0, 1).type_as(q);
+        memory.scores(to_rectangle(input.q * input.scale, 1, points), along).softmax(-1);
+    return from_rectangle(memory.read(weights, along)).type_as(input.q);
   };
 }
 
@@ -38,18 +29,18 @@ Interpolation through_encoder_output(const Model& model, const Path& path, Contr
       path.baseline.empty() ? at::zeros_like(target) : encode(model, {path.baseline}, control);
 
   std::vector<MemoryPath> layers;
-  const auto exact = [](const at::Tensor& x) { return x.to(at::kFloat).transpose(0, 1); };
   for (int64_t layer = 0; layer < model.shape.decoder.layers; layer++) {
-    const auto [keys, values] = model.source_memory(layer, origin);
-    const auto [end_keys, end_values] = model.source_memory(layer, target);
-    layers.push_back(
-        {exact(keys), exact(values), exact(end_keys) - exact(keys), exact(end_values) - exact(values)});
+    const auto memory_of = [&](const at::Tensor& encoded) -> Memory {
+      const auto [keys, values] = model.source_memory(layer, encoded);
+      return {keys.unsqueeze(0), values.unsqueeze(0)};
+    };
+    layers.emplace_back(memory_of(origin), memory_of(target));
   }
 
   return [&, layers](const at::Tensor& fractions) -> Decoder {
     const CrossAttention cross_attention = [&model, layers, fractions](int64_t layer, const at::Tensor& x) {
-      const MemoryPath& own = layers[layer];
-      return model.cross_attention(layer, x, {own.keys, own.values}, attention_along(own, fractions));
+      return model.cross_attention(layer, x, layers[layer].start(),
+                                   attention_along(layers[layer], fractions));
     };
     return [&, cross_attention, points = fractions.size(0)](const Ids& prefix) {
       return decode(model, prefix, points, cross_attention, control);
@@ -111,9 +102,9 @@ Interpolation through_prompt(const Model& model, const Path& path, Control& cont
 
 }  // namespace
 
-Interpolation interpolation_of(const Model& model, const Path& path, Control& control) {
+Interpolation interpolation_of(const Model& model, const Path& path, bool embeddings, Control& control) {
   if (!model.shape.encoder) return through_prompt(model, path, control);
-  return (path.embeddings ? through_encoder : through_encoder_output)(model, path, control);
+  return (embeddings ? through_encoder : through_encoder_output)(model, path, control);
 }
 
 }  // namespace sumscope

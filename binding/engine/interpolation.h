@@ -1,7 +1,7 @@
 // The model at points between a baseline and the source.
 #pragma once
 
-#include "engine/gradients.h"
+#include "engine/path.h"
 
 namespace sumscope {
 
@@ -12,6 +12,6 @@ using Decoder = std::function<at::Tensor(const Ids& prefix)>;
 // fractions: [points, source length], how far each source token has come along the path.
 using Interpolation = std::function<Decoder(const at::Tensor& fractions)>;
 
-Interpolation interpolation_of(const Model& model, const Path& path, Control& control);
+Interpolation interpolation_of(const Model& model, const Path& path, bool embeddings, Control& control);
 
 }  // namespace sumscope

@@ -206,6 +206,25 @@ WITH_AVX2 void fill_panel(const Product& p, int64_t top, int64_t rows, float* pa
   }
 }
 
+// The same tiles serve x @ weight if the two swap roles: 32 columns of the weights are a panel as they lie,
+// and the rows of x are what is broadcast. So `p` is of (weight.T, x), and this writes its result transposed.
+constexpr int64_t kColumns = 32;
+
+WITH_AVX512 void multiply_columns(const Product& p, int64_t left, int64_t from, float* panel) {
+  const int64_t to = std::min(from + kDepth, p.in);
+  for (int64_t i = from; i < to; i++)
+    std::copy_n(p.x + i * p.rows + left, kColumns, panel + (i - from) * kColumns);
+  for (int64_t top = 0; top < p.out; top += kPanelOutputs) {
+    float sums[kPanelOutputs][kColumns];
+    multiply_panel<kColumns>(p, panel - from * kColumns, top, from, to, p.weights(top + kPanelOutputs), sums);
+    for (int64_t r = 0; r < std::min(kPanelOutputs, p.out - top); r++) {
+      float* y = p.y + (top + r) * p.rows + left;
+      const float* earlier = from > 0 ? y : kNoBias;
+      for (int64_t i = 0; i < kColumns; i++) y[i] = earlier[i] + sums[r][i];
+    }
+  }
+}
+
 }  // namespace
 
 // libtorch's own finding, so that ATEN_CPU_CAPABILITY=avx2 holds for our kernels too.
@@ -260,6 +279,18 @@ at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight,
     });
   }
   return p.result;
+}
+
+at::Tensor backward_product(const at::Tensor& x, const at::Tensor& weight) {
+  const Product p(weight.t(), x, {});
+  at::parallel_for(0, p.rows / kColumns, 1, [&](int64_t begin, int64_t end) {
+    alignas(64) float panel[kDepth * kColumns];
+    for (int64_t from = 0; from < p.in; from += kDepth) {
+      for (int64_t left = begin * kColumns; left < end * kColumns; left += kColumns)
+        multiply_columns(p, left, from, panel);
+    }
+  });
+  return p.result.view({p.out, p.rows});
 }
 
 }  // namespace sumscope

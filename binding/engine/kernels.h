@@ -21,6 +21,9 @@ at::Tensor stream_product(const at::Tensor& x, const at::Tensor& weight,
 at::Tensor panel_product(const at::Tensor& x, const at::Tensor& weight,
                          const std::optional<at::Tensor>& bias);
 
+// x @ weight, as a backward pass needs it. It needs AVX-512, in % 8 == 0 and out % 32 == 0.
+at::Tensor backward_product(const at::Tensor& x, const at::Tensor& weight);
+
 // Copies contiguous floats, a multiple of 8, into fp16 or bf16. It stops with false if a value would change.
 bool copy_exactly(const at::Tensor& from, const at::Tensor& to);
 

@@ -37,10 +37,9 @@ struct FloatProduct : torch::autograd::Function<FloatProduct> {
   static std::vector<at::Tensor> backward(Context* context, const std::vector<at::Tensor>& upstream) {
     const at::Tensor weight = context->get_saved_variables()[0].to(at::kFloat);
     const at::Tensor gradient = upstream[0].to(at::kFloat).contiguous();
-    // Our kernels need the weights transposed, which only many rows repay.
-    const bool ours = outruns_blas() && gradient.size(0) >= 192 && gradient.size(1) % 8 == 0;
-    const at::Tensor product =
-        ours ? panel_product(gradient, weight.t().contiguous(), {}) : gradient.mm(weight);
+    const bool ours =
+        outruns_blas() && weight.is_contiguous() && weight.size(0) % 8 == 0 && weight.size(1) % 32 == 0;
+    const at::Tensor product = ours ? backward_product(gradient, weight) : gradient.mm(weight);
     return {product.type_as(upstream[0]), {}, {}};
   }
 

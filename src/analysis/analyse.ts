@@ -10,6 +10,7 @@ import { attribute } from "./steps/attribute.js";
 import { citeInRecord } from "./steps/cite.js";
 import type { Context } from "./steps/context.js";
 import { evaluate } from "./steps/evaluate.js";
+import { setFoils } from "./steps/foil.js";
 import { read } from "./steps/read.js";
 import { select } from "./steps/select.js";
 import { generate, givenSummary, stillGenerated, withMarkup } from "./steps/summarize.js";
@@ -50,7 +51,8 @@ export async function analyse(context: Context, intake: Intake, methods: Method[
     record.summary.sentences = stored ?? (await citeInRecord(context, intake.source, record.summary));
   }
   if (settings.fusion) await addPairs(tempered, source, record.decisions, context.meter("fusion"));
-  const selected = methods.length > 0 ? select(context, record, scoredEarlier) : [];
+  let selected = methods.length > 0 ? select(context, record, scoredEarlier) : [];
+  if (settings.foil !== undefined) selected = await setFoils(context, { own, tempered }, record, selected);
   for (const method of methods) await attribute(context, { own, tempered }, record, selected, method);
   if (settings.evaluate) await evaluate(context, own, record, selected);
   return record;

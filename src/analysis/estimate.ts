@@ -94,6 +94,11 @@ class DryRunner implements Runner {
       });
       return values;
     },
+    integrateDirectly: ({ paths }) =>
+      this.#draw(
+        sum(paths, ({ row }) => row.positions.length) *
+          Math.max(...paths.map(({ row }) => row.source.length)),
+      ),
     integrate: ({ path: { row } }) =>
       this.#draw(row.positions.length * (row.source.length + 1)).map((x) => x * 1e-9),
   };

@@ -89,6 +89,7 @@ export interface Warning {
     | "LENGTH_LIMIT"
     | "NO_DECISIONS"
     | "UNCONVERGED"
+    | "BEYOND_WINDOW"
     | "FOIL_CUT"
     | "SUMMARY_KEPT"
     | "UNSHARED_TOKEN"
@@ -230,7 +231,7 @@ export function resolveOptions(options: OpenOptions): OpenOptions & { model: str
   return resolved;
 }
 
-const STAGES = ["summary", "ablation", "probing", "fusion", "evaluation", "citations"];
+const STAGES = ["summary", "ablation", "probing", "fusion", "foil", "evaluation", "citations"];
 
 /** The methods asked for, each once. */
 export function methodsOf({ methods = [], foil }: AnalysisOptions): Method[] {

@@ -22,7 +22,12 @@ const CITATIONS = ["model", "dtype", "prompt", "tokenizer", "judge"];
 function inputsOf(method: string): string[] {
   const builtIn = methodNamed(method);
   const readsAny = Object.keys(METHOD_OPTIONS).filter((name) => REQUIRED_SETTINGS.includes(name));
-  return ["foil", ...(builtIn ? Object.keys(builtIn.options ?? {}) : readsAny)];
+  if (method === "direct-gradients") return ["foil", "directSteps"];
+  return [
+    "foil",
+    ...(builtIn?.options?.steps ? ["mostSteps"] : []),
+    ...(builtIn ? Object.keys(builtIn.options ?? {}) : readsAny),
+  ];
 }
 
 /** Its sentences stay as they were split, unless the text is now to be cleaned. */
@@ -85,6 +90,12 @@ export function keptDecisions(
     if (!sameFoil) delete decision.foil;
   }
   return decisions;
+}
+
+/** Drops all the methods' results, and the foil that they were for. */
+export function forgetScores(decision: Decision): void {
+  for (const method of Object.keys(decision.attribution ?? {})) forget(decision, method);
+  delete decision.foil;
 }
 
 function forget(decision: Decision, method: string): void {

@@ -24,7 +24,9 @@ export function settingsOf(checkpoints: Checkpoints, dtype: Dtype, options: Anal
 
   const methods = methodsOf(options);
   const revisions = methods.flatMap(({ name, revision }) => (revision ? [[name, revision] as const] : []));
-  const { decisions = options.target === undefined ? "ctx" : "all" } = options;
+  const asks = (pattern: RegExp): boolean => methods.some(({ name }) => pattern.test(name));
+  const onlyDirect = methods.length === 1 && asks(/^direct-gradients$/) && !options.evaluate;
+  const { decisions = options.target === undefined && !onlyDirect ? "ctx" : "all" } = options;
   const settings = {
     model: summarizer.identity,
     lm: lm.identity,
@@ -48,6 +50,8 @@ export function settingsOf(checkpoints: Checkpoints, dtype: Dtype, options: Anal
     sameDecisions: options.sameDecisions || undefined,
     foil: options.foil,
     ...methodSettings(methods, { steps: defaults.steps, ...options }),
+    directSteps: asks(/^direct-gradients$/) ? (options.steps ?? 8) : undefined,
+    mostSteps: asks(/integrated-gradients$|guided/) && !options.steps && shape.encoder ? 128 : undefined,
     evaluate: options.evaluate ?? false,
     fusion: options.fusion ?? false,
     prompt: options.prompt ?? defaults.prompt,

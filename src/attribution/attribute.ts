@@ -5,8 +5,15 @@ import { rounded } from "../rounding.js";
 import type { Attribution, Attributions, Method, Result, Scores, Subject } from "./method.js";
 import { averageToSentences, rankRestBelow, spreadToTokens } from "./scores.js";
 
-/** A residual is large when it is above both of these. */
-const LARGE_RESIDUAL = { share: 0.05, nats: 0.05 };
+type Completeness = NonNullable<Attribution["completeness"]>;
+
+/** With nothing to account for, any error is the whole of the sum. */
+const residualOf = ({ error, difference }: Completeness): number =>
+  difference === 0 ? Number(error > 0) : error / Math.abs(difference);
+
+/** Whether the scores' sum is off by more than 5%, and by more than 0.05 nats. */
+export const isUnconverged = (completeness: Completeness): boolean =>
+  residualOf(completeness) > 0.05 && completeness.error > 0.05;
 
 type Complete = Attribution & { sentences: readonly number[] };
 
@@ -66,11 +73,6 @@ export function store(
   (decision.attribution ??= {})[method] = tokens.map((score) => (score === null ? null : rounded(score)));
   (decision.sentenceAttribution ??= {})[method] = sentences.map(rounded);
   if (!completeness) return;
-
-  // With nothing to account for, any error is the whole of the sum.
-  const { error, difference } = completeness;
-  const residual = difference === 0 ? Number(error > 0) : error / Math.abs(difference);
-  (decision.residual ??= {})[method] = rounded(residual);
-  if (residual > LARGE_RESIDUAL.share && error > LARGE_RESIDUAL.nats)
-    (decision.unconverged ??= []).push(method);
+  (decision.residual ??= {})[method] = rounded(residualOf(completeness));
+  if (isUnconverged(completeness)) (decision.unconverged ??= []).push(method);
 }

@@ -1,4 +1,5 @@
 import { attention } from "./attention.js";
+import { directGradients } from "./direct-gradients.js";
 import { guidedOcclusion } from "./guided-occlusion.js";
 import { inputGradient, inputGradientEmbedding } from "./input-gradient.js";
 import { integratedGradients, integratedGradientsEmbedding, STEPS } from "./integrated-gradients.js";
@@ -22,6 +23,7 @@ const METHODS: readonly Method[] = [
   attention,
   inputGradient,
   integratedGradients,
+  directGradients,
   inputGradientEmbedding,
   integratedGradientsEmbedding,
   guidedOcclusion,

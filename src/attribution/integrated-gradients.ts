@@ -1,20 +1,30 @@
+import { isUnconverged } from "./attribute.js";
 import { gaussLegendre } from "./gauss-legendre.js";
-import type { GradientPath, Method } from "./method.js";
+import type { Attribution, GradientPath, Method, Subject } from "./method.js";
 
 export const STEPS = { steps: { help: "of integrated gradients", default: 16, least: 1, most: 1024 } };
 
 /** Gradients integrated from a wholly masked source. Exactly integrated, they would sum to the difference. */
 function integratedGradientsAt(layer: GradientPath["layer"], name: string): Method {
+  /** The decisions whose sum is far off are integrated again, with twice the steps. */
+  async function integrate(subject: Subject, steps: number, mostSteps: number): Promise<Attribution[]> {
+    const integrals = await subject.integrate({ layer, baseline: "masked", ...gaussLegendre(steps) });
+    const results = integrals.map(({ tokens, sum, difference }) => ({
+      tokens,
+      completeness: { error: Math.abs(sum - difference), difference },
+    }));
+    const rough = subject.decisions.filter((_, i) => isUnconverged(results[i].completeness));
+    if (rough.length === 0 || 2 * steps > mostSteps) return results;
+    const refined = await integrate(subject.about(subject.source, rough), 2 * steps, mostSteps);
+    return subject.decisions.map((decision, i) => refined[rough.indexOf(decision)] ?? results[i]);
+  }
+
   return {
     name,
     options: STEPS,
-    async attribute(subject) {
-      const rule = gaussLegendre(subject.settings.steps);
-      const integrals = await subject.integrate({ layer, baseline: "masked", ...rule });
-      return integrals.map(({ tokens, scores, difference }) => {
-        const error = Math.abs(scores.reduce((sum, score) => sum + score) - difference);
-        return { tokens, completeness: { error, difference } };
-      });
+    attribute(subject) {
+      const { steps, mostSteps = steps } = subject.settings;
+      return integrate(subject, steps, layer === "encoder" ? mostSteps : steps);
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { ScoreKind, Source } from "../record.js";
+import type { ScoreKind, Settings, Source } from "../record.js";
 
 /** What a method is asked to explain, and the questions that it may put to the model. */
 export interface Subject {
@@ -11,11 +11,11 @@ export interface Subject {
   readonly decisions: readonly number[];
   /** The id that stands in for a masked token. */
   readonly filler: number;
-  readonly settings: { seed: number; steps: number; topSentences: number; samples?: number; foil?: string };
+  readonly settings: Settings;
 
   /**
    * The quantity to explain when the summarizer reads these ids: the token's log-probability, less the foil's
-   * if there is one. One pass answers for all the decisions, and calls made together share batches.
+   * where the decision has one. One pass answers for all the decisions, and calls made together share batches.
    */
   objective(ids: readonly number[]): Promise<number[]>;
   /** What the objective loses when the token at each of these positions is masked. Quicker than a call for each. */
@@ -24,10 +24,13 @@ export interface Subject {
   probeSentences(): Promise<number[][]>;
   /** The last layer's attention to each token of the source. The rest of it goes to the frame around them. */
   sourceAttention(): Promise<number[][]>;
-  /** The same between two more entries: for all that the model reads before the source, and after it. */
-  attention(): Promise<number[][]>;
   /** The objective's gradient times (input − baseline), integrated along the straight path between them. */
   integrate(path: GradientPath): Promise<PathIntegral[]>;
+  /**
+   * The same from a masked source, but only through the keys and values that each decision's own position reads,
+   * so that one backward pass serves them all. Null for a token that lies beyond the model's window.
+   */
+  integrateDirectly(rule: Pick<GradientPath, "nodes" | "weights">): Promise<(number | null)[][]>;
   /** The same question about another source, for some of the decisions. */
   about(source: Source, decisions: readonly number[]): Subject;
 }
@@ -45,8 +48,8 @@ export interface GradientPath {
 export interface PathIntegral {
   /** For each token of the source. */
   tokens: number[];
-  /** The same between two more entries: for all that the model reads before the source, and after it. */
-  scores: number[];
+  /** Of those, and of the scores of all that the model reads around the source. */
+  sum: number;
   /** The objective at the input, less that at a masked baseline. */
   difference: number;
 }

@@ -1,15 +1,18 @@
 import { idsOf } from "../ablation/partial.js";
 import { probeSentences } from "../ablation/probing.js";
+import type { Path, Quadrature } from "../engine/addon.js";
 import type { Meter } from "../engine/meter.js";
-import { type Frame, framed, type Scorer } from "../engine/scorer.js";
+import { framed, type Scorer } from "../engine/scorer.js";
 import type { Source } from "../record.js";
-import type { Subject } from "./method.js";
+import type { GradientPath, Subject } from "./method.js";
+
+/** Of the model's own probabilities, and of the tempered ones. */
+export type Scorers = Record<"own" | "tempered", Scorer>;
 
 export interface Study extends Pick<Subject, "id" | "filler" | "settings"> {
-  /** The model's own probabilities, and the tempered ones. */
-  scorers: { own: Scorer; tempered: Scorer };
-  /** The token to contrast each decision of the summary with, if any. */
-  foils?: readonly number[];
+  scorers: Scorers;
+  /** For each decision of the summary, the token to contrast it with, if any. */
+  foils: readonly (number | undefined)[];
   meter: Meter;
 }
 
@@ -19,12 +22,22 @@ export function subjectOf(study: Study, source: Source, decisions: readonly numb
   const { model, frame } = scorer;
   const ids = idsOf(source);
   const targets = scorer.queries(decisions);
-  const rivals = foils ? decisions.map((decision) => ({ decision, token: foils[decision] })) : [];
-  const queries = [...targets, ...rivals];
+  const contrasts = decisions.flatMap((decision) =>
+    foils[decision] === undefined ? [] : { decision, token: foils[decision] },
+  );
+  const queries = [...targets, ...contrasts];
+  const contrastAt = new Map(contrasts.map(({ decision }, i) => [decision, targets.length + i]));
   const objectiveAt = (answer: ArrayLike<number>, i: number): number =>
-    answer[i] - (foils ? answer[targets.length + i] : 0);
-  const attention = async (): Promise<number[][]> =>
-    (await model.attention(scorer.row(ids, targets), meter)).map((weights) => foldFrame(weights, frame));
+    answer[i] - (contrastAt.has(decisions[i]) ? answer[contrastAt.get(decisions[i])!] : 0);
+
+  const withoutFrame = (values: Float32Array): number[] =>
+    Array.from(values.subarray(frame.head.length, frame.head.length + ids.length));
+  const pathFrom = (baseline: GradientPath["baseline"]): Path => ({
+    row: scorer.row(ids, targets),
+    foils: Int32Array.from(decisions, (decision) => foils[decision] ?? -1),
+    baseline:
+      baseline === "masked" ? framed(frame, Array<number>(ids.length).fill(study.filler)) : new Int32Array(),
+  });
 
   return {
     ...plain,
@@ -33,8 +46,7 @@ export function subjectOf(study: Study, source: Source, decisions: readonly numb
     decisions,
     about: (source, decisions) => subjectOf(study, source, decisions),
     probeSentences: () => probeSentences(tempered, source, decisions, meter),
-    attention,
-    sourceAttention: async () => (await attention()).map((weights) => weights.slice(1, -1)),
+    sourceAttention: async () => (await model.attention(scorer.row(ids, targets), meter)).map(withoutFrame),
 
     async objective(ids) {
       // The engine would refuse the whole batch, with other documents' rows in it.
@@ -55,32 +67,31 @@ export function subjectOf(study: Study, source: Source, decisions: readonly numb
       return targets.map((_, i) => masked.map((answer) => objectiveAt(whole, i) - objectiveAt(answer, i)));
     },
 
-    async integrate({ layer, baseline, nodes, weights }) {
-      const path = {
-        row: scorer.row(ids, targets),
-        foils: Int32Array.from(rivals, ({ token }) => token),
-        baseline:
-          baseline === "masked"
-            ? framed(
-                frame,
-                ids.map(() => study.filler),
-              )
-            : new Int32Array(),
+    async integrate({ layer, baseline, ...rule }) {
+      const integration = {
+        path: pathFrom(baseline),
+        rule: quadratureOf(rule),
         embeddings: layer === "embedding",
-        nodes: Float32Array.from(nodes),
-        weights: Float32Array.from(weights),
       };
-      return (await scorer.integrate(path, meter)).map((row) => {
-        const scores = foldFrame(row.subarray(0, -1), frame);
-        return { tokens: scores.slice(1, -1), scores, difference: row.at(-1)! };
+      return (await scorer.integrate(integration, meter)).map(({ scores, difference }) => ({
+        tokens: withoutFrame(scores),
+        sum: scores.reduce((sum, score) => sum + score),
+        difference,
+      }));
+    },
+
+    async integrateDirectly(rule) {
+      const rows = await scorer.integrateDirectly(pathFrom("masked"), quadratureOf(rule), meter);
+      const { window = Infinity } = model.shape.decoder;
+      return rows.map((scores, i) => {
+        // A window counts back from the position that predicts the decision, which is the last one before it.
+        const firstSeen = ids.length + frame.tail.length + frame.opening.length + decisions[i] - window;
+        return withoutFrame(scores).map((score, position) => (position < firstSeen ? null : score));
       });
     },
   };
 }
 
-/** A value for each token of the source, between the sums of those before it and after it. */
-function foldFrame(values: Float32Array, { head, tail }: Frame): number[] {
-  const sum = (part: Float32Array): number => part.reduce((sum, value) => sum + value, 0);
-  const [start, end] = [head.length, values.length - tail.length];
-  return [sum(values.subarray(0, start)), ...values.subarray(start, end), sum(values.subarray(end))];
+function quadratureOf({ nodes, weights }: Pick<GradientPath, "nodes" | "weights">): Quadrature {
+  return { nodes: Float32Array.from(nodes), weights: Float32Array.from(weights) };
 }

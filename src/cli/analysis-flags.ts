@@ -91,7 +91,10 @@ export function addAnalysisFlags(command: Command, groups = Object.keys(GROUPS) 
 }
 
 /** The library's options for the flags that were given. A command that `inherits` may get methods elsewhere. */
-export async function analysisOptionsOf(command: Command, { inherits = false } = {}): Promise<OpenOptions> {
+export async function analysisOptionsOf(
+  command: Command,
+  { inherits = false, unnamed }: { inherits?: boolean; unnamed?: string[] } = {},
+): Promise<OpenOptions> {
   const flags = command.opts<Record<string, unknown>>();
   const names = Object.values(GROUPS).flatMap((group) => group.map((option) => option.attributeName()));
   const { method, scores, ...options } = Object.fromEntries(
@@ -99,7 +102,7 @@ export async function analysisOptionsOf(command: Command, { inherits = false } =
   ) as OpenOptions & { method?: string[]; scores?: string };
 
   if (options.judge && command.options.some(({ long }) => long === "--cite")) options.cite = true;
-  if (method) options.methods = method;
+  options.methods = method ?? unnamed;
   if (scores) {
     const { readScores } = await import("../attribution/outside-scores.js");
     options.methods = [...(method ?? []), ...(await readScores(scores))];

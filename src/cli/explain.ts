@@ -30,7 +30,8 @@ async function explain(
       import("../report/terminal/evaluation.js"),
       import("../report/terminal/explanation.js"),
     ]);
-  const options = await analysisOptionsOf(command);
+  // On a page, every word should light the article.
+  const options = await analysisOptionsOf(command, { unnamed: flags.out ? ["direct-gradients"] : undefined });
   await checkInput(files, inputOptionsOf(command));
   const page = flags.out === undefined ? undefined : await import("../report/html/report.js");
   const reportOptions = page?.checkedReportOptions({ out: flags.out! });

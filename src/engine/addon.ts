@@ -102,17 +102,21 @@ export interface Search {
   forcedLast?: number;
 }
 
-/** See binding/engine/gradients.h. */
+/** A straight path from a baseline to a row's source. An empty baseline is the zero vector. */
 export interface Path {
   row: Row;
+  /** For each query, the token to contrast it with, or -1. */
   foils: Int32Array;
   baseline: Int32Array;
-  embeddings: boolean;
+}
+
+/** Points of a path, from 0 at the baseline to 1 at the source, and the weight of each. */
+export interface Quadrature {
   nodes: Float32Array;
   weights: Float32Array;
-  nodesPerPass: number;
-  queriesPerPass: number;
 }
+
+type PlannedRule = Quadrature & { nodesPerPass: number };
 
 /** A stack as the addon wants it: with the arithmetic of one token in one layer, for progress. */
 type CountedStack = Stack & { flop: number };
@@ -149,7 +153,16 @@ export interface Requests {
   /** [sources, maxLength]: the tokens written, then -1. `slots` has that shape too, and takes their predictions. */
   generate: { model: number; sources: Int32Array[]; search: Search; slots: Int32Array };
   /** [queries, source length + 1]: the scores, then the objective's change along the path. */
-  integrate: { model: number; path: Path };
+  integrate: {
+    model: number;
+    path: Path;
+    rule: PlannedRule;
+    embeddings: boolean;
+    queriesPerPass: number;
+    chunk: number;
+  };
+  /** [queries of all the paths, longest source]: see binding/engine/direct.h. */
+  integrateDirectly: { model: number; paths: Path[]; rule: PlannedRule; chunk: number };
   multiply: { size: number; times: number };
 }
 

@@ -20,6 +20,8 @@ export interface Kind<O extends Operation, Input, Output> {
   rows?: number;
   /** Whether a batch takes about as long however few it holds, so that it is worth waiting for more. */
   gathers?: boolean;
+  /** Whether its inputs are padded to the largest, so that each takes as much memory as that one. */
+  pads?: boolean;
   size(input: Input, limits: Limits): Size;
   request(inputs: Input[], limits: Limits): Requests[O];
   split(values: Float32Array, inputs: Input[]): Output[];
@@ -33,6 +35,8 @@ export interface Waiting<Row> {
 
 export interface Batch<Row> {
   rows: Row[];
+  /** The working memory that it is expected to take. */
+  bytes: number;
   /** The share that it takes of the limit that it comes nearest to. A batch that left a row out counts as 1. */
   fill: number;
 }
@@ -51,23 +55,26 @@ export function rankOf({ stream, start = 0, flop }: Call): number {
 /** The first rows of a queue, in its order, that keep within the limits. A row above them goes alone. */
 export function nextBatch<Row extends Size>(
   queue: readonly Waiting<Row>[],
-  kindRows: number | undefined,
+  kind: Pick<Kind<Operation, unknown, unknown>, "rows" | "pads">,
   limits: Pick<Limits, "rows" | "tokens" | "memory">,
 ): Batch<Row> {
-  const mostRows = limits.rows ?? kindRows ?? Infinity;
+  const mostRows = limits.rows ?? kind.rows ?? Infinity;
   const mostTokens = mostRows === Infinity ? limits.tokens : Infinity;
   const first = queue[0].call;
   const rows: Row[] = [];
-  let [tokens, bytes, fill] = [0, 0, 0];
+  let [tokens, sum, largest, bytes, fill] = [0, 0, 0, 0, 0];
   for (const { call, rows: waiting } of queue) {
     if (!first.stream && call.flop > FAR_LARGER * first.flop) continue;
     for (const row of waiting) {
       tokens += row.tokens;
-      bytes += row.bytes;
-      fill = Math.max((rows.length + 1) / mostRows, tokens / mostTokens, bytes / limits.memory);
-      if (fill > 1) return { rows: rows.length > 0 ? rows : [row], fill: 1 };
+      [sum, largest] = [sum + row.bytes, Math.max(largest, row.bytes)];
+      const needed = kind.pads ? (rows.length + 1) * largest : sum;
+      fill = Math.max((rows.length + 1) / mostRows, tokens / mostTokens, needed / limits.memory);
+      if (fill > 1)
+        return rows.length > 0 ? { rows, bytes, fill: 1 } : { rows: [row], bytes: needed, fill: 1 };
       rows.push(row);
+      bytes = needed;
     }
   }
-  return { rows, fill };
+  return { rows, bytes, fill };
 }

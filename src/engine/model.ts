@@ -4,6 +4,8 @@ import type {
   EditedRow,
   Network,
   Operation,
+  Path,
+  Quadrature,
   Requests,
   Row,
   Search,
@@ -23,6 +25,12 @@ import { Slots } from "./slots.js";
 export interface Prediction {
   model: Model;
   slots: number[];
+}
+
+/** One query's scores for the row's source, and the change in its objective along the path. */
+export interface Integral {
+  scores: Float32Array;
+  difference: number;
 }
 
 /** A row, or with `edits`, a row for each. */
@@ -121,7 +129,7 @@ export class Model {
       request: (rows) => ({ model: this.index, rows }),
       split: (values, rows) => cut(values, rows, (row) => row.positions.length * row.source.length),
     });
-    return cut(weights, [...row.positions], () => row.source.length);
+    return rowsOf(weights, row.source.length);
   }
 
   /** All that a search writes, forced tokens and the end token too, and the predictions of those tokens. */
@@ -138,6 +146,7 @@ export class Model {
       key: `generate ${this.index} ${JSON.stringify(search)}`,
       rows: this.scheduler.limits.searches,
       gathers: true,
+      pads: this.shape.kind === "decoder-only",
       size: ({ source: { length } }) => ({
         tokens: length,
         bytes: sizes.searchBytes(length, search),
@@ -195,22 +204,64 @@ export class Model {
     return values;
   }
 
-  /**
-   * For each position, the integral of the gradients along a path, then the objective's change along it. As with
-   * `score`, the meter is not charged.
-   */
-  async integrate(path: Integration, meter: Meter): Promise<Answer<Float32Array[]>> {
-    const kind: Kind<"integrate", Integration, Float32Array[]> = {
+  /** For each query, the gradients integrated along a path. As with `score`, the meter is not charged. */
+  async integrate(integration: Integration, meter: Meter): Promise<Answer<Integral[]>> {
+    const { path, rule, embeddings } = integration;
+    const kind: Kind<"integrate", Integration, Integral[]> = {
       operation: "integrate",
-      size: (path, limits) => this.#sizes.planPath(path, limits),
+      size: (_, limits) => this.#sizes.planPath(integration, limits),
       request: (_, limits) => {
-        const { nodesPerPass, queriesPerPass } = this.#sizes.planPath(path, limits);
-        return { model: this.index, path: { ...path, nodesPerPass, queriesPerPass } };
+        const { nodesPerPass, queriesPerPass } = this.#sizes.planPath(integration, limits);
+        const chunk = this.#sizes.gradientChunk(limits);
+        return {
+          model: this.index,
+          path,
+          rule: { ...rule, nodesPerPass },
+          embeddings,
+          queriesPerPass,
+          chunk,
+        };
       },
-      split: (values) => [cut(values, [...path.row.positions], () => path.row.source.length + 1)],
+      split: (values) => [
+        rowsOf(values, path.row.source.length + 1).map((row) => ({
+          scores: row.subarray(0, -1),
+          difference: row.at(-1)!,
+        })),
+      ],
     };
-    const [answer] = await this.scheduler.submit(kind, [path], meter);
+    const [answer] = await this.scheduler.submit(kind, [integration], meter);
     return answer;
+  }
+
+  /** For each query, its direct gradients: a score for each token of the row's source. */
+  async integrateDirectly(path: Path, rule: Quadrature, meter: Meter): Promise<Float32Array[]> {
+    const sizes = this.#sizes;
+    const [scores] = await this.#run([path], meter, {
+      operation: "integrateDirectly",
+      key: `direct ${this.index} ${rule.nodes.join()} ${rule.weights.join()}`,
+      pads: true,
+      size: (path, limits) => sizes.planDirectPath(path, rule, limits),
+      request: (paths, limits) => {
+        const rows = Math.floor((limits.rows ?? Infinity) / paths.length);
+        const nodesPerPass = Math.min(
+          rows,
+          ...paths.map((path) => sizes.planDirectPath(path, rule, limits).nodesPerPass),
+        );
+        return {
+          model: this.index,
+          paths,
+          rule: { ...rule, nodesPerPass },
+          chunk: sizes.gradientChunk(limits),
+        };
+      },
+      split: (values, paths) => {
+        const longest = Math.max(...paths.map(({ row }) => row.source.length));
+        return cut(values, paths, ({ row }) => row.positions.length * longest).map((own, i) =>
+          rowsOf(own, longest).map((scores) => scores.subarray(0, paths[i].row.source.length)),
+        );
+      },
+    });
+    return scores;
   }
 
   #scoring(tempering: Tempering): Kind<"score", Variant, Float32Array> {
@@ -283,4 +334,10 @@ function joined(lists: (readonly number[])[]): Int32Array {
 function cut<T>(values: Float32Array, owners: T[], lengthOf: (owner: T) => number): Float32Array[] {
   let end = 0;
   return owners.map((owner) => values.subarray(end, (end += lengthOf(owner))));
+}
+
+function rowsOf(values: Float32Array, width: number): Float32Array[] {
+  return Array.from({ length: values.length / width }, (_, row) =>
+    values.subarray(row * width, (row + 1) * width),
+  );
 }

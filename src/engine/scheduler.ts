@@ -123,7 +123,7 @@ export class Scheduler {
       const { kind, tasks } = queue;
       if (this.#wouldDelay(tasks[0].call)) return false;
       const limits = this.#currentLimits();
-      const batch = nextBatch(tasks, kind.rows, limits);
+      const batch = nextBatch(tasks, kind, limits);
       if (batch.fill < 1 && this.#gathers(queue, queues)) continue;
 
       for (const { task } of batch.rows) task.rows.shift();
@@ -174,7 +174,7 @@ export class Scheduler {
         this.#memoryShare = Math.min(1, 2 * this.#memoryShare);
     } catch (error) {
       const failure = coded(error, "ENGINE_FAILED", "The engine failed");
-      if (failure.code === "OUT_OF_MEMORY") this.#retrySmaller(kind, rows, failure);
+      if (failure.code === "OUT_OF_MEMORY") this.#retrySmaller(kind, batch, failure);
       else for (const { task } of rows) fail(task, failure);
     } finally {
       this.#running.delete(calls);
@@ -189,7 +189,7 @@ export class Scheduler {
 
   #answer(
     kind: AnyKind,
-    { rows, fill }: Batch<Entry>,
+    { rows, bytes, fill }: Batch<Entry>,
     { seconds, peakBytes }: Outcome,
     outputs: unknown[],
   ): void {
@@ -197,7 +197,7 @@ export class Scheduler {
     const flop = total(rows, "flop");
     this.#clock += flop / this.limits.documents;
     usage.count(kind.operation, { batches: 1, rows: rows.length, fill });
-    usage.plannedBytes = Math.max(usage.plannedBytes, total(rows, "bytes"));
+    usage.plannedBytes = Math.max(usage.plannedBytes, bytes);
     if (rows[0].passes > 0) usage.largestBatch = Math.max(usage.largestBatch, rows.length);
     for (const { stage, call } of metersOf(rows)) {
       usage.notePeak(stage, peakBytes);
@@ -212,8 +212,7 @@ export class Scheduler {
   }
 
   /** Lowers the memory limit to half of what failed, and puts the rows back. */
-  #retrySmaller(kind: AnyKind, rows: Entry[], failure: SumscopeError): void {
-    const bytes = total(rows, "bytes");
+  #retrySmaller(kind: AnyKind, { rows, bytes }: Batch<Entry>, failure: SumscopeError): void {
     const share = Math.min(this.#memoryShare, bytes / 2 / this.limits.memory);
     const limits = { ...this.limits, memory: this.limits.memory * share };
     if (rows.length === 1 && kind.size(rows[0].input, limits).bytes >= bytes) {

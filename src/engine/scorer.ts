@@ -1,6 +1,6 @@
-import type { Row, Tempering } from "./addon.js";
+import type { Path, Quadrature, Row, Tempering } from "./addon.js";
 import type { Meter } from "./meter.js";
-import type { Model } from "./model.js";
+import type { Integral, Model } from "./model.js";
 import type { Answer } from "./scheduler.js";
 import type { Integration } from "./sizes.js";
 
@@ -64,7 +64,7 @@ export function framed({ head, tail }: Pick<Frame, "head" | "tail">, ids: readon
  */
 export class Scorer {
   readonly #passes = new Map<string, Pass[]>();
-  readonly #integrals = new Map<string, Promise<Answer<Float32Array[]>>>();
+  readonly #integrals = new Map<string, Promise<Answer<Integral[]>>>();
   readonly #prefix: Int32Array;
   readonly #questions = new WeakMap<readonly Query[], Omit<Row, "source">>();
   /** The passes opened since the code that asks last yielded. */
@@ -116,13 +116,35 @@ export class Scorer {
   }
 
   /** `Model.integrate`, once for all the methods that take this path. */
-  async integrate(given: Integration, meter: Meter): Promise<Float32Array[]> {
+  async integrate(given: Integration, meter: Meter): Promise<Integral[]> {
     const path = { ...given, embeddings: given.embeddings || this.model.shape.kind === "decoder-only" };
     const key = JSON.stringify(path);
     if (!this.#integrals.has(key)) this.#integrals.set(key, this.model.integrate(path, meter));
     const { output, cost } = await this.#integrals.get(key)!;
     meter.charge(cost);
     return output;
+  }
+
+  /**
+   * `Model.integrateDirectly`. A decoder-only model reads what follows the source as it reads the summary, so that
+   * moves to the row's prefix.
+   */
+  integrateDirectly(path: Path, rule: Quadrature, meter: Meter): Promise<Float32Array[]> {
+    if (this.model.shape.kind === "encoder-decoder") return this.model.integrateDirectly(path, rule, meter);
+    const { source, prefix, positions, tokens } = path.row;
+    const { tail } = this.frame;
+    const end = source.length - tail.length;
+    const row = {
+      source: source.subarray(0, end),
+      prefix: Int32Array.from([...tail, ...prefix]),
+      positions: positions.map((position) => position + tail.length),
+      tokens,
+    };
+    return this.model.integrateDirectly(
+      { ...path, row, baseline: path.baseline.subarray(0, end) },
+      rule,
+      meter,
+    );
   }
 
   /** A row stops at its last query: the decoder is causal, so what follows cannot matter. */

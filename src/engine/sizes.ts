@@ -1,10 +1,18 @@
 /** The arithmetic and the working memory of each operation, from the model's shape. Lengths are in tokens. */
-import type { Path, Search, Shape, Stack } from "./addon.js";
+import type { Path, Quadrature, Search, Shape, Stack } from "./addon.js";
 import type { Size } from "./batches.js";
 import type { Limits } from "./limits.js";
 
-type Sharing = "nodesPerPass" | "queriesPerPass";
-export type Integration = Omit<Path, Sharing>;
+export interface Integration {
+  path: Path;
+  rule: Quadrature;
+  /** Whether the path runs through the token embeddings, and not the encoder's output. */
+  embeddings: boolean;
+}
+
+/** How many of `count` things each pass takes, if it has room for `most`, and the passes are even. */
+const evenly = (count: number, most: number): number =>
+  Math.ceil(count / Math.ceil(count / Math.max(1, most)));
 
 export class Sizes {
   constructor(
@@ -64,13 +72,14 @@ export class Sizes {
   }
 
   /** Gives each pass along a path as many of its nodes, and then of its queries, as the limits allow. */
-  planPath({ row, nodes, baseline, embeddings }: Integration, limits: Limits): Size & Pick<Path, Sharing> {
+  planPath(
+    { path: { row, baseline }, rule: { nodes }, embeddings }: Integration,
+    limits: Limits,
+  ): Size & { nodesPerPass: number; queriesPerPass: number } {
     const [source, prefix, queries] = [row.source.length, row.prefix.length, row.positions.length];
     const pointBytes = this.#pointBytes(source, prefix, embeddings);
     const room = Math.floor((limits.memory - this.#pathBytes(source)) / pointBytes);
     const points = Math.max(1, Math.min(limits.rows ?? Infinity, room));
-    const evenly = (count: number, most: number): number =>
-      Math.ceil(count / Math.ceil(count / Math.max(1, most)));
     const nodesPerPass = evenly(nodes.length, points);
     // Where a backward pass goes through the whole source, one query's fills a GPU.
     const together = limits.launchBound && !embeddings;
@@ -94,21 +103,44 @@ export class Sizes {
     };
   }
 
+  /** The same for direct gradients, where one backward pass serves all the queries. */
+  planDirectPath({ row }: Path, { nodes }: Quadrature, limits: Limits): Size & { nodesPerPass: number } {
+    const [source, prefix, queries] = [row.source.length, row.prefix.length + 1, row.positions.length];
+    const { encoder, decoder } = this.shape;
+    // Each layer keeps two numbers for each query and key, and the one at work has a few more.
+    const keys = encoder ? source + prefix / 2 : source + prefix;
+    const attention = (2 * decoder.layers + 6) * decoder.heads * prefix * keys * 4;
+    const pointBytes = 1.3 * this.#keptBytes(decoder, prefix) + attention;
+    const fixed = this.#pathBytes(source) + this.passBytes(source, 0);
+    const room = Math.floor((limits.memory - fixed) / pointBytes);
+    const nodesPerPass = evenly(nodes.length, Math.min(limits.rows ?? Infinity, room));
+    // Each position reads the source twice: its start, and its change.
+    const point = 2 * (this.prefixFlop(prefix, 2 * source) + this.logitFlop(queries));
+    return {
+      nodesPerPass,
+      tokens: 2 * source + nodesPerPass * prefix,
+      bytes: fixed + nodesPerPass * pointBytes,
+      flop: 2 * this.sourceFlop(source) + nodes.length * point,
+      passes: 2 + 2 * nodes.length,
+    };
+  }
+
   /** What one point of a path keeps for the backward passes. */
   #pointBytes(source: number, prefix: number, embeddings: boolean): number {
     const { encoder, decoder } = this.shape;
-    const kept = (stack: Stack, tokens: number): number =>
-      tokens *
-      (stack.layers + 1) *
-      (this.#activations(stack) + (stack.gated ? 3 : 1) * stack.inner) *
-      this.element;
-    if (!encoder) return kept(decoder, source + prefix) + this.logitBytes(prefix + 1);
+    if (!encoder) return this.#keptBytes(decoder, source + prefix) + this.logitBytes(prefix + 1);
 
     // From the embeddings, each point has keys and values of its own. From the encoder's output, only attention's.
     const reading = embeddings
-      ? kept(encoder, source) + 2 * this.#memoryBytes(source)
+      ? this.#keptBytes(encoder, source) + 2 * this.#memoryBytes(source)
       : (3 * decoder.layers + 6) * decoder.heads * prefix * source * 4;
-    return 1.3 * kept(decoder, prefix) + reading + this.logitBytes(Math.sqrt(2 * prefix));
+    return 1.3 * this.#keptBytes(decoder, prefix) + reading + this.logitBytes(Math.sqrt(2 * prefix));
+  }
+
+  /** The activations that these tokens keep for a backward pass through a stack. */
+  #keptBytes(stack: Stack, tokens: number): number {
+    const numbers = this.#activations(stack) + (stack.gated ? 3 : 1) * stack.inner;
+    return tokens * (stack.layers + 1) * numbers * this.element;
   }
 
   /** What a path holds however few its points: the keys and values of its two ends, in fp32. */
@@ -124,6 +156,11 @@ export class Sizes {
   /** How many queries' logits to make at once. They come after the layers, and leave room for the states. */
   logitChunk({ logits, memory }: Limits): number {
     return Math.max(1, Math.min(logits, Math.floor(memory / 2 / this.logitBytes(1))));
+  }
+
+  /** The same on the way of a gradient, beside all that the layers have kept. */
+  gradientChunk(limits: Limits): number {
+    return Math.ceil(this.logitChunk(limits) / 4);
   }
 
   /** The numbers that one token has alive at the fullest moment of a layer. */

@@ -7,7 +7,6 @@ import { withWeights } from "../support/checkpoints.js";
 import { collect, openTiny, withSubject } from "../support/scopes.js";
 import { OTHER, OTTERS } from "../support/tiny.js";
 
-const sum = (values) => values.reduce((a, b) => a + b);
 const scoresOf = ({ decisions }) => decisions.map(({ attribution }) => ({ attribution }));
 const ROUNDING = tolerances({ numbers: 1e-4, scores: 5e-4 });
 
@@ -62,7 +61,7 @@ test("gradients on the encoder's output agree with finite differences", async (t
   t.true(Math.max(...expected.map(Math.abs)) > 0.5);
   near(
     t,
-    integrals.map(({ scores }) => sum(scores)),
+    integrals.map(({ sum }) => sum),
     expected,
     2e-3,
   );
@@ -89,7 +88,7 @@ for (const layer of ["encoder", "embedding"]) {
     );
     near(
       t,
-      integrals.map(({ scores }) => sum(scores)),
+      integrals.map(({ sum }) => sum),
       differences,
       1e-2,
     );
@@ -103,7 +102,7 @@ for (const layer of ["encoder", "embedding"]) {
         .integrate({ layer, baseline: "masked", nodes: [0.3], weights: [1] });
     });
     t.deepEqual(
-      integrals.map(({ scores }) => Math.max(...scores.map(Math.abs))),
+      integrals.map(({ tokens }) => Math.max(...tokens.map(Math.abs))),
       [0, 0],
     );
   });
@@ -121,6 +120,33 @@ test("a large residual is flagged, and a small one is not", async (t) => {
   const flagged = rough.decisions.filter((d) => d.unconverged?.includes("integrated-gradients"));
   t.true(flagged.length > 0 && flagged.every((d) => d.residual["integrated-gradients"] > 0.05));
   t.deepEqual(warnings, ["UNCONVERGED"]);
+});
+
+test("with no steps given, an integral that does not converge is refined, and the others are left", async (t) => {
+  // Sharp cross-attention makes the path rough.
+  const model = withWeights(t, (weights) => {
+    for (const layer of [0, 1]) {
+      const { values } = weights[`model.decoder.layers.${layer}.encoder_attn.q_proj.weight`];
+      values.forEach((value, i) => (values[i] = 8 * value));
+    }
+  });
+  const scope = await openTiny(t, { model, methods: ["integrated-gradients"], decisions: "all" });
+  const [fixed, refined, fine] = await Promise.all(
+    [16, undefined, 512].map((steps) => scope.explain(OTTERS, { steps })),
+  );
+  t.deepEqual([fixed.settings.mostSteps, refined.settings.mostSteps], [undefined, 128]);
+  const rough = fixed.decisions.filter(({ unconverged }) => unconverged).length;
+  t.true(rough > 0 && rough < fixed.decisions.length, `${rough} are rough`);
+
+  const distance = (a, b) => Math.hypot(...a.map((score, i) => score - b[i]));
+  for (const [i, decision] of refined.decisions.entries()) {
+    const [before, after, exact] = [fixed, refined, fine].map(
+      ({ decisions }) => decisions[i].attribution["integrated-gradients"],
+    );
+    t.is(decision.unconverged, undefined);
+    if (fixed.decisions[i].unconverged) t.true(distance(after, exact) < distance(before, exact));
+    else t.deepEqual(after, before);
+  }
 });
 
 test("every method gives the same numbers alone, padded, reordered and at any batch size", async (t) => {
@@ -151,6 +177,7 @@ test("swapping target and foil negates the scores, and a foil equal to the targe
     "occlusion",
     "sentence-occlusion",
     "input-gradient",
+    "direct-gradients",
     "integrated-gradients",
     "integrated-gradients-embedding",
   ];

@@ -80,16 +80,13 @@ test("bad ids, shapes and indices are refused by their cause, and the engine goe
     shape: { ...checkpoint.shape, outputs: VOCABULARY, encoder: stack, decoder: stack },
   };
   const [nodes, none] = [Float32Array.of(1), ids()];
-  const path = {
-    row,
-    foils: none,
-    baseline: none,
-    embeddings: false,
-    nodes,
-    weights: nodes,
-    nodesPerPass: 1,
-    queriesPerPass: 1,
-  };
+  const path = { row, foils: ids(-1, -1), baseline: ids(0, 1, 2) };
+  const rule = { nodes, weights: nodes, nodesPerPass: 1 };
+  /** The same path, as each of the two operations takes it. */
+  const integrals = (path, rule, cause) => [
+    ["integrate", { model: 0, path, rule, embeddings: false, queriesPerPass: 1, chunk: 8 }, cause],
+    ["integrateDirectly", { model: 0, paths: [path], rule, chunk: 8 }, cause],
+  ];
   const badRows = [
     [{ source: ids(0, VOCABULARY, 2) }, /outside the vocabulary/],
     [{ source: ids(-1) }, /outside the vocabulary/],
@@ -115,7 +112,7 @@ test("bad ids, shapes and indices are refused by their cause, and the engine goe
         scoring({ rows: [row, { ...row, ...change }], slots: ids(0, 1, 2, 3) }),
         cause,
       ]),
-      ["integrate", { model: 0, path: { ...path, row: { ...row, ...change } } }, cause],
+      ...integrals({ ...path, row: { ...row, ...change } }, rule, cause),
     ]),
     ["score", scoring({ rows: [] }), /needs a row/],
     ["score", scoring({ rows: [{ ...row, edits: ids(2, 4, 1, -1) }] }), /edit lies outside/],
@@ -135,12 +132,11 @@ test("bad ids, shapes and indices are refused by their cause, and the engine goe
     ["generate", searching({ maxLength: 2000 }), /2000 tokens/],
     ["generate", searching({ ends: [VOCABULARY] }), /outside the vocabulary/],
     ["generate", searching({ forcedFirst: VOCABULARY }), /outside the vocabulary/],
-    ...[
-      [{ baseline: ids(0) }, /as long as the source/],
-      [{ foils: ids(1) }, /one foil/],
-      [{ nodesPerPass: 0 }, /room for one/],
-      [{ weights: new Float32Array() }, /a weight for each/],
-    ].map(([change, cause]) => ["integrate", { model: 0, path: { ...path, ...change } }, cause]),
+    ...integrals({ ...path, baseline: ids(0) }, rule, /as long as the source/),
+    ...integrals({ ...path, foils: ids(1) }, rule, /one foil/),
+    ...integrals({ ...path, foils: ids(1, VOCABULARY) }, rule, /outside the vocabulary/),
+    ...integrals(path, { ...rule, nodesPerPass: 0 }, /room for one/),
+    ...integrals(path, { ...rule, weights: new Float32Array() }, /a weight for each/),
     ["load", { ...network, weights: [{ ...weights[0], offset: 2 ** 40 }] }, /lies outside/],
     [
       "load",

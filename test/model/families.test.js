@@ -94,7 +94,7 @@ for (const { model, lm, searches, awkward, ...expected } of reference("families.
       differences,
       1e-2,
     );
-    t.is(Math.max(...idle[0].scores.map(Math.abs)), 0);
+    t.is(Math.max(...idle[0].tokens.map(Math.abs)), 0);
   });
 
   test(`${model}: every method gives the same numbers alone and in a batch`, async (t) => {

@@ -60,8 +60,13 @@ test("sentence occlusion", async (t) => {
 });
 
 test("contrastive occlusion", async (t) => {
-  const scope = await openTiny(t, { methods: ["occlusion"], decisions: "all", foil: extras.foil });
-  const { decisions } = await scope.explain(extras.document);
+  const scope = await openTiny(t, { methods: ["occlusion"], foil: extras.foil });
+  // Chosen by its number, any piece of a word is set against the foil.
+  const decisions = await Promise.all(
+    extras.contrastiveOcclusion.map(
+      async (_, i) => (await scope.explain(extras.document, { decisions: [i] })).decisions[i],
+    ),
+  );
   near(
     t,
     decisions.map((d) => d.attribution.occlusion),

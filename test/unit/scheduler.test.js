@@ -19,7 +19,7 @@ for (const [title, sizes, limits, kindRows, expected, fill] of [
 ]) {
   test(`batches: ${title}`, (t) => {
     const queue = [{ call: { flop: 1 }, rows: sizes.map((size) => ({ tokens: size, bytes: size })) }];
-    const batch = nextBatch(queue, kindRows, { ...ROOMY, ...limits });
+    const batch = nextBatch(queue, { rows: kindRows }, { ...ROOMY, ...limits });
     t.deepEqual([batch.rows.map(({ tokens }) => tokens), batch.fill], [expected, fill]);
   });
 }

@@ -4,6 +4,7 @@ import { seededUniforms } from "../../random.js";
 import type { Decision, SummaryRecord } from "../../record.js";
 import { clean } from "../../text/source.js";
 import { overlaps, type Span } from "../../text/span.js";
+import { wordsOf } from "../../text/words.js";
 import type { Context } from "./context.js";
 
 /** The decisions that get attribution and evaluation, ascending. Warns if some that were asked for do not exist. */
@@ -32,14 +33,47 @@ export function select(context: Context, record: SummaryRecord, scoredEarlier?: 
   return selected;
 }
 
-function matching({ settings, source, summary, decisions }: SummaryRecord): number[] {
-  const { decisions: which, target, sample, seed } = settings;
-  const targets = target === undefined ? undefined : occurrences(target, summary.text);
-  const wanted = (decision: Decision, index: number): boolean =>
-    (which === "all" || (which === "ctx" ? decision.mode === "CTX" : which.includes(index))) &&
-    (targets?.some((span) => overlaps(span, decision)) ?? true);
+/**
+ * The selected decisions as a foil meets them: each word, or each place where the target stands, whole. Decisions
+ * that were chosen by number stay as they are, so that one piece of a word can be contrasted too.
+ */
+export function phrasesOf(record: SummaryRecord, selected: number[]): number[][] {
+  const { settings, summary, decisions } = record;
+  const chosen = new Set(selected);
+  const spans =
+    settings.target === undefined
+      ? wordsOf(summary.text, decisions)
+      : occurrences(settings.target, summary.text);
+  return spans
+    .map((span) => piecesOf(record, span))
+    .filter((pieces) => pieces.some((index) => chosen.has(index)))
+    .map((pieces) => {
+      if (!Array.isArray(settings.decisions)) return pieces;
+      const numbered = pieces.filter((index) => chosen.has(index));
+      return piecesOf(record, { start: decisions[numbered[0]].start, end: decisions[numbered.at(-1)!].end });
+    });
+}
 
-  const chosen = [...decisions.keys()].filter((index) => wanted(decisions[index], index));
+/** The decisions that spell a stretch of the summary. A token that is only the space before a word is that word's. */
+function piecesOf({ decisions }: SummaryRecord, span: Span): number[] {
+  const spells = (decision?: Decision): boolean => decision !== undefined && overlaps(span, decision);
+  return [...decisions.keys()].filter(
+    (i) =>
+      spells(decisions[i]) ||
+      (/^ ?$/.test(decisions[i].text) && spells(decisions[i + 1]) && /^\S/.test(decisions[i + 1].text)),
+  );
+}
+
+function matching(record: SummaryRecord): number[] {
+  const { settings, source, summary, decisions } = record;
+  const { decisions: which, target, sample, seed } = settings;
+  const targeted =
+    target && new Set(occurrences(target, summary.text).flatMap((span) => piecesOf(record, span)));
+  const chosen = [...decisions.keys()].filter(
+    (index) =>
+      (which === "all" || (which === "ctx" ? decisions[index].mode === "CTX" : which.includes(index))) &&
+      (!targeted || targeted.has(index)),
+  );
   if (sample === undefined) return chosen;
   const draws = seededUniforms(decisions.length, "sample", seed, idsOf(source).join());
   return chosen

@@ -1,0 +1,37 @@
+// What the gradient methods share: a straight path from a baseline to the source, the rule by which to
+// integrate along it, and the quantity whose gradient that is.
+#pragma once
+
+#include "engine/control.h"
+#include "engine/rows.h"
+
+namespace sumscope {
+
+struct Path {
+  Row row;       // its positions ascend
+  Ids foils;     // for each query, the token to contrast it with, or -1
+  Ids baseline;  // a source of the same length; if empty, the path starts at zero
+};
+
+// Points of a path, from 0 at the baseline to 1 at the source, and the weight of each.
+struct Quadrature {
+  std::vector<float> nodes, weights;
+  int64_t nodes_per_pass;
+};
+
+void check_path(const Model& model, const Path& path);
+
+// Calls `slopes` with the nodes and the weights of each pass, and adds up what it gives.
+at::Tensor sum_over_passes(const Device& device, const Quadrature& rule,
+                           const std::function<at::Tensor(const at::Tensor&, const at::Tensor&)>& slopes);
+
+// log p(token), less log p(foil) where there is one. states: [points, queries, width] -> [points, queries]
+at::Tensor objective(const Model& model, const at::Tensor& states, const at::Tensor& tokens,
+                     const at::Tensor& foils);
+
+// The objective's gradient by those states. Each value depends on its own state alone, so one backward pass
+// through the output layer serves them all. It makes the logits of `chunk` states at a time.
+at::Tensor objective_gradient(const Model& model, const at::Tensor& states, const at::Tensor& tokens,
+                              const at::Tensor& foils, int64_t chunk, Control& control);
+
+}  // namespace sumscope

@@ -1,0 +1,25 @@
+import { gaussLegendre } from "./gauss-legendre.js";
+import { STEPS } from "./integrated-gradients.js";
+import type { Method } from "./method.js";
+
+/** Of a row's largest score. The rest is rounding error, and a record holds tens of thousands of scores. */
+const DIGITS = 5;
+
+/**
+ * Integrated gradients, counting only what a decision's own position reads of the source. Nothing then links one
+ * decision's gradient to another's, so a step takes one backward pass however long the summary is.
+ */
+export const directGradients: Method = {
+  name: "direct-gradients",
+  options: STEPS,
+  async attribute(subject) {
+    const rows = await subject.integrateDirectly(gaussLegendre(subject.settings.directSteps!));
+    return rows.map(withoutNoise);
+  },
+};
+
+function withoutNoise(scores: (number | null)[]): (number | null)[] {
+  const largest = scores.reduce<number>((most, score) => Math.max(most, Math.abs(score ?? 0)), 0);
+  const unit = 10 ** (Math.floor(Math.log10(largest || 1)) + 1 - DIGITS);
+  return scores.map((score) => score && Math.round(score / unit) * unit + 0);
+}
