@@ -5,6 +5,7 @@ import * as scopes from "./analysis/scope.js";
 import * as outside from "./attribution/outside-scores.js";
 import * as scoring from "./attribution/scores.js";
 import * as sPlus from "./attribution/two-stage.js";
+import * as byWord from "./attribution/word-scores.js";
 import * as stages from "./bench/stages.js";
 import * as twoStages from "./bench/two-stage.js";
 import { guarded } from "./guard.js";
@@ -69,6 +70,7 @@ export const spanScores = guarded(scoring.spanScores, {
   method: z.string(),
 });
 export const sumToWords = guarded(words.sumToWords, { words: z.array(z.object({ tokens: range })), scores });
+export const wordScores = guarded(byWord.wordScores, { record, method: z.string() });
 export const wordsOf = guarded(words.wordsOf, { text: z.string(), tokens: spans });
 
 export const readDocuments = guarded(input.readDocuments, { paths, options });

@@ -47,6 +47,7 @@ export type {
   PathIntegral,
   Subject,
 } from "./attribution/method.js";
+export type { ScoredWord, WordScores } from "./attribution/word-scores.js";
 export type { Word } from "./text/words.js";
 
 // Data sets, runs and the queue

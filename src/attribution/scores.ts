@@ -1,11 +1,12 @@
 /** What is derived from a method's scores. No Node imports: the report's page uses it too. */
 import type { Decision, Sentence } from "../record.js";
 
-type Scores = readonly (number | null)[];
+/** Null where a method did not look. */
+export type Scores = readonly (number | null)[];
 
-/** Indices by descending score, the earlier winning a tie. */
-export function ranking(scores: readonly number[]): number[] {
-  return [...scores.keys()].sort((a, b) => scores[b] - scores[a]);
+/** The indices that have a score, by descending score, the earlier winning a tie. */
+export function ranking(scores: Scores): number[] {
+  return [...scores.keys()].filter((i) => scores[i] !== null).sort((a, b) => scores[b]! - scores[a]!);
 }
 
 /** Tokens by descending score. Those without one follow, sentence by sentence in the sentences' ranking. */
@@ -15,11 +16,10 @@ export function tokenRanking(
   sentences: readonly Sentence[],
 ): number[] {
   const positions = [...tokens.keys()];
-  const scored = positions.filter((i) => tokens[i] !== null).sort((a, b) => tokens[b]! - tokens[a]!);
   const bySentence = ranking(sentenceScores).flatMap((sentence) =>
     positions.slice(...sentences[sentence].tokens),
   );
-  return [...scored, ...bySentence.filter((i) => tokens[i] === null)];
+  return [...ranking(tokens), ...bySentence.filter((i) => tokens[i] === null)];
 }
 
 /** The mean of each sentence's scored tokens; null for a sentence that has none. */
@@ -58,7 +58,16 @@ export function spanScores(decisions: readonly Decision[], method: string): (num
   const rows = decisions
     .map((decision) => decision.attribution?.[method])
     .filter((row) => Array.isArray(row));
-  return rows[0]?.map((_, token) =>
-    rows.reduce<number | null>((sum, row) => (row[token] === null ? sum : (sum ?? 0) + row[token]), null),
-  );
+  return rows.length > 0 ? sumOfRows(rows) : undefined;
+}
+
+/** Each column's sum, over the rows that have a score there. */
+export function sumOfRows(rows: readonly Scores[]): (number | null)[] {
+  const sums = Array<number | null>(Math.max(...rows.map(({ length }) => length))).fill(null);
+  for (const row of rows) {
+    row.forEach((score, i) => {
+      if (score !== null) sums[i] = (sums[i] ?? 0) + score;
+    });
+  }
+  return sums;
 }

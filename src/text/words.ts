@@ -28,9 +28,16 @@ export function wordsOf(text: string, tokens: readonly Span[]): Word[] {
 }
 
 /** Sums token scores to words, so the total is kept. A word with no scored token gets null. */
-export function sumToWords(words: readonly Word[], scores: readonly (number | null)[]): (number | null)[] {
-  return words.map(({ tokens }) => {
-    const scored = scores.slice(...tokens).filter((score) => score !== null);
-    return scored.length > 0 ? scored.reduce((sum, score) => sum + score) : null;
+export function sumToWords(
+  words: readonly Pick<Word, "tokens">[],
+  scores: readonly (number | null)[],
+): (number | null)[] {
+  return words.map(({ tokens: [first, end] }) => {
+    let sum: number | null = null;
+    for (let i = first; i < end; i++) {
+      const score = scores[i] ?? null;
+      if (score !== null) sum = (sum ?? 0) + score;
+    }
+    return sum;
   });
 }

@@ -9,6 +9,7 @@ import { gaussLegendre } from "../../dist/attribution/gauss-legendre.js";
 import { readScores } from "../../dist/attribution/outside-scores.js";
 import { averageToSentences, ranking, spanScores, tokenRanking } from "../../dist/attribution/scores.js";
 import { fillBudget } from "../../dist/evaluation/fill.js";
+import { sumToWords } from "../../dist/text/words.js";
 import { scratch } from "../support/scratch.js";
 
 test("the regions and their borders", (t) => {
@@ -64,6 +65,14 @@ test("scores average to sentences and add over a span", (t) => {
   const decisions = [{ attribution: { m: [1, null, null] } }, {}, { attribution: { m: [2, 5, null] } }];
   t.deepEqual(spanScores(decisions, "m"), [3, 5, null]);
   t.is(spanScores(decisions, "absent"), undefined);
+});
+
+test("a score that is missing is unknown, and is neither 0 nor NaN", (t) => {
+  t.deepEqual(averageToSentences(SENTENCES, new Float32Array([1, 2, 4])), [1.5, 4, null]);
+  t.deepEqual(averageToSentences(SENTENCES, []), [null, null, null]);
+  t.deepEqual(sumToWords(SENTENCES, [1, undefined, null]), [1, null, null]);
+  const ragged = [[1], [2, 5, null], [4]].map((m) => ({ attribution: { m } }));
+  t.deepEqual(spanScores(ragged, "m"), [7, 5, null]);
 });
 
 test("Gauss-Legendre with n nodes integrates polynomials of degree 2n - 1", (t) => {
