@@ -67,7 +67,7 @@ export type { Corpus, StudyOptions } from "./studies/texts.js";
 export type { ReviewedSpan } from "./support/review.js";
 export type { SpanKind } from "./support/candidates.js";
 export type { Presence } from "./support/lookup.js";
-export type { Paired, RunComparison } from "./studies/compare.js";
+export type { ModeChange, Paired, RunComparison } from "./studies/compare.js";
 export type { ExportOptions, ExportSet } from "./report/export/write.js";
 export type { FigureOptions } from "./report/figures/record.js";
 export type { ReportOptions, ReportResult } from "./report/html/report.js";

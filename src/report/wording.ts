@@ -1,9 +1,11 @@
 /** All that the product says about a word, for the terminal, the tables and the page alike. */
 import { isLikely, knownBy, raisesToken } from "../ablation/findings.js";
 import type { CitedSentence, Decision, Mode, Settings } from "../record.js";
+import type { RunComparison } from "../studies/compare.js";
 import type { ReviewedSpan } from "../support/review.js";
 import { isEndToken, isStartToken } from "../text/controls.js";
 import { visible } from "../text/printable.js";
+import { count, percent } from "./tables/table.js";
 
 /** A mode compares whole distributions. So these speak of the models' predictions at a place, never of its token. */
 export const MODE_GUIDE: Record<Mode, { name: string; meaning: string }> = {
@@ -107,4 +109,12 @@ export function supportLabel({ support, citations }: CitedSentence): string {
   if (support < LEAST_SUPPORT) return "Not supported";
   if (support < 0.8) return "Doubtful";
   return citations.length > 0 ? "Supported" : "Nothing found for or against";
+}
+
+export function changesNote({ documents, unit, changes, changed }: RunComparison): string {
+  const all = Object.values(changes)
+    .flatMap((row) => Object.values(row))
+    .reduce((sum, size) => sum + size);
+  const share = percent(all > 0 ? changed.length / all : null);
+  return `${count(changed.length)} of ${count(all, unit)} (${share}) changed mode, in the ${count(documents.sameSummary, "document")} that both runs have with the same summary.`;
 }

@@ -24,19 +24,42 @@ export interface RunComparison {
   shares: Record<Mode, Paired>;
   /** Over the documents with the same summary: how many went from each mode in the first run to each in the second. */
   changes: Record<Mode, Record<Mode, number>>;
+  /** The tokens or words that changed mode there, in the second run's order. */
+  changed: ModeChange[];
   /** The mean Δ of the four tests, on the decisions that both runs evaluated. */
   methods: (Paired & { method: string; decisions: number })[];
 }
 
-type Unit = "token" | "word";
+/** Each pair is the first run's, then the second's. */
+export interface ModeChange {
+  ids: [string, string];
+  /** A word's is the token that gives it its mode. */
+  decisions: [number, number];
+  text: string;
+  modes: [Mode, Mode];
+}
+
+/** One article in both runs. */
+export interface DocumentPair {
+  ids: [string, string];
+  /** Present if the summaries are the same: the decisions that stand for the same token or word. */
+  decisions?: [number, number][];
+}
+
+const UNITS = ["token", "word"] as const;
+type Unit = (typeof UNITS)[number];
 type Side = [first: Bootstrap, second: Bootstrap];
 
 /** The little that is kept of a record of the first run. */
 interface Digest {
+  id: string;
   summary: string;
   /** The source's first ids, which tell tokenizers apart. */
   opening: number[];
-  modes: Record<Unit, Mode[]>;
+  /** By decision. */
+  modes: Mode[];
+  /** The decision that stands for each token, and for each word. */
+  units: Record<Unit, number[]>;
   /** By the decision's place in the summary, then by method. */
   deltas: Map<string, Map<string, number>>;
 }
@@ -46,36 +69,20 @@ export async function compareRuns(
   second: Records,
   { signal }: { signal?: AbortSignal } = {},
 ): Promise<RunComparison> {
-  const waiting = new Map<string, Digest[]>();
-  for await (const record of paced(first, signal)) {
-    const article = articleOf(record);
-    waiting.set(article, [...(waiting.get(article) ?? []), digestOf(record)]);
-  }
-
-  const tally = new PairTally();
-  let onlySecond = 0;
-  for await (const record of paced(second, signal)) {
-    const [article, digest] = [articleOf(record), digestOf(record)];
-    const others = waiting.get(article) ?? [];
-    // A data set may have several summaries of one article.
-    const [match] = others.splice(
-      Math.max(
-        0,
-        others.findIndex(({ summary }) => summary === digest.summary),
-      ),
-      1,
-    );
-    if (match) tally.add(match, digest, drawsOf(article));
-    else onlySecond++;
-  }
-  return tally.result([...waiting.values()].flat().length, onlySecond);
+  const comparer = new Comparer();
+  for await (const record of paced(first, signal)) comparer.addFirst(record);
+  for await (const record of paced(second, signal)) comparer.addSecond(record);
+  const comparison = comparer.result();
+  if (comparison) return comparison;
+  throw new SumscopeError(
+    "INVALID_INPUT",
+    "The runs have no article in common, so there is nothing to compare.",
+  );
 }
 
-const articleOf = ({ source }: SummaryRecord): string => fingerprintOf(source.text);
-
-function digestOf({ source, summary, decisions }: SummaryRecord): Digest {
-  const words = plainWordsOf(summary.text).map(
-    (word) => tellingToken(decisions.filter((token) => overlaps(token, word))).mode,
+function digestOf({ id, source, summary, decisions }: SummaryRecord): Digest {
+  const words = plainWordsOf(summary.text).map((word) =>
+    decisions.indexOf(tellingToken(decisions.filter((token) => overlaps(token, word)))),
   );
   const visibleTo = (offset: number): number => summary.text.slice(0, offset).replace(/\s+/g, "").length;
   const deltas = decisions.flatMap(({ start, end, evaluation }) => {
@@ -86,11 +93,19 @@ function digestOf({ source, summary, decisions }: SummaryRecord): Digest {
     return [[`${visibleTo(start)} ${visibleTo(end)}`, new Map(byMethod)] as const];
   });
   return {
+    id,
     summary: fingerprintOf(summary.text),
     opening: source.tokens.slice(0, 8).map(({ id }) => id),
-    modes: { token: decisions.map(({ mode }) => mode), word: words },
+    modes: decisions.map(({ mode }) => mode),
+    units: { token: [...decisions.keys()], word: words },
     deltas: new Map(deltas),
   };
+}
+
+/** For two digests of one summary. Units that differ in number cannot be paired. */
+function aligned({ units: first }: Digest, { units: second }: Digest, unit: Unit): [number, number][] {
+  if (first[unit].length !== second[unit].length) return [];
+  return first[unit].map((decision, i) => [decision, second[unit][i]]);
 }
 
 const byMode = <T>(valueOf: (index: number) => T): Record<Mode, T> =>
@@ -102,30 +117,67 @@ function paired([first, second]: Side, quantity: number): Paired {
   return { first: estimateOf(a), second: estimateOf(b), difference: estimateOf(difference(b, a)) };
 }
 
-/** Counts by token and by word, since only the last document settles which will do. */
-class PairTally {
+/** Takes all of the first run, then the second. It counts by token and by word, since only the last document settles which will do. */
+export class Comparer {
+  /** The first run's documents that have no match yet, by article. */
+  readonly #waiting = new Map<string, Digest[]>();
   readonly #shares = { token: newSide(), word: newSide() };
   readonly #changes = { token: byMode(() => byMode(() => 0)), word: byMode(() => byMode(() => 0)) };
+  readonly #changed = { token: [] as ModeChange[], word: [] as ModeChange[] };
   readonly #methods = new Map<string, Side>();
   #unit: Unit = "token";
   #sameSummary = 0;
+  #onlySecond = 0;
 
-  add(first: Digest, second: Digest, draws: number[]): void {
-    const same = first.summary === second.summary;
-    this.#sameSummary += Number(same);
+  addFirst(record: SummaryRecord): void {
+    const article = fingerprintOf(record.source.text);
+    this.#waiting.set(article, [...(this.#waiting.get(article) ?? []), digestOf(record)]);
+  }
+
+  /** Gives the record's match in the first run, if it has one. */
+  addSecond(record: SummaryRecord): DocumentPair | undefined {
+    const [article, second] = [fingerprintOf(record.source.text), digestOf(record)];
+    const others = this.#waiting.get(article) ?? [];
+    // A data set may have several summaries of one article.
+    const twin = others.findIndex(({ summary }) => summary === second.summary);
+    const [first] = others.splice(Math.max(0, twin), 1);
+    if (!first) return void this.#onlySecond++;
+
+    const same = twin >= 0;
     const otherIds = first.opening.some((id, i) => id !== (second.opening[i] ?? id));
-    if (otherIds || (same && first.modes.token.length !== second.modes.token.length)) this.#unit = "word";
+    const ownUnit = otherIds || (same && first.modes.length !== second.modes.length) ? "word" : "token";
+    if (ownUnit === "word") this.#unit = "word";
+    const draws = drawsOf(article);
+    this.#addShares(first, second, draws);
+    const ids: [string, string] = [first.id, second.id];
+    if (!same) return { ids };
 
-    for (const unit of ["token", "word"] as const) {
-      const [before, after] = [first.modes[unit], second.modes[unit]];
-      [before, after].forEach((modes, side) => {
-        const sizes = MODES.map((mode) => modes.filter((own) => own === mode).length);
-        this.#shares[unit][side].add(modes.length, sizes, draws);
+    this.#sameSummary++;
+    this.#addChanges(first, second, record);
+    this.#addDeltas(first, second, draws);
+    return { ids, decisions: aligned(first, second, ownUnit) };
+  }
+
+  #addShares(first: Digest, second: Digest, draws: number[]): void {
+    for (const unit of UNITS) {
+      [first, second].forEach(({ modes, units }, side) => {
+        const sizes = MODES.map((mode) => units[unit].filter((decision) => modes[decision] === mode).length);
+        this.#shares[unit][side].add(units[unit].length, sizes, draws);
       });
-      if (same && before.length === after.length)
-        before.forEach((mode, i) => this.#changes[unit][mode][after[i]]++);
     }
-    if (same) this.#addDeltas(first, second, draws);
+  }
+
+  #addChanges(first: Digest, second: Digest, { summary, decisions: tokens }: SummaryRecord): void {
+    for (const unit of UNITS) {
+      const spans = unit === "word" ? plainWordsOf(summary.text) : tokens;
+      aligned(first, second, unit).forEach((decisions, i) => {
+        const [from, to] = [first.modes[decisions[0]], second.modes[decisions[1]]];
+        this.#changes[unit][from][to]++;
+        if (from === to) return;
+        const text = summary.text.slice(spans[i].start, spans[i].end);
+        this.#changed[unit].push({ ids: [first.id, second.id], decisions, text, modes: [from, to] });
+      });
+    }
   }
 
   #addDeltas(first: Digest, second: Digest, draws: number[]): void {
@@ -142,19 +194,18 @@ class PairTally {
     }
   }
 
-  result(onlyFirst: number, onlySecond: number): RunComparison {
+  /** Undefined if the runs have no article in common. */
+  result(): RunComparison | undefined {
     const unit = this.#unit;
     const shared = this.#shares[unit][0].documents;
-    if (shared === 0)
-      throw new SumscopeError(
-        "INVALID_INPUT",
-        "The runs have no article in common, so there is nothing to compare.",
-      );
+    if (shared === 0) return undefined;
+    const onlyFirst = [...this.#waiting.values()].flat().length;
     return {
-      documents: { shared, onlyFirst, onlySecond, sameSummary: this.#sameSummary },
+      documents: { shared, onlyFirst, onlySecond: this.#onlySecond, sameSummary: this.#sameSummary },
       unit,
       shares: byMode((quantity) => paired(this.#shares[unit], quantity)),
       changes: this.#changes[unit],
+      changed: this.#changed[unit],
       methods: Array.from(this.#methods, ([method, side]) => ({
         method,
         decisions: side[0].decisions,

@@ -252,6 +252,18 @@ test("the corpus view has the tables, the curves, and the tokens that changed mo
   );
 });
 
+test("runs that cut a summary into other tokens are compared by word, as `compare` does", async (t) => {
+  const summary = "Burberry has a Le|eds boutique|.";
+  const other = { ...coat, summary, decisions: { 0: { mode: "FT" } }, settings: { temperature: 1 } };
+  const page = await visit(t, await build(t, { pieces: [coat], whole: [other] }), { view: "corpus" });
+  const changes = region(page, "Words that changed mode");
+  t.regex(await changes.textContent(), /4 of 6 words \(66\.7%\) changed mode/);
+  t.deepEqual(await changes.locator("mark").allTextContents(), ["Burberry", "has", "a", "."]);
+  await changes.getByRole("link").filter({ hasText: "FT to CTX" }).click();
+  await page.getByRole("navigation", { name: "Runs" }).getByRole("link", { name: "whole" }).click();
+  t.regex(await textWith(page.locator(".chosen"), "In pieces"), /^has.*In pieces it is FT/);
+});
+
 test("what a run or a file lacks is named, with the option that gives it", async (t) => {
   const bare = { ...coat, settings: {}, decisions: { 0: { hard: true } } };
   const empty = { ...bare, id: "empty", summary: "" };

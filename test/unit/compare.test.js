@@ -41,7 +41,8 @@ test("a difference is paired: a steady one is exact, however much the documents 
 test("different tokenizers are compared by word", async (t) => {
   const whole = madeRecord("a", [{ text: "Welbeck", mode: "LM" }, " won"]);
   const pieces = madeRecord("a", [{ text: "Wel", mode: "LM" }, { text: "beck", mode: "PT" }, " w", "on"]);
-  const { unit, shares, changes } = await compareRuns([whole], [pieces]);
+  const { unit, shares, changes, changed } = await compareRuns([whole], [pieces]);
+  t.deepEqual(changed, [{ ids: ["a", "a"], decisions: [0, 1], text: "Welbeck", modes: ["LM", "PT"] }]);
   t.deepEqual([unit, shares.CTX.second.mean, changes.LM.PT, changes.CTX.CTX], ["word", 0.5, 1, 1]);
 });
 

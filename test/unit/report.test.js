@@ -118,10 +118,14 @@ test("equal settings are pooled, two kinds are compared, and three are refused",
     runs: [{ name: "first" }, { name: "warm" }],
     compared: 2,
   });
-  t.deepEqual(unpack(out, "contents").twins, [
-    [0, 2],
-    [2, 0],
-  ]);
+  t.deepEqual(
+    unpack(out, "contents").pairs.map(({ ids, decisions }) => [...ids, decisions?.join(" ")]),
+    [
+      ["c", "renamed", "0,0 1,1"],
+      ["b", "b", undefined],
+      ["a", "a", "0,0 1,1"],
+    ],
+  );
   const hot = saved(folder, "hot.jsonl", [at(2, "a")]);
   await t.throwsAsync(writeReport([first, warm, hot], { out }), {
     code: "RUN_MISMATCH",

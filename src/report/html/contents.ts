@@ -1,6 +1,7 @@
 /** What the generator hands to the page. Both sides import this file, so neither can drift. */
 import type { EvaluationTables } from "../../evaluation/tables.js";
 import type { Settings } from "../../record.js";
+import type { DocumentPair, RunComparison } from "../../studies/compare.js";
 import type { Statistics } from "../../studies/statistics.js";
 import type { ReviewedSpan } from "../../support/review.js";
 import type { Outline } from "./outline.js";
@@ -8,10 +9,8 @@ import type { Outline } from "./outline.js";
 export interface Contents {
   /** One, or two to compare. */
   runs: RunContents[];
-  /** The places, in the first run and the second, of the same summary of the same article. */
-  twins: [number, number][];
-  /** The same for one article, whatever its summaries. */
-  sameArticles: [number, number][];
+  pairs: DocumentPair[];
+  comparison?: RunComparison;
 }
 
 export interface RunContents {

@@ -5,7 +5,6 @@ import { EvaluationTally } from "../../evaluation/tables.js";
 import type { SummaryRecord } from "../../record.js";
 import type { NamedRun } from "../../store/groups.js";
 import { describeGaps } from "../../store/records.js";
-import { fingerprintOf } from "../../studies/fingerprint.js";
 import { paced } from "../../studies/records.js";
 import { StatisticsTally } from "../../studies/statistics.js";
 import { review } from "../../support/review.js";
@@ -20,8 +19,6 @@ export interface Gathered {
   contents: RunContents;
   /** Packed, in the order of `contents.articles`. */
   evidence: string[];
-  /** For each document, one of its article and one of its article and summary. */
-  fingerprints: { article: string; summary: string }[];
   /** The ids of the embedded documents, as their records have them. */
   embedded: Set<string>;
 }
@@ -34,20 +31,18 @@ export interface Allowance {
 
 const RISKIEST_SHOWN = 12;
 
+/** `onRecord` gets each record under the id that it has on the page. */
 export async function gather(
   source: NamedRun,
   allowance: Allowance,
+  onRecord: (record: SummaryRecord) => void,
   signal?: AbortSignal,
 ): Promise<Gathered> {
   const [statistics, evaluation] = [new StatisticsTally(), new EvaluationTally()];
   const shortlist = new Shortlist(RISKIEST_SHOWN);
   const outlines: Outline[] = [];
   const articles: number[] = [];
-  const gathered = {
-    evidence: [] as string[],
-    fingerprints: [] as Gathered["fingerprints"],
-    embedded: new Set<string>(),
-  };
+  const gathered = { evidence: [] as string[], embedded: new Set<string>() };
   const distinct = distinctNames();
   let room = allowance.bytes;
 
@@ -58,7 +53,7 @@ export async function gather(
     evaluation.add(record);
     const spans = review(named);
     shortlist.add(named, spans);
-    gathered.fingerprints.push(fingerprintsOf(record));
+    onRecord(named);
     const index = outlines.push(outlineOf(named, tags)) - 1;
 
     const { ids } = allowance;
@@ -78,24 +73,6 @@ export async function gather(
   const riskiest = shortlist.result().map(({ span }) => span);
   const tables = { statistics: statistics.result(), evaluation: evaluation.result(), riskiest };
   return { ...gathered, contents: { name, settings, gaps, ...tables, outlines, articles } };
-}
-
-/** Pairs each document of one run with the one in the other that has the same article or summary, whatever its id. */
-export function pairsOf([first, second]: Gathered[], by: "article" | "summary"): [number, number][] {
-  if (!second) return [];
-  const [ours, theirs] = [first, second].map(({ fingerprints }) =>
-    fingerprints.map((both) => both[by]).map(distinctNames()),
-  );
-  const places = new Map(theirs.map((fingerprint, index) => [fingerprint, index]));
-  return ours.flatMap((fingerprint, index) => {
-    const twin = places.get(fingerprint);
-    return twin === undefined ? [] : [[index, twin]];
-  });
-}
-
-function fingerprintsOf({ source, decisions }: SummaryRecord): Gathered["fingerprints"][number] {
-  const article = fingerprintOf(source.text);
-  return { article, summary: fingerprintOf(`${article}:${decisions.map(({ id }) => id).join()}`) };
 }
 
 /** Numbers the repeats of a name. Two files of records may each have a document "1", and each needs a link. */

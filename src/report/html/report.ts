@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { coded, refuse } from "../../errors.js";
 import { saveText } from "../../files/replace.js";
+import type { SummaryRecord } from "../../record.js";
+import { Comparer, type DocumentPair } from "../../studies/compare.js";
 import type { RunContents } from "./contents.js";
 import { htmlFile } from "./file.js";
-import { gather, type Gathered, pairsOf } from "./gather.js";
+import { gather, type Gathered } from "./gather.js";
 import { type ReportInput, sourcesOf } from "./sources.js";
 
 export interface ReportOptions {
@@ -43,8 +45,14 @@ export async function writeReport(input: ReportInput, options: ReportOptions): P
   const sources = await sourcesOf(input);
   const allowance = { ids: embed && new Set(embed), bytes: (embedSize * 1e6) / sources.length };
   const gathered: Gathered[] = [];
+  const comparer = sources.length > 1 ? new Comparer() : undefined;
+  const pairs: DocumentPair[] = [];
+  function compare(record: SummaryRecord): void {
+    const pair = gathered.length === 0 ? comparer?.addFirst(record) : comparer?.addSecond(record);
+    if (pair) pairs.push(pair);
+  }
   for (const source of sources) {
-    const run = await gather(source, allowance, signal).catch((error) => {
+    const run = await gather(source, allowance, compare, signal).catch((error) => {
       throw coded(error, "INVALID_INPUT", `Cannot report on ${source.name}`);
     });
     gathered.push(run);
@@ -53,11 +61,11 @@ export async function writeReport(input: ReportInput, options: ReportOptions): P
   if (unknown !== undefined) refuse(`Cannot embed "${unknown}": no document has that id.`);
 
   const runs = gathered.map(({ contents }) => contents);
-  const twins = pairsOf(gathered, "summary");
+  const comparison = comparer?.result();
   await saveText(
     out,
     htmlFile(
-      { runs, twins, sameArticles: pairsOf(gathered, "article") },
+      { runs, pairs, comparison },
       gathered.map(({ evidence }) => evidence),
     ),
   );
@@ -70,7 +78,7 @@ export async function writeReport(input: ReportInput, options: ReportOptions): P
       embedded: articles.length,
       ...(gaps && { gaps }),
     })),
-    ...(runs.length > 1 && { compared: twins.length }),
+    ...(comparer && { compared: comparison?.documents.sameSummary ?? 0 }),
   };
 }
 

@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { tellingToken } from "../../ablation/regions.js";
 import { CorpusView } from "./corpus/view.js";
-import type { Run, Summary } from "./data.js";
+import type { Report, Run, Summary } from "./data.js";
+import { wordAround } from "./document/summary.js";
 import { DocumentView } from "./document/view.js";
 import { count } from "./format.js";
 import { MapView } from "./map/view.js";
@@ -9,6 +11,7 @@ import {
   amendRoute,
   currentRoute,
   href,
+  pointRoute,
   type Route,
   runKey,
   summaryRoute,
@@ -17,7 +20,7 @@ import {
 } from "./route.js";
 import { Provenance } from "./provenance.js";
 
-export function App({ runs }: { runs: Run[] }): JSX.Element {
+export function App({ runs, comparison }: Report): JSX.Element {
   const given = useRoute();
   const run = runs[Number(given.run) - 1] ?? runs[0];
   // One document says more than its map, so it opens first.
@@ -46,8 +49,10 @@ export function App({ runs }: { runs: Run[] }): JSX.Element {
   function inRun(other: Run): Route {
     const same = { ...route, run: runKey(other.index) };
     if (other === run || !summary) return same;
-    if (summary.twin) return { ...same, document: summary.twin.id };
-    return summary.sameArticle ? summaryRoute(summary.sameArticle) : { run: same.run, view: "map" };
+    if (!summary.twin) return { run: same.run, view: "map" };
+    const point = summary.points[Number(route.decision)];
+    const twin = point && (point.twin ?? tellingToken(wordAround(point)).twin);
+    return twin ? { ...pointRoute(twin), sum: route.sum } : summaryRoute(summary.twin);
   }
 
   return (
@@ -84,7 +89,9 @@ export function App({ runs }: { runs: Run[] }): JSX.Element {
         <div hidden={view !== "map"}>
           <MapView key={run.index} run={run} route={route} />
         </div>
-        {view === "corpus" && <CorpusView key={run.index} run={run} runs={runs} route={route} />}
+        {view === "corpus" && (
+          <CorpusView key={run.index} run={run} runs={runs} comparison={comparison} route={route} />
+        )}
         {view === "document" &&
           (summary ? (
             <DocumentView summary={summary} route={route} />

@@ -22,10 +22,8 @@ export interface Summary {
   /** Whether the file holds its article. */
   embedded: boolean;
   points: Point[];
-  /** The same summary of the same article in the other run. */
+  /** The same article in the other run, whatever its summary. */
   twin?: Summary;
-  /** The same article there, whatever its summary. */
-  sameArticle?: Summary;
 }
 
 /** A decision. */
@@ -35,21 +33,24 @@ export interface Point extends MapPoint, Span {
   mode: Mode;
   support: Support | null;
   tag: string;
+  /** The same token or word in the other run. */
+  twin?: Point;
 }
 
-export async function loadRuns(): Promise<Run[]> {
+export interface Report extends Pick<Contents, "comparison"> {
+  runs: Run[];
+}
+
+export async function loadReport(): Promise<Report> {
   const contents = await unpack<Contents>(CONTENTS_ELEMENT);
   const runs = contents.runs.map(inflate);
-  for (const [link, pairs] of [
-    ["twin", contents.twins],
-    ["sameArticle", contents.sameArticles],
-  ] as const) {
-    for (const [first, second] of pairs) {
-      runs[0].summaries[first][link] = runs[1].summaries[second];
-      runs[1].summaries[second][link] = runs[0].summaries[first];
-    }
+  for (const { ids, decisions = [] } of contents.pairs) {
+    const [first, second] = ids.map((id, run) => runs[run].byId.get(id)!);
+    [first.twin, second.twin] = [second, first];
+    for (const [i, k] of decisions)
+      [first.points[i].twin, second.points[k].twin] = [second.points[k], first.points[i]];
   }
-  return runs;
+  return { runs, comparison: contents.comparison };
 }
 
 const wholeFile = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));

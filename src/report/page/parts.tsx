@@ -77,7 +77,10 @@ export function Ancestry({ run }: { run: Run }): JSX.Element {
 const PAGE = 40;
 
 /** Links to decisions, a page at a time. */
-export function DecisionList(props: { points: Point[]; describe: (point: Point) => string }): JSX.Element {
+export function DecisionList<Listed extends Point>(props: {
+  points: Listed[];
+  describe: (point: Listed) => string;
+}): JSX.Element {
   const { points, describe } = props;
   const [opened, setOpened] = useState({ points, length: PAGE });
   const length = opened.points === points ? opened.length : PAGE;

@@ -1,7 +1,11 @@
 import type { Estimate } from "../../evaluation/bootstrap.js";
 import { MODES } from "../../record.js";
 import type { Paired, RunComparison } from "../../studies/compare.js";
+import { visible } from "../../text/printable.js";
+import { changesNote } from "../wording.js";
 import { count, fixed, percent, range, type Table } from "./table.js";
+
+const NAMED = 12;
 
 /** All that `compare` prints. `differing` says how the second run's settings differ from the first's. */
 export function comparisonTables(comparison: RunComparison, names: string[], differing?: string): Table[] {
@@ -38,17 +42,13 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
     },
   ];
 
-  const all = MODES.flatMap((mode) => Object.values(changes[mode])).reduce((sum, size) => sum + size);
-  const changed = all - MODES.reduce((sum, mode) => sum + changes[mode][mode], 0);
-  if (all > 0) {
+  if (documents.sameSummary > 0) {
     tables.push({
       title: `From the first run's mode (rows) to the second's (columns)`,
       head: ["", ...MODES],
       align: "lrrrrr",
       rows: MODES.map((mode) => [mode, ...MODES.map((next) => count(changes[mode][next]))]),
-      notes: [
-        `${count(changed)} of ${count(all, unit)} (${percent(changed / all)}) changed mode, in the ${count(documents.sameSummary, "document")} with the same summary.`,
-      ],
+      notes: [changesNote(comparison), ...changedNames(comparison)],
     });
   }
   if (methods.length > 0) {
@@ -60,4 +60,12 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
     });
   }
   return tables;
+}
+
+function changedNames({ changed }: RunComparison): string[] {
+  const names = changed
+    .slice(0, NAMED)
+    .map(({ text, modes }) => `“${visible(text)}” (${modes.join(" to ")})`);
+  const rest = changed.length > NAMED ? ", and more: --json lists all" : "";
+  return names.length > 0 ? [`They are ${names.join(", ")}${rest}.`] : [];
 }

@@ -1,28 +1,51 @@
-/** Which tokens changed mode between two runs of the same summaries. */
+/** Which tokens or words changed mode between two runs of the same summaries. */
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Mode } from "../../../record.js";
-import type { Point, Run } from "../data.js";
-import { count, percent } from "../format.js";
+import { changesNote } from "../../wording.js";
+import type { Report, Run } from "../data.js";
+import { wordAround } from "../document/summary.js";
+import { count } from "../format.js";
 import { MODE_ORDER, ModeBadge } from "../modes.js";
 import { DecisionList, Missing, Section } from "../parts.js";
 import { describeSettings } from "../provenance.js";
 import { amendRoute } from "../route.js";
 
-const twinOf = ({ summary, index }: Point): Point => summary.twin!.points[index];
-const moveOf = (before: Mode, after: Mode): string => `${before} to ${after}`;
+const moveOf = (modes: Mode[]): string => modes.join(" to ");
 
-export function Changes({ from, to, chosen }: { from: Run; to: Run; chosen?: string }): JSX.Element {
-  const { shared, changed, byMove } = useMemo(() => {
-    const shared = from.points.filter(({ summary }) => summary.twin);
-    const byMove = Map.groupBy(shared, (point) => moveOf(point.mode, twinOf(point).mode));
-    return { shared, byMove, changed: shared.filter((point) => point.mode !== twinOf(point).mode) };
-  }, [from]);
-  const twins = from.summaries.filter(({ twin }) => twin).length;
+export function Changes({ runs, comparison, chosen }: Report & { chosen?: string }): JSX.Element {
+  const [from, to] = runs;
+  return (
+    <Section title={`${comparison?.unit === "word" ? "Words" : "Tokens"} that changed mode`}>
+      <Differences from={from} to={to} />
+      {comparison?.documents.sameSummary ? (
+        <Moves runs={runs} comparison={comparison} chosen={chosen} />
+      ) : (
+        <Missing option="sumscope run FIRST-RUN --out SECOND-RUN">
+          The runs have no summary in common. To explain the same summaries twice, give one run as the data:
+        </Missing>
+      )}
+    </Section>
+  );
+}
+
+function Moves({
+  runs: [from, to],
+  comparison,
+  chosen,
+}: Required<Report> & { chosen?: string }): JSX.Element {
+  const { unit, changes, changed } = comparison;
+  const listed = useMemo(() => {
+    const inCell = changed.filter(({ modes }) => moveOf(modes) === chosen);
+    return (inCell.length > 0 ? inCell : changed).map(({ ids, decisions, modes }) => {
+      const point = from.byId.get(ids[0])!.points[decisions[0]];
+      const tokens = unit === "word" ? wordAround(point) : [point];
+      return { ...point, start: tokens[0].start, end: tokens.at(-1)!.end, modes };
+    });
+  }, [chosen]);
 
   function cell(before: Mode, after: Mode): JSX.Element {
-    const move = moveOf(before, after);
-    const size = byMove.get(move)?.length ?? 0;
+    const [move, size] = [moveOf([before, after]), changes[before][after]];
     if (before === after || size === 0) return <td class="muted">{count(size)}</td>;
     return (
       <td>
@@ -39,58 +62,39 @@ export function Changes({ from, to, chosen }: { from: Run; to: Run; chosen?: str
   }
 
   return (
-    <Section title="Tokens that changed mode">
-      <Differences from={from} to={to} />
-      {shared.length === 0 ? (
-        <Missing option="sumscope run FIRST-RUN --out SECOND-RUN">
-          The runs have no summary in common. To explain the same summaries twice, give one run as the data:
-        </Missing>
-      ) : (
-        <>
-          <p role="status">
-            <strong>
-              {count(changed.length)} of {count(shared.length, "token")} (
-              {percent(changed.length / shared.length)}) changed mode
-            </strong>{" "}
-            in the {count(twins, "document")} that both runs have with the same summary.
-          </p>
-          <div class="changes">
-            <div class="wide">
-              <table class="moves">
-                <caption class="muted">
-                  From <bdi>{from.name}</bdi> (rows) to <bdi>{to.name}</bdi> (columns). Choose a cell to list
-                  it.
-                </caption>
-                <thead>
-                  <tr>
-                    <td />
-                    {MODE_ORDER.map((mode) => (
-                      <th scope="col">
-                        <ModeBadge mode={mode} />
-                      </th>
-                    ))}
-                  </tr>
-                </thead>
-                <tbody>
-                  {MODE_ORDER.map((before) => (
-                    <tr>
-                      <th scope="row">
-                        <ModeBadge mode={before} />
-                      </th>
-                      {MODE_ORDER.map((after) => cell(before, after))}
-                    </tr>
-                  ))}
-                </tbody>
-              </table>
-            </div>
-            <DecisionList
-              points={byMove.get(chosen ?? "") ?? changed}
-              describe={(point) => moveOf(point.mode, twinOf(point).mode)}
-            />
-          </div>
-        </>
-      )}
-    </Section>
+    <>
+      <p role="status">{changesNote(comparison)}</p>
+      <div class="changes">
+        <div class="wide">
+          <table class="moves">
+            <caption class="muted">
+              From <bdi>{from.name}</bdi> (rows) to <bdi>{to.name}</bdi> (columns). Choose a cell to list it.
+            </caption>
+            <thead>
+              <tr>
+                <td />
+                {MODE_ORDER.map((mode) => (
+                  <th scope="col">
+                    <ModeBadge mode={mode} />
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {MODE_ORDER.map((before) => (
+                <tr>
+                  <th scope="row">
+                    <ModeBadge mode={before} />
+                  </th>
+                  {MODE_ORDER.map((after) => cell(before, after))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+        <DecisionList points={listed} describe={({ modes }) => moveOf(modes)} />
+      </div>
+    </>
   );
 }
 

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Run } from "../data.js";
+import type { Report, Run } from "../data.js";
 import { Missing, Section } from "../parts.js";
 import { WordsToCheck } from "../review.js";
 import type { Route } from "../route.js";
@@ -8,7 +8,12 @@ import { Changes } from "./changes.js";
 import { Methods } from "./methods.js";
 import { Regions } from "./regions.js";
 
-export function CorpusView({ run, runs, route }: { run: Run; runs: Run[]; route: Route }): JSX.Element {
+export function CorpusView({
+  run,
+  runs,
+  comparison,
+  route,
+}: Report & { run: Run; route: Route }): JSX.Element {
   return (
     <div class="corpus">
       <div class="intro">
@@ -17,7 +22,7 @@ export function CorpusView({ run, runs, route }: { run: Run; runs: Run[]; route:
           How often it needs the article, what it knows without one, and which attribution method to trust.
         </p>
       </div>
-      {runs.length > 1 && <Changes from={runs[0]} to={runs[1]} chosen={route.cell} />}
+      {runs.length > 1 && <Changes runs={runs} comparison={comparison} chosen={route.cell} />}
       <Regions statistics={run.statistics} />
       <Methods run={run} />
       <Cases run={run} mode="PT" />

@@ -18,8 +18,8 @@ interface Props {
 }
 
 export function Chosen({ point, word, decision, route, summable }: Props): JSX.Element {
-  const { text, twin: twinSummary } = point.summary;
-  const twin = twinSummary?.points[point.index];
+  const { text } = point.summary;
+  const { twin } = point;
   const to = (other: Point, sum?: string): Route => ({ ...pointRoute(other), method: route.method, sum });
   const summed = route.sum === "word" && summable > 1;
   return (
