@@ -4,5 +4,6 @@ import type { Method } from "./method.js";
 export const lead: Method = {
   name: "lead",
   scores: "order",
+  baseline: true,
   attribute: ({ source, decisions }) => decisions.map(() => source.tokens.map((_, position) => -position)),
 };

@@ -77,6 +77,8 @@ export interface Method {
   name: string;
   /** What its scores are, which says how tokens' scores become words'. Default `additive`. */
   scores?: ScoreKind;
+  /** @internal True if it ignores the model. The page then opens on another method, and draws this one's curves in grey. */
+  baseline?: boolean;
   /** Stored in the settings, so that a run does not resume with another version of your method. */
   revision?: string;
   /** False if the scores would ignore a foil although they depend on the model. */

@@ -8,6 +8,7 @@ export const SEED = { seed: { help: "of --sample, and of the methods that draw a
 export const random: Method = {
   name: "random",
   scores: "order",
+  baseline: true,
   options: SEED,
   attribute({ source, decisions, settings }) {
     const { length } = source.tokens;

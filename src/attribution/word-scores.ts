@@ -70,3 +70,5 @@ function repeatsSentences({ source, decisions }: SummaryRecord, method: string):
     return row.every((score, token) => score === null || score === spread[token]);
   });
 }
+
+export const isBaseline = (method: string): boolean => methodNamed(method)?.baseline ?? false;

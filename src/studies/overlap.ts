@@ -1,7 +1,7 @@
 /** Section 4's search for summaries in a training corpus. The summaries are indexed; the corpus streams by. */
 import type { Span } from "../text/span.js";
 import { GramIndex } from "./ngrams.js";
-import { rate, type Rate } from "./statistics.js";
+import { rate, type Rate } from "./modes.js";
 import { batchesOf, type Corpus, type NamedText, type StudyOptions, type Texts } from "./texts.js";
 
 export interface OverlapMatch {

@@ -3,7 +3,7 @@ import { type EvaluationTables, EvaluationTally } from "../evaluation/tables.js"
 import type { Costs, SummaryRecord } from "../record.js";
 import { tagsOf } from "../text/tags.js";
 import { paced, type Records } from "./records.js";
-import { type Statistics, StatisticsTally } from "./statistics.js";
+import { type ModeStatistics, ModeTally } from "./modes.js";
 
 export interface StatsOptions {
   /** Each document's costs, as a run folder keeps them. */
@@ -13,7 +13,7 @@ export interface StatsOptions {
   signal?: AbortSignal;
 }
 
-export interface Stats extends Statistics {
+export interface Stats extends ModeStatistics {
   evaluation: EvaluationTables;
   by?: { field: string; groups: Record<string, Stats> };
 }
@@ -21,7 +21,7 @@ export interface Stats extends Statistics {
 const MOST_GROUPS = 200;
 
 class Tally {
-  readonly statistics = new StatisticsTally();
+  readonly statistics = new ModeTally();
   readonly evaluation = new EvaluationTally();
 
   result(): Stats {

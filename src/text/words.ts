@@ -41,3 +41,12 @@ export function sumToWords(
     return sum;
   });
 }
+
+/** The index of each word's sentence, which is that of its first token. */
+export function sentencesOf(words: readonly Word[], sentences: readonly Pick<Word, "tokens">[]): number[] {
+  let sentence = 0;
+  return words.map(({ tokens: [first] }) => {
+    while (sentences[sentence].tokens[1] <= first) sentence++;
+    return sentence;
+  });
+}

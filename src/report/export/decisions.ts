@@ -77,9 +77,7 @@ function methodColumns(method: string, { evaluate }: Settings): Column<DecisionR
     column(`${method}_best_sentence`, "INT32", ({ decision }) =>
       bestOf(decision.sentenceAttribution?.[method]),
     ),
-    ...(method.includes("integrated-gradients")
-      ? [column(`${method}_residual`, "DOUBLE", ({ decision }) => decision.residual?.[method])]
-      : []),
+    column(`${method}_residual`, "DOUBLE", ({ decision }) => decision.residual?.[method]),
     ...(evaluate ? deltas : []),
   ];
 }

@@ -4,7 +4,7 @@ import { BUDGETS, type Test } from "../../evaluation/budgets.js";
 import type { Estimate } from "../../evaluation/bootstrap.js";
 import type { EvaluationTables } from "../../evaluation/tables.js";
 import { printable } from "../../text/printable.js";
-import { styleOf } from "./palette.js";
+import { type RunMethod, styleOf } from "./palette.js";
 
 export interface Curve {
   method: string;
@@ -32,7 +32,7 @@ export const TEST_GUIDE: Record<Test, { name: string; axis: string; better: stri
 export interface Panel {
   test: Test;
   /** All of the run's methods, so that each looks the same in every figure. */
-  methods: readonly string[];
+  methods: readonly RunMethod[];
   width: number;
   height: number;
 }
@@ -103,7 +103,7 @@ export function costPanel(offers: readonly Offer[], panel: Panel): Plot.PlotOpti
 /** The methods' names beside their symbols, in as many columns as fit. */
 export function methodKey(
   shown: readonly string[],
-  methods: readonly string[],
+  methods: readonly RunMethod[],
   width: number,
 ): Plot.PlotOptions {
   let [x, y] = [8, 10];

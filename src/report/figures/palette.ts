@@ -14,7 +14,11 @@ export const SENTENCE_RAMP = ["#f2a72e", "#cf5684", "#585edb"];
 
 const COLOURS = ["#0d7fc4", "#e0661a", "#009e73", "#cc79a7", "#d9a400", "#56b4e9", "currentColor"];
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "star", "cross"] as const;
-const BASELINES = ["random", "lead"];
+
+export interface RunMethod {
+  name: string;
+  baseline: boolean;
+}
 
 export interface MethodStyle {
   colour: string;
@@ -23,9 +27,9 @@ export interface MethodStyle {
 }
 
 /** Colour and symbol both tell methods apart. The baselines stand back, grey and dashed. */
-export function styleOf(method: string, methods: readonly string[]): MethodStyle {
-  const symbol = SYMBOLS[methods.indexOf(method) % SYMBOLS.length];
-  if (BASELINES.includes(method)) return { colour: MODE_COLOURS.OTHER, symbol, dashes: "4 3" };
-  const rank = methods.filter((name) => !BASELINES.includes(name)).indexOf(method);
+export function styleOf(method: string, methods: readonly RunMethod[]): MethodStyle {
+  const symbol = SYMBOLS[methods.findIndex(({ name }) => name === method) % SYMBOLS.length];
+  const rank = methods.filter(({ baseline }) => !baseline).findIndex(({ name }) => name === method);
+  if (rank < 0) return { colour: MODE_COLOURS.OTHER, symbol, dashes: "4 3" };
   return { colour: COLOURS[rank % COLOURS.length], symbol };
 }

@@ -1,3 +1,4 @@
+import { isBaseline } from "../../attribution/word-scores.js";
 import { refuse } from "../../errors.js";
 import type { SummaryRecord } from "../../record.js";
 import { bySentence, evidenceOf } from "../html/evidence.js";
@@ -23,7 +24,7 @@ export function drawFigure(record: SummaryRecord, { decision, method }: FigureOp
   const evidence = evidenceOf(record, []);
   const { methods } = evidence.decisions[decision];
   const scored = methods.find((one) =>
-    method === undefined ? !["random", "lead"].includes(one.method) : one.method === method,
+    method === undefined ? !isBaseline(one.method) : one.method === method,
   );
   if (method !== undefined && !scored) {
     const others = [...decisions.keys()].filter((i) => decisions[i].attribution?.[method]);

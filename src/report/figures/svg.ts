@@ -5,6 +5,7 @@ import { type Test, TESTS } from "../../evaluation/budgets.js";
 import type { EvaluationTables } from "../../evaluation/tables.js";
 import { costPanel, curvePanel, curvesOf, methodKey, offersOf } from "./curves.js";
 import { mapFigure, type MapPoint } from "./map.js";
+import type { RunMethod } from "./palette.js";
 
 const MAP_WIDTH = 520;
 const PANEL = { width: 240, height: 220 };
@@ -13,7 +14,7 @@ const PANEL = { width: 240, height: 220 };
 export function svgFigures(
   points: readonly MapPoint[],
   evaluation: EvaluationTables,
-  methods: readonly string[],
+  methods: readonly RunMethod[],
 ): Map<string, string> {
   const figures = new Map([["map", sheet([[mapFigure(points, MAP_WIDTH, "white")]])]]);
   const fourPanels = (shown: { method: string }[], panel: (test: Test) => Plot.PlotOptions): string => {

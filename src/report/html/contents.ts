@@ -2,8 +2,9 @@
 import type { EvaluationTables } from "../../evaluation/tables.js";
 import type { Settings } from "../../record.js";
 import type { DocumentPair, RunComparison } from "../../studies/compare.js";
-import type { Statistics } from "../../studies/statistics.js";
+import type { ModeStatistics } from "../../studies/modes.js";
 import type { ReviewedSpan } from "../../support/review.js";
+import type { RunMethod } from "../figures/palette.js";
 import type { Outline } from "./outline.js";
 
 export interface Contents {
@@ -16,9 +17,10 @@ export interface Contents {
 export interface RunContents {
   name: string;
   settings: Settings;
+  methods: RunMethod[];
   /** What an unfinished run lacks, in words. */
   gaps?: string;
-  statistics: Statistics;
+  statistics: ModeStatistics;
   evaluation: EvaluationTables;
   riskiest: ReviewedSpan[];
   outlines: Outline[];

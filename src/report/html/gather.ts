@@ -1,12 +1,13 @@
 /** Reads a run once, and keeps what its report needs. */
 
+import { isBaseline } from "../../attribution/word-scores.js";
 import { SumscopeError } from "../../errors.js";
 import { EvaluationTally } from "../../evaluation/tables.js";
 import type { SummaryRecord } from "../../record.js";
 import type { NamedRun } from "../../store/groups.js";
 import { describeGaps } from "../../store/records.js";
 import { paced } from "../../studies/records.js";
-import { StatisticsTally } from "../../studies/statistics.js";
+import { ModeTally } from "../../studies/modes.js";
 import { review } from "../../support/review.js";
 import { Shortlist } from "../../support/shortlist.js";
 import { tagsOf } from "../../text/tags.js";
@@ -38,7 +39,7 @@ export async function gather(
   onRecord: (record: SummaryRecord) => void,
   signal?: AbortSignal,
 ): Promise<Gathered> {
-  const [statistics, evaluation] = [new StatisticsTally(), new EvaluationTally()];
+  const [statistics, evaluation] = [new ModeTally(), new EvaluationTally()];
   const shortlist = new Shortlist(RISKIEST_SHOWN);
   const outlines: Outline[] = [];
   const articles: number[] = [];
@@ -69,10 +70,11 @@ export async function gather(
   for await (const { costs } of source.costs()) evaluation.addCosts(costs);
 
   const { name, settings } = source;
+  const methods = settings.methods.map((method) => ({ name: method, baseline: isBaseline(method) }));
   const gaps = describeGaps(await source.status());
   const riskiest = shortlist.result().map(({ span }) => span);
   const tables = { statistics: statistics.result(), evaluation: evaluation.result(), riskiest };
-  return { ...gathered, contents: { name, settings, gaps, ...tables, outlines, articles } };
+  return { ...gathered, contents: { name, settings, methods, gaps, ...tables, outlines, articles } };
 }
 
 /** Numbers the repeats of a name. Two files of records may each have a document "1", and each needs a link. */

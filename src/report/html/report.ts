@@ -103,11 +103,11 @@ export function checkedReportOptions(options: ReportOptions): ReportOptions {
 async function saveFigures(folder: string, runs: RunContents[]): Promise<string[]> {
   const { svgFigures } = await import("../figures/svg.js"); // Plot is slow to load, and few calls need it.
   const paths = [];
-  for (const [i, { outlines, evaluation, settings }] of runs.entries()) {
+  for (const [i, { outlines, evaluation, methods }] of runs.entries()) {
     const points = outlines.flatMap(({ marks }) =>
       marks.map(([, , , , , x, y, maxSentence]) => ({ x, y, maxSentence })),
     );
-    for (const [name, svg] of svgFigures(points, evaluation, settings.methods)) {
+    for (const [name, svg] of svgFigures(points, evaluation, methods)) {
       const path = join(folder, i === 0 ? `${name}.svg` : `${name}-${i + 1}.svg`);
       await saveText(path, svg);
       paths.push(path);

@@ -3,7 +3,7 @@ import type { Settings } from "../../record.js";
 import type { RunStatus } from "../../store/records.js";
 import type { Stats } from "../../studies/stats.js";
 import { costTables, testTables } from "./evaluation.js";
-import { groupTable, statisticsTables } from "./statistics.js";
+import { groupTable, modeTables } from "./modes.js";
 import { count, type Table } from "./table.js";
 
 const FAILURES_SHOWN = 5;
@@ -12,7 +12,7 @@ const FAILURES_SHOWN = 5;
 export function statsTables(stats: Stats, settings: Settings, status: RunStatus): Table[] {
   return [
     statusTable(status, stats.truncated),
-    ...(stats.documents > 0 ? statisticsTables(stats, settings) : []),
+    ...(stats.documents > 0 ? modeTables(stats, settings) : []),
     ...(stats.by ? [groupTable(stats.by.field, Object.entries(stats.by.groups))] : []),
     ...testTables(stats.evaluation),
     ...costTables(stats.evaluation),

@@ -8,7 +8,7 @@ import { alternativeOf, blindSpot, probability, standInNote } from "../wording.j
 import { renderSentences } from "./cite.js";
 import { renderEvidence } from "./evidence.js";
 import { renderFusion } from "./fusion.js";
-import { guessed, heading, type Kind, kindOf, KINDS, paint, quoted, type Style } from "./paint.js";
+import { guessed, heading, type ModeLabel, labelOf, LABELS, paint, quoted, type Style } from "./paint.js";
 import { FLAG, renderSummary } from "./summary.js";
 import { renderTables, wrap } from "./table.js";
 
@@ -33,7 +33,7 @@ export function renderExplanation(record: SummaryRecord, style: Style): string {
     renderLowered(record, words, style),
     renderMemorized(record, words, style),
     renderSecondChoices(record, words, style),
-    ...renderEvidence(record, words, style),
+    ...renderEvidence(record, style),
     renderFusion(record, words, style),
   ];
   return sections
@@ -43,9 +43,9 @@ export function renderExplanation(record: SummaryRecord, style: Style): string {
 }
 
 function renderLegend(decisions: Decision[], style: Style): string[] {
-  return Object.entries(KINDS).map(([kind, { mark, meaning }]) => {
-    const share = decisions.filter((decision) => kindOf(decision) === kind).length / decisions.length;
-    const label = paint(`${mark.repeat(3)} ${kind.padEnd(6)}`, kind as Kind, style);
+  return Object.entries(LABELS).map(([name, { mark, meaning }]) => {
+    const share = decisions.filter((decision) => labelOf(decision) === name).length / decisions.length;
+    const label = paint(`${mark.repeat(3)} ${name.padEnd(6)}`, name as ModeLabel, style);
     return `  ${label} ${(100 * share).toFixed(0).padStart(3)}%  ${meaning}`;
   });
 }

@@ -1,4 +1,4 @@
-/** How the kinds of decision look in a terminal. Each has a mark, so that colour is never needed. */
+/** How the modes look in a terminal. Each has a mark, so that colour is never needed. */
 import picocolors from "picocolors";
 import type { Decision, Mode } from "../../record.js";
 import { printable, visible } from "../../text/printable.js";
@@ -12,7 +12,7 @@ export interface Style {
 
 const meaningOf = (mode: Mode): string => MODE_GUIDE[mode].name.toLowerCase();
 
-export const KINDS = {
+export const LABELS = {
   LM: { mark: ".", colour: "reset", meaning: meaningOf("LM") },
   CTX: { mark: "=", colour: "blue", meaning: meaningOf("CTX") },
   "CTX-Hd": { mark: "#", colour: "cyan", meaning: `${meaningOf("CTX")}, and ${HARD}` },
@@ -21,14 +21,14 @@ export const KINDS = {
   OTHER: { mark: "?", colour: "gray", meaning: meaningOf("OTHER") },
 } as const;
 
-export type Kind = keyof typeof KINDS;
+export type ModeLabel = keyof typeof LABELS;
 
-export function kindOf({ mode, hard }: Decision): Kind {
+export function labelOf({ mode, hard }: Decision): ModeLabel {
   return hard ? "CTX-Hd" : mode;
 }
 
-export function paint(text: string, look: Kind | "bold" | "dim" | "red", { colour }: Style): string {
-  const name = look === "bold" || look === "dim" || look === "red" ? look : KINDS[look].colour;
+export function paint(text: string, look: ModeLabel | "bold" | "dim" | "red", { colour }: Style): string {
+  const name = look === "bold" || look === "dim" || look === "red" ? look : LABELS[look].colour;
   return picocolors.createColors(colour)[name](text);
 }
 

@@ -5,27 +5,27 @@ import type { SummaryRecord } from "../../record.js";
 import { printable } from "../../text/printable.js";
 import { overlaps, type Span } from "../../text/span.js";
 import type { Word } from "../../text/words.js";
-import { type Kind, kindOf, KINDS, paint, type Style } from "./paint.js";
+import { type ModeLabel, labelOf, LABELS, paint, type Style } from "./paint.js";
 
 /** Stands beneath a word to check. */
 export const FLAG = "^";
 
 interface Piece {
   text: string;
-  kind: Kind;
+  label: ModeLabel;
   flagged: boolean;
 }
 
 export function renderSummary(record: SummaryRecord, words: Word[], flags: Span[], style: Style): string[] {
-  const marks = ({ text, kind }: Piece): string =>
-    text.replace(/\S+/g, (word) => KINDS[kind].mark.repeat(stringWidth(word)));
+  const marks = ({ text, label }: Piece): string =>
+    text.replace(/\S+/g, (word) => LABELS[label].mark.repeat(stringWidth(word)));
   const flag = ({ text, flagged }: Piece): string =>
     text.replace(/\S+/g, (word) => (flagged ? FLAG : " ").repeat(stringWidth(word)));
   return paragraphsOf(record, words, flags).flatMap((paragraph) => {
     if (paragraph.every(({ text }) => !text.trim())) return "";
     return wrapped(paragraph, style.width - 2).flatMap((line) => [
-      `  ${line.map(({ text, kind }) => paint(text, kind, style)).join("")}`,
-      `  ${line.map((piece) => paint(marks(piece), piece.kind, style)).join("")}`,
+      `  ${line.map(({ text, label }) => paint(text, label, style)).join("")}`,
+      `  ${line.map((piece) => paint(marks(piece), piece.label, style)).join("")}`,
       ...(line.some(({ flagged }) => flagged)
         ? [`  ${paint(line.map(flag).join("").trimEnd(), "red", style)}`]
         : []),
@@ -37,12 +37,12 @@ export function renderSummary(record: SummaryRecord, words: Word[], flags: Span[
 function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[], flags: Span[]): Piece[][] {
   const paragraphs: Piece[][] = [[]];
   for (const { start, end, tokens } of words) {
-    const kind = kindOf(tellingToken(decisions.slice(...tokens)));
+    const label = labelOf(tellingToken(decisions.slice(...tokens)));
     const flagged = flags.some((flag) => overlaps(flag, { start, end }));
     const word = summary.text.slice(start, end);
     (start === 0 ? word.trimStart() : word).split("\n").forEach((text, i) => {
       if (i > 0) paragraphs.push([]);
-      if (text) paragraphs.at(-1)!.push({ text: printable(text), kind, flagged });
+      if (text) paragraphs.at(-1)!.push({ text: printable(text), label, flagged });
     });
   }
   return paragraphs;

@@ -11,8 +11,7 @@ import { Figure, Missing, Section } from "../parts.js";
 
 const SECONDS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
-export function Methods({ run: { evaluation, settings } }: { run: Run }): JSX.Element {
-  const { methods } = settings;
+export function Methods({ run: { evaluation, settings, methods } }: { run: Run }): JSX.Element {
   const title = "Which attribution method finds the evidence?";
   if (evaluation.methods.length === 0) {
     const options = [

@@ -1,11 +1,11 @@
 /** The paper's Table 2, and the figures of sentence probing. */
 import type { ComponentChildren, JSX } from "preact";
-import type { Region, Statistics } from "../../../studies/statistics.js";
+import type { Region, ModeStatistics } from "../../../studies/modes.js";
 import { count, decimal, percent, tagName } from "../format.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { Bar, Section } from "../parts.js";
 
-export function Regions({ statistics }: { statistics: Statistics }): JSX.Element {
+export function Regions({ statistics }: { statistics: ModeStatistics }): JSX.Element {
   const { regions, quartiles, hard, fusion, agreement, truncated, documents } = statistics;
   return (
     <Section title="Modes and their parts of speech">

@@ -76,9 +76,9 @@ export function TopWords({ evidence, scored }: { evidence: Evidence; scored: Met
 }
 
 export function FourTests(props: { decision: DecisionEvidence; point: Point }): JSX.Element {
-  const { methods, evaluate } = props.point.summary.run.settings;
+  const { methods, settings } = props.point.summary.run;
   const evaluated = props.decision.methods.filter(({ curves }) => curves);
-  if (!evaluate) {
+  if (!settings.evaluate) {
     const option = methods.length > 0 ? "--evaluate" : "--method occlusion --evaluate";
     return <Missing option={option}>To put the scores to four tests, run with</Missing>;
   }

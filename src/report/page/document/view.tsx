@@ -26,7 +26,7 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
   const decision = point && evidence?.decisions[point.index];
   const method =
     [BY_SENTENCE, ...settings.methods].find((name) => name === route.method) ??
-    settings.methods.find((name) => name !== "random" && name !== "lead") ??
+    summary.run.methods.find(({ baseline }) => !baseline)?.name ??
     BY_SENTENCE;
   const scoresOf = ({ index }: Point): MethodEvidence[] =>
     evidence?.decisions[index].methods.filter((one) => one.method === method) ?? [];

@@ -1,13 +1,13 @@
 import { MODES, type Settings } from "../../record.js";
 import type { BiasCase, Guess } from "../../studies/cases.js";
-import type { Rate, Statistics } from "../../studies/statistics.js";
+import type { Rate, ModeStatistics } from "../../studies/modes.js";
 import { KNOWN, standInNote, tokenName } from "../wording.js";
 import { count, fixed, percent, range, type Table, withToken } from "./table.js";
 
 const TOP_TAGS = 3;
 
 /** The paper's Table 2, the figures of its sections 3.1 and 6, and its Table 3 for PT and for FT. */
-export function statisticsTables(statistics: Statistics, settings: Settings): Table[] {
+export function modeTables(statistics: ModeStatistics, settings: Settings): Table[] {
   const { PT, FT } = statistics.cases;
   const caveat = standInNote(settings);
   return [
@@ -19,7 +19,7 @@ export function statisticsTables(statistics: Statistics, settings: Settings): Ta
   ];
 }
 
-function regionTable({ regions, decisions, documents }: Statistics, caveat: string): Table {
+function regionTable({ regions, decisions, documents }: ModeStatistics, caveat: string): Table {
   return {
     title: `Regions of the map: ${count(decisions, "decision")} of ${count(documents, "document")}`,
     head: ["region", "decisions", "share", "95% interval", "top parts of speech"],
@@ -38,7 +38,7 @@ function regionTable({ regions, decisions, documents }: Statistics, caveat: stri
   };
 }
 
-function quartileTable({ quartiles: { all, ctx } }: Statistics): Table {
+function quartileTable({ quartiles: { all, ctx } }: ModeStatistics): Table {
   return {
     title: "Quartiles of max P_sent, the token's probability given the best single sentence",
     head: ["decisions", "first", "second", "third"],
@@ -49,7 +49,7 @@ function quartileTable({ quartiles: { all, ctx } }: Statistics): Table {
   };
 }
 
-function rateTable({ hard, fusion, agreement }: Statistics): Table {
+function rateTable({ hard, fusion, agreement }: ModeStatistics): Table {
   const rates: Record<string, Rate | undefined | null> = {
     "CTX-Hd, of CTX decisions": hard.ofCtx,
     "CTX-Hd, of all decisions": hard.ofAll,
@@ -97,7 +97,7 @@ function caseTable(title: string, cases: BiasCase[]): Table {
 }
 
 /** The shares for each value of a field. */
-export function groupTable(field: string, groups: [value: string, statistics: Statistics][]): Table {
+export function groupTable(field: string, groups: [value: string, statistics: ModeStatistics][]): Table {
   return {
     title: `Regions by ${field}, with 95% intervals`,
     head: [field, "documents", "decisions", ...MODES],

@@ -21,7 +21,7 @@ export interface Region extends Rate {
 
 export type Quartiles = [number, number, number];
 
-export interface Statistics {
+export interface ModeStatistics {
   documents: number;
   decisions: number;
   /** Documents that the model did not read to the end. */
@@ -38,7 +38,7 @@ export interface Statistics {
   cases: { PT: BiasCase[]; FT: BiasCase[] };
 }
 
-export class StatisticsTally {
+export class ModeTally {
   readonly #counts = { documents: 0, truncated: 0, hard: 0, fused: 0, compared: 0, agreed: 0 };
   readonly #tags = new Map([...MODES, "ALL" as const].map((region) => [region, new Map<Tag, number>()]));
   readonly #bestSentence = { all: new Histogram(), ctx: new Histogram() };
@@ -78,7 +78,7 @@ export class StatisticsTally {
     if (top.other && top.other[0].id === top.empty[0].id) this.#counts.agreed++;
   }
 
-  result(): Statistics {
+  result(): ModeStatistics {
     const { documents, truncated, hard, fused, compared, agreed } = this.#counts;
     const { all, ctx } = this.#bestSentence;
     const regions = Array.from(this.#tags, ([name, tags], i) => [
@@ -92,7 +92,7 @@ export class StatisticsTally {
       documents,
       decisions: all.size,
       truncated,
-      regions: Object.fromEntries(regions) as Statistics["regions"],
+      regions: Object.fromEntries(regions) as ModeStatistics["regions"],
       quartiles: { all: all.quartiles(), ctx: ctx.quartiles() },
       hard: { ofCtx: rate(hard, ctx.size), ofAll: rate(hard, all.size) },
       fusion: this.#searchedPairs ? { ofHard: rate(fused, hard), ofAll: rate(fused, all.size) } : null,
