@@ -1,6 +1,6 @@
 /** All that the product says about a word, for the terminal, the tables and the page alike. */
 import { isLikely, knownBy, raisesToken } from "../ablation/findings.js";
-import type { CitedSentence, Decision, Mode, Settings } from "../record.js";
+import type { CitedSentence, Decision, Mode, ScoreKind, Settings } from "../record.js";
 import type { RunComparison } from "../studies/compare.js";
 import type { ReviewedSpan } from "../support/review.js";
 import { isEndToken, isStartToken } from "../text/controls.js";
@@ -46,6 +46,18 @@ export function probability(value: number): string {
   return value < 0.005 ? "<0.01" : value.toFixed(2);
 }
 
+/** A word's score, with its sign, or else its rank from 1. */
+export function scoreLabel(kind: ScoreKind, score: number, digits = 3): string {
+  if (kind === "order") return `rank ${1 - score}`;
+  // The way back through a number keeps 120 from becoming 1.2e+2.
+  const size = Math.abs(score).toPrecision(digits);
+  return score === 0 ? "0" : `${score > 0 ? "+" : "−"}${size.includes("e+") ? Number(size) : size}`;
+}
+
+export function partlyScored(scored: number, tokens: number): string {
+  return `only ${scored} of its ${tokens} tokens ${scored === 1 ? "was" : "were"} scored`;
+}
+
 /** A token that has no place in a text, such as one of a model's guesses. */
 export function tokenName(text: string): string {
   if (isEndToken(text)) return "(end of summary)";
@@ -77,6 +89,9 @@ export function findingOf(decision: Pick<Decision, "mode" | "probability" | "sen
         `${figures} The best sentence alone (${best + 1}) gives only ${alone}.`,
       ];
 }
+
+export const UNCONVERGED_NOTE =
+  "An unconverged integral's scores miss their sum by over 5% and 0.05 nats. They count like the rest; more --steps may help.";
 
 export const RISK_NOTE =
   "A risk is the estimated chance that the words are unsupported. It says what to check, and is no verdict.";

@@ -4,7 +4,9 @@ import { jointProbabilities, scoresByWord } from "../attribution/by-word.js";
 import { ranking, type Scores, sumOfRows } from "../attribution/scores.js";
 import { rowsOf, scoreKindOf } from "../attribution/word-scores.js";
 import type { Decision, ScoreKind, SummaryRecord } from "../record.js";
+import { candidatesOf } from "../support/candidates.js";
 import { splitSentences } from "../text/sentences.js";
+import { overlaps } from "../text/span.js";
 import { tagsOf } from "../text/tags.js";
 import { sentencesOf, type Word, wordsOf } from "../text/words.js";
 
@@ -59,7 +61,12 @@ export interface MethodAlignment {
   phrases: (Phrase & { scores: Scores; scoredTokens: number })[];
 }
 
-export function alignByMethod(record: SummaryRecord, method: string): MethodAlignment {
+/** Leaves out the words of the summary that are not `wanted`. */
+export function alignByMethod(
+  record: SummaryRecord,
+  method: string,
+  wanted: (word: Word) => boolean,
+): MethodAlignment {
   const { source, decisions, settings } = record;
   const kind = scoreKindOf(record, method);
   const words = wordsOf(source.text, source.tokens);
@@ -69,6 +76,7 @@ export function alignByMethod(record: SummaryRecord, method: string): MethodAlig
 
   /** A word votes for the sentence of its best source word. */
   function voteOf(word: Word): Scores | undefined {
+    if (!wanted(word)) return undefined;
     const [best] = ranking(scored(word)?.scores ?? []);
     return best === undefined ? undefined : source.sentences.map((_, i) => Number(i === sentences[best]));
   }
@@ -79,6 +87,13 @@ export function alignByMethod(record: SummaryRecord, method: string): MethodAlig
     return { ...phrase, ...found, sentence: sentences[ranking(found.scores)[0]] };
   });
   return { kind, sourceWords: words.map((word, i) => ({ ...word, sentence: sentences[i] })), phrases };
+}
+
+/** Tells the words that readers ask about first: names, numbers, and those that no one sentence gives. */
+export function notableIn(record: SummaryRecord): (word: Word) => boolean {
+  const spans = candidatesOf(record).filter(({ kind }) => kind !== "word");
+  const isHard = ({ tokens }: Word): boolean => record.decisions.slice(...tokens).some(({ hard }) => hard);
+  return (word) => isHard(word) || spans.some((span) => overlaps(span, word));
 }
 
 /**

@@ -82,3 +82,43 @@ test("a summary keeps its lines and their indentation, and a chat model's FT has
   t.true(text.includes("  **Rain**:\n  =========\n\n  - It fell.\n  = == =====\n    - Hard\n    = ====\n"));
   t.regex(text, /FT +“↵”[^]*as\s+much\s+style\s+as\s+memory/);
 });
+
+const evidence = (tokens, settings) => render(tokens, settings, { width: 120 }).split("\n\nEvidence by ")[1];
+const by = (method, text, scores, rest) => ({ text, attribution: { [method]: scores }, ...rest });
+const only = (position, score = 1) => Array(10).fill(0).with(position, score);
+
+test("a sentence's score is shown for the sentence, and a rank as a rank", (t) => {
+  const spread = [0.5, 0.5, 0.5, ...Array(7).fill(2)];
+  t.regex(
+    evidence(["Wel", "beck"].map((text) => by("sentence-shapley", text, spread))),
+    /\n {2}“Welbeck” {2}sentence 2: \+4\.0\n {4}← 2\. Welbeck was man of the match\.$/,
+  );
+  const lead = [...Array(10).keys()].map((i) => -i);
+  t.regex(
+    evidence(["Wel", "beck"].map((text) => by("lead", text, lead))),
+    /“Welbeck” {2}«Rain» rank 1 {2}«fell» rank 2 {2}«\.» rank 3\n {4}← 1\. «Rain» «fell»«\.»$/,
+  );
+});
+
+test("a word says if only some of its tokens were scored, and a top word says if it stands elsewhere", (t) => {
+  t.regex(
+    evidence(["Wel", by("occlusion", "beck", only(3, 2).with(0, 1).with(8, 0.1))]),
+    /“Welbeck” {2}«Welbeck» \+2\.0 {2}«Rain» \+1\.0 \(sentence 1\) {2}\(only 1 of its 2 tokens was scored\)\n/,
+  );
+  t.regex(evidence([by("occlusion", "It", Array(10).fill(-1))]), /“It” {2}no word speaks for it/);
+});
+
+test("with every token scored, names, numbers and hard decisions are shown, unless the user chose", (t) => {
+  const tokens = ["It", " was", " Welbeck", " who", " scored", " 3", " goals", " in", " rain"].map((text) =>
+    by("occlusion", text, only(text === " rain" ? 0 : 3), { hard: text === " rain" }),
+  );
+  const phrases = (settings) => evidence(tokens, settings).match(/(?<=^ {2}“)[^”]*/gm);
+  t.deepEqual(phrases({ decisions: "all" }), ["Welbeck", "3", "rain"]);
+  t.regex(evidence(tokens, { decisions: "all" }), /--target WORD[^]*--out/);
+  for (const chosen of [{ decisions: "all", sample: 9 }, { decisions: [...tokens.keys()] }]) {
+    t.deepEqual(phrases(chosen), ["It was Welbeck who scored 3 goals in", "rain"]);
+    t.notRegex(evidence(tokens, chosen), /--target/);
+  }
+  t.is(phrases({ decisions: "all", target: "It was" }).length, 1);
+  t.regex(evidence(tokens.slice(0, 2), { decisions: "all" }), /no name, number or hard decision/);
+});

@@ -2,18 +2,32 @@
 import { ranking } from "../../attribution/scores.js";
 import { methodsOf } from "../../attribution/word-scores.js";
 import type { SummaryRecord } from "../../record.js";
-import { alignByMethod, alignByProbing } from "../../studies/alignment.js";
+import { alignByMethod, alignByProbing, type MethodAlignment, notableIn } from "../../studies/alignment.js";
+import { visible } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";
+import type { Word } from "../../text/words.js";
+import { partlyScored, scoreLabel } from "../wording.js";
 import { heading, paint, quoted, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
+const ABRIDGED =
+  "Every word has scores; only names, numbers and hard decisions are shown. See any word's with --target WORD, or all on the page that --out page.html writes.";
 const TOP_WORDS = 3;
+/** Of the best word's score. A word with less is noise beside it. */
+const LEAST_SHARE = 0.1;
 
 /** A section for each method that ran; with none, one by P_sent. */
 export function renderEvidence(record: SummaryRecord, style: Style): string[][] {
   const methods = methodsOf(record);
   if (methods.length === 0) return [byProbing(record, style)];
-  return methods.map((method) => byMethod(record, method, style));
+
+  // The evidence for a whole summary fills several screens. What the user chose is all shown.
+  const { decisions, target, sample, sameDecisions } = record.settings;
+  if (decisions !== "all" || (target ?? sample ?? sameDecisions) !== undefined)
+    return methods.map((method) => byMethod(record, method, () => true, style));
+  const notable = notableIn(record);
+  const note = indented(ABRIDGED, style).map((line) => paint(line, "dim", style));
+  return [...methods.map((method) => byMethod(record, method, notable, style)), note];
 }
 
 function byProbing(record: SummaryRecord, style: Style): string[] {
@@ -33,34 +47,69 @@ function byProbing(record: SummaryRecord, style: Style): string[] {
   return lines.length > 0 ? [heading("Evidence", style, key), ...lines] : [];
 }
 
-function byMethod(record: SummaryRecord, method: string, style: Style): string[] {
-  const { source, summary, decisions, settings } = record;
-  const { sourceWords, phrases } = alignByMethod(record, method);
-  const lines = phrases.flatMap(({ start, end, tokens, sentence, scores }) => {
-    const top = ranking(scores)
-      .filter((i) => sourceWords[i].sentence === sentence && scores[i]! > 0)
-      .slice(0, TOP_WORDS);
-    const remarks = top.map(
-      (i) =>
-        `«${source.text.slice(sourceWords[i].start, sourceWords[i].end).trim()}» +${scores[i]!.toPrecision(2)}`,
-    );
-    if (decisions.slice(...tokens).some(({ unconverged }) => unconverged?.includes(method)))
-      remarks.push("large residual!");
+function byMethod(
+  record: SummaryRecord,
+  method: string,
+  wanted: (word: Word) => boolean,
+  style: Style,
+): string[] {
+  const { settings } = record;
+  const alignment = alignByMethod(record, method, wanted);
+  const { kind, phrases } = alignment;
+
+  const lines = [...new Set(phrases.map(({ sentence }) => sentence))].flatMap((sentence) => {
+    const own = phrases.filter((phrase) => phrase.sentence === sentence);
+    const marked = new Set(own.flatMap((phrase) => topWords(alignment, phrase)));
+    const inside = alignment.sourceWords.filter((word, i) => marked.has(i) && word.sentence === sentence);
     return [
-      ...indented(`${quoted(summary.text.slice(start, end))}  ${remarks.join("  ")}`, style),
-      ...quotation(
-        record,
-        sentence,
-        top.map((i) => sourceWords[i]),
-        style,
-      ),
+      ...own.flatMap((phrase) => indented(claimOf(record, method, alignment, phrase), style)),
+      ...quotation(record, sentence, inside, style),
     ];
   });
   const contrast = settings.foil === undefined ? "" : `, against ${quoted(settings.foil)}`;
+  const key =
+    kind === "sentences"
+      ? "the best sentence, and its score"
+      : "the «top words», and the best one's sentence";
+  const none = ["  The summary has no name, number or hard decision."];
+  return [heading(`Evidence by ${method}${contrast}`, style, key), ...(lines.length > 0 ? lines : none)];
+}
+
+type ScoredPhrase = MethodAlignment["phrases"][number];
+
+/** The source words that speak most for a phrase. A method of sentences favours no word. */
+function topWords({ kind }: MethodAlignment, { scores }: ScoredPhrase): number[] {
+  const top = ranking(scores).slice(0, TOP_WORDS);
+  if (kind === "sentences") return [];
+  return kind === "order"
+    ? top
+    : top.filter((i) => scores[i]! > 0 && scores[i]! >= LEAST_SHARE * scores[top[0]]!);
+}
+
+/** A phrase, its scores, and what to know before trusting them. */
+function claimOf(
+  record: SummaryRecord,
+  method: string,
+  alignment: MethodAlignment,
+  phrase: ScoredPhrase,
+): string {
+  const { kind, sourceWords } = alignment;
+  const { scores, scoredTokens, sentence } = phrase;
+  const decisions = record.decisions.slice(...phrase.tokens);
+  const scoreOf = (i: number): string => scoreLabel(kind, scores[i]!, 2);
+  const words = topWords(alignment, phrase).map((i) => {
+    const { start, end, sentence: own } = sourceWords[i];
+    const place = own === sentence ? "" : ` (sentence ${own + 1})`;
+    return `«${visible(record.source.text.slice(start, end))}» ${scoreOf(i)}${place}`;
+  });
+  const findings =
+    kind === "sentences" ? [`sentence ${sentence + 1}: ${scoreOf(ranking(scores)[0])}`] : words;
   return [
-    heading(`Evidence by ${method}${contrast}`, style, "the best sentence, and its «top words»"),
-    ...lines,
-  ];
+    quoted(record.summary.text.slice(phrase.start, phrase.end)),
+    ...(findings.length > 0 ? findings : ["no word speaks for it"]),
+    ...(scoredTokens < decisions.length ? [`(${partlyScored(scoredTokens, decisions.length)})`] : []),
+    ...(decisions.some(({ unconverged }) => unconverged?.includes(method)) ? ["large residual!"] : []),
+  ].join("  ");
 }
 
 const indented = (text: string, { width }: Style): string[] =>
