@@ -3,6 +3,7 @@ import type { ExportOptions } from "../report/export/write.js";
 import { count } from "../report/tables/table.js";
 import { note } from "./output.js";
 import { openRuns, warnOfGaps } from "./runs.js";
+import { number } from "./values.js";
 
 export function exportCommand(program: Command): void {
   program
@@ -12,15 +13,16 @@ export function exportCommand(program: Command): void {
     .requiredOption("--out <file>", "a name that ends in .csv or .parquet")
     .addOption(
       new Option("--table <name>", "what a row is")
-        .choices(["decisions", "scores", "sentences", "spans"])
+        .choices(["decisions", "words", "scores", "sentences", "spans"])
         .default("decisions"),
     )
-    .action(async (paths: string[], { out, table }: Required<ExportOptions> & { out: string }) => {
+    .option("--top <n>", "for --table words: keep each summary word's n best source words", number)
+    .action(async (paths: string[], { out, table, top }: Required<ExportOptions> & { out: string }) => {
       const { exportTable, TABLES } = await import("../report/export/write.js");
       const { openBySettings } = await import("../store/groups.js");
       // A pipe can be opened only once, so it is pooled with the rest.
       const sets = paths.includes("-") ? [await openRuns(paths)] : await openBySettings(paths);
-      const rows = await exportTable(sets, out, { table });
+      const rows = await exportTable(sets, out, { table, top });
       for (const set of sets) await warnOfGaps(set);
       note(`Wrote ${count(rows, TABLES[table].noun)} to ${out}.`);
     });

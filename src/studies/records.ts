@@ -13,3 +13,16 @@ export async function* paced(records: Records, signal?: AbortSignal): AsyncGener
     await setImmediate();
   }
 }
+
+/** The first record, and then all of them, from one reading. */
+export async function peek(
+  rest: AsyncGenerator<SummaryRecord>,
+): Promise<{ first?: SummaryRecord; all: AsyncIterable<SummaryRecord> }> {
+  const head = await rest.next();
+  const first = head.done ? undefined : head.value;
+  async function* all(): AsyncGenerator<SummaryRecord> {
+    if (first) yield first;
+    yield* rest;
+  }
+  return { first, all: all() };
+}

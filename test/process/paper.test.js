@@ -4,7 +4,7 @@ import { join } from "node:path";
 import test from "ava";
 import { parse } from "csv-parse/sync";
 import { DOMParser } from "linkedom";
-import { exportTable, openRecords, run } from "../../dist/index.js";
+import { exportTable, openRecords, run, wordScores } from "../../dist/index.js";
 import { sumscope } from "../support/cli.js";
 import { writeLines } from "../support/made-records.js";
 import { collect } from "../support/scopes.js";
@@ -64,6 +64,8 @@ test("long tables hold several runs, the kept fields, and offsets that Python ca
     decisions: ({ decisions }) => decisions.length,
     scores: ({ decisions, source }) =>
       decisions.filter(({ attribution }) => attribution).length * source.tokens.length,
+    words: (record) =>
+      wordScores(record, "occlusion").summaryWords.flatMap(({ scores = [] }) => scores).length,
     sentences: ({ decisions, source }) => decisions.length * source.sentences.length,
     spans: ({ id }) => (id === "a" ? 3 : 2),
   };
@@ -84,7 +86,7 @@ test("long tables hold several runs, the kept fields, and offsets that Python ca
           [...text].slice(row.source_start_py, row.source_end_py).join(""),
           text.slice(row.source_start, row.source_end),
         );
-      if (row.word) t.is(row.in_source, String(row.word !== "bees"));
+      if (/\w/.test(row.word)) t.is(row.in_source, String(row.word !== "bees"));
       t.deepEqual([row.year, row.field_model], [String(year), row.id === "a" ? "gpt" : ""]);
     }
   }

@@ -1,6 +1,8 @@
 /** The table of decisions. */
+import { methodsOf, scoreKindOf } from "../../attribution/word-scores.js";
 import { delta, TESTS } from "../../evaluation/budgets.js";
 import type { Decision, Settings } from "../../record.js";
+import { type Tag, tagsOf } from "../../text/tags.js";
 import {
   type Column,
   columnMaker,
@@ -13,15 +15,25 @@ import {
   TOKEN_COLUMNS,
 } from "./table.js";
 
-const column = columnMaker<DecisionRow>();
+export interface TaggedRow extends DecisionRow {
+  tag: Tag;
+  /** The methods that score sentences, and so favour no token. */
+  ofSentences: string[];
+}
 
-export const decisionTable: ExportTable<DecisionRow> = {
+const column = columnMaker<TaggedRow>();
+
+export const decisionTable: ExportTable<TaggedRow> = {
   noun: "decision",
-  rows: decisionRows,
+  rows(record) {
+    const tags = tagsOf(record);
+    const ofSentences = methodsOf(record).filter((method) => scoreKindOf(record, method) === "sentences");
+    return decisionRows(record).map((row) => ({ ...row, tag: tags[row.index], ofSentences }));
+  },
   columns: columnsOf,
 };
 
-function columnsOf(settings: Settings): Column<DecisionRow>[] {
+function columnsOf(settings: Settings): Column<TaggedRow>[] {
   const withoutSource = ["lm", "empty", ...(settings.other ? (["other"] as const) : [])] as const;
   return [
     ...TOKEN_COLUMNS,
@@ -43,7 +55,7 @@ function columnsOf(settings: Settings): Column<DecisionRow>[] {
   ];
 }
 
-function configurationColumns(name: keyof Decision["top"]): Column<DecisionRow>[] {
+function configurationColumns(name: keyof Decision["top"]): Column<TaggedRow>[] {
   return [
     column(`probability_${name}`, "DOUBLE", ({ decision }) => decision.probability[name]),
     column(`log_probability_${name}`, "DOUBLE", ({ decision }) => decision.logProbability[name]),
@@ -59,8 +71,10 @@ const FUSION_COLUMNS = [
   column("fused", "BOOLEAN", ({ decision }) => decision.pair?.fused),
 ];
 
-function methodColumns(method: string, { evaluate }: Settings): Column<DecisionRow>[] {
+function methodColumns(method: string, { evaluate }: Settings): Column<TaggedRow>[] {
   const scores = ({ decision }: DecisionRow): (number | null)[] => decision.attribution?.[method] ?? [];
+  const bestPosition = (row: TaggedRow): number | undefined =>
+    row.ofSentences.includes(method) ? undefined : bestOf(scores(row));
   const deltas = TESTS.map((test) =>
     column(`${method}_delta_${test.replace(/[A-Z]/, "_$&").toLowerCase()}`, "DOUBLE", ({ decision }) => {
       const curve = decision.evaluation?.[method]?.[test];
@@ -68,9 +82,9 @@ function methodColumns(method: string, { evaluate }: Settings): Column<DecisionR
     }),
   );
   return [
-    column(`${method}_best_position`, "INT32", (row) => bestOf(scores(row))),
+    column(`${method}_best_position`, "INT32", bestPosition),
     column(`${method}_best_token`, "STRING", (row) => {
-      const token = row.record.source.tokens[bestOf(scores(row)) ?? -1];
+      const token = row.record.source.tokens[bestPosition(row) ?? -1];
       return token && row.record.source.text.slice(token.start, token.end);
     }),
     column(`${method}_best_score`, "DOUBLE", (row) => scores(row)[bestOf(scores(row)) ?? -1] ?? undefined),
@@ -78,6 +92,9 @@ function methodColumns(method: string, { evaluate }: Settings): Column<DecisionR
       bestOf(decision.sentenceAttribution?.[method]),
     ),
     column(`${method}_residual`, "DOUBLE", ({ decision }) => decision.residual?.[method]),
+    column(`${method}_unconverged`, "BOOLEAN", ({ decision: { residual, unconverged = [] } }) =>
+      residual?.[method] === undefined ? undefined : unconverged.includes(method),
+    ),
     ...(evaluate ? deltas : []),
   ];
 }

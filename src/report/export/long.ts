@@ -1,80 +1,72 @@
 /** The long tables: a row for each score, for each sentence of each decision, and for each span to check. */
-import type { SummaryRecord } from "../../record.js";
+import { methodsOf, rowsOf, scoreKindOf } from "../../attribution/word-scores.js";
+import type { ScoreKind } from "../../record.js";
 import { review, type ReviewedSpan } from "../../support/review.js";
 import type { Span } from "../../text/span.js";
+import { wordsOf } from "../../text/words.js";
 import {
   type Column,
   columnMaker,
+  columnsOfPart,
   DECISION_COLUMNS,
   type DecisionRow,
   decisionRows,
   type ExportTable,
   MODE_COLUMN,
   OFFSET_COLUMNS,
-  TOKEN_COLUMNS,
+  offsetColumns,
   pythonOffsets,
-  wordsAt,
+  type Stretch,
+  stretchesOf,
+  TOKEN_COLUMNS,
+  wordOfEachToken,
+  type WordOfToken,
 } from "./table.js";
 
-/** A stretch of the source. */
-export interface Stretch extends Span {
-  text: string;
-  python: Span;
-}
-
-function stretchesOf({ source }: SummaryRecord, spans: readonly Span[]): Stretch[] {
-  const offset = pythonOffsets(source.text);
-  return spans.map(({ start, end }) => ({
-    start,
-    end,
-    text: source.text.slice(start, end),
-    python: { start: offset(start), end: offset(end) },
-  }));
-}
-
-/** The decision, and then the stretch of the source that the row is about. */
-function commonColumns<Row extends DecisionRow & { stretch: Stretch }>(): Column<Row>[] {
-  const column = columnMaker<Row>();
-  return [
-    ...TOKEN_COLUMNS,
-    MODE_COLUMN,
-    ...OFFSET_COLUMNS,
-    ...DECISION_COLUMNS,
-    column("source_start", "INT32", ({ stretch }) => stretch.start),
-    column("source_end", "INT32", ({ stretch }) => stretch.end),
-    column("source_start_py", "INT32", ({ stretch }) => stretch.python.start),
-    column("source_end_py", "INT32", ({ stretch }) => stretch.python.end),
-  ];
-}
-
-type ScoreRow = DecisionRow & {
+/** A decision, and the stretch of the source that the row is about. */
+export interface PairRow {
+  token: DecisionRow;
   stretch: Stretch;
-  method: string;
-  position: number;
   sentence: number;
-  sourceWord?: string;
+}
+
+const PAIR_COLUMNS: Column<PairRow>[] = [
+  ...columnsOfPart(
+    ({ token }: PairRow) => token,
+    [...TOKEN_COLUMNS, MODE_COLUMN, ...OFFSET_COLUMNS, ...DECISION_COLUMNS],
+  ),
+  ...columnsOfPart(({ stretch }: PairRow) => stretch, offsetColumns("source_")),
+];
+
+export interface ScoreRow extends PairRow {
+  method: string;
+  kind: ScoreKind;
+  position: number;
+  sourceWord: WordOfToken;
   score: number;
-};
+}
 
 export const scoreTable: ExportTable<ScoreRow> = {
   noun: "score",
   *rows(record) {
     const { text, tokens, sentences } = record.source;
-    const [stretches, words] = [stretchesOf(record, tokens), wordsAt(text, tokens)];
+    const [stretches, words] = [stretchesOf(text, tokens), wordOfEachToken(text, wordsOf(text, tokens))];
     const sentenceOf = sentences.flatMap(({ tokens: [first, end] }, i) => Array<number>(end - first).fill(i));
-    for (const row of decisionRows(record)) {
-      for (const [method, scores] of Object.entries(row.decision.attribution ?? {})) {
-        for (const [position, score] of scores.entries()) {
+    const methods = methodsOf(record).map((method) => ({
+      method,
+      kind: scoreKindOf(record, method),
+      rows: rowsOf(record.decisions, method),
+    }));
+    for (const token of decisionRows(record)) {
+      for (const { method, kind, rows } of methods) {
+        for (const [position, score] of (rows[token.index] ?? []).entries()) {
           if (score === null) continue;
-          yield {
-            ...row,
-            method,
-            position,
-            score,
-            stretch: stretches[position],
-            sentence: sentenceOf[position],
-            sourceWord: words[position]?.text,
-          };
+          const [stretch, sentence, sourceWord] = [
+            stretches[position],
+            sentenceOf[position],
+            words[position],
+          ];
+          yield { token, stretch, sentence, method, kind, position, sourceWord, score };
         }
       }
     }
@@ -82,39 +74,39 @@ export const scoreTable: ExportTable<ScoreRow> = {
   columns() {
     const column = columnMaker<ScoreRow>();
     return [
-      ...commonColumns<ScoreRow>(),
+      ...PAIR_COLUMNS,
       column("position", "INT32", ({ position }) => position),
       column("sentence", "INT32", ({ sentence }) => sentence),
       column("source_token", "STRING", ({ stretch }) => stretch.text),
-      column("source_word", "STRING", ({ sourceWord }) => sourceWord),
+      column("source_word", "STRING", ({ sourceWord }) => sourceWord.text),
+      column("source_word_index", "INT32", ({ sourceWord }) => sourceWord.index),
       column("method", "STRING", ({ method }) => method),
+      column("score_kind", "STRING", ({ kind }) => kind),
       column("score", "DOUBLE", ({ score }) => score),
     ];
   },
 };
 
-type SentenceRow = DecisionRow & { stretch: Stretch; sentence: number };
-
-export const sentenceTable: ExportTable<SentenceRow> = {
+export const sentenceTable: ExportTable<PairRow> = {
   noun: "row",
   rows(record) {
-    const stretches = stretchesOf(record, record.source.sentences);
-    return decisionRows(record).flatMap((row) =>
-      stretches.map((stretch, sentence) => ({ ...row, stretch, sentence })),
+    const stretches = stretchesOf(record.source.text, record.source.sentences);
+    return decisionRows(record).flatMap((token) =>
+      stretches.map((stretch, sentence) => ({ token, stretch, sentence })),
     );
   },
   columns({ methods }) {
-    const column = columnMaker<SentenceRow>();
+    const column = columnMaker<PairRow>();
     return [
-      ...commonColumns<SentenceRow>(),
+      ...PAIR_COLUMNS,
       column("sentence", "INT32", ({ sentence }) => sentence),
       column("sentence_text", "STRING", ({ stretch }) => stretch.text),
-      column("p_sent", "DOUBLE", ({ decision, sentence }) => decision.sentences[sentence]),
+      column("p_sent", "DOUBLE", ({ token, sentence }) => token.decision.sentences[sentence]),
       ...methods.map((method) =>
         column(
           `${method}_score`,
           "DOUBLE",
-          ({ decision, sentence }) => decision.sentenceAttribution?.[method]?.[sentence],
+          ({ token, sentence }) => token.decision.sentenceAttribution?.[method]?.[sentence],
         ),
       ),
     ];

@@ -2,7 +2,7 @@
 import type { Decision, Settings, SummaryRecord } from "../../record.js";
 import { termsOf } from "../../support/terms.js";
 import { overlaps, type Span } from "../../text/span.js";
-import { type Tag, tagsOf } from "../../text/tags.js";
+import { type Word, wordsOf } from "../../text/words.js";
 
 export type Cell = string | number | boolean | undefined;
 
@@ -15,7 +15,7 @@ export interface Column<Row> {
 export interface ExportTable<Row> {
   /** What one row is. */
   noun: string;
-  rows(record: SummaryRecord): Iterable<Row>;
+  rows(record: SummaryRecord, options: { top?: number }): Iterable<Row>;
   columns(settings: Settings): Column<Row>[];
 }
 
@@ -29,16 +29,61 @@ export function pythonOffsets(text: string): (offset: number) => number {
   return (offset) => offset - 1 - pairs.findLastIndex((index) => index < offset);
 }
 
-/** The word that each token is part of, which for punctuation is none. */
-export function wordsAt(
-  text: string,
-  tokens: readonly Span[],
-): (ReturnType<typeof termsOf>[number] | undefined)[] {
-  const terms = termsOf(text);
-  let next = 0;
-  return tokens.map((token) => {
-    while (next < terms.length && terms[next].end <= token.start) next++;
-    return terms[next] && overlaps(terms[next], token) ? terms[next] : undefined;
+/** The same columns, for rows that hold theirs as a part. */
+export function columnsOfPart<Row, Part>(partOf: (row: Row) => Part, columns: Column<Part>[]): Column<Row>[] {
+  return columns.map((column) => ({ ...column, cell: (row) => column.cell(partOf(row)) }));
+}
+
+/** A stretch of a text, with its place as JavaScript and as Python count. */
+export interface Stretch extends Span {
+  text: string;
+  python: Span;
+}
+
+export function stretchesOf(text: string, spans: readonly Span[]): Stretch[] {
+  const offset = pythonOffsets(text);
+  return spans.map(({ start, end }) => ({
+    start,
+    end,
+    text: text.slice(start, end),
+    python: { start: offset(start), end: offset(end) },
+  }));
+}
+
+export function offsetColumns(prefix = ""): Column<Stretch>[] {
+  const column = columnMaker<Stretch>();
+  return [
+    column(`${prefix}start`, "INT32", ({ start }) => start),
+    column(`${prefix}end`, "INT32", ({ end }) => end),
+    column(`${prefix}start_py`, "INT32", ({ python }) => python.start),
+    column(`${prefix}end_py`, "INT32", ({ python }) => python.end),
+  ];
+}
+
+/** A token's word. Punctuation has an index, but no text. */
+export interface WordOfToken {
+  index: number;
+  text?: string;
+}
+
+export function wordOfEachToken(text: string, words: readonly Word[]): WordOfToken[] {
+  return words.flatMap(({ start, end, tokens }, index) => {
+    const own = text.slice(start, end).trim();
+    const word = { index, text: /[\p{L}\p{N}]/u.test(own) ? own : undefined };
+    return Array<WordOfToken>(tokens[1] - tokens[0]).fill(word);
+  });
+}
+
+/** For each of the summary's words, whether the source has it. Undefined for punctuation. */
+export function inSource(
+  { source, summary }: SummaryRecord,
+  words: readonly Word[],
+): (boolean | undefined)[] {
+  const known = new Set(termsOf(source.text).map(({ key }) => key));
+  const terms = termsOf(summary.text);
+  return words.map((word) => {
+    const term = terms.find((one) => overlaps(one, word));
+    return term && known.has(term.key);
   });
 }
 
@@ -46,22 +91,23 @@ export interface DecisionRow {
   record: SummaryRecord;
   decision: Decision;
   index: number;
-  tag: Tag;
-  word?: string;
+  word: WordOfToken;
   inSource?: boolean;
   python: Span;
 }
 
 export function decisionRows(record: SummaryRecord): DecisionRow[] {
-  const { source, summary, decisions } = record;
-  const words = wordsAt(summary.text, decisions);
-  const known = new Set(termsOf(source.text).map(({ key }) => key));
-  const offset = pythonOffsets(summary.text);
-  return tagsOf(record).map((tag, index) => {
-    const [decision, word] = [decisions[index], words[index]];
-    const python = { start: offset(decision.start), end: offset(decision.end) };
-    return { record, decision, index, tag, word: word?.text, inSource: word && known.has(word.key), python };
-  });
+  const { summary, decisions } = record;
+  const words = wordsOf(summary.text, decisions);
+  const [found, stretches] = [inSource(record, words), stretchesOf(summary.text, decisions)];
+  return wordOfEachToken(summary.text, words).map((word, index) => ({
+    record,
+    decision: decisions[index],
+    index,
+    word,
+    inSource: found[word.index],
+    python: stretches[index].python,
+  }));
 }
 
 const column = columnMaker<DecisionRow>();
@@ -80,8 +126,9 @@ export const OFFSET_COLUMNS = [
 export const MODE_COLUMN = column("mode", "STRING", ({ decision }) => decision.mode);
 
 export const DECISION_COLUMNS = [
-  column("word", "STRING", ({ word }) => word),
+  column("word", "STRING", ({ word }) => word.text),
   column("in_source", "BOOLEAN", ({ inSource }) => inSource),
   column("start_py", "INT32", ({ python }) => python.start),
   column("end_py", "INT32", ({ python }) => python.end),
+  column("word_index", "INT32", ({ word }) => word.index),
 ];

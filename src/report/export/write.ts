@@ -1,55 +1,17 @@
-import { createWriteStream } from "node:fs";
 import { extname } from "node:path";
-import { pipeline } from "node:stream/promises";
-import { stringify } from "csv-stringify";
-import { fileWriter, parquetWriteRows } from "hyparquet-writer";
 import { coded, refuse } from "../../errors.js";
 import { replaceFile } from "../../files/replace.js";
-import type { Settings, SummaryRecord } from "../../record.js";
-import { paced, type Records } from "../../studies/records.js";
+import type { Settings } from "../../record.js";
+import { paced, peek, type Records } from "../../studies/records.js";
 import { decisionTable } from "./decisions.js";
+import { type Block, FORMATS, type Heading } from "./formats.js";
 import { scoreTable, sentenceTable, spanTable } from "./long.js";
-import type { Cell, Column, ExportTable } from "./table.js";
-
-type Rows = AsyncIterable<Cell[]>;
-type Heading = Pick<Column<never>, "name" | "type">;
-type Writer = (
-  path: string,
-  columns: Heading[],
-  rows: Rows,
-  settings: Settings | Settings[],
-) => Promise<void>;
-
-const WRITERS: Record<string, Writer | undefined> = {
-  ".csv": (path, columns, rows) =>
-    pipeline(
-      rows,
-      stringify({
-        columns: columns.map(({ name }) => name),
-        header: true,
-        bom: true, // or Excel takes the file for Windows-1252
-        escape_formulas: true,
-        quoted_string: true, // a token's leading space is part of it
-        cast: { boolean: String },
-      }),
-      createWriteStream(path),
-    ),
-  ".parquet": async (path, columns, rows, settings) =>
-    parquetWriteRows({
-      writer: fileWriter(path),
-      columns: columns.map(({ name, type }) => ({ name, type })),
-      rows: named(rows, columns),
-      rowGroupSize: 10_000,
-      kvMetadata: [{ key: "sumscope.settings", value: JSON.stringify(settings) }],
-    }),
-};
-
-async function* named(rows: Rows, columns: Heading[]): AsyncGenerator<Record<string, Cell>> {
-  for await (const cells of rows) yield Object.fromEntries(columns.map(({ name }, i) => [name, cells[i]]));
-}
+import type { Cell, ExportTable } from "./table.js";
+import { wordTable } from "./words.js";
 
 export const TABLES = {
   decisions: decisionTable,
+  words: wordTable,
   scores: scoreTable,
   sentences: sentenceTable,
   spans: spanTable,
@@ -65,6 +27,8 @@ export interface ExportSet {
 export interface ExportOptions {
   /** Default `decisions`. */
   table?: keyof typeof TABLES;
+  /** For the table `words`: keep only this many source words for each summary word and method, the best first. */
+  top?: number;
   signal?: AbortSignal;
 }
 
@@ -81,13 +45,19 @@ export function exportDecisions(
 export async function exportTable(
   sets: ExportSet[],
   path: string,
-  { table = "decisions", signal }: ExportOptions = {},
+  { table = "decisions", top, signal }: ExportOptions = {},
 ): Promise<number> {
-  const write =
-    WRITERS[extname(path).toLowerCase()] ??
+  const format =
+    FORMATS[extname(path).toLowerCase()] ??
     refuse(`Cannot export to ${path}: end its name in .csv or .parquet.`);
   if (!Object.hasOwn(TABLES, table))
     refuse(`There is no table "${table}". Use ${Object.keys(TABLES).join(", ")}.`);
+  if (top !== undefined && table !== "words")
+    refuse(`Option "top" is for the table "words", not "${table}".`);
+  if (top !== undefined && !(Number.isInteger(top) && top > 0))
+    refuse(`Option "top" expects a whole number from 1 up, but got ${top}.`);
+  if (table === "words" && sets.every(({ settings }) => settings.methods.length === 0))
+    refuse("The records have no scores for words. Run with --method direct-gradients.");
   const chosen = TABLES[table] as ExportTable<unknown>;
   const columns = [
     ...new Map(
@@ -104,7 +74,11 @@ export async function exportTable(
       i >= 2 && ["model", "run", ...columns.map(({ name }) => name)].includes(name) ? `field_${name}` : name,
     );
 
-    async function* rows(): Rows {
+    const headings = [...columns, ...own.map((name): Heading => ({ name, type: "STRING" }))];
+
+    async function* blocks(): AsyncGenerator<Block> {
+      const emptyBlock = (): Block => headings.map((): Cell[] => []);
+      let block = emptyBlock();
       for (const [i, { all }] of runs.entries()) {
         for await (const record of all) {
           const shared = [
@@ -112,20 +86,19 @@ export async function exportTable(
             sets[i].name,
             ...fields.map((name) => record.fields?.[name]?.toString()),
           ];
-          for (const row of chosen.rows(record)) {
-            yield [...columns.map(({ cell }) => cell(row)), ...shared];
-            written++;
+          for (const row of chosen.rows(record, { top })) {
+            for (let k = 0; k < columns.length; k++) block[k].push(columns[k].cell(row));
+            for (let k = 0; k < shared.length; k++) block[columns.length + k].push(shared[k]);
+            if (++written % format.blockRows > 0) continue;
+            yield block;
+            block = emptyBlock();
           }
         }
       }
+      if (block[0].length > 0) yield block;
     }
-    const headings = [...columns, ...own.map((name): Heading => ({ name, type: "STRING" }))];
-    await write(
-      draft,
-      headings,
-      rows(),
-      sets.length === 1 ? sets[0].settings : sets.map(({ settings }) => settings),
-    );
+    const settings = sets.map((set) => set.settings);
+    await format.write(draft, headings, blocks(), sets.length === 1 ? settings[0] : settings);
   }
 
   // Half a table would pass for a whole one, so the file gets its name last.
@@ -133,16 +106,4 @@ export async function exportTable(
     throw coded(error, "WRITE_FAILED", `Cannot write ${path}`);
   });
   return written;
-}
-
-async function peek(
-  rest: AsyncGenerator<SummaryRecord>,
-): Promise<{ first?: SummaryRecord; all: AsyncIterable<SummaryRecord> }> {
-  const head = await rest.next();
-  const first = head.done ? undefined : head.value;
-  async function* all(): AsyncGenerator<SummaryRecord> {
-    if (first) yield first;
-    yield* rest;
-  }
-  return { first, all: all() };
 }
