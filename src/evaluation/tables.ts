@@ -1,4 +1,5 @@
 /** The paper's Tables 10 and 11, gathered from a stream of records in constant memory. */
+import { methodNamed } from "../attribution/catalogue.js";
 import type { Cost, Costs, Curves, SummaryRecord } from "../record.js";
 import {
   Bootstrap,
@@ -41,7 +42,7 @@ export interface EvaluationTables {
   methods: MethodResult[];
   /** The one with the highest mean Δ. */
   leader?: string;
-  /** By method, evaluated or not, and by stage. */
+  /** By method, evaluated or not, and by stage. A method whose cost is unknown is left out. */
   costs: Record<string, TotalCost>;
 }
 
@@ -49,8 +50,10 @@ export class EvaluationTally {
   /** By the list of methods that its decisions have. A continued run may have evaluated some on more than others. */
   readonly #groups = new Map<string, Map<string, Bootstrap>>();
   readonly #costs = new Map<string, TotalCost>();
+  readonly #outsideMethods = new Set<string>();
 
   add({ id, settings, summary, decisions }: SummaryRecord): void {
+    for (const method of settings.methods) if (!methodNamed(method)) this.#outsideMethods.add(method);
     const evaluations = decisions.flatMap(({ evaluation }) => (evaluation ? [evaluation] : []));
     const has = (evaluation: object): string[] =>
       settings.methods.filter((name) => Object.hasOwn(evaluation, name));
@@ -101,11 +104,15 @@ export class EvaluationTally {
       overall: estimateOf(overall),
       behindLeader: estimateOf(difference(leader.overall, overall)),
     }));
+    // Scores that came without a pass were computed elsewhere, at a cost that we cannot see.
+    const known = [...this.#costs].filter(
+      ([stage, { passes }]) => passes > 0 || !this.#outsideMethods.has(stage),
+    );
     return {
       budgets: structuredClone(BUDGETS),
       methods,
       ...(leader && { leader: leader.method }),
-      costs: Object.fromEntries(this.#costs),
+      costs: Object.fromEntries(known),
     };
   }
 }

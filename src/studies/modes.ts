@@ -35,6 +35,8 @@ export interface ModeStatistics {
   fusion: { ofHard: Rate; ofAll: Rate } | null;
   /** How often S∅ and S∅X have the same top token. Null without another summarizer. */
   agreement: Rate | null;
+  /** For each method that integrates gradients: the decisions whose residual is still large. */
+  unconverged: Record<string, Rate>;
   cases: { PT: BiasCase[]; FT: BiasCase[] };
 }
 
@@ -44,6 +46,7 @@ export class ModeTally {
   readonly #bestSentence = { all: new Histogram(), ctx: new Histogram() };
   readonly #cases = { PT: new BestCases(), FT: new BestCases() };
   readonly #shares = new Bootstrap();
+  readonly #unconverged = new Map<string, Rate>();
   #searchedPairs = false;
 
   /** A caller that needs the tags too can hand them in. */
@@ -64,7 +67,7 @@ export class ModeTally {
     });
   }
 
-  #count({ mode, hard, sentences, pair, top }: Decision, tag: Tag): void {
+  #count({ mode, hard, sentences, pair, top, residual = {}, unconverged = [] }: Decision, tag: Tag): void {
     for (const region of [mode, "ALL"] as const) {
       const tags = this.#tags.get(region)!;
       tags.set(tag, (tags.get(tag) ?? 0) + 1);
@@ -76,6 +79,10 @@ export class ModeTally {
     if (pair?.fused) this.#counts.fused++;
     if (top.other) this.#counts.compared++;
     if (top.other && top.other[0].id === top.empty[0].id) this.#counts.agreed++;
+    for (const method of Object.keys(residual)) {
+      const { count, of } = this.#unconverged.get(method) ?? rate(0, 0);
+      this.#unconverged.set(method, rate(count + Number(unconverged.includes(method)), of + 1));
+    }
   }
 
   result(): ModeStatistics {
@@ -97,6 +104,7 @@ export class ModeTally {
       hard: { ofCtx: rate(hard, ctx.size), ofAll: rate(hard, all.size) },
       fusion: this.#searchedPairs ? { ofHard: rate(fused, hard), ofAll: rate(fused, all.size) } : null,
       agreement: compared > 0 ? rate(agreed, compared) : null,
+      unconverged: Object.fromEntries(this.#unconverged),
       cases: { PT: this.#cases.PT.result(), FT: this.#cases.FT.result() },
     };
   }

@@ -73,6 +73,7 @@ test("the command prints Table 4, and takes a data set's summaries, not its arti
   ];
   const [found, lost] = await Promise.all([sumscope([...args, "--tokenizer", TINY.model]), sumscope(args)]);
   t.regex(found.stdout, /XS\n.*\n {2}of \[the\] +2 +0\.500\n[^]*all FT decisions +4 +0\.417\n/);
+  t.regex(found.stdout, /in \[a\] +1 +n\/a\n[^]*never occurs/); // 0 of 0
   t.is(lost.status, 1);
   t.regex(lost.stderr, /gone[^]*--tokenizer/);
 });

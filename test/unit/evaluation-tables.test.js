@@ -95,3 +95,15 @@ test("methods are compared on the decisions that they share", (t) => {
     ],
   );
 });
+
+test("scores that came from elsewhere have an unknown cost, and a baseline has none", (t) => {
+  const methods = ["lead", "shap", "mine"];
+  const evaluation = Object.fromEntries(methods.map((method) => [method, curvesWith(1)]));
+  const free = { seconds: 0, passes: 0, gflop: 0 };
+  const tables = tablesOf(
+    [madeRecord("a", [{ text: "x", evaluation }], { methods })],
+    [{ fusion: free, lead: free, shap: free, mine: { seconds: 1, passes: 2, gflop: 3 } }],
+  );
+  t.deepEqual(Object.keys(tables.costs), ["fusion", "lead", "mine"]);
+  t.regex(renderEvaluation(tables), /GFLOP\n.*\n +lead .* 0\.0\n +shap .* n\/a\n +mine .* 3\.0\n/);
+});

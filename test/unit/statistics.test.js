@@ -1,5 +1,6 @@
 import test from "ava";
 import { renderLatex } from "../../dist/report/latex.js";
+import { modeTables } from "../../dist/report/tables/modes.js";
 import { renderTables } from "../../dist/report/terminal/table.js";
 import { gatherStats } from "../../dist/studies/stats.js";
 import { guess, madeRecord } from "../support/made-records.js";
@@ -96,5 +97,24 @@ test("in LaTeX, a user's text stays text", (t) => {
     latex.includes(
       String.raw`{[}\textbackslash{}input\{x\}] 5\% \& \$\_\#\textasciicircum{}\textasciitilde{} é<U+5317> \\`,
     ),
+  );
+});
+
+test("the integrals that did not converge are counted, for each method", async (t) => {
+  const residual = { "integrated-gradients": 0.2, "guided-occlusion": 0.01 };
+  const tokens = [
+    "A",
+    { text: " b", residual },
+    { text: " c", residual, unconverged: ["integrated-gradients"] },
+  ];
+  const record = madeRecord("a", tokens);
+  const stats = await gatherStats([record]);
+  t.deepEqual(stats.unconverged, {
+    "integrated-gradients": { count: 1, of: 2, share: 0.5 },
+    "guided-occlusion": { count: 0, of: 2, share: 0 },
+  });
+  t.regex(
+    renderTables(modeTables(stats, record.settings)),
+    /unconverged integrals, of integrated-gradients +1 +2 +50\.0%[^]*--steps/,
   );
 });

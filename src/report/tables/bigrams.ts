@@ -13,9 +13,14 @@ export function bigramTable({ decisions, corpora, bigrams }: Bigrams, settings: 
     .map(({ previous, token, decisions, counts }) => [
       withToken(previous?.text.trimStart() ?? "(start) ", token.text),
       count(decisions),
-      ...counts.map(({ frequency }) => fixed(frequency, 3)),
+      ...counts.map(({ frequency, of }) => (of > 0 ? fixed(frequency, 3) : "n/a")),
     ]);
-  const all = ["all FT decisions", count(decisions), ...corpora.map(({ mean }) => fixed(mean ?? 0, 3))];
+  const isKnownIn = (corpus: number): boolean => bigrams.some(({ counts }) => counts[corpus].of > 0);
+  const all = [
+    "all FT decisions",
+    count(decisions),
+    ...corpora.map(({ mean }, i) => (isKnownIn(i) ? fixed(mean!, 3) : "n/a")),
+  ];
   const sizes = corpora.map(
     ({ name, summaries }) => `${count(summaries, "summary", "summaries")} of ${name}`,
   );
@@ -26,6 +31,9 @@ export function bigramTable({ decisions, corpora, bigrams }: Bigrams, settings: 
     rows: decisions > 0 ? [...rows, all] : [],
     notes: [
       decisions > 0 ? `Counted in ${sizes.join(", ")}.` : "The records hold no FT decision.",
+      ...(bigrams.some(({ counts }) => counts.some(({ of }) => of === 0))
+        ? ["n/a: the previous token never occurs there. In the mean, that counts as 0."]
+        : []),
       ...(bigrams.length > SHOWN
         ? [`These are ${SHOWN} of ${count(bigrams.length)} bigrams; --json lists all.`]
         : []),

@@ -3,6 +3,7 @@ import { MODES } from "../../record.js";
 import type { Paired, RunComparison } from "../../studies/compare.js";
 import { visible } from "../../text/printable.js";
 import { changesNote } from "../wording.js";
+import { FEWEST_DOCUMENTS } from "./evaluation.js";
 import { count, fixed, percent, range, type Table } from "./table.js";
 
 const NAMED = 12;
@@ -26,6 +27,9 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
       rows: MODES.map((mode) => [mode, ...cells(shares[mode], (share) => fixed(100 * share, 1))]),
       notes: [
         key,
+        ...(documents.shared < FEWEST_DOCUMENTS
+          ? ["With so few documents the intervals are far too narrow, and a * means little."]
+          : []),
         ...(unit === "word"
           ? ["The runs cut the text into different tokens, so whole words are compared."]
           : []),

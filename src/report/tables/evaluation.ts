@@ -10,7 +10,7 @@ const TITLES: Record<Test, string> = {
 };
 
 /** With fewer, a bootstrap's interval is far too narrow. */
-const FEWEST_DOCUMENTS = 5;
+export const FEWEST_DOCUMENTS = 5;
 
 /** The halves of the paper's Tables 10 and 11. */
 export function testTables(evaluation: EvaluationTables): Table[] {

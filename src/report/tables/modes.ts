@@ -1,7 +1,7 @@
 import { MODES, type Settings } from "../../record.js";
 import type { BiasCase, Guess } from "../../studies/cases.js";
 import type { Rate, ModeStatistics } from "../../studies/modes.js";
-import { KNOWN, standInNote, tokenName } from "../wording.js";
+import { KNOWN, standInNote, tokenName, UNCONVERGED_NOTE } from "../wording.js";
 import { count, fixed, percent, range, type Table, withToken } from "./table.js";
 
 const TOP_TAGS = 3;
@@ -49,13 +49,16 @@ function quartileTable({ quartiles: { all, ctx } }: ModeStatistics): Table {
   };
 }
 
-function rateTable({ hard, fusion, agreement }: ModeStatistics): Table {
+function rateTable({ hard, fusion, agreement, unconverged }: ModeStatistics): Table {
   const rates: Record<string, Rate | undefined | null> = {
     "CTX-Hd, of CTX decisions": hard.ofCtx,
     "CTX-Hd, of all decisions": hard.ofAll,
     "fused, of CTX-Hd decisions": fusion?.ofHard,
     "fused, of all decisions": fusion?.ofAll,
     "S∅ and S∅X have the same top token": agreement,
+    ...Object.fromEntries(
+      Object.entries(unconverged).map(([method, rate]) => [`unconverged integrals, of ${method}`, rate]),
+    ),
   };
   const notes = [];
   if (!fusion) notes.push("The fusion rate needs a run with --fusion.");
@@ -64,6 +67,7 @@ function rateTable({ hard, fusion, agreement }: ModeStatistics): Table {
       "The agreement is the check of the paper's Appendix A only if S∅X was fine-tuned on empty sources.",
     );
   }
+  if (Object.values(unconverged).some((rate) => rate.count > 0)) notes.push(UNCONVERGED_NOTE);
   return {
     title: "Rates",
     head: ["", "count", "of", "share"],

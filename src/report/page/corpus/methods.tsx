@@ -5,13 +5,14 @@ import type { Estimate } from "../../../evaluation/bootstrap.js";
 import type { EvaluationTables } from "../../../evaluation/tables.js";
 import { costPanel, curvePanel, curvesOf, methodKey, offersOf, TEST_GUIDE } from "../../figures/curves.js";
 import { conclusionOf, costNote } from "../../tables/evaluation.js";
+import { UNCONVERGED_NOTE } from "../../wording.js";
 import type { Run } from "../data.js";
 import { count, decimal } from "../format.js";
 import { Figure, Missing, Section } from "../parts.js";
 
 const SECONDS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
-export function Methods({ run: { evaluation, settings, methods } }: { run: Run }): JSX.Element {
+export function Methods({ run: { evaluation, settings, methods, statistics } }: { run: Run }): JSX.Element {
   const title = "Which attribution method finds the evidence?";
   if (evaluation.methods.length === 0) {
     const options = [
@@ -49,6 +50,15 @@ export function Methods({ run: { evaluation, settings, methods } }: { run: Run }
             ? "Bands are 95% intervals, from resampling documents."
             : "Intervals need more documents."}
         </p>
+        {Object.entries(statistics.unconverged).map(
+          ([method, rate]) =>
+            rate.count > 0 && (
+              <p class="missing">
+                <bdi>{method}</bdi> did not converge for {count(rate.count)} of {count(rate.of, "decision")}.{" "}
+                {UNCONVERGED_NOTE}
+              </p>
+            ),
+        )}
         {key}
         <div class="panels">
           {TESTS.map((test) => (
@@ -103,15 +113,17 @@ function Deltas({ evaluation }: { evaluation: EvaluationTables }): JSX.Element {
           </tr>
         </thead>
         <tbody>
-          {evaluation.methods.map(({ method, tests, overall, behindLeader }) => (
-            <tr>
-              <th scope="row">{method}</th>
-              {TESTS.map((test) => cell(tests[test].delta))}
-              {cell(overall)}
-              {method === evaluation.leader ? <td /> : cell(behindLeader)}
-              <td class="numeric">{seconds.has(method) ? SECONDS.format(seconds.get(method)!) : "n/a"}</td>
-            </tr>
-          ))}
+          {evaluation.methods
+            .toSorted((a, b) => b.overall.mean - a.overall.mean)
+            .map(({ method, tests, overall, behindLeader }) => (
+              <tr>
+                <th scope="row">{method}</th>
+                {TESTS.map((test) => cell(tests[test].delta))}
+                {cell(overall)}
+                {method === evaluation.leader ? <td /> : cell(behindLeader)}
+                <td class="numeric">{seconds.has(method) ? SECONDS.format(seconds.get(method)!) : "n/a"}</td>
+              </tr>
+            ))}
         </tbody>
       </table>
     </div>
