@@ -1,14 +1,23 @@
 // Does memory grow with the data set? Measures `run`, its resumption and `stats` on the tiny model.
+// With --records, it measures `stats`, `report` and each `export` on copies of that run's records instead.
 //
-//   node scripts/bench/memory.js [documents ...]      (default: 1000 10000)
+//   node scripts/bench/memory.js [documents ...]                    (default: 1000 10000)
+//   node scripts/bench/memory.js --records RUN [documents ...]      (default: 100 1000)
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { openRecords } from "../../dist/index.js";
 import { BIN } from "../../test/support/cli.js";
 import { articles, MODELS, SHORT } from "../../test/support/runs.js";
 
-const counts = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 10_000];
+const { values, positionals } = parseArgs({
+  options: { records: { type: "string" } },
+  allowPositionals: true,
+});
+const counts =
+  positionals.length > 0 ? positionals.map(Number) : values.records ? [100, 1000] : [1000, 10_000];
 const folder = mkdtempSync(join(tmpdir(), "sumscope-"));
 const report = join(folder, "memory.json");
 
@@ -23,7 +32,7 @@ const PROBE = `
     live.push(heapUsed + arrayBuffers);
   }, 250).unref();
   process.on("exit", () =>
-    writeFileSync(${JSON.stringify(report)}, JSON.stringify({ resident: process.resourceUsage().maxRSS * 1024, live })),
+    writeFileSync(${JSON.stringify(report)}, JSON.stringify({ usage: process.resourceUsage(), live })),
   );`;
 
 const megabytes = (bytes) => Number((bytes / 2 ** 20).toFixed(1));
@@ -33,48 +42,62 @@ function measure(args) {
   const started = performance.now();
   const { status, stderr } = spawnSync(process.execPath, [...flags, BIN, ...args], { encoding: "utf8" });
   if (status !== 0) throw new Error(stderr);
-  const { resident, live } = JSON.parse(readFileSync(report, "utf8"));
+  const { usage, live } = JSON.parse(readFileSync(report, "utf8"));
   const seconds = Number(((performance.now() - started) / 1000).toFixed(1));
   // A leak is largest at the end.
   const last = live.slice(-Math.ceil(live.length / 10)).sort((a, b) => a - b);
   return {
-    "peak resident MB": megabytes(resident),
+    "peak resident MB": megabytes(usage.maxRSS * 1024),
     "peak live MB": megabytes(Math.max(...live)),
     "final live MB": megabytes(last[Math.floor(last.length / 2)]),
     seconds,
+    "CPU seconds": Number(((usage.userCPUTime + usage.systemCPUTime) / 1e6).toFixed(1)),
+    wrote: stderr.match(/articles of \d+|(?<=Wrote )[\d,]+ \w+/)?.[0] ?? "",
   };
 }
 
-try {
-  const rows = counts.flatMap((documents) => {
-    const [data, out] = [join(folder, `${documents}.jsonl`), join(folder, `${documents}`)];
-    writeFileSync(
-      data,
-      articles(documents)
-        .map((row) => `${JSON.stringify(row)}\n`)
-        .join(""),
-    );
-    const run = [
-      "run",
-      data,
-      "--out",
-      out,
-      ...MODELS,
-      ...SHORT,
-      "--method",
-      "attention",
-      "--decisions",
-      "all",
-    ];
-    return Object.entries({ run, "run, all done": run, stats: ["stats", out, "--json"] }).map(
-      ([command, args]) => ({
-        command,
-        documents,
-        ...measure(args),
-        "records MB": megabytes(statSync(join(out, "records.jsonl")).size),
-      }),
-    );
+function measureRun(documents) {
+  const [data, out] = [join(folder, `${documents}.jsonl`), join(folder, `${documents}`)];
+  writeFileSync(
+    data,
+    articles(documents)
+      .map((row) => `${JSON.stringify(row)}\n`)
+      .join(""),
+  );
+  const run = ["run", data, "--out", out, ...MODELS, ...SHORT, "--method", "attention", "--decisions", "all"];
+  return Object.entries({ run, "run, all done": run, stats: ["stats", out, "--json"] }).map(
+    ([command, args]) => ({
+      command,
+      documents,
+      ...measure(args),
+      "records MB": megabytes(statSync(join(out, "records.jsonl")).size),
+    }),
+  );
+}
+
+function measureReaders(originals, documents) {
+  const path = join(folder, `${documents}.jsonl`);
+  for (let i = 0; i < documents; i++)
+    appendFileSync(path, `${JSON.stringify({ ...originals[i % originals.length], id: `d${i}` })}\n`);
+  const exports = ["decisions", "spans", "sentences", "words --top 5", "words", "scores"].flatMap((table) =>
+    ["csv", "parquet"].map((format) => [`export --table ${table}`, format]),
+  );
+  return [["stats"], ["report", "html"], ...exports].map(([command, format]) => {
+    const out = join(folder, `out.${format}`);
+    const measured = measure([...command.split(" "), path, ...(format ? ["--out", out] : [])]);
+    const size = format ? megabytes(statSync(out).size) : 0;
+    rmSync(out, { force: true });
+    return { command: `${command} ${format ?? ""}`, documents, ...measured, "file MB": size };
   });
+}
+
+try {
+  const originals = [];
+  if (values.records)
+    for await (const record of (await openRecords(values.records)).records()) originals.push(record);
+  const rows = counts.flatMap((documents) =>
+    values.records ? measureReaders(originals, documents) : measureRun(documents),
+  );
   console.log(`${cpus()[0].model}, Node ${process.version}`);
   console.table(rows.sort((a, b) => a.command.localeCompare(b.command)));
 } finally {

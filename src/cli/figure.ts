@@ -8,11 +8,13 @@ import { number } from "./values.js";
 export function figureCommand(program: Command): void {
   program
     .command("figure")
-    .description("draw a summary coloured by mode, or one decision's heat map, as SVG")
+    .description("draw a summary coloured by mode, one word's heat map, or the matrix of words, as SVG")
     .argument("<run...>", "run folders, files of records, or - for standard input")
     .requiredOption("--out <file.svg>", "the figure to write")
     .option("--document <id>", "which document (default: the first)")
-    .option("--decision <n>", "draw this decision's heat map, counting from 0", number)
+    .option("--word <n>", "draw the heat map of this word of the summary, counting from 0", number)
+    .option("--decision <n>", "draw that of one token", number)
+    .option("--matrix", "draw the summary's words by the source's")
     .option("--method <name>", "whose scores light it (default: the run's first)")
     .action(figure);
 }

@@ -65,24 +65,46 @@ export function tokenName(text: string): string {
   return text.includes("\ufffd") ? "(part of a character)" : visible(text);
 }
 
-/** What one token's own numbers show: a headline, then the figures behind it. */
-export function findingOf(decision: Pick<Decision, "mode" | "probability" | "sentences">): [string, string] {
+type Measured = Pick<Decision, "mode" | "probability" | "sentences">;
+
+/** What it takes to make a CTX token likely. */
+export type Need = "lowered" | "unlikely" | "unraised" | "one" | "several";
+
+export const NEEDS: Record<Need, string> = {
+  one: "one sentence",
+  several: "several sentences",
+  unraised: "no sentence adds 0.1",
+  unlikely: "unlikely anyway",
+  lowered: "less likely with the article",
+};
+
+export function needOf({ mode, sentences, probability: { full, empty } }: Measured): Need | null {
+  if (mode !== "CTX") return null;
+  if (full < empty && probability(full) !== probability(empty)) return "lowered";
+  if (!isLikely(full)) return "unlikely";
+  const best = Math.max(...sentences);
+  if (!raisesToken(best, empty)) return "unraised";
+  return isLikely(best) ? "one" : "several";
+}
+
+/** What a token's own numbers show, or a word's: a headline, then the figures behind it. */
+export function findingOf(measured: Measured, noun = "token"): [string, string] {
   const {
     mode,
     sentences,
     probability: { full, empty },
-  } = decision;
+  } = measured;
   const figures = `Its probability is ${probability(full)} with the article, and ${probability(empty)} with none.`;
-  const known = knownBy(decision);
-  if (known) return [`${KNOWN[known]}.`, figures];
-  if (mode === "CTX" && full < empty) return ["The article makes this token less likely.", figures];
-  if (!isLikely(full)) return ["The model doubts this token, even with the whole article.", figures];
-  if (mode !== "CTX") return [MODE_GUIDE[mode].meaning, figures];
+  const [known, need] = [knownBy(measured), needOf(measured)];
+  if (known) return [`${KNOWN[known].replace("token", noun)}.`, figures];
+  if (need === "lowered") return [`The article makes this ${noun} less likely.`, figures];
+  if (!isLikely(full)) return [`The model doubts this ${noun}, even with the whole article.`, figures];
+  if (need === null) return [MODE_GUIDE[mode].meaning, figures];
+  if (need === "unraised") return ["No one sentence adds 0.1 to its probability.", figures];
 
   const best = sentences.indexOf(Math.max(...sentences));
   const alone = probability(sentences[best]);
-  if (!raisesToken(sentences[best], empty)) return ["No one sentence adds 0.1 to its probability.", figures];
-  return isLikely(sentences[best])
+  return need === "one"
     ? ["One sentence is enough.", `${figures} Sentence ${best + 1} alone gives ${alone}.`]
     : [
         "It needs several sentences.",

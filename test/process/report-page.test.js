@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import ava from "ava";
+import { drawFigure } from "../../dist/index.js";
 import { browserTests, onMap, region, textWith, visit } from "../support/browser.js";
 import { sumscope } from "../support/cli.js";
 import { invent } from "../support/invented.js";
@@ -124,12 +125,84 @@ test("a click on the map leads to a decision and its evidence", async (t) => {
   t.true(red > blue && otherBlue > otherRed);
   t.is(opacity, 0.5);
 
-  await page.getByRole("button", { name: "sum of the 2 with scores" }).click();
+  await page.getByRole("button", { name: "whole word" }).click();
   t.is(await textWith(page.locator(".top-words"), "4.25"), "Burberry +4.25fell −1");
+  t.regex(await page.locator(".key").textContent(), /for the word.*only 2 of its 3 tokens were scored/);
   await page.getByRole("button", { name: "attention" }).click();
   t.is(await textWith(page.locator(".top-words"), "shop"), "shop +0.9opened +0.1");
   await page.goBack();
   await region(page, "Map").waitFor();
+});
+
+test("a click or a key picks a whole word, and its tokens are one step away", async (t) => {
+  const page = await visit(t, await build(t, { run: [coat] }), { document: "coat", decision: 5 });
+  const chosen = (text) => textWith(page.locator(".chosen .token"), new RegExp(`^${text}$`));
+  await page.locator(".summary").getByText("Burberry").click();
+  await chosen("Burberry");
+  t.is(await textWith(page.locator(".top-words"), "4.25"), "Burberry +4.25fell −1");
+  t.regex(await page.locator(".verdict").textContent(), /probability is 0\.73 with the article/); // 0.9³
+  t.is(await page.locator(".article .alone").first().textContent(), "0.01"); // 0.01 × 0.8 × 0.8
+
+  await page.getByRole("group", { name: "Tokens of the word" }).getByRole("button", { name: "ber" }).click();
+  await chosen("ber");
+  t.is(await page.locator(".top-words").textContent(), "Burberry +1.25fell +0.5");
+  for (const [key, text] of [
+    ["Shift+ArrowRight", "ry"],
+    ["ArrowRight", "has"],
+    ["ArrowLeft", "Burberry"],
+  ]) {
+    await page.keyboard.press(key);
+    t.is(await chosen(text), text);
+  }
+});
+
+test("a sentence's score is shown for the sentence", async (t) => {
+  const attribution = { "sentence-shapley": [-1, -1, -1, ...Array(7).fill(2), ...Array(5).fill(0)] };
+  const run = [
+    { ...coat, settings: { methods: ["sentence-shapley"] }, decisions: [{ attribution }, { attribution }] },
+  ];
+  const page = await visit(t, await build(t, { run }));
+  t.is(await textWith(page.locator(".top-words"), "Sentence"), "Sentence 2 +4Sentence 1 −2");
+  t.deepEqual(await page.locator(".article .total").allTextContents(), ["−2", "+4", "0"]);
+  t.is(await page.locator(".article .word[title]").count(), 0);
+});
+
+test("the matrix chooses a word, and the saved figures are those of `sumscope figure`", async (t) => {
+  const page = await visit(t, await build(t, { run: [coat] }), { document: "coat", decision: 5 });
+  await region(page, "Matrix").getByText("Burberry*", { exact: true }).click();
+  await textWith(page.locator(".top-words"), "4.25");
+  for (const [button, name, options] of [
+    ["Save the matrix", "coat-matrix-occlusion.svg", { matrix: true }],
+    ["Save this heat map", "coat-word-0-occlusion.svg", { word: 0 }],
+    ["Save the coloured summary", "coat-modes.svg", {}],
+  ]) {
+    const [download] = await Promise.all([page.waitForEvent("download"), page.getByText(button).click()]);
+    t.is(download.suggestedFilename(), name);
+    t.is(readFileSync(await download.path(), "utf8"), drawFigure(invent(coat), options));
+  }
+});
+
+test("a boxed word says why, and a method's button lights the article again after its evidence", async (t) => {
+  const page = await visit(t, await build(t, { run: [coat] }), { document: "coat", decision: 6, check: 21 });
+  t.regex(await textWith(page.locator(".chosen"), "To be checked"), /not in the source/);
+  t.regex(await page.getByRole("link", { name: "link to this word" }).getAttribute("href"), /check=21/);
+  await page.getByRole("button", { name: "sentences", exact: true }).click();
+  await textWith(page.locator(".key"), "A sentence is lit");
+  await page.goto(page.url().replace(/#.*/, "#document=coat&sentence=99"));
+  t.regex(await page.getByRole("alert").textContent(), /no cited sentence “99”/);
+});
+
+test("the page opens in a sandboxed frame, as in a notebook", async (t) => {
+  const path = await build(t, { run: [coat] });
+  const source = readFileSync(path, "utf8").replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  writeFileSync(
+    path,
+    `<meta charset="utf-8"><iframe sandbox="allow-scripts" width="1200" height="800" srcdoc="${source}"></iframe>`,
+  );
+  const frame = (await visit(t, path)).frameLocator("iframe");
+  await frame.locator(".top-words").waitFor();
+  await frame.locator(".summary").getByText("Leeds").click();
+  t.is(await textWith(frame.locator(".chosen .token"), "Leeds"), "Leeds");
 });
 
 test("the riskiest words are listed for the run and for a document, and lead to their token", async (t) => {
@@ -189,7 +262,7 @@ test("the keyboard alone reaches a decision, and the two kinds of hard token rea
   t.deepEqual(await page.locator(".paired .number").allTextContents(), ["2", "3"]);
 
   await page.keyboard.press("ArrowRight");
-  t.regex(await textWith(verdict, "doubts"), /^The model doubts this token.* 0\.03/);
+  t.regex(await textWith(verdict, "doubts"), /^The model doubts this word.* 0\.03/);
   t.deepEqual((await page.locator(".guesses p").allTextContents()).slice(-2), [
     "instead0.60",
     "boutique0.03",
@@ -203,7 +276,7 @@ test("characters show whole, and markup shows as text", async (t) => {
   const text = "Seán £5 北京 👩‍🔬 <s>old</s> a<b </script><img src=x onerror=alert(1)>";
   t.is(await page.locator(".article li p").textContent(), text);
   t.is(await page.locator(".summary").textContent(), text);
-  for (const parts of [".article .word", ".summary .piece"]) {
+  for (const parts of [".article .word", ".summary .word"]) {
     t.true((await page.locator(parts).allTextContents()).includes("👩‍🔬"));
   }
   await page.locator(".summary").getByText("👩‍🔬").click();
@@ -278,11 +351,7 @@ test("what a run or a file lacks is named, with the option that gives it", async
 
   await page.getByRole("link", { name: "Documents" }).click();
   await region(page, "Evidence").waitFor();
-  t.deepEqual(await options(), [
-    "--fusion",
-    "--method integrated-gradients",
-    "--method occlusion --evaluate",
-  ]);
+  t.deepEqual(await options(), ["--fusion", "--method direct-gradients", "--method occlusion --evaluate"]);
   await page.getByLabel("Next document").click();
   await page.getByText("does not hold").waitFor();
   t.is((await options()).at(-1), `sumscope report --embed='it'\\''s $big'`);

@@ -68,7 +68,7 @@ test("words are listed as the method ranks them, and a repeated one names its se
     (await page.locator(".top-words .word").allTextContents())
       .slice(0, 2)
       .map((word) => word.replace(/\s+/g, " ").trim()),
-    ["The in sentence 1", "otters"],
+    ["The rank 1 in sentence 1", "otters rank 2"],
   );
   t.is(
     await page
@@ -82,9 +82,9 @@ test("words are listed as the method ranks them, and a repeated one names its se
     /read only the first 18 tokens/,
   );
 
-  await page.keyboard.press("ArrowLeft");
+  await page.locator(".summary .word").last().click();
   t.regex(
-    await textWith(region(page, "Article").locator(".missing"), "no word scores"),
+    await textWith(region(page, "Article").locator(".missing"), "has no scores"),
     /because only decisions 1 were scored/,
   );
 });
@@ -94,10 +94,12 @@ test("a bad link says so, fast keys are all counted, and figures can be saved", 
   await region(page, "Evidence").waitFor();
   t.regex((await page.getByRole("alert").allTextContents()).join(), /no decision “999”.*no method “shap”/);
 
-  await page.locator(".summary .piece").first().click();
+  await page.locator(".summary .word").first().click();
   await page.evaluate(() => {
     for (let i = 0; i < 5; i++)
-      document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+      document.body.dispatchEvent(
+        new KeyboardEvent("keydown", { key: "ArrowRight", shiftKey: true, bubbles: true }),
+      );
   });
   t.regex(page.url(), /decision=5\b/);
 
@@ -183,7 +185,7 @@ test("the filter finds whole words first, whichever the apostrophe", async (t) =
 test("on a phone, a chosen word and the article share the screen", async (t) => {
   const page = await visit(t, await pageOf(t, ARTICLES), { document: ARTICLES[0].id }, PHONE);
   await region(page, "Evidence").waitFor();
-  await page.locator(".summary .piece").nth(3).click();
+  await page.locator(".summary .word").nth(3).click();
   for (const part of [".summary [aria-current]", ".article"]) {
     const { y, height } = await page.locator(part).boundingBox();
     t.true(y >= 0 && y + height <= 800, part);

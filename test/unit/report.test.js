@@ -1,12 +1,14 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { gunzipSync } from "node:zlib";
 import test from "ava";
-import { packEvidence } from "../../dist/report/html/file.js";
+import { packDocument } from "../../dist/report/html/file.js";
 import fc from "fast-check";
 import { DOMParser } from "linkedom";
 import { countsAlong, dotsOf } from "../../dist/report/figures/map.js";
-import { evidenceOf } from "../../dist/report/html/evidence.js";
+import { heatByMethod } from "../../dist/report/figures/heat.js";
+import { embed } from "../../dist/report/html/embedded.js";
 import { outlineOf } from "../../dist/report/html/outline.js";
 import { writeReport } from "../../dist/report/html/report.js";
 import { invent } from "../support/invented.js";
@@ -25,9 +27,9 @@ function saved(folder, name, records) {
   return join(folder, name);
 }
 
-test("evidence has whole words, whose scores are their tokens' sums", (t) => {
+test("an embedded article has whole words, whose scores are their tokens' sums", (t) => {
   const attribution = { "s+occlusion": [1, 2, -0.5, 0.25, null, null, null] };
-  const { words, sentences, unread, decisions } = evidenceOf(
+  const document = embed(
     invent({
       id: "coat",
       settings: { methods: ["s+occlusion"] },
@@ -38,25 +40,33 @@ test("evidence has whole words, whose scores are their tokens' sums", (t) => {
     }),
     [],
   );
+  const { words, sentences, unread } = document;
   t.deepEqual(words, ["Burberry", " grew", " It", " sold"]);
-  t.deepEqual(sentences, [
-    [0, 2],
-    [2, 4],
-  ]);
+  t.deepEqual(
+    sentences.map((sentence) => sentence.words),
+    [
+      [0, 2],
+      [2, 4],
+    ],
+  );
   t.is(unread.text, "iered on.");
-  t.deepEqual(decisions[0].methods[0].scores, [2.5, 0.25, null, null]);
+  t.deepEqual(heatByMethod(document, [0, 1], "s+occlusion").scores, [2.5, 0.25, null, null]);
 });
 
-test("an outline tells the two kinds of hard decision apart, and keeps a point on its side of a border", (t) => {
+test("an outline tells what a token needs as its verdict does, and keeps a point on its side of a border", (t) => {
   const decisions = {
-    1: { hard: true, full: 0.5 },
-    2: { hard: true, full: 0.49 },
+    1: { hard: true, full: 0.5, sentences: [0.3, 0] },
+    2: { hard: true, full: 0.49, sentences: [0.3, 0] },
     3: { mode: "LM", at: [0.4999, 0.4996] },
+    // One sentence gives each of these 0.8, but that is not what their own pages say.
+    4: { probability: { full: 0.9, empty: 0.75, lm: 0 } },
+    5: { probability: { full: 0.6, empty: 0.9, lm: 0 } },
+    6: { probability: { full: 0.001, empty: 0.002, lm: 0 } },
   };
-  const { marks } = outlineOf(plain("a", { summary: "a b c d", decisions }), []);
+  const { marks } = outlineOf(plain("a", { summary: "a b c d e f g", decisions }), []);
   t.deepEqual(
     marks.map((mark) => mark[3]),
-    ["one", "several", "unlikely", null],
+    ["one", "several", "unlikely", null, "unraised", "lowered", "unlikely"],
   );
   t.deepEqual(marks[3].slice(5, 7), [0.499, 0.499]);
 });
@@ -206,7 +216,31 @@ test("the figures are SVG documents that draw the records' values", async (t) =>
 });
 
 test("a number is not rounded twice on its way to the page", async (t) => {
-  const packed = await packEvidence({ values: [0.884651, 0.49996] });
+  const packed = await packDocument({ values: [0.884651, 0.49996] });
   const { values } = JSON.parse(gunzipSync(Buffer.from(packed, "base64")));
   t.true(values[0].toFixed(2) === "0.88" && values[1] < 0.5);
+});
+
+test("an embedded score keeps four digits of its row's largest, whatever their size", (t) => {
+  for (const size of [1e-9, 1, 1e9]) {
+    const attribution = {
+      occlusion: [-7.65432, 0.01234, 0.0004, null, 0].map((score) => score && score * size),
+    };
+    const document = embed(plain("a", { decisions: { 0: { attribution } } }), []);
+    const { scores } = heatByMethod(document, [0, 1], "occlusion");
+    t.deepEqual(
+      scores.map((score) => score && Number((score / size).toPrecision(8))),
+      [-7.654, 0.012, 0, null, 0],
+    );
+  }
+});
+
+test("a stream of records is reported on as it comes, if they share their settings", async (t) => {
+  const out = join(scratch(t), "report.html");
+  const report = (...records) => writeReport(Readable.from(records), { out });
+  t.like(await report(plain("a"), plain("b")), { runs: [{ documents: 2, embedded: 2 }] });
+  const warm = plain("b", { settings: { temperature: 1 } });
+  await t.throwsAsync(report(plain("a"), warm), { code: "RUN_MISMATCH", message: /"b", temperature is 1/ });
+  await t.throwsAsync(report(plain("a"), {}), { code: "INVALID_INPUT", message: /Record 1/ });
+  await t.throwsAsync(report(), { code: "INVALID_INPUT", message: /no records/ });
 });

@@ -9,6 +9,9 @@ export const MODE_COLOURS: Record<Mode, string> = {
   OTHER: "#8a8f98",
 };
 
+/** For a score that speaks for a word, and against it. */
+export const [FOR, AGAINST] = ["#ffb92e", "#8fa6ff"];
+
 /** For max P_sent from 0 to 1. It darkens all the way, so it reads in greyscale too. */
 export const SENTENCE_RAMP = ["#f2a72e", "#cf5684", "#585edb"];
 

@@ -1,37 +1,69 @@
 import { isBaseline } from "../../attribution/word-scores.js";
 import { refuse } from "../../errors.js";
 import type { SummaryRecord } from "../../record.js";
-import { bySentence, evidenceOf } from "../html/evidence.js";
+import { type Word, wordsOf } from "../../text/words.js";
+import { embed } from "../html/embedded.js";
+import { heatByMethod, heatByProbing } from "./heat.js";
+import { matrixFigure } from "./matrix.js";
 import { heatMap, modeFigure } from "./text.js";
 
+/** With none of `word`, `decision` and `matrix`, the figure is the summary coloured by mode. */
 export interface FigureOptions {
-  /** Draw this decision's heat map. Without it, the figure is the summary coloured by mode. */
+  /** Draw the heat map of this word of the summary, counting from 0. */
+  word?: number;
+  /** Draw that of one token. */
   decision?: number;
-  /** Default: the first that scored it, baselines aside. With none, each sentence is lit by its gain in P_sent. */
+  /** Draw the summary's words by the source's. */
+  matrix?: boolean;
+  /** Default: the first that has scores there, baselines aside. With none, each sentence is lit by its gain in P_sent. */
   method?: string;
 }
 
 /** One record's figure, as SVG. */
-export function drawFigure(record: SummaryRecord, { decision, method }: FigureOptions = {}): string {
+export function drawFigure(
+  record: SummaryRecord,
+  { word, decision, matrix, method }: FigureOptions = {},
+): string {
   const { id, summary, decisions } = record;
-  if (decision === undefined) {
-    if (method !== undefined) refuse('Option "method" needs a decision.');
+  const asked = [word !== undefined, decision !== undefined, matrix].filter(Boolean).length;
+  if (asked > 1) refuse('Give only one of the options "word", "decision" and "matrix".');
+  if (asked === 0) {
+    if (method !== undefined) refuse('Option "method" needs a word, a decision or the matrix.');
     return modeFigure(summary.text, decisions);
   }
-  const { start, text: token } =
-    decisions[decision] ??
-    refuse(`"${id}" has no decision ${decision}. It has 0 to ${decisions.length - 1}.`);
-  const evidence = evidenceOf(record, []);
-  const { methods } = evidence.decisions[decision];
-  const scored = methods.find((one) =>
-    method === undefined ? !isBaseline(one.method) : one.method === method,
-  );
-  if (method !== undefined && !scored) {
-    const others = [...decisions.keys()].filter((i) => decisions[i].attribution?.[method]);
-    refuse(
-      `Decision ${decision} of "${id}" has no scores by ${method}. ${others.length > 0 ? `These have: ${others.join(", ")}.` : "No decision has."}`,
-    );
+
+  const words = wordsOf(summary.text, decisions);
+  if (matrix) {
+    const document = embed(record, []);
+    const name = method ?? document.methods.find(({ name }) => !isBaseline(name))?.name;
+    const lack = words.length > 0 ? `no scores by ${name}` : "an empty summary";
+    return matrixFigure(document, summary.text, words, name) ?? refuse(`"${id}" has ${lack}.`);
   }
-  const { scores, method: name } = scored ?? bySentence(evidence, evidence.decisions[decision]);
-  return heatMap(evidence.words, scores, { before: summary.text.slice(0, start), token, method: name });
+  if (word !== undefined) return drawHeatMap(record, "word", words, word, method);
+  const tokens = decisions.map(({ start, end }, i): Word => ({ start, end, tokens: [i, i + 1] }));
+  return drawHeatMap(record, "decision", tokens, decision!, method);
+}
+
+function drawHeatMap(
+  record: SummaryRecord,
+  noun: string,
+  stretches: Word[],
+  index: number,
+  method?: string,
+): string {
+  const { id, summary } = record;
+  const stretch =
+    stretches[index] ?? refuse(`"${id}" has no ${noun} ${index}. It has 0 to ${stretches.length - 1}.`);
+  const document = embed(record, []);
+  const names =
+    method === undefined
+      ? document.methods.map(({ name }) => name).filter((name) => !isBaseline(name))
+      : [method];
+  const heat = names.map((name) => heatByMethod(document, stretch.tokens, name)).find(Boolean);
+  if (method !== undefined && !heat) {
+    const others = [...stretches.keys()].filter((i) => heatByMethod(document, stretches[i].tokens, method));
+    const remedy = others.length > 0 ? `These have: ${others.join(", ")}.` : `No ${noun} has.`;
+    refuse(`In "${id}", ${noun} ${index} has no scores by ${method}. ${remedy}`);
+  }
+  return heatMap(document, heat ?? heatByProbing(document, stretch.tokens), summary.text, stretch);
 }

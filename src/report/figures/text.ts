@@ -1,12 +1,15 @@
-/** Text as a figure: an article lit by one decision's scores, and a summary coloured by mode. For the page and for files. */
+/** Text as a figure: an article lit for one word, and a summary coloured by mode. For the page and for files. */
 import stringWidth from "string-width";
 import { tellingToken } from "../../ablation/regions.js";
 import type { Mode } from "../../record.js";
 import { printable } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";
 import { wordsOf } from "../../text/words.js";
-import { MODE_GUIDE } from "../wording.js";
-import { MODE_COLOURS } from "./palette.js";
+import type { EmbeddedDocument } from "../html/embedded.js";
+import { MODE_GUIDE, partlyScored, scoreLabel } from "../wording.js";
+import { type Heat, sentenceScores, strengthOf } from "./heat.js";
+import { AGAINST, FOR, MODE_COLOURS } from "./palette.js";
+import { at, escaped, svgFile } from "./sheet.js";
 
 /** A word with its leading space, on a colour. */
 interface Run {
@@ -15,11 +18,10 @@ interface Run {
   strength?: number;
   /** The dashes of an underline, which says the same without colour. */
   underline?: string;
+  faded?: boolean;
 }
 
-// A font of one width lets lines be laid out with no browser to measure them.
 const [CELL, LINE, MARGIN, COLUMNS] = [7.2, 20, 8, 80];
-const [FOR, AGAINST] = ["#ffb92e", "#8fa6ff"];
 const UNDERLINES: Record<Mode, string | undefined> = {
   CTX: "1 0",
   LM: "1 2",
@@ -28,31 +30,51 @@ const UNDERLINES: Record<Mode, string | undefined> = {
   OTHER: undefined,
 };
 
-/** `words` are the article's, and `token` is the decision at the end of `before`. */
-export function heatMap(
-  words: readonly string[],
-  scores: readonly (number | null)[],
-  about: { before: string; token: string; method: string },
-): string {
-  const largest = scores.reduce<number>((most, score) => Math.max(most, Math.abs(score ?? 0)), 0);
-  const lit = (text: string, score: number): Run => ({
-    text,
-    colour: score < 0 ? AGAINST : FOR,
-    strength: Math.abs(score) / (largest || 1),
-    underline: score < -0.1 * largest ? "1 2" : undefined,
-  });
-  const before = about.before.split(/(?=\s)/).slice(-12);
-  const scale = largest.toPrecision(2);
+/** The article, lit for a `stretch` of the summary. */
+export function heatMap(document: EmbeddedDocument, heat: Heat, summary: string, stretch: Span): string {
+  const { name, kind, scores, scale, scoredTokens, tokens } = heat;
+  function lit(text: string, score: number | null): Run {
+    const strength = strengthOf(heat, score);
+    const underline = strength < -0.1 ? "1 2" : undefined;
+    return {
+      text,
+      colour: strength < 0 ? AGAINST : FOR,
+      strength: Math.abs(strength),
+      underline,
+      faded: score === null,
+    };
+  }
+  const totals = kind === "sentences" ? sentenceScores(document, heat) : [];
+  const article = document.sentences.flatMap(({ words: [first, end] }, i) => [
+    ...document.words.slice(first, end).map((text, k) => lit(text, scores[first + k])),
+    ...(Math.abs(strengthOf(heat, totals[i])) >= 0.005
+      ? [{ text: ` [${scoreLabel(kind, totals[i]!, 2)}]` }]
+      : []),
+  ]);
+  const ends = scores.some((score) => (score ?? 0) < 0) ? [scale, -scale] : [scale];
+  const key =
+    kind === "order"
+      ? [lit(" rank 1", 0), lit(" rank 4", -3)]
+      : ends.map((end) => lit(` ${scoreLabel(kind, end, 2)} ${end < 0 ? "against" : "for"} it`, end));
+  const before = summary
+    .slice(0, stretch.start)
+    .split(/(?=\s)/)
+    .slice(-12);
   return sheet([
     [
       ...before.map((text) => ({ text })),
-      { text: about.token.replace(/\S.*/s, "[$&]"), colour: "#000", strength: 0.12 },
+      {
+        text: summary.slice(stretch.start, stretch.end).replace(/\S.*|$/s, "[$&]"),
+        colour: "#000",
+        strength: 0.12,
+      },
     ],
-    words.map((word, i) => lit(word, scores[i] ?? 0)),
+    article,
     [
-      { text: `${about.method}:` },
-      lit(` +${scale} for the token`, largest),
-      lit(` −${scale} against it`, -largest),
+      { text: `${name}:` },
+      ...key,
+      ...(scores.includes(null) ? [lit(" not scored", null)] : []),
+      ...(scoredTokens < tokens ? [{ text: ` (${partlyScored(scoredTokens, tokens)})` }] : []),
     ],
   ]);
 }
@@ -74,17 +96,13 @@ export function modeFigure(text: string, decisions: readonly (Span & { mode: Mod
   ]);
 }
 
-const escaped = (text: string): string =>
-  text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-const at = (value: number): number => Number(value.toFixed(1));
-
 /** Paragraphs, wrapped. A line breaks before a space, or else where it is full. */
 function sheet(paragraphs: Run[][]): string {
   const elements: string[] = [];
   let line = 0;
   for (const runs of paragraphs) {
     let column = 0;
-    runs.forEach(({ text: whole, colour, strength, underline }, i) => {
+    runs.forEach(({ text: whole, colour, strength, underline, faded }, i) => {
       const glued = runs
         .slice(i + 1, i + 4)
         .map(({ text }) => text)
@@ -109,16 +127,13 @@ function sheet(paragraphs: Run[][]): string {
           elements.push(
             `<path d="M${x} ${y + 16}h${width}" stroke="${colour}" stroke-width="1.5" stroke-dasharray="${underline}"/>`,
           );
-        elements.push(`<text x="${x}" y="${y + 12}" textLength="${width}">${escaped(text)}</text>`);
+        elements.push(
+          `<text x="${x}" y="${y + 12}" textLength="${width}"${faded ? ' opacity="0.5"' : ""}>${escaped(text)}</text>`,
+        );
         column += cells;
       }
     });
     line += 1.5;
   }
-  const [width, height] = [2 * MARGIN + CELL * COLUMNS, 2 * MARGIN + LINE * (line - 0.5)];
-  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="'DejaVu Sans Mono', Menlo, Consolas, monospace" font-size="12">
-<rect width="100%" height="100%" fill="white"/>
-${elements.join("\n")}
-</svg>
-`;
+  return svgFile(2 * MARGIN + CELL * COLUMNS, 2 * MARGIN + LINE * (line - 0.5), 12, elements);
 }

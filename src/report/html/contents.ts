@@ -24,7 +24,7 @@ export interface RunContents {
   evaluation: EvaluationTables;
   riskiest: ReviewedSpan[];
   outlines: Outline[];
-  /** The places in `outlines` of the documents whose evidence is embedded. */
+  /** The places in `outlines` of the documents that are embedded. */
   articles: number[];
 }
 

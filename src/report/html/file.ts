@@ -4,30 +4,30 @@ import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { articleElement, CONTENTS_ELEMENT, type Contents } from "./contents.js";
-import type { Evidence } from "./evidence.js";
+import type { EmbeddedDocument } from "./embedded.js";
 
 async function pack(json: string): Promise<string> {
   return (await promisify(gzip)(json)).toString("base64");
 }
 
 /** The page shows three digits, and the rest would not compress. */
-export function packEvidence(evidence: Evidence): Promise<string> {
+export function packDocument(document: EmbeddedDocument): Promise<string> {
   // Cut and not rounded: a second rounding on the page would show 0.8846 as 0.89, and carry 0.4996 over a border.
   const shorten = (_: string, value: unknown): unknown =>
     typeof value === "number" && !Number.isInteger(value)
       ? Number(value.toExponential(8).replace(/(?<=\.\d{3})\d+/, ""))
       : value;
-  return pack(JSON.stringify(evidence, shorten));
+  return pack(JSON.stringify(document, shorten));
 }
 
-/** `evidence[run]` is packed, and in the order of that run's `articles`. */
-export async function* htmlFile(contents: Contents, evidence: string[][]): AsyncGenerator<string> {
+/** `packed[run]` is in the order of that run's `articles`. */
+export async function* htmlFile(contents: Contents, packed: string[][]): AsyncGenerator<string> {
   const bundled = (name: string): Promise<string> =>
     readFile(new URL(`../page/${name}`, import.meta.url), "utf8");
   const [script, styles] = await Promise.all([bundled("main.js"), bundled("main.css")]);
   const digest = createHash("sha256").update(script).digest("base64");
-  const data = (id: string, packed: string): string =>
-    `<script type="text/plain" id="${id}">${packed}</script>\n`;
+  const data = (id: string, base64: string): string =>
+    `<script type="text/plain" id="${id}">${base64}</script>\n`;
 
   // The policy lets the browser run this one script, and fetch nothing.
   yield `<!doctype html>
@@ -44,7 +44,6 @@ export async function* htmlFile(contents: Contents, evidence: string[][]): Async
   yield `<script>${script}</script>\n`;
   // The articles come last: they are most of the file, and the map does not wait for them.
   for (const [run, { articles }] of contents.runs.entries()) {
-    for (const [i, document] of articles.entries())
-      yield data(articleElement(run, document), evidence[run][i]);
+    for (const [i, document] of articles.entries()) yield data(articleElement(run, document), packed[run][i]);
   }
 }

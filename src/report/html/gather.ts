@@ -4,7 +4,6 @@ import { isBaseline } from "../../attribution/word-scores.js";
 import { SumscopeError } from "../../errors.js";
 import { EvaluationTally } from "../../evaluation/tables.js";
 import type { SummaryRecord } from "../../record.js";
-import type { NamedRun } from "../../store/groups.js";
 import { describeGaps } from "../../store/records.js";
 import { paced } from "../../studies/records.js";
 import { ModeTally } from "../../studies/modes.js";
@@ -12,14 +11,15 @@ import { review } from "../../support/review.js";
 import { Shortlist } from "../../support/shortlist.js";
 import { tagsOf } from "../../text/tags.js";
 import type { RunContents } from "./contents.js";
-import { evidenceOf } from "./evidence.js";
-import { packEvidence } from "./file.js";
+import { embed } from "./embedded.js";
+import { packDocument } from "./file.js";
 import { type Outline, outlineOf } from "./outline.js";
+import type { ReportedRun } from "./sources.js";
 
 export interface Gathered {
   contents: RunContents;
-  /** Packed, in the order of `contents.articles`. */
-  evidence: string[];
+  /** The embedded documents, in the order of `contents.articles`. */
+  packed: string[];
   /** The ids of the embedded documents, as their records have them. */
   embedded: Set<string>;
 }
@@ -34,7 +34,7 @@ const RISKIEST_SHOWN = 12;
 
 /** `onRecord` gets each record under the id that it has on the page. */
 export async function gather(
-  source: NamedRun,
+  source: ReportedRun,
   allowance: Allowance,
   onRecord: (record: SummaryRecord) => void,
   signal?: AbortSignal,
@@ -43,7 +43,7 @@ export async function gather(
   const shortlist = new Shortlist(RISKIEST_SHOWN);
   const outlines: Outline[] = [];
   const articles: number[] = [];
-  const gathered = { evidence: [] as string[], embedded: new Set<string>() };
+  const gathered = { packed: [] as string[], embedded: new Set<string>() };
   const distinct = distinctNames();
   let room = allowance.bytes;
 
@@ -59,19 +59,19 @@ export async function gather(
 
     const { ids } = allowance;
     if (ids ? !ids.has(record.id) && !ids.has(named.id) : room <= 0) continue;
-    const packed = await packEvidence(evidenceOf(record, spans));
+    const packed = await packDocument(embed(record, spans));
     room -= packed.length;
     if (!ids && room < 0) continue;
     articles.push(index);
-    gathered.evidence.push(packed);
+    gathered.packed.push(packed);
     gathered.embedded.add(record.id).add(named.id);
   }
   if (outlines.length === 0) throw new SumscopeError("INVALID_INPUT", `${source.name} holds no records yet.`);
-  for await (const { costs } of source.costs()) evaluation.addCosts(costs);
+  for await (const { costs } of source.costs?.() ?? []) evaluation.addCosts(costs);
 
   const { name, settings } = source;
   const methods = settings.methods.map((method) => ({ name: method, baseline: isBaseline(method) }));
-  const gaps = describeGaps(await source.status());
+  const gaps = source.status && describeGaps(await source.status());
   const riskiest = shortlist.result().map(({ span }) => span);
   const tables = { statistics: statistics.result(), evaluation: evaluation.result(), riskiest };
   return { ...gathered, contents: { name, settings, methods, gaps, ...tables, outlines, articles } };

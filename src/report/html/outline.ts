@@ -1,19 +1,18 @@
 /** The little that a report keeps of every document: enough for the map, its filters and a coloured summary. */
-import type { Decision, Mode, SummaryRecord } from "../../record.js";
-
-/** What it takes to make a CTX token likely: one sentence, several, or more than the article holds. */
-export type Support = "one" | "several" | "unlikely";
+import type { Mode, SummaryRecord } from "../../record.js";
+import { type Need, needOf } from "../wording.js";
 
 /** One decision. A tuple, because a report holds hundreds of thousands. */
 export type Mark = [
   start: number,
   end: number,
   mode: Mode,
-  support: Support | null,
+  need: Need | null,
   tag: string,
   x: number,
   y: number,
   maxSentence: number,
+  hard: boolean,
 ];
 
 export interface Outline {
@@ -28,20 +27,14 @@ export function outlineOf({ id, summary, decisions }: SummaryRecord, tags: reado
     decision.start,
     decision.end,
     decision.mode,
-    supportOf(decision),
+    needOf(decision),
     tags[i],
     shortened(decision.distance.lm),
     shortened(decision.distance.empty),
     shortened(decision.sentences.reduce((best, p) => Math.max(best, p), 0)),
+    decision.hard,
   ]);
   return { id, summary: summary.text, generated: summary.generated, marks };
-}
-
-/** The paper's CTX-Hd mixes two things, and the whole article's probability tells them apart. */
-function supportOf({ mode, hard, probability }: Decision): Support | null {
-  if (mode !== "CTX") return null;
-  if (!hard) return "one";
-  return probability.full >= 0.5 ? "several" : "unlikely";
 }
 
 /** Cut and not rounded, so that 0.4996 stays on its side of a border. */

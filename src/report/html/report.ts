@@ -66,7 +66,7 @@ export async function writeReport(input: ReportInput, options: ReportOptions): P
     out,
     htmlFile(
       { runs, pairs, comparison },
-      gathered.map(({ evidence }) => evidence),
+      gathered.map(({ packed }) => packed),
     ),
   );
   return {

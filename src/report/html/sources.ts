@@ -1,20 +1,25 @@
 /** Sorts what a report is given into one run, or two to compare. */
 import { Readable } from "node:stream";
 import { coded, refuse, SumscopeError } from "../../errors.js";
-import { recordSchema, type SummaryRecord } from "../../record.js";
+import { recordSchema, type Settings, type SummaryRecord } from "../../record.js";
 import { checker } from "../../store/folder.js";
 import { bySettings, type NamedRun, openBySettings } from "../../store/groups.js";
 import { differences } from "../../settings.js";
+import { peek } from "../../studies/records.js";
 
-/** Paths of run folders and of files of records, or the records themselves. */
-export type ReportInput = string | readonly string[] | readonly SummaryRecord[];
+/** Paths of run folders and of files of records, or the records themselves. Those of a stream share their settings. */
+export type ReportInput =
+  string | readonly string[] | readonly SummaryRecord[] | AsyncIterable<SummaryRecord>;
 
-export async function sourcesOf(input: ReportInput): Promise<NamedRun[]> {
+export type ReportedRun = Pick<NamedRun, "name" | "settings" | "records"> & Partial<NamedRun>;
+
+export async function sourcesOf(input: ReportInput): Promise<ReportedRun[]> {
+  if (isStream(input)) return [await fromStream(input)];
   const given = [input].flat();
   if (given.length === 0) refuse("Give a run folder, a file of records or some records.");
   const runs = given.every((item) => typeof item === "string")
     ? await openBySettings(given)
-    : fromRecords(given.map(checked));
+    : bySettings(given.map(checked)).map((group, i) => runOf(i, group[0].settings, Readable.from(group)));
   if (runs.length <= 2) return runs;
   const [second, third] = [1, 2].map((i) => differences(runs[i].settings, runs[0].settings));
   throw new SumscopeError(
@@ -23,15 +28,29 @@ export async function sourcesOf(input: ReportInput): Promise<NamedRun[]> {
   );
 }
 
-function fromRecords(records: SummaryRecord[]): NamedRun[] {
-  return bySettings(records).map((group, i) => ({
-    name: `run ${i + 1}`,
-    settings: group[0].settings,
-    records: () => Readable.from(group),
-    costs: () => Readable.from([]),
-    status: () =>
-      Promise.resolve({ done: group.length, failed: 0, failures: [], missing: 0, missingShards: [] }),
-  }));
+const isStream = (input: unknown): input is AsyncIterable<unknown> => Symbol.asyncIterator in Object(input);
+
+/** Reads each record only when the report asks for it, so that no more than one is held. */
+async function fromStream(stream: AsyncIterable<unknown>): Promise<ReportedRun> {
+  async function* records(): AsyncGenerator<SummaryRecord> {
+    let index = 0;
+    let settings: Settings | undefined;
+    for await (const item of stream) {
+      const record = checked(item, index++);
+      const difference = differences(record.settings, (settings ??= record.settings));
+      if (difference)
+        throw new SumscopeError("RUN_MISMATCH", `A stream is one run, but in "${record.id}", ${difference}.`);
+      yield record;
+    }
+  }
+  const { first, all } = await peek(records());
+  if (!first) throw new SumscopeError("INVALID_INPUT", "There are no records to report on.");
+  return runOf(0, first.settings, all);
+}
+
+/** Records that were handed over have no costs, and none is known to be missing. */
+function runOf(index: number, settings: Settings, records: AsyncIterable<SummaryRecord>): ReportedRun {
+  return { name: `run ${index + 1}`, settings, records: () => records };
 }
 
 function checked(record: unknown, index: number): SummaryRecord {

@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { tellingToken } from "../../ablation/regions.js";
 import { CorpusView } from "./corpus/view.js";
 import type { Report, Run, Summary } from "./data.js";
-import { wordAround } from "./document/summary.js";
+import { wordAround } from "./document/choice.js";
 import { DocumentView } from "./document/view.js";
 import { count } from "./format.js";
 import { MapView } from "./map/view.js";

@@ -3,8 +3,8 @@ import type { Mode } from "../../record.js";
 import type { Span } from "../../text/span.js";
 import type { MapPoint } from "../figures/map.js";
 import { articleElement, CONTENTS_ELEMENT, type Contents, type RunContents } from "../html/contents.js";
-import type { Evidence } from "../html/evidence.js";
-import type { Support } from "../html/outline.js";
+import type { EmbeddedDocument } from "../html/embedded.js";
+import type { Need } from "../wording.js";
 
 export interface Run extends Omit<RunContents, "outlines"> {
   index: number;
@@ -31,7 +31,8 @@ export interface Point extends MapPoint, Span {
   summary: Summary;
   index: number;
   mode: Mode;
-  support: Support | null;
+  hard: boolean;
+  need: Need | null;
   tag: string;
   /** The same token or word in the other run. */
   twin?: Point;
@@ -55,7 +56,7 @@ export async function loadReport(): Promise<Report> {
 
 const wholeFile = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
-export async function loadEvidence({ run, index }: Summary): Promise<Evidence> {
+export async function loadEmbedded({ run, index }: Summary): Promise<EmbeddedDocument> {
   await wholeFile;
   return unpack(articleElement(run.index, index));
 }
@@ -72,8 +73,8 @@ function inflate({ outlines, ...rest }: RunContents, index: number): Run {
   const articles = new Set(run.articles);
   for (const [i, { id, summary: text, generated, marks }] of outlines.entries()) {
     const summary: Summary = { run, index: i, id, text, generated, embedded: articles.has(i), points: [] };
-    for (const [index, [start, end, mode, support, tag, x, y, maxSentence]] of marks.entries()) {
-      const point = { summary, index, start, end, mode, support, tag, x, y, maxSentence };
+    for (const [index, [start, end, mode, need, tag, x, y, maxSentence, hard]] of marks.entries()) {
+      const point = { summary, index, start, end, mode, need, tag, x, y, maxSentence, hard };
       summary.points.push(point);
       run.points.push(point);
     }

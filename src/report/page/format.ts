@@ -1,12 +1,13 @@
+import type { ScoreKind } from "../../record.js";
 import { fixed } from "../tables/table.js";
+import { scoreLabel } from "../wording.js";
 
 export { count, percent } from "../tables/table.js";
 export { probability, tokenName } from "../wording.js";
 
-const SCORE = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, signDisplay: "exceptZero" });
-
-export function score(value: number): string {
-  return SCORE.format(value).replace("-", "−");
+/** A score or a rank, with no trailing zeros. */
+export function score(kind: ScoreKind, value: number): string {
+  return scoreLabel(kind, value).replace(/(\.\d*[1-9])0+$|\.0+$/, "$1");
 }
 
 export function decimal(value: number): string {

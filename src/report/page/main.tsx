@@ -4,6 +4,10 @@ import { App } from "./app.js";
 import { loadReport } from "./data.js";
 import "./styles/all.css";
 
+// In a notebook's `srcdoc` frame, the page's own links would otherwise lead to the notebook's address.
+if (location.protocol === "about:")
+  document.head.append(Object.assign(document.createElement("base"), { href: "about:srcdoc" }));
+
 const root = document.getElementById("app")!;
 loadReport().then(
   (report) => {

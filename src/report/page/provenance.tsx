@@ -8,6 +8,7 @@ const MODEL_ROLES: Record<string, string> = {
   lm: "Language model",
   other: "Other summarizer",
   tokenizer: "Tokenizer",
+  judge: "Judge",
 };
 
 /** Each setting by a readable name, as text. */

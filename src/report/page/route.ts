@@ -10,7 +10,7 @@ export interface Route {
   document?: string;
   decision?: string;
   method?: string;
-  /** `word` adds up the scores of all the tokens in the decision's word. */
+  /** `word` chooses the decision's whole word, and not that one token. */
   sum?: string;
   /** Lights the citations of this sentence of the summary. */
   sentence?: string;
@@ -78,13 +78,22 @@ export function amendRoute(changes: Route): void {
   replaceRoute({ ...currentRoute(), ...changes });
 }
 
+/** A sandboxed frame, as in a notebook, has none. */
+function storageIfAllowed(): Storage | undefined {
+  try {
+    return sessionStorage;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Gives each view its scroll position back, after Back, a reload or a switch of the run. */
 export function useScrollMemory(view: string): void {
   useLayoutEffect(() => {
     history.scrollRestoration = "manual";
-    const key = `${location.pathname} ${view}`;
-    const top = Number(sessionStorage.getItem(key));
-    const remember = (): void => sessionStorage.setItem(key, String(scrollY));
+    const [key, storage] = [`${location.pathname} ${view}`, storageIfAllowed()];
+    const top = Number(storage?.getItem(key) ?? 0);
+    const remember = (): void => storage?.setItem(key, String(scrollY));
     // Figures take their height only once they know their width.
     const frame = requestAnimationFrame(() => {
       if (currentRoute().check === undefined) scrollTo(0, top);

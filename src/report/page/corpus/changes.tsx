@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Mode } from "../../../record.js";
 import { changesNote } from "../../wording.js";
 import type { Report, Run } from "../data.js";
-import { wordAround } from "../document/summary.js";
+import { wordAround } from "../document/choice.js";
 import { count } from "../format.js";
 import { MODE_ORDER, ModeBadge } from "../modes.js";
 import { DecisionList, Missing, Section } from "../parts.js";

@@ -1,44 +1,52 @@
-/** The article, a sentence to a row, lit up for one decision. */
+/** The article, a sentence to a row, lit up for a word or a token of the summary. */
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { jointProbabilities } from "../../../attribution/by-word.js";
+import { ranking } from "../../../attribution/scores.js";
 import { overlaps, type Span } from "../../../text/span.js";
-import type { DecisionEvidence, Evidence, MethodEvidence } from "../../html/evidence.js";
-import { tokenName, count, probability, score } from "../format.js";
+import { type Heat, sentenceScores, strengthOf } from "../../figures/heat.js";
+import type { EmbeddedDocument } from "../../html/embedded.js";
+import { partlyScored } from "../../wording.js";
+import { count, probability, score, tokenName } from "../format.js";
 import { Bar } from "../parts.js";
-
-type Scores = (number | null)[];
+import type { Choice } from "./choice.js";
 
 interface Props {
-  evidence: Evidence;
-  decision?: DecisionEvidence;
-  /** One for each word. Without them, whole sentences light up by P_sent. */
-  scores?: Scores;
+  embedded: EmbeddedDocument;
+  choice?: Choice;
+  heat?: Heat;
+  /** Whether the heat is a method's, and not the gain in P_sent, which stands beside each sentence anyway. */
+  byMethod: boolean;
   /** Places in the source to mark. With `onlyCited`, nothing else is lit. */
   cited: Span[];
   onlyCited: boolean;
 }
 
-function largest(scores: Scores): number {
-  return scores.reduce<number>((most, value) => Math.max(most, Math.abs(value ?? 0)), 0);
-}
-
-export function Article({ evidence, decision, cited, onlyCited, ...given }: Props): JSX.Element {
-  const { words, sentences, places, unread } = evidence;
-  const scores = onlyCited ? undefined : given.scores;
-  const scale = largest(scores ?? []);
+export function Article({ embedded, choice, byMethod, cited, onlyCited, ...given }: Props): JSX.Element {
+  const { words, sentences, decisions, unread } = embedded;
+  const heat = onlyCited ? undefined : given.heat;
+  const totals = heat?.kind === "sentences" ? sentenceScores(embedded, heat) : undefined;
+  const alone = choice && jointProbabilities(decisions.slice(...choice.tokens)).sentences;
+  const pair = choice && decisions[choice.point.index].pair;
+  const [best] = ranking(heat?.scores ?? []);
   const pane = useRef<HTMLDivElement>(null);
-  useEffect(() => reveal(pane.current!, onlyCited), [decision, scores, onlyCited, cited[0]]);
+  useEffect(
+    () => reveal(pane.current!, onlyCited),
+    [embedded, String(choice?.tokens), heat?.name, onlyCited, cited[0]],
+  );
 
   function word(text: string, index: number): JSX.Element {
-    const value = scores?.[index];
-    const strength = value ? Math.abs(value) / scale : 0;
+    const value = heat?.scores[index];
+    const lit = heat && !totals && typeof value === "number";
+    const strength = lit ? strengthOf(heat, value) : 0;
     return (
       <>
         {text[0] === " " && " "}
         <span
-          class={value === null ? "word skipped" : (value ?? 0) < 0 ? "word against" : "word"}
-          style={{ "--strength": strength.toFixed(3) }}
-          title={value === undefined ? undefined : value === null ? "Not scored" : score(value)}
+          class={value === null ? "word skipped" : strength < 0 ? "word against" : "word"}
+          style={{ "--strength": Math.abs(strength).toFixed(3) }}
+          data-best={index === best || undefined}
+          title={value === null ? "Not scored" : lit ? score(heat.kind, value) : undefined}
         >
           {text.replace(/^ /, "")}
         </span>
@@ -49,25 +57,33 @@ export function Article({ evidence, decision, cited, onlyCited, ...given }: Prop
   return (
     <div class="article scroll" ref={pane} tabIndex={0} role="region" aria-label="Text of the article">
       <ol>
-        {sentences.map(([first, end], i) => {
-          const alone = decision?.sentences[i] ?? 0;
-          // Any sentence "gives" a token that the model would write with none, so only the gain is lit.
-          const gain = Math.max(0, alone - (decision?.probability.empty ?? 0));
-          const weight = scores ? Math.max(...scores.slice(first, end).map((value) => value ?? 0)) : alone;
-          const isCited = cited.some((span) => overlaps(span, places[i]));
-          const paired = decision?.pair?.fused && decision.pair.sentences.includes(i);
+        {sentences.map((sentence, i) => {
+          const [first, end] = sentence.words;
+          const total = totals?.[i] ?? null;
+          const strength = heat ? strengthOf(heat, total) : 0;
+          const isCited = cited.some((span) => overlaps(span, sentence));
+          const looks = [
+            pair?.fused && pair.sentences.includes(i) && "paired",
+            isCited && "cited",
+            strength < 0 && "against",
+          ];
           return (
             <li
-              class={[paired && "paired", isCited && "cited"].filter(Boolean).join(" ")}
-              style={{ "--gain": (onlyCited ? Number(isCited) : scores ? 0 : gain).toFixed(3) }}
-              data-weight={weight}
+              class={looks.filter(Boolean).join(" ")}
+              style={{ "--gain": (onlyCited ? Number(isCited) : Math.abs(strength)).toFixed(3) }}
             >
               <span class="number">{i + 1}</span>
-              <p dir="auto">{words.slice(first, end).map((text, k) => word(text, first + k))}</p>
-              {decision && (
-                <span class="alone" title="The token's probability given this sentence alone (P_sent)">
-                  <span class={alone < 0.005 ? "muted" : undefined}>{probability(alone)}</span>
-                  <Bar share={alone} />
+              <p dir="auto">
+                {words.slice(first, end).map((text, k) => word(text, first + k))}
+                {byMethod && total !== null && <small class="total">{score("sentences", total)}</small>}
+              </p>
+              {alone && (
+                <span
+                  class="alone"
+                  title={`The ${choice.noun}'s probability given this sentence alone (P_sent)`}
+                >
+                  <span class={alone[i] < 0.005 ? "muted" : undefined}>{probability(alone[i])}</span>
+                  <Bar share={alone[i]} />
                 </span>
               )}
             </li>
@@ -77,7 +93,7 @@ export function Article({ evidence, decision, cited, onlyCited, ...given }: Prop
       {unread.text && (
         <div class="unread">
           <h3>
-            The model stopped here, after {count(evidence.tokensRead, "token")}, and did not read the rest
+            The model stopped here, after {count(embedded.tokensRead, "token")}, and did not read the rest
           </h3>
           <p dir="auto">{withMarks(unread, cited)}</p>
         </div>
@@ -86,7 +102,7 @@ export function Article({ evidence, decision, cited, onlyCited, ...given }: Prop
   );
 }
 
-function withMarks({ text, start }: Evidence["unread"], spans: Span[]): (string | JSX.Element)[] {
+function withMarks({ text, start }: EmbeddedDocument["unread"], spans: Span[]): (string | JSX.Element)[] {
   const within = spans.filter(({ end }) => end > start).sort((a, b) => a.start - b.start);
   const cuts = [0, ...within.flatMap((span) => [Math.max(0, span.start - start), span.end - start])];
   return cuts.map((cut, i) =>
@@ -94,40 +110,38 @@ function withMarks({ text, start }: Evidence["unread"], spans: Span[]): (string 
   );
 }
 
-/** Scrolls the pane to the sentence that matters most. The page moves too only for evidence that the reader asked for. */
+/** Scrolls the pane to what is lit most. The page moves too only for evidence that the reader asked for. */
 function reveal(pane: HTMLElement, asked: boolean): void {
   if (asked) return pane.querySelector(".cited")?.scrollIntoView({ block: "nearest" });
-  const [best] = Array.from(pane.querySelectorAll("li")).sort(
-    (a, b) => Number(b.dataset.weight) - Number(a.dataset.weight),
-  );
+  const best = pane.querySelector<HTMLElement>("[data-best]");
+  if (!best) return;
   const top = best.offsetTop - pane.scrollTop;
-  const hidden = top < 0 || top + best.offsetHeight > pane.clientHeight;
+  const hidden = top < 0 || top + 2 * best.offsetHeight > pane.clientHeight;
   if (hidden) pane.scrollTo({ top: best.offsetTop - pane.clientHeight / 3 });
 }
 
 /** What the article's colours and numbers mean. */
-export function Key({
-  decision,
-  scored,
-  onlyCited,
-}: {
-  onlyCited: boolean;
-  decision: DecisionEvidence;
-  scored?: MethodEvidence;
-}): JSX.Element {
-  const most = largest(scored?.scores ?? []);
+export function Key({ embedded, choice, heat, byMethod, cited, onlyCited }: Required<Props>): JSX.Element {
+  const { kind, scale, scoredTokens, tokens } = heat;
+  const foil = embedded.decisions.slice(...choice.tokens).findLast((decision) => decision.foil)?.foil;
+  function meaning(): JSX.Element | string {
+    if (onlyCited)
+      return cited.length > 0
+        ? "The evidence for what you chose is lit."
+        : "No sentence bears on what you chose.";
+    if (!byMethod) return `A sentence is lit by how much likelier it makes the ${choice.noun}.`;
+    if (kind === "order") return "This method only ranks the words. The light fades down its ranking.";
+    return (
+      <>
+        {foil ? `for “${tokenName(foil.text)}”` : "against"} {score(kind, -scale)} <span class="ramp" />{" "}
+        {score(kind, scale)} for the {choice.noun}
+      </>
+    );
+  }
   return (
     <p class="key muted">
-      {onlyCited ? (
-        <span>The evidence for what you chose is lit.</span>
-      ) : scored ? (
-        <span>
-          {decision.foil ? `for “${tokenName(decision.foil.text)}”` : "against"} {score(-most)}{" "}
-          <span class="ramp" /> {score(most)} for the token
-        </span>
-      ) : (
-        <span>A sentence is lit by how much likelier it makes the token.</span>
-      )}
+      <span>{meaning()}</span>
+      {!onlyCited && scoredTokens < tokens && <strong>{partlyScored(scoredTokens, tokens)}</strong>}
       <span>Sentence alone, P_sent</span>
     </p>
   );

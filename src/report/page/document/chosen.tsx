@@ -1,61 +1,77 @@
-/** The chosen decision: its mode, its verdict, and its neighbours in the word and in the other run. */
+/** The chosen word or token: its mode, its verdict, its word's tokens, and its twin in the other run. */
 import type { JSX } from "preact";
-import type { DecisionEvidence } from "../../html/evidence.js";
+import { tellingToken } from "../../../ablation/regions.js";
+import { overlaps } from "../../../text/span.js";
+import type { EmbeddedDocument } from "../../html/embedded.js";
 import { labelOf } from "../characters.js";
-import type { Point } from "../data.js";
 import { decimal, tagName } from "../format.js";
-import { MODE_GUIDE, ModeBadge } from "../modes.js";
+import { inMode, MODE_GUIDE, ModeBadge } from "../modes.js";
 import { href, pointRoute, replaceRoute, type Route } from "../route.js";
+import { type Choice, wordRoute } from "./choice.js";
 import { Verdict } from "./verdict.js";
 
-interface Props {
-  point: Point;
-  word: Point[];
-  decision?: DecisionEvidence;
+export function Chosen({
+  choice,
+  embedded,
+  route,
+}: {
+  choice: Choice;
+  embedded?: EmbeddedDocument;
   route: Route;
-  /** How many of the word's tokens have scores. */
-  summable: number;
-}
-
-export function Chosen({ point, word, decision, route, summable }: Props): JSX.Element {
+}): JSX.Element {
+  const { point, word, noun } = choice;
   const { text } = point.summary;
-  const { twin } = point;
-  const to = (other: Point, sum?: string): Route => ({ ...pointRoute(other), method: route.method, sum });
-  const summed = route.sum === "word" && summable > 1;
+  const twin = point.twin ?? tellingToken(word).twin;
+  const sum = noun === "word" && word.length > 1 ? "word" : undefined;
+  const flag = embedded?.toCheck.find((span) => overlaps(span, choice));
   return (
     <div class="chosen">
       <div class="card-head">
         <h3>
-          <bdi class="token">{labelOf(text, point)}</bdi> <ModeBadge mode={point.mode} />{" "}
+          <bdi class="token">{labelOf(text, choice)}</bdi> <ModeBadge mode={point.mode} />{" "}
           {MODE_GUIDE[point.mode].name}
         </h3>
         <small class="muted">
           {tagName(point.tag)} · on the map at {decimal(point.x)}, {decimal(point.y)} ·{" "}
-          <a href={href(to(point, route.sum))}>link to decision {point.index}</a>
+          <a href={href({ ...route, ...pointRoute(point), sum })}>link to this {noun}</a>
         </small>
       </div>
-      <Verdict point={point} decision={decision} />
+      <Verdict choice={choice} embedded={embedded} />
+      {flag && (
+        <p>
+          <strong>To be checked.</strong> {flag.reason}
+        </p>
+      )}
       {word.length > 1 && (
         <p class="tokens muted">
           The model writes this word in {word.length} tokens:{" "}
           <span class="segments" role="group" aria-label="Tokens of the word">
+            <button aria-pressed={noun === "word"} onClick={() => replaceRoute(wordRoute(point))}>
+              whole word
+            </button>
             {word.map((one) => (
-              <button aria-pressed={one === point && !summed} onClick={() => replaceRoute(to(one))}>
-                {labelOf(text, one)}
+              <button
+                aria-pressed={noun === "token" && one === point}
+                onClick={() => replaceRoute(pointRoute(one))}
+              >
+                <span
+                  class="inked"
+                  title={`${one.mode}: ${MODE_GUIDE[one.mode].name}`}
+                  data-hard={one.hard || undefined}
+                  {...inMode(one.mode)}
+                >
+                  {labelOf(text, one)}
+                </span>
               </button>
             ))}
-            {summable > 1 && (
-              <button aria-pressed={summed} onClick={() => replaceRoute(to(point, "word"))}>
-                sum of {summable === word.length ? "their scores" : `the ${summable} with scores`}
-              </button>
-            )}
           </span>
         </p>
       )}
       {twin && (
         <p class="muted">
-          In <a href={href(to(twin))}>{twin.summary.run.name}</a> it is <ModeBadge mode={twin.mode} />, at{" "}
-          {decimal(twin.x)}, {decimal(twin.y)}.
+          In <a href={href({ ...pointRoute(twin), sum })}>{twin.summary.run.name}</a>{" "}
+          {point.twin ? "it" : "the word"} is <ModeBadge mode={twin.mode} />, at {decimal(twin.x)},{" "}
+          {decimal(twin.y)}.
         </p>
       )}
     </div>

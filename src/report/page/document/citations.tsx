@@ -5,19 +5,19 @@ import { overlaps } from "../../../text/span.js";
 import { supportLabel } from "../../wording.js";
 import type { Summary } from "../data.js";
 import { count, probability } from "../format.js";
-import { pointRoute, replaceRoute, type Route } from "../route.js";
+import { replaceRoute } from "../route.js";
+import { wordRoute } from "./choice.js";
 
 interface Props {
   summary: Summary;
   sentences: CitedSentence[];
   chosen?: CitedSentence;
-  route: Route;
 }
 
-export function Citations({ summary, sentences, chosen, route }: Props): JSX.Element {
+export function Citations({ summary, sentences, chosen }: Props): JSX.Element {
   function choose(sentence: CitedSentence, index: number): void {
     const point = summary.points.find((one) => overlaps(one, sentence))!;
-    replaceRoute({ ...pointRoute(point), method: route.method, sentence: String(index) });
+    replaceRoute({ ...wordRoute(point), sentence: String(index) });
   }
   return (
     <div class="citations" role="group" aria-label="Sentences of the summary">

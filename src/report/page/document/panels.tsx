@@ -1,16 +1,20 @@
 /** What stands behind one decision: the models' guesses, the words that scored most, and the four tests. */
 import type { JSX } from "preact";
+import { ranking } from "../../../attribution/scores.js";
 import { TESTS } from "../../../evaluation/budgets.js";
 import type { Settings } from "../../../record.js";
+import { visible } from "../../../text/printable.js";
 import { type Curve, curvePanel, methodKey } from "../../figures/curves.js";
-import type { DecisionEvidence, Evidence, MethodEvidence } from "../../html/evidence.js";
+import { type Heat, sentenceScores, strengthOf } from "../../figures/heat.js";
+import type { EmbeddedDecision, EmbeddedDocument } from "../../html/embedded.js";
 import { tokenName, percent, probability, score } from "../format.js";
 import type { Point } from "../data.js";
 import { CONFIGURATIONS } from "../modes.js";
 import { Bar, Figure, Missing } from "../parts.js";
+import type { Choice } from "./choice.js";
 
 /** Each model's likeliest tokens. The real token, named `label`, is added where it is not among them. */
-export function Guesses({ decision, label }: { decision: DecisionEvidence; label: string }): JSX.Element {
+export function Guesses({ decision, label }: { decision: EmbeddedDecision; label: string }): JSX.Element {
   return (
     <div class="guesses">
       {CONFIGURATIONS.map(([key, name, reads]) => {
@@ -37,52 +41,70 @@ export function Guesses({ decision, label }: { decision: DecisionEvidence; label
   );
 }
 
-export function TopWords({ evidence, scored }: { evidence: Evidence; scored: MethodEvidence }): JSX.Element {
-  const { words, sentences } = evidence;
-  const isRepeated = (text: string): boolean => words.filter((word) => word.trim() === text).length > 1;
-  const ranked = scored.scores
-    .flatMap((value, i) =>
-      value
-        ? [{ value, text: words[i].trim() || "␣", sentence: sentences.findIndex(([, end]) => i < end) + 1 }]
-        : [],
-    )
-    .sort((a, b) => b.value - a.value)
-    .slice(0, 5);
-  const largest = Math.max(...ranked.map(({ value }) => Math.abs(value)));
+const TOP = 5;
+
+/** The words that scored most, or under a method of sentences, the sentences. */
+export function TopScores({
+  embedded,
+  choice,
+  heat,
+}: {
+  embedded: EmbeddedDocument;
+  choice: Choice;
+  heat: Heat;
+}): JSX.Element {
+  const { words, sentences, decisions } = embedded;
+  const ofSentences = heat.kind === "sentences";
+  const scores = ofSentences ? sentenceScores(embedded, heat) : heat.scores;
+  const ranked = ranking(scores)
+    .filter((i) => strengthOf(heat, scores[i]) !== 0)
+    .slice(0, TOP);
+  const placeOf = (i: number): string | false =>
+    words.filter((word) => word.trim() === words[i].trim()).length > 1 &&
+    ` in sentence ${sentences.findIndex(({ words: [, end] }) => i < end) + 1}`;
+  const residuals = decisions
+    .slice(...choice.tokens)
+    .flatMap(({ methods }) => methods.find(({ method }) => method === heat.name)?.residual ?? []);
   return (
     <>
+      <h3>
+        {ofSentences ? "Sentences" : "Words"} that matter most, by {heat.name}
+      </h3>
       <p class="top-words">
-        {ranked.length === 0 && "Every word scores 0."}
-        {ranked.map(({ value, text, sentence }) => (
-          <span
-            class={value < 0 ? "word against" : "word"}
-            style={{ "--strength": String(Math.abs(value) / largest) }}
-          >
-            <bdi>{text}</bdi>{" "}
-            <small>
-              {scored.method !== "lead" && score(value)}
-              {isRepeated(text) && ` in sentence ${sentence}`}
-            </small>
-          </span>
-        ))}
+        {ranked.length === 0 && "Every score is 0."}
+        {ranked.map((i) => {
+          const strength = strengthOf(heat, scores[i]);
+          return (
+            <span
+              class={strength < 0 ? "word against" : "word"}
+              style={{ "--strength": String(Math.abs(strength)) }}
+            >
+              <bdi>{ofSentences ? `Sentence ${i + 1}` : visible(words[i])}</bdi>{" "}
+              <small>
+                {score(heat.kind, scores[i]!)}
+                {!ofSentences && placeOf(i)}
+              </small>
+            </span>
+          );
+        })}
       </p>
-      {scored.residual !== undefined && (
+      {residuals.length > 0 && (
         <Missing option="--steps">
-          These scores did not converge: their sum is off by {percent(scored.residual)}. Raise
+          These scores did not converge: a token's sum is off by {percent(Math.max(...residuals))}. Raise
         </Missing>
       )}
     </>
   );
 }
 
-export function FourTests(props: { decision: DecisionEvidence; point: Point }): JSX.Element {
+export function FourTests(props: { decision: EmbeddedDecision; point: Point }): JSX.Element {
   const { methods, settings } = props.point.summary.run;
   const evaluated = props.decision.methods.filter(({ curves }) => curves);
   if (!settings.evaluate) {
     const option = methods.length > 0 ? "--evaluate" : "--method occlusion --evaluate";
     return <Missing option={option}>To put the scores to four tests, run with</Missing>;
   }
-  if (evaluated.length === 0) return <Unpicked point={props.point} lacks="curves" />;
+  if (evaluated.length === 0) return <Unpicked point={props.point} lacks="token has no curves" />;
   const names = evaluated.map(({ method }) => method);
   return (
     <>
@@ -110,7 +132,7 @@ export function Unpicked({ point, lacks }: { point: Point; lacks: string }): JSX
   const narrowing = (["sample", "target"] as const).filter((name) => settings[name] !== undefined);
   return (
     <Missing option="--decisions all">
-      This token has no {lacks}, because {whyUnpicked(point, settings)}. To cover every token, run{" "}
+      This {lacks}, because {whyUnpicked(point, settings)}. To cover every token, run{" "}
       {narrowing.map((name) => (
         <>
           without <code>--{name}</code> and{" "}

@@ -1,51 +1,25 @@
 /** The summary, in whole words, coloured by mode. */
 import type { JSX } from "preact";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
+import { tellingToken } from "../../../ablation/regions.js";
 import { overlaps, type Span } from "../../../text/span.js";
-import { wordsOf } from "../../../text/words.js";
+import type { Word } from "../../../text/words.js";
 import { HARD } from "../../wording.js";
-import { whole } from "../characters.js";
-import type { Point, Summary } from "../data.js";
+import type { Summary } from "../data.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
-
-/** As much of a word as can be coloured alone: one token, or all those that share a character. */
-interface Piece extends Span {
-  points: Point[];
-}
-
-/** The decisions that spell the word in which this one lies. */
-export function wordAround({ summary: { text, points }, index }: Point): Point[] {
-  return points.slice(...wordsOf(text, points).find(({ tokens }) => index < tokens[1])!.tokens);
-}
-
-function piecesByWord({ text, points }: Summary): Piece[][] {
-  return wordsOf(text, points).map(({ tokens }) => {
-    const pieces: Piece[] = [];
-    for (const point of points.slice(...tokens)) {
-      const { start, end } = whole(text, point);
-      const last = pieces.at(-1);
-      if (last && (start < last.end || text.slice(last.start, last.end) === " ")) {
-        last.end = end;
-        last.points.push(point);
-      } else {
-        pieces.push({ start, end, points: [point] });
-      }
-    }
-    return pieces;
-  });
-}
 
 interface Props {
   summary: Summary;
-  chosen?: Point;
-  marked: Point[];
+  words: Word[];
+  /** The chosen word's place among them. */
+  chosen: number;
+  marked: Word[];
   /** The words to check. */
   flags: Span[];
-  onChoose: (point: Point) => void;
+  onChoose: (word: number) => void;
 }
 
-export function SummaryText({ summary, chosen, marked, flags, onChoose }: Props): JSX.Element {
-  const words = useMemo(() => piecesByWord(summary), [summary]);
+export function SummaryText({ summary, words, chosen, marked, flags, onChoose }: Props): JSX.Element {
   const paragraph = useRef<HTMLParagraphElement>(null);
   useEffect(() => {
     if (paragraph.current!.contains(document.activeElement)) {
@@ -53,40 +27,36 @@ export function SummaryText({ summary, chosen, marked, flags, onChoose }: Props)
     }
   }, [chosen]);
 
-  function piece({ start, end, points }: Piece): JSX.Element {
-    const point = points.find((one) => summary.text.slice(one.start, one.end) !== " ") ?? points[0];
-    const current = points.some((one) => one === chosen);
+  function button(word: Word, index: number): JSX.Element {
+    const { mode, hard } = tellingToken(summary.points.slice(...word.tokens));
+    const text = summary.text.slice(word.start, word.end);
+    const looks = [
+      marked.includes(word) && "scored",
+      flags.some((flag) => overlaps(flag, word)) && "flagged",
+    ];
     return (
-      <span
-        class={points.some((one) => marked.includes(one)) ? "piece inked scored" : "piece inked"}
-        role="button"
-        tabIndex={current ? 0 : -1}
-        aria-current={current || undefined}
-        title={`${point.mode}: ${MODE_GUIDE[point.mode].name}`}
-        data-support={point.support}
-        onClick={() => onChoose(point)}
-        {...inMode(point.mode)}
-      >
-        {summary.text
-          .slice(start, end)
-          .replace(/^ /, "")
-          .replace(/^\s*?\n/, "↵$&")}
-      </span>
+      <>
+        {text[0] === " " && " "}
+        <span
+          class={["word inked", ...looks].filter(Boolean).join(" ")}
+          role="button"
+          tabIndex={index === chosen ? 0 : -1}
+          aria-current={index === chosen || undefined}
+          title={`${mode}: ${MODE_GUIDE[mode].name}`}
+          data-hard={hard || undefined}
+          onClick={() => onChoose(index)}
+          onKeyDown={(event) => event.key === " " && event.preventDefault()}
+          {...inMode(mode)}
+        >
+          {text.replace(/^ /, "").replace(/^\s*?\n/, "↵$&")}
+        </span>
+      </>
     );
   }
 
   return (
     <p class="summary" dir="auto" ref={paragraph}>
-      {words.map((pieces) => (
-        <>
-          {summary.text[pieces[0].start] === " " && " "}
-          <span
-            class={pieces.some((one) => flags.some((flag) => overlaps(flag, one))) ? "word flagged" : "word"}
-          >
-            {pieces.map(piece)}
-          </span>
-        </>
-      ))}
+      {words.map(button)}
     </p>
   );
 }
@@ -100,7 +70,7 @@ export function Legend({ marks, flags }: { marks: boolean; flags: boolean }): JS
         </span>
       ))}
       <span>
-        <span class="badge inked" data-support="several" {...inMode("CTX")}>
+        <span class="badge inked" data-hard {...inMode("CTX")}>
           CTX-Hd
         </span>{" "}
         {HARD}

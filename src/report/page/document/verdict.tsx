@@ -1,16 +1,23 @@
-/** Says in a sentence or two what the numbers of one decision mean. */
+/** Says in a sentence or two what the numbers of a word or a token mean. */
 import type { JSX } from "preact";
-import type { DecisionEvidence } from "../../html/evidence.js";
+import { jointProbabilities } from "../../../attribution/by-word.js";
+import type { EmbeddedDocument } from "../../html/embedded.js";
 import { findingOf, MODE_GUIDE } from "../../wording.js";
+import { labelOf } from "../characters.js";
 import type { Point } from "../data.js";
 import { probability } from "../format.js";
 import { Ancestry, Missing } from "../parts.js";
+import type { Choice } from "./choice.js";
 
-export function Verdict({ point, decision }: { point: Point; decision?: DecisionEvidence }): JSX.Element {
-  const { mode, support, summary } = point;
-  const hard = support === "several" || support === "unlikely";
-  const [headline, figures] = decision ? findingOf({ ...decision, mode }) : outlined(point);
-  const pair = decision?.pair;
+export function Verdict({ choice, embedded }: { choice: Choice; embedded?: EmbeddedDocument }): JSX.Element {
+  const { point, tokens, noun } = choice;
+  const { mode, hard, summary } = point;
+  const decisions = embedded?.decisions.slice(...tokens);
+  const [headline, figures] = decisions
+    ? findingOf({ ...jointProbabilities(decisions), mode }, noun)
+    : outlined(point);
+  const pair = embedded?.decisions[point.index].pair;
+  const piece = tokens[1] - tokens[0] > 1 && `“${labelOf(summary.text, point)}” `;
   return (
     <div class="verdict" role="status">
       <p>
@@ -19,7 +26,8 @@ export function Verdict({ point, decision }: { point: Point; decision?: Decision
       {pair && (
         <p>
           <strong>{pair.fused ? "Fusion:" : "Best pair:"}</strong> sentences {pair.sentences[0] + 1} and{" "}
-          {pair.sentences[1] + 1} together give {probability(pair.probability)}
+          {pair.sentences[1] + 1} together give {piece}
+          {probability(pair.probability)}
           {pair.fused ? "." : ", too small a gain to call it fusion."}
         </p>
       )}

@@ -1,93 +1,146 @@
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { tellingToken } from "../../../ablation/regions.js";
 import { overlaps } from "../../../text/span.js";
-import { bySentence, type Evidence, type MethodEvidence } from "../../html/evidence.js";
+import { type Word, wordsOf } from "../../../text/words.js";
+import { type Heat, heatByMethod, heatByProbing } from "../../figures/heat.js";
+import { matrixFigure } from "../../figures/matrix.js";
+import { heatMap, modeFigure } from "../../figures/text.js";
+import type { EmbeddedDocument } from "../../html/embedded.js";
 import { labelOf } from "../characters.js";
-import { loadEvidence, type Point, type Summary } from "../data.js";
+import { loadEmbedded, type Point, type Summary } from "../data.js";
 import { count } from "../format.js";
 import { Missing } from "../parts.js";
 import { WordsToCheck } from "../review.js";
-import { currentRoute, pointRoute, replaceRoute, type Route } from "../route.js";
+import { amendRoute, currentRoute, pointRoute, replaceRoute, type Route } from "../route.js";
 import { Article, Key } from "./article.js";
+import { type Choice, choiceOf, wordAround, wordRoute } from "./choice.js";
 import { Chosen } from "./chosen.js";
 import { Citations } from "./citations.js";
-import { Downloads } from "./downloads.js";
-import { FourTests, Guesses, TopWords, Unpicked } from "./panels.js";
+import { SaveButton } from "./downloads.js";
+import { Matrix } from "./matrix.js";
+import { FourTests, Guesses, TopScores, Unpicked } from "./panels.js";
 import { DocumentPicker } from "./picker.js";
-import { Legend, SummaryText, wordAround } from "./summary.js";
+import { Legend, SummaryText } from "./summary.js";
 
 /** In the address, `method=` with no name lights the article by sentence. */
 const BY_SENTENCE = "";
 
 export function DocumentView({ summary, route }: { summary: Summary; route: Route }): JSX.Element {
-  const { settings } = summary.run;
-  const { evidence, damaged } = useEvidence(summary);
-  const point: Point | undefined = summary.points[Number(route.decision)] ?? opening(summary, evidence);
-  const decision = point && evidence?.decisions[point.index];
+  const { run, points, text } = summary;
+  const { embedded, damaged } = useEmbedded(summary);
+  const words = useMemo(() => wordsOf(text, points), [summary]);
+  const linked: Point | undefined = points[Number(route.decision)];
+  const point = linked ?? opening(summary, embedded);
+  const choice = point && choiceOf(point, !linked || route.sum === "word");
+  const chosenWord = words.findIndex(({ tokens }) => point && point.index < tokens[1]);
+
+  const methods = [BY_SENTENCE, ...run.settings.methods];
   const method =
-    [BY_SENTENCE, ...settings.methods].find((name) => name === route.method) ??
-    summary.run.methods.find(({ baseline }) => !baseline)?.name ??
+    methods.find((name) => name === route.method) ??
+    run.methods.find(({ baseline }) => !baseline)?.name ??
     BY_SENTENCE;
-  const scoresOf = ({ index }: Point): MethodEvidence[] =>
-    evidence?.decisions[index].methods.filter((one) => one.method === method) ?? [];
-  const word = point ? wordAround(point) : [];
-  const summable = word.flatMap(scoresOf);
-  const summed = route.sum === "word" && summable.length > 1;
-  const scored = summed ? sumOf(summable) : point && scoresOf(point).at(0);
-  // Where a run scored only a few tokens, readers need to be shown which.
-  const few = Array.isArray(settings.decisions) || (settings.sample ?? settings.target) !== undefined;
-  const marked = few ? summary.points.filter(({ index }) => evidence?.decisions[index].methods.length) : [];
-  const flags = evidence?.toCheck ?? [];
-  const sentence = evidence?.cited?.find((one) => point && overlaps(one, point));
+  const scored = embedded && choice && heatByMethod(embedded, choice.tokens, method);
+  const heat = scored ?? (embedded && choice && heatByProbing(embedded, choice.tokens));
+  const matrix = useMemo(
+    () => embedded && matrixFigure(embedded, text, words, method || undefined),
+    [embedded, method],
+  );
+
+  // Where a run scored only a few words, readers need to be shown which.
+  const hasScores = ({ tokens }: Word): boolean =>
+    !!embedded?.decisions.slice(...tokens).some(({ methods }) => methods.length > 0);
+  const few =
+    Array.isArray(run.settings.decisions) || (run.settings.sample ?? run.settings.target) !== undefined;
+  const marked = few ? words.filter(hasScores) : [];
+  const flags = embedded?.toCheck ?? [];
   const checked = flags.find(({ start }) => String(start) === route.check);
-  const onlyCited = (route.sentence ?? route.check) !== undefined;
+  const linkedSentence = embedded?.cited?.[Number(route.sentence)];
+  const sentence = linkedSentence ?? embedded?.cited?.find((one) => point && overlaps(one, point));
+  const lighting = {
+    byMethod: scored !== undefined,
+    cited: checked ? [checked.evidence] : (sentence?.citations ?? []),
+    onlyCited: (checked ?? linkedSentence) !== undefined,
+  };
+
   const reader = useRef<HTMLDivElement>(null);
-  function choose(next: Point): void {
-    replaceRoute(pointRoute(next));
+  function go(next: Route): void {
+    replaceRoute(next);
     if (matchMedia("(width < 900px)").matches) reader.current!.scrollIntoView();
   }
+  const chooseWord = (index: number): void => go(wordRoute(points[words[index].tokens[0]]));
 
   function step(event: KeyboardEvent): void {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (!by || !point || event.altKey || event.metaKey || (event.target as Element).matches("input, select"))
+    if (
+      !by ||
+      !point ||
+      event.altKey ||
+      event.metaKey ||
+      (event.target as Element).matches("input, select, .matrix")
+    )
       return;
     event.preventDefault();
-    const from = summary.points[Number(currentRoute().decision)] ?? point;
-    choose(summary.points[from.index + by] ?? from);
+    const from = points[Number(currentRoute().decision)] ?? point;
+    if (event.shiftKey) return go(pointRoute(points[from.index + by] ?? from));
+    const edge = wordAround(from).at(by < 0 ? 0 : -1)!;
+    go(wordRoute(points[edge.index + by] ?? from));
   }
   useLayoutEffect(() => {
     addEventListener("keydown", step);
     return () => removeEventListener("keydown", step);
   });
 
+  const notices = [
+    route.decision !== undefined &&
+      !linked &&
+      `This summary has no decision “${route.decision}”, so another is shown.`,
+    route.method !== undefined &&
+      route.method !== method &&
+      `This run has no method “${route.method}”, so it is lit by ${method || "sentences"}.`,
+    embedded &&
+      route.sentence !== undefined &&
+      !linkedSentence &&
+      `This summary has no cited sentence “${route.sentence}”.`,
+    embedded &&
+      route.check !== undefined &&
+      !checked &&
+      `This summary has no word to check at “${route.check}”.`,
+  ];
   return (
     <>
       <DocumentPicker summary={summary} method={route.method} />
-      {route.decision !== undefined && !summary.points[Number(route.decision)] && (
-        <p class="missing" role="alert">
-          This summary has no decision “<bdi>{route.decision}</bdi>”, so another is shown.
-        </p>
-      )}
-      {route.method !== undefined && route.method !== method && (
-        <p class="missing" role="alert">
-          This run has no method “<bdi>{route.method}</bdi>”, so it is lit by {method || "sentences"}.
-        </p>
+      {notices.map(
+        (notice) =>
+          notice && (
+            <p class="missing" role="alert">
+              {notice}
+            </p>
+          ),
       )}
       <div class="reader" ref={reader}>
         <section class="card summary-card" aria-label="Summary">
           <div class="card-head">
             <h2>{summary.generated ? "The model's summary" : "Supplied summary"}</h2>
             <small class="muted">
-              Choose a word, or step with <kbd>←</kbd> <kbd>→</kbd>
+              Choose a word
+              <span class="keys">
+                , or step with <kbd>←</kbd> <kbd>→</kbd>
+              </span>
             </small>
           </div>
-          <SummaryText summary={summary} chosen={point} marked={marked} flags={flags} onChoose={choose} />
+          <SummaryText
+            summary={summary}
+            words={words}
+            chosen={chosenWord}
+            marked={marked}
+            flags={flags}
+            onChoose={chooseWord}
+          />
           <Legend marks={marked.length > 0} flags={flags.length > 0} />
-          {evidence?.cited && (
-            <Citations summary={summary} sentences={evidence.cited} chosen={sentence} route={route} />
-          )}
-          {point ? (
-            <Chosen point={point} word={word} decision={decision} route={route} summable={summable.length} />
+          {embedded?.cited && <Citations summary={summary} sentences={embedded.cited} chosen={sentence} />}
+          {choice ? (
+            <Chosen choice={choice} embedded={embedded} route={route} />
           ) : (
             <p class="missing">This summary is empty, so there is nothing to explain.</p>
           )}
@@ -96,12 +149,12 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
         <section class="card article-card" aria-label="Article">
           <div class="card-head">
             <h2>Article</h2>
-            {evidence && settings.methods.length > 0 && (
+            {embedded && methods.length > 1 && (
               <div class="segments" role="group" aria-label="Light up by">
-                {[BY_SENTENCE, ...settings.methods].map((name) => (
+                {methods.map((name) => (
                   <button
                     aria-pressed={name === method}
-                    onClick={() => replaceRoute({ ...route, method: name })}
+                    onClick={() => amendRoute({ method: name, sentence: undefined, check: undefined })}
                   >
                     {name || "sentences"}
                   </button>
@@ -109,25 +162,21 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
               </div>
             )}
           </div>
-          {evidence?.unread.text && (
+          {embedded?.unread.text && (
             <p class="missing">
-              The model read only the first {count(evidence.tokensRead, "token")} of this article.
+              The model read only the first {count(embedded.tokensRead, "token")} of this article.
             </p>
           )}
-          {decision && <Key decision={decision} scored={scored} onlyCited={onlyCited} />}
-          {evidence && (
-            <Article
-              evidence={evidence}
-              decision={decision}
-              scores={scored?.scores}
-              cited={checked ? [checked.evidence] : (sentence?.citations ?? [])}
-              onlyCited={onlyCited}
-            />
+          {embedded && choice && heat && (
+            <Key embedded={embedded} choice={choice} heat={heat} {...lighting} />
           )}
-          {decision && settings.methods.length === 0 && (
-            <Missing option="--method integrated-gradients">To see which words mattered, run with</Missing>
+          {embedded && <Article embedded={embedded} choice={choice} heat={heat} {...lighting} />}
+          {heat && methods.length === 1 && (
+            <Missing option="--method direct-gradients">To see which words mattered, run with</Missing>
           )}
-          {decision && method !== BY_SENTENCE && !scored && <Unpicked point={point} lacks="word scores" />}
+          {choice && heat && method !== BY_SENTENCE && !scored && (
+            <Unpicked point={choice.point} lacks={`${choice.noun} has no scores`} />
+          )}
           {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
           {!summary.embedded && (
             <Missing option={`sumscope report --embed=${quoted(summary.id)}`}>
@@ -136,38 +185,84 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
           )}
         </section>
 
-        {evidence && decision && (
-          <section class="card evidence-card" aria-label="Evidence">
-            <h3>What each model would write here</h3>
-            <Guesses decision={decision} label={labelOf(summary.text, point)} />
-            {scored && (
-              <>
-                <h3>
-                  Words that matter most{summed && " to the whole word"}, by {method}
-                </h3>
-                <TopWords evidence={evidence} scored={scored} />
-              </>
-            )}
-            <h3>Do the scores hold up?</h3>
-            <FourTests decision={decision} point={point} />
-            <h3>Words to check in this summary</h3>
-            <WordsToCheck run={summary.run} spans={evidence.toCheck} />
-            <h3>Figures for a paper, as SVG</h3>
-            <Downloads point={point} evidence={evidence} scored={scored ?? bySentence(evidence, decision)} />
-          </section>
+        {embedded && choice && heat && (
+          <Details embedded={embedded} choice={choice} heat={heat} byMethod={lighting.byMethod} />
         )}
       </div>
+
+      {matrix && (
+        <section class="card matrix-card" aria-label="Matrix">
+          <div class="card-head">
+            <h2>Every word at once</h2>
+            <SaveButton name={[summary.id, "matrix", method || "sentences"]} draw={() => matrix}>
+              Save the matrix
+            </SaveButton>
+          </div>
+          <Matrix
+            svg={matrix}
+            chosen={chosenWord}
+            onChoose={(index) => {
+              chooseWord(index);
+              reader.current!.scrollIntoView();
+            }}
+          />
+        </section>
+      )}
     </>
   );
 }
 
-function useEvidence(summary: Summary): { evidence?: Evidence; damaged?: boolean } {
-  const [loaded, setLoaded] = useState<{ summary: Summary; evidence?: Evidence; damaged?: boolean }>();
+function Details({
+  embedded,
+  choice,
+  heat,
+  byMethod,
+}: {
+  embedded: EmbeddedDocument;
+  choice: Choice;
+  heat: Heat;
+  byMethod: boolean;
+}): JSX.Element {
+  const { point, tokens, noun } = choice;
+  const { id, text, points, run } = point.summary;
+  const [decision, token] = [embedded.decisions[point.index], labelOf(text, point)];
+  const isPiece = tokens[1] - tokens[0] > 1;
+  return (
+    <section class="card evidence-card" aria-label="Evidence">
+      {byMethod && <TopScores embedded={embedded} choice={choice} heat={heat} />}
+      <h3>What each model would write {isPiece ? `in place of “${token}”` : "here"}</h3>
+      <Guesses decision={decision} label={token} />
+      <h3>Do the scores hold up{isPiece && ` for “${token}”`}?</h3>
+      <FourTests decision={decision} point={point} />
+      <h3>Words to check in this summary</h3>
+      <WordsToCheck run={run} spans={embedded.toCheck} />
+      <h3>Figures for a paper, as SVG</h3>
+      <p>
+        <SaveButton
+          name={[id, noun, tokens[0], heat.name]}
+          draw={() => heatMap(embedded, heat, text, choice)}
+        >
+          Save this heat map
+        </SaveButton>{" "}
+        <SaveButton name={[id, "modes"]} draw={() => modeFigure(text, points)}>
+          Save the coloured summary
+        </SaveButton>
+      </p>
+    </section>
+  );
+}
+
+function useEmbedded(summary: Summary): { embedded?: EmbeddedDocument; damaged?: boolean } {
+  const [loaded, setLoaded] = useState<{
+    summary: Summary;
+    embedded?: EmbeddedDocument;
+    damaged?: boolean;
+  }>();
   useEffect(() => {
     let wanted = true;
     if (summary.embedded) {
-      loadEvidence(summary).then(
-        (evidence) => wanted && setLoaded({ summary, evidence }),
+      loadEmbedded(summary).then(
+        (embedded) => wanted && setLoaded({ summary, embedded }),
         () => wanted && setLoaded({ summary, damaged: true }),
       );
     }
@@ -178,22 +273,14 @@ function useEvidence(summary: Summary): { evidence?: Evidence; damaged?: boolean
   return loaded?.summary === summary ? loaded : {};
 }
 
-/** Log-probabilities add, so the scores of a word's tokens do. */
-function sumOf(tokens: MethodEvidence[]): MethodEvidence {
-  const scores = tokens[0].scores.map((_, word) => {
-    const known = tokens.map(({ scores }) => scores[word]).filter((value) => value !== null);
-    return known.length > 0 ? known.reduce((sum, value) => sum + value) : null;
-  });
-  return { method: tokens[0].method, scores, residual: tokens.find(({ residual }) => residual)?.residual };
-}
-
-/** The decision that a document opens on: the first with something to show. */
-function opening({ points }: Summary, evidence?: Evidence): Point | undefined {
-  return (
-    points.find(({ index }) => evidence?.decisions[index].methods.length) ??
-    points.find(({ mode }) => mode === "CTX") ??
-    points[0]
-  );
+/** The decision that a document opens on: of those with scores, if any, a name or a number that needs the article. */
+function opening({ points }: Summary, embedded?: EmbeddedDocument): Point | undefined {
+  const scored = points.filter(({ index }) => embedded?.decisions[index].methods.length);
+  const pool = scored.length > 0 ? scored : points;
+  const dependent = pool.filter(({ mode }) => mode === "CTX");
+  const point =
+    dependent.find(({ tag }) => tag === "PROPN" || tag === "NUM") ?? dependent.at(0) ?? pool.at(0);
+  return point && tellingToken(wordAround(point));
 }
 
 /** An id as one word of a shell command. */

@@ -1,6 +1,6 @@
 import type { Mode } from "../../../record.js";
 import { overlaps } from "../../../text/span.js";
-import type { Support } from "../../html/outline.js";
+import type { Need } from "../../wording.js";
 import type { Point, Run } from "../data.js";
 import { MODE_ORDER } from "../modes.js";
 import { amendRoute, type Route } from "../route.js";
@@ -8,7 +8,8 @@ import { amendRoute, type Route } from "../route.js";
 /** An empty value lets every decision through. */
 export interface Filters {
   modes: Mode[];
-  support: Support | "";
+  /** Named as in the address. */
+  support: Need | "";
   tag: string;
   text: string;
 }
@@ -50,7 +51,7 @@ export function filtered(run: Run, { modes, support, tag, text }: Filters): Poin
   return (text.trim() ? spelling(run, text.trim()) : run.points).filter(
     (point) =>
       (modes.length === 0 || modes.includes(point.mode)) &&
-      (!support || point.support === support) &&
+      (!support || point.need === support) &&
       (!tag || point.tag === tag),
   );
 }

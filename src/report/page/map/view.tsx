@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Mode } from "../../../record.js";
+import { NEEDS } from "../../wording.js";
 import type { Point, Run } from "../data.js";
 import { count, decimal, percent, probability, tagName } from "../format.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
@@ -149,9 +150,9 @@ function FilterBar(props: {
         onChange={(event) => onChange({ support: event.currentTarget.value as Filters["support"] })}
       >
         <option value="">Any evidence</option>
-        <option value="one">CTX: one sentence</option>
-        <option value="several">CTX: several sentences</option>
-        <option value="unlikely">CTX: unlikely anyway</option>
+        {Object.entries(NEEDS).map(([need, name]) => (
+          <option value={need}>CTX: {name}</option>
+        ))}
       </select>
     </div>
   );

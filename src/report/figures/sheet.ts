@@ -1,0 +1,18 @@
+/** What the figures that are made of text share. A font of one width lets them be laid out with no browser. */
+import { printable } from "../../text/printable.js";
+
+export const escaped = (text: string): string =>
+  printable(text).replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+/** A coordinate, in no more digits than show. */
+export const at = (value: number): number => Number(value.toFixed(1));
+
+/** Black on white. A page can restyle it through `color` and the class `paper`. */
+export function svgFile(width: number, height: number, fontSize: number, elements: string[]): string {
+  const [w, h] = [width, height].map(Math.ceil);
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${w}" height="${h}" viewBox="0 0 ${w} ${h}" color="black" fill="currentColor" font-family="'DejaVu Sans Mono', Menlo, Consolas, monospace" font-size="${fontSize}">
+<rect class="paper" width="100%" height="100%" fill="white"/>
+${elements.join("\n")}
+</svg>
+`;
+}

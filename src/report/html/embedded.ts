@@ -1,0 +1,95 @@
+/** What a report keeps of a document that it embeds: the article in whole words, and what lights them up. */
+import { placesOf } from "../../attribution/by-word.js";
+import type { Scores } from "../../attribution/scores.js";
+import { methodsOf, rowsOf, scoreKindOf } from "../../attribution/word-scores.js";
+import type { CitedSentence, Curves, Decision, ScoreKind, SummaryRecord } from "../../record.js";
+import type { ReviewedSpan } from "../../support/review.js";
+import { worthChecking } from "../../support/shortlist.js";
+import type { Span } from "../../text/span.js";
+import { sentencesOf, wordsOf } from "../../text/words.js";
+
+export interface EmbeddedDocument {
+  /** The article's, each with its leading space. */
+  words: string[];
+  /** How many tokens each has. */
+  wordTokens: number[];
+  /** Each one's place in the source, which citations point into, and its first word and one past its last. */
+  sentences: (Span & { words: [number, number] })[];
+  tokensRead: number;
+  /** The end of the article, which the model did not read. */
+  unread: Span & { text: string };
+  methods: { name: string; kind: ScoreKind }[];
+  decisions: EmbeddedDecision[];
+  toCheck: ReviewedSpan[];
+  cited?: CitedSentence[];
+}
+
+export interface EmbeddedDecision extends Pick<
+  Decision,
+  "id" | "probability" | "sentences" | "top" | "pair" | "foil"
+> {
+  methods: EmbeddedScores[];
+}
+
+export interface EmbeddedScores {
+  method: string;
+  /** Each source token's score is `unit` times its entry. */
+  multiples: Scores;
+  unit: number;
+  /** Present only where an integral did not converge. */
+  residual?: number;
+  curves?: Curves;
+}
+
+export function embed(record: SummaryRecord, spans: ReviewedSpan[]): EmbeddedDocument {
+  const { source, summary, decisions } = record;
+  const words = wordsOf(source.text, source.tokens);
+  const ends = words.map((word) => word.end);
+  const readTo = source.truncated ? ends.at(-1)! : source.text.length;
+  const sentenceOf = sentencesOf(words, source.sentences);
+  const wordsBefore = (sentence: number): number => sentenceOf.findLastIndex((own) => own < sentence) + 1;
+  const methods = methodsOf(record).map((name) => ({ name, kind: scoreKindOf(record, name) }));
+  return {
+    words: ends.map((end, i) => source.text.slice(ends[i - 1] ?? 0, end)),
+    wordTokens: words.map(({ tokens: [first, end] }) => end - first),
+    sentences: source.sentences.map(({ start, end }, i) => ({
+      start,
+      end,
+      words: [wordsBefore(i), wordsBefore(i + 1)],
+    })),
+    tokensRead: source.tokens.length,
+    unread: { start: readTo, end: source.text.length, text: source.text.slice(readTo) },
+    methods,
+    toCheck: spans.filter(worthChecking),
+    cited: summary.sentences,
+    decisions: decisions.map((decision) => {
+      const { id, probability, top, pair, foil } = decision;
+      // Most of P_sent is next to 0, in digits that the page never shows.
+      const sentences = decision.sentences.map((p) => Math.floor(p * 1e4 + 1e-9) / 1e4);
+      return {
+        id,
+        probability,
+        top,
+        pair,
+        foil,
+        sentences,
+        methods: methods.flatMap((method) => scoresOf(decision, method)),
+      };
+    }),
+  };
+}
+
+function scoresOf(decision: Decision, { name, kind }: EmbeddedDocument["methods"][number]): EmbeddedScores[] {
+  const [row] = rowsOf([decision], name);
+  if (!row) return [];
+  const residual = decision.unconverged?.includes(name) ? decision.residual?.[name] : undefined;
+  const scores = kind === "order" ? { multiples: placesOf(row), unit: 1 } : quantized(row);
+  return [{ method: name, ...scores, residual, curves: decision.evaluation?.[name] }];
+}
+
+/** Keeps four digits of the largest score. Most others are then small whole numbers, which compress well. */
+function quantized(row: Scores): Pick<EmbeddedScores, "multiples" | "unit"> {
+  const largest = row.reduce<number>((most, score) => Math.max(most, Math.abs(score ?? 0)), 0);
+  const unit = Number(`1e${Math.max(-300, Math.floor(Math.log10(largest || 1)) - 3)}`);
+  return { multiples: row.map((score) => score && Math.round(score / unit)), unit };
+}
