@@ -1,6 +1,6 @@
 /** The checkpoints of one analysis: read, and checked against each other and against the machine. */
 import { totalmem } from "node:os";
-import { type Checkpoint, type Outline, readLender, readOutline } from "../checkpoints/checkpoint.js";
+import { type Checkpoint, type Outline, openTokenizer, readOutline } from "../checkpoints/checkpoint.js";
 import { type Judge, readJudge } from "../checkpoints/judge.js";
 import { parametersOf } from "../checkpoints/tensors.js";
 import { elementBytes } from "../engine/model.js";
@@ -44,8 +44,9 @@ export async function readCheckpoints(
   options: ModelOptions & { model: string },
   setup: Setup,
 ): Promise<Checkpoints> {
-  const spare = options.tokenizer === undefined ? undefined : await readLender(options.tokenizer, setup);
-  const summarizer = await readOutline(options.model, spare, setup);
+  const fallback =
+    options.tokenizer === undefined ? undefined : await openTokenizer(options.tokenizer, setup);
+  const summarizer = await readOutline(options.model, fallback, setup);
   const names = {
     summarizer: options.model,
     // A role that is not played goes to the summarizer, which is loaded anyway.
@@ -53,15 +54,15 @@ export async function readCheckpoints(
     other: options.citeOnly ? undefined : options.other,
   };
   const outlines = await mapRoles(names, (name) =>
-    name === options.model ? summarizer : readOutline(name, spare, setup),
+    name === options.model ? summarizer : readOutline(name, fallback, setup),
   );
   if (!options.citeOnly) requireComparable(outlines);
   requirePrecision(distinct(outlines), options);
   if (options.device) await requireRoom(distinct(outlines), options);
 
-  const tokenizer = spare && {
-    name: spare.store.name,
-    revision: await spare.store.revision(spare.amendments),
+  const tokenizer = fallback && {
+    name: fallback.store.name,
+    revision: await fallback.store.revision(fallback.amendments),
   };
   return { ...(await mapRoles(outlines, (outline) => outline.withWeights())), tokenizer };
 }
@@ -70,7 +71,7 @@ export async function fetchJudge(
   { judge = DEFAULT_JUDGE, tokenizer }: ModelOptions,
   setup: Setup,
 ): Promise<Judge> {
-  return readJudge(judge, tokenizer === undefined ? undefined : await readLender(tokenizer, setup), setup);
+  return readJudge(judge, tokenizer === undefined ? undefined : await openTokenizer(tokenizer, setup), setup);
 }
 
 function requireComparable(outlines: Roles<Outline>): void {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { StoredTensor, Weight } from "../engine/addon.js";
 import { SumscopeError } from "../errors.js";
 import { readJson, type Store } from "./store.js";
-import { checked, plainName } from "./tensors.js";
+import { checked, plainName, type Selected } from "./tensors.js";
 
 const adapterSchema = z.looseObject({
   peft_type: z.string(),
@@ -50,18 +50,18 @@ export function adapted(
   name: string,
   adapter: Adapter,
   tensors: StoredTensor[],
-  weights: Weight[],
-): Weight[] {
+  selected: Selected[],
+): Selected[] {
   const moduleOf = (tensor: StoredTensor): string =>
     tensor.name.replace(/^base_model\.model\./, "").replace(".base_layer.", ".");
-  const unused = new Map(tensors.map((tensor) => [plainName(moduleOf(tensor)), tensor]));
+  const byName = new Map(tensors.map((tensor) => [plainName(moduleOf(tensor)), tensor]));
+  const unused = new Set(byName.keys());
   function take(name: string): StoredTensor | undefined {
-    const tensor = unused.get(name);
     unused.delete(name);
-    return tensor;
+    return byName.get(name);
   }
 
-  const result = weights.map((base): Weight => {
+  function merge(base: Weight): Weight {
     const saved = take(base.name);
     const weight = saved ? checked({ ...saved, name: base.name }, base.shape) : base;
     const [down, up] = ["lora_A", "lora_B"].map((part) =>
@@ -77,8 +77,9 @@ export function adapted(
     const scale = (own?.[1] ?? adapter.lora_alpha) / (adapter.use_rslora ? Math.sqrt(rank) : rank);
     const pair = { down: checked(down, [rank, base.shape[1]]), up: checked(up, [base.shape[0], rank]) };
     return { ...weight, adapter: { ...pair, scale } };
-  });
-  const [left] = unused.keys();
+  }
+  const result = selected.map(({ spec, stored }) => ({ spec, stored: merge(stored) }));
+  const [left] = unused;
   if (left) cannotMerge(name, `with the tensor ${left}`);
   return result;
 }

@@ -2,14 +2,14 @@ import { z } from "zod";
 import type { Network } from "../engine/addon.js";
 import { SumscopeError } from "../errors.js";
 import { FAMILIES } from "../families/catalogue.js";
-import type { Description, Family, Wanted } from "../families/family.js";
+import type { Description, Family, TensorSpec } from "../families/family.js";
 import type { ModelIdentity } from "../record.js";
 import type { Setup } from "../setup/cache.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import { adapted, type Adapter, readAdapter } from "./adapter.js";
 import { type Generation, readGeneration } from "./generation.js";
 import { openStore, parseJson, type Store } from "./store.js";
-import { selectTensors } from "./tensors.js";
+import { selectTensors, weightOf } from "./tensors.js";
 import { lacksTokenizer, readTokenizer, type SavedTokenizer } from "./tokenizer.js";
 
 /** All that a model's small files say. Its weights have not been looked at, or fetched. */
@@ -19,7 +19,7 @@ export interface Outline extends Description, Generation {
   /** Where its configuration and its tokenizer came from. They differ for an adapter, or a borrowed tokenizer. */
   stores: { config: Store; tokenizer: Store };
   /** `tensors` takes the place of the description's. */
-  withWeights(tensors?: Wanted[]): Promise<Checkpoint>;
+  withWeights(tensors?: TensorSpec[]): Promise<Checkpoint>;
 }
 
 /** A model whose files are all at hand and checked. None of it is loaded yet. */
@@ -33,10 +33,14 @@ export interface Checkpoint extends Outline, Network {
   gap: number;
 }
 
-export type Lender = SavedTokenizer & { store: Store };
+export type StoredTokenizer = SavedTokenizer & { store: Store };
 
-/** `spare` serves if the model has no tokenizer of its own. */
-export async function readOutline(name: string, spare: Lender | undefined, setup: Setup): Promise<Outline> {
+/** `fallback` serves if the model has no tokenizer of its own. */
+export async function readOutline(
+  name: string,
+  fallback: StoredTokenizer | undefined,
+  setup: Setup,
+): Promise<Outline> {
   const store = await openStore(name, setup);
   const adapter = await readAdapter(store);
   const base = adapter ? await baseOf(store, adapter, setup) : store;
@@ -44,8 +48,9 @@ export async function readOutline(name: string, spare: Lender | undefined, setup
   const config = <T>(schema: z.ZodType<T>): T => parseJson(base.name, "config.json", text ?? "{}", schema);
   const family = familyOf(base.name, text && config(kindSchema));
 
-  const lender = (await lenderOf(store)) ?? (await lenderOf(base)) ?? spare ?? (await lacksTokenizer(base));
-  const { tokenizer } = lender;
+  const chosen =
+    (await tokenizerIn(store)) ?? (await tokenizerIn(base)) ?? fallback ?? (await lacksTokenizer(base));
+  const { tokenizer } = chosen;
   const description = await family.describe({ name, config, tokenizer });
   if (tokenizer.size > description.shape.vocabulary) {
     const sizes = `${tokenizer.size} tokens, but the model only ${description.shape.vocabulary}`;
@@ -53,10 +58,10 @@ export async function readOutline(name: string, spare: Lender | undefined, setup
   }
 
   async function withWeights(tensors = description.tensors): Promise<Checkpoint> {
-    const { weights, spareLayer } = selectTensors(await base.tensors("model"), tensors);
-    const merged = adapter ? adapted(name, adapter, await store.tensors("adapter"), weights) : weights;
+    const { selected, spareLayer } = selectTensors(await base.tensors("model"), tensors);
+    const merged = adapter ? adapted(name, adapter, await store.tensors("adapter"), selected) : selected;
     const beyondFiles =
-      (lender === spare ? "" : lender.amendments) + (base === store ? "" : await base.revision());
+      (chosen === fallback ? "" : chosen.amendments) + (base === store ? "" : await base.revision());
     const identity = { name: store.name, revision: await store.revision(beyondFiles) };
     const { start, forcedFirst } = outline.search;
     const opening = [
@@ -64,7 +69,7 @@ export async function readOutline(name: string, spare: Lender | undefined, setup
       forcedFirst ?? [],
     ].flat();
     const gap = tokenizer.idOf(",") ?? description.filler;
-    return { ...outline, weights: merged, spareLayer, identity, opening, gap };
+    return { ...outline, weights: merged.map(weightOf), spareLayer, identity, opening, gap };
   }
   const outline: Outline = {
     ...description,
@@ -72,7 +77,7 @@ export async function readOutline(name: string, spare: Lender | undefined, setup
     frame: rememberingLast(description.frame),
     name,
     tokenizer,
-    stores: { config: base, tokenizer: lender.store },
+    stores: { config: base, tokenizer: chosen.store },
     withWeights,
   };
   return outline;
@@ -80,23 +85,23 @@ export async function readOutline(name: string, spare: Lender | undefined, setup
 
 export async function readCheckpoint(
   name: string,
-  spare: Lender | undefined,
+  fallback: StoredTokenizer | undefined,
   setup: Setup,
 ): Promise<Checkpoint> {
-  return (await readOutline(name, spare, setup)).withWeights();
+  return (await readOutline(name, fallback, setup)).withWeights();
 }
 
-/** A model's tokenizer alone, to use or to lend. */
-export async function readLender(name: string, setup: Setup = {}): Promise<Lender> {
+/** A model's tokenizer alone, to use or as another model's fallback. */
+export async function openTokenizer(name: string, setup: Setup = {}): Promise<StoredTokenizer> {
   const store = await openStore(name, setup);
-  return (await lenderOf(store)) ?? lacksTokenizer(store);
+  return (await tokenizerIn(store)) ?? lacksTokenizer(store);
 }
 
 export async function loadTokenizer(name: string): Promise<Tokenizer> {
-  return (await readLender(name)).tokenizer;
+  return (await openTokenizer(name)).tokenizer;
 }
 
-async function lenderOf(store: Store): Promise<Lender | undefined> {
+async function tokenizerIn(store: Store): Promise<StoredTokenizer | undefined> {
   const saved = await readTokenizer(store);
   return saved && { ...saved, store };
 }

@@ -3,7 +3,7 @@ import type { Network } from "../engine/addon.js";
 import { SumscopeError } from "../errors.js";
 import type { Classifier } from "../families/family.js";
 import type { Setup } from "../setup/cache.js";
-import { type Checkpoint, type Lender, readOutline } from "./checkpoint.js";
+import { type Checkpoint, type StoredTokenizer, readOutline } from "./checkpoint.js";
 
 export interface Judge extends Network, Classifier, Pick<Checkpoint, "identity" | "tokenizer"> {
   /** The places of these two among its labels. */
@@ -11,8 +11,12 @@ export interface Judge extends Network, Classifier, Pick<Checkpoint, "identity" 
   contradiction: number;
 }
 
-export async function readJudge(name: string, spare: Lender | undefined, setup: Setup): Promise<Judge> {
-  const outline = await readOutline(name, spare, setup);
+export async function readJudge(
+  name: string,
+  fallback: StoredTokenizer | undefined,
+  setup: Setup,
+): Promise<Judge> {
+  const outline = await readOutline(name, fallback, setup);
   const classifier = outline.classifier?.();
   const [entailment, contradiction] = [/^entail/i, /^contradict/i].map(
     (meaning) => classifier?.labels.findIndex((label) => meaning.test(label)) ?? -1,

@@ -2,34 +2,58 @@
 import { statSync } from "node:fs";
 import type { StoredTensor, Weight } from "../engine/addon.js";
 import { SumscopeError } from "../errors.js";
-import type { Wanted } from "../families/family.js";
+import type { TensorSpec } from "../families/family.js";
 import { ELEMENT_BYTES } from "./weights/bytes.js";
 
 /** A whole model stores its body under "model.", and the body alone does not. */
 export const plainName = (name: string): string => name.replace(/^model\./, "");
 
-export interface Selection {
-  weights: Weight[];
-  /** A stored layer that the config leaves out, if there is one. */
-  spareLayer?: string;
+/** A tensor as the checkpoint stores it, under its plain name, and what the architecture reads of it. */
+export interface Selected {
+  spec: TensorSpec;
+  stored: Weight;
 }
 
-export function selectTensors(stored: StoredTensor[], wanted: Wanted[]): Selection {
-  const byName = new Map(stored.map((tensor) => [plainName(tensor.name), tensor]));
-  const weights = wanted.flatMap(({ name, storedAs = name, shape, aliases = [], optional }) => {
-    const tensor = [storedAs, ...aliases].map((alias) => byName.get(alias)).find(Boolean);
-    if (tensor) return checked({ ...tensor, name }, shape);
-    if (optional) return [];
-    const files = [...new Set(stored.map(({ file }) => file))];
-    throw new SumscopeError("INVALID_MODEL", `${files.join(", ")} lacks the tensor ${storedAs}.`);
+export function selectTensors(
+  all: StoredTensor[],
+  specs: TensorSpec[],
+): { selected: Selected[]; spareLayer?: string } {
+  const byName = new Map(all.map((tensor) => [plainName(tensor.name), tensor]));
+  const selected = specs.flatMap((spec) => {
+    // An exported archive has each tensor as the architecture reads it.
+    const { name, shape } = spec.within && !byName.has(spec.name) ? spec.within : spec;
+    const tensor = [name, ...(spec.aliases ?? [])].map((alias) => byName.get(alias)).find(Boolean);
+    if (tensor) return { spec, stored: checked({ ...tensor, name }, shape) };
+    if (spec.optional) return [];
+    const files = [...new Set(all.map(({ file }) => file))];
+    throw new SumscopeError("INVALID_MODEL", `${files.join(", ")} lacks the tensor ${name}.`);
   });
 
   const anyLayer = (name: string): string => name.replace(/\.\d+\./, ".N.");
-  const names = new Set(wanted.map(({ name }) => name));
-  const layers = new Set(wanted.map(({ name }) => layerOf(name)));
+  const names = new Set(specs.map(({ name }) => name));
+  const layers = new Set(specs.map(({ name }) => layerOf(name)));
   const kinds = new Set([...names].map(anyLayer));
   const spare = [...byName.keys()].find((name) => kinds.has(anyLayer(name)) && !layers.has(layerOf(name)));
-  return { weights, spareLayer: spare && layerOf(spare) };
+  return { selected, spareLayer: spare && layerOf(spare) };
+}
+
+/** What the architecture reads of a stored tensor and of its adapter. Only offsets and strides change. */
+export function weightOf({ spec: { name, shape, within }, stored }: Selected): Weight {
+  if (stored.name !== within?.name) return stored;
+  let { adapter } = stored;
+  if (adapter && within.transposed)
+    adapter = { ...adapter, down: transposed(adapter.up), up: transposed(adapter.down) };
+  const rows = (tensor: StoredTensor): StoredTensor => ({
+    ...tensor,
+    offset: tensor.offset + (within.firstRow ?? 0) * tensor.strides[0] * ELEMENT_BYTES[tensor.dtype]!,
+    shape: [shape[0], ...tensor.shape.slice(1)],
+  });
+  const part = rows(within.transposed ? transposed(stored) : stored);
+  return { ...part, name, adapter: adapter && { ...adapter, up: rows(adapter.up) } };
+}
+
+export function transposed(tensor: StoredTensor): StoredTensor {
+  return { ...tensor, shape: tensor.shape.toReversed(), strides: tensor.strides.toReversed() };
 }
 
 /** Such as `encoder.layers.3`. */
@@ -52,10 +76,10 @@ export function checked(tensor: StoredTensor, expected: number[]): StoredTensor 
 }
 
 /** How many numbers the tensors hold. Those that are tied count once. */
-export function parametersOf(wanted: Wanted[]): number {
-  const isCopy = ({ aliases = [] }: Wanted, i: number): boolean =>
-    wanted.slice(0, i).some(({ name }) => aliases.includes(name));
-  return wanted
+export function parametersOf(specs: TensorSpec[]): number {
+  const isCopy = ({ aliases = [] }: TensorSpec, i: number): boolean =>
+    specs.slice(0, i).some(({ name }) => aliases.includes(name));
+  return specs
     .filter((tensor, i) => !tensor.aliases || !isCopy(tensor, i))
     .reduce((sum, { shape }) => sum + shape.reduce((size, extent) => size * extent), 0);
 }

@@ -12,7 +12,7 @@ import {
   type ModelFiles,
   requireToken,
   size,
-  type Wanted,
+  type TensorSpec,
 } from "./family.js";
 
 export const bart: Family = {
@@ -56,7 +56,7 @@ function classifierOf(
   const { id2label } = model.config(z.object({ id2label: z.record(z.string(), z.string()).default({}) }));
   const labels = Object.values(id2label);
   const { width } = shape;
-  const head: Wanted[] = [
+  const head: TensorSpec[] = [
     { name: "classification_head.dense.weight", shape: [width, width] },
     { name: "classification_head.dense.bias", shape: [width] },
     { name: "classification_head.out_proj.weight", shape: [labels.length, width] },
@@ -162,9 +162,9 @@ export function bartNetwork(
   return { architecture: { name: "bart", settings }, shape, tensors };
 }
 
-function* layerTensors(shape: EncoderDecoderShape, variant: Variant): Generator<Wanted> {
+function* layerTensors(shape: EncoderDecoderShape, variant: Variant): Generator<TensorSpec> {
   const { width } = shape;
-  function* affine(name: string, ...sizes: number[]): Generator<Wanted> {
+  function* affine(name: string, ...sizes: number[]): Generator<TensorSpec> {
     yield { name: `${name}.weight`, shape: sizes };
     yield { name: `${name}.bias`, shape: [sizes[0]] };
   }

@@ -20,11 +20,11 @@ export interface ModelFiles {
 }
 
 /** A tensor that the architecture reads. */
-export interface Wanted {
+export interface TensorSpec {
   name: string;
   shape: number[];
-  /** Its name in a checkpoint, if the architecture knows it by another. */
-  storedAs?: string;
+  /** For one that a checkpoint holds as some rows of another tensor, from `firstRow` on, or transposed. */
+  within?: { name: string; shape: number[]; firstRow?: number; transposed?: boolean };
   /** Where else to look, if a checkpoint has nothing under that name. */
   aliases?: string[];
   optional?: boolean;
@@ -34,7 +34,7 @@ export interface Description {
   architecture: Architecture;
   shape: Shape;
   /** Queries, keys and values must be neighbours here to be computed in one product. */
-  tensors: Wanted[];
+  tensors: TensorSpec[];
   /** What transformers' config class assumes for generation where config.json is silent. */
   generation: Record<string, number>;
   /** The longest summary where the checkpoint's generation settings name none. Default: transformers' 20 tokens. */
@@ -86,7 +86,7 @@ export function requireToken({ name, tokenizer }: ModelFiles, spelling: string):
 }
 
 /** The embeddings of an encoder and a decoder, and the output layer. A tied one is stored once, under any name. */
-export function* embeddings(shape: Shape, tied: boolean): Generator<Wanted> {
+export function* embeddings(shape: Shape, tied: boolean): Generator<TensorSpec> {
   const inputs = ["shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight"];
   const aliases = tied ? [...inputs, "lm_head.weight"] : inputs;
   for (const name of inputs.slice(1)) yield { name, shape: [shape.vocabulary, shape.width], aliases };

@@ -10,7 +10,7 @@ import {
   type ModelFiles,
   requireToken,
   size,
-  type Wanted,
+  type TensorSpec,
 } from "./family.js";
 import { rotaryOf, rotarySchema } from "./rotary.js";
 
@@ -136,8 +136,8 @@ function slidingWindow(config: Config): Description["lacks"] {
     return { setting: "sliding_window", beyond: config.sliding_window ?? 4096 };
 }
 
-function* tensorsOf({ vocabulary, width, decoder }: Shape, config: Config): Generator<Wanted> {
-  function* linear(name: string, biased: boolean, ...shape: number[]): Generator<Wanted> {
+function* tensorsOf({ vocabulary, width, decoder }: Shape, config: Config): Generator<TensorSpec> {
+  function* linear(name: string, biased: boolean, ...shape: number[]): Generator<TensorSpec> {
     yield { name: `${name}.weight`, shape };
     if (biased) yield { name: `${name}.bias`, shape: [shape[0]] };
   }

@@ -9,7 +9,7 @@ import {
   frameBetween,
   requireToken,
   size,
-  type Wanted,
+  type TensorSpec,
 } from "./family.js";
 
 const configSchema = z.object({
@@ -105,9 +105,9 @@ function sentinelsOf(tokenizer: Tokenizer): number[] {
   return ids;
 }
 
-function* layerTensors(shape: EncoderDecoderShape, buckets: number): Generator<Wanted> {
+function* layerTensors(shape: EncoderDecoderShape, buckets: number): Generator<TensorSpec> {
   const { width } = shape;
-  const weight = (name: string, ...shape: number[]): Wanted => ({ name: `${name}.weight`, shape });
+  const weight = (name: string, ...shape: number[]): TensorSpec => ({ name: `${name}.weight`, shape });
   for (const stack of ["encoder", "decoder"] as const) {
     const { layers, heads, headWidth, inner, gated } = shape[stack];
     yield weight(`${stack}.block.0.layer.0.SelfAttention.relative_attention_bias`, buckets, heads);

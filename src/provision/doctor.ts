@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
-import { readCheckpoint, readLender } from "../checkpoints/checkpoint.js";
+import { readCheckpoint, openTokenizer } from "../checkpoints/checkpoint.js";
 import { hubCache } from "../checkpoints/hub.js";
 import { Engine } from "../engine/engine.js";
 import { messageOf } from "../errors.js";
@@ -65,8 +65,8 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
   for (const name of names) {
     await check("model", async () => {
       const offline = { offline: true };
-      const spare = tokenizer === undefined ? undefined : await readLender(tokenizer, offline);
-      const { identity, defaults } = await readCheckpoint(name, spare, offline);
+      const fallback = tokenizer === undefined ? undefined : await openTokenizer(tokenizer, offline);
+      const { identity, defaults } = await readCheckpoint(name, fallback, offline);
       if (name === model) names.add(lm ?? defaults.lm ?? model);
       return `${name} at ${identity.revision.slice(0, 12)}${existsSync(name) ? "" : `, in ${hubCache()}`}`;
     });

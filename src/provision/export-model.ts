@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { setupOf } from "../analysis/checkpoints.js";
 import { given, type OpenOptions } from "../analysis/options.js";
-import { readCheckpoint, readLender } from "../checkpoints/checkpoint.js";
+import { readCheckpoint, openTokenizer } from "../checkpoints/checkpoint.js";
 import { ARCHIVE_MARK, CONFIG_FILES, TOKENIZER_FILES } from "../checkpoints/store.js";
 import { Engine } from "../engine/engine.js";
 import { loadNetwork } from "../engine/model.js";
@@ -15,8 +15,9 @@ export async function exportModel(
   options: Pick<OpenOptions, "tokenizer" | "signal" | "onProgress"> = {},
 ): Promise<void> {
   const setup = setupOf(given({ ...options, model }));
-  const spare = options.tokenizer === undefined ? undefined : await readLender(options.tokenizer, setup);
-  const checkpoint = await readCheckpoint(model, spare, setup);
+  const fallback =
+    options.tokenizer === undefined ? undefined : await openTokenizer(options.tokenizer, setup);
+  const checkpoint = await readCheckpoint(model, fallback, setup);
   const files = [ARCHIVE_MARK];
   for (const name of [...CONFIG_FILES, ...TOKENIZER_FILES]) {
     const text = await checkpoint.stores[CONFIG_FILES.includes(name) ? "config" : "tokenizer"].text(name);
