@@ -1,6 +1,12 @@
 /** The checkpoints of one analysis: read, and checked against each other and against the machine. */
 import { totalmem } from "node:os";
-import { type Checkpoint, type Outline, openTokenizer, readOutline } from "../checkpoints/checkpoint.js";
+import {
+  type Checkpoint,
+  type Outline,
+  openTokenizer,
+  readCompanion,
+  readOutline,
+} from "../checkpoints/checkpoint.js";
 import { type Judge, readJudge } from "../checkpoints/judge.js";
 import { parametersOf } from "../checkpoints/tensors.js";
 import { elementBytes } from "../engine/model.js";
@@ -46,7 +52,7 @@ export async function readCheckpoints(
 ): Promise<Checkpoints> {
   const fallback =
     options.tokenizer === undefined ? undefined : await openTokenizer(options.tokenizer, setup);
-  const summarizer = await readOutline(options.model, fallback, setup);
+  const summarizer = await readOutline(options.model, fallback, setup, options.base);
   const names = {
     summarizer: options.model,
     // A role that is not played goes to the summarizer, which is loaded anyway.
@@ -54,7 +60,7 @@ export async function readCheckpoints(
     other: options.citeOnly ? undefined : options.other,
   };
   const outlines = await mapRoles(names, (name) =>
-    name === options.model ? summarizer : readOutline(name, fallback, setup),
+    name === options.model ? summarizer : readCompanion(name, summarizer, fallback, setup),
   );
   if (!options.citeOnly) requireComparable(outlines);
   requirePrecision(distinct(outlines), options);

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import type { Network } from "../engine/addon.js";
-import { SumscopeError } from "../errors.js";
+import { refuse, SumscopeError } from "../errors.js";
 import { FAMILIES } from "../families/catalogue.js";
 import type { Description, Family, TensorSpec } from "../families/family.js";
 import type { ModelIdentity } from "../record.js";
 import type { Setup } from "../setup/cache.js";
 import type { Tokenizer } from "../text/tokenizer.js";
-import { adapted, type Adapter, readAdapter } from "./adapter.js";
+import { type Adapter, readAdapter, selectAdapted } from "./adapter.js";
 import { type Generation, readGeneration } from "./generation.js";
-import { openStore, parseJson, type Store } from "./store.js";
+import { digest, openStore, parseJson, type Store } from "./store.js";
 import { selectTensors, weightOf } from "./tensors.js";
 import { lacksTokenizer, readTokenizer, type SavedTokenizer } from "./tokenizer.js";
 
@@ -16,6 +16,13 @@ import { lacksTokenizer, readTokenizer, type SavedTokenizer } from "./tokenizer.
 export interface Outline extends Description, Generation {
   name: string;
   tokenizer: Tokenizer;
+  /** The text of config.json, with the vocabulary of its adapter. */
+  config: string;
+  /**
+   * The names of the rules under which it reads this prompt, sorted. A rule is named only where the numbers depend on
+   * it, and records without the name were made without the rule. So no run mixes the two.
+   */
+  conventions(prompt?: string): string[];
   /** Where its configuration and its tokenizer came from. They differ for an adapter, or a borrowed tokenizer. */
   stores: { config: Store; tokenizer: Store };
   /** `tensors` takes the place of the description's. */
@@ -35,18 +42,24 @@ export interface Checkpoint extends Outline, Network {
 
 export type StoredTokenizer = SavedTokenizer & { store: Store };
 
-/** `fallback` serves if the model has no tokenizer of its own. */
+/** `fallback` serves if the model has no tokenizer of its own. `baseName` takes the place of an adapter's own base. */
 export async function readOutline(
   name: string,
   fallback: StoredTokenizer | undefined,
   setup: Setup,
+  baseName?: string,
 ): Promise<Outline> {
   const store = await openStore(name, setup);
   const adapter = await readAdapter(store);
-  const base = adapter ? await baseOf(store, adapter, setup) : store;
-  const text = await base.text("config.json");
-  const config = <T>(schema: z.ZodType<T>): T => parseJson(base.name, "config.json", text ?? "{}", schema);
-  const family = familyOf(base.name, text && config(kindSchema));
+  if (baseName !== undefined && !adapter)
+    refuse(`Option "base" is "${baseName}", but ${name} is not an adapter: it has no adapter_config.json.`);
+  const base = adapter ? await baseOf(store, adapter, baseName, setup) : store;
+  const stored = await base.text("config.json");
+  if (stored === undefined)
+    throw new SumscopeError("INVALID_MODEL", `${base.name} is not a model: it has no config.json.`);
+  const family = familyOf(base.name, parseJson(base.name, "config.json", stored, kindSchema), adapter);
+  const text = adapter?.vocabulary ? withVocabulary(stored, adapter.vocabulary) : stored;
+  const config = <T>(schema: z.ZodType<T>): T => parseJson(base.name, "config.json", text, schema);
 
   const chosen =
     (await tokenizerIn(store)) ?? (await tokenizerIn(base)) ?? fallback ?? (await lacksTokenizer(base));
@@ -58,37 +71,62 @@ export async function readOutline(
   }
 
   async function withWeights(tensors = description.tensors): Promise<Checkpoint> {
-    const { selected, spareLayer } = selectTensors(await base.tensors("model"), tensors);
-    const merged = adapter ? adapted(name, adapter, await store.tensors("adapter"), selected) : selected;
+    const all = await base.tensors("model");
+    const { selected, spareLayer } = adapter
+      ? selectAdapted(adapter, all, tensors)
+      : selectTensors(all, tensors);
     const beyondFiles =
       (chosen === fallback ? "" : chosen.amendments) + (base === store ? "" : await base.revision());
-    const identity = { name: store.name, revision: await store.revision(beyondFiles) };
+    const own = await store.revision(beyondFiles);
+    // The hub's commit covers the name of the adapter's own base, but not another.
+    const revision = store.onHub && baseName !== undefined ? await digest([], own + beyondFiles) : own;
+    const identity = { name: store.name, revision };
     const { start, forcedFirst } = outline.search;
     const opening = [
       ...(description.shape.kind === "encoder-decoder" ? [start] : []),
       forcedFirst ?? [],
     ].flat();
     const gap = tokenizer.idOf(",") ?? description.filler;
-    return { ...outline, weights: merged.map(weightOf), spareLayer, identity, opening, gap };
+    return { ...outline, weights: selected.map(weightOf), spareLayer, identity, opening, gap };
   }
+  const rebased = base !== store && store.onHub && (await store.has("config.json"));
   const outline: Outline = {
     ...description,
     ...(await readGeneration(base, description)),
     frame: rememberingLast(description.frame),
     name,
     tokenizer,
+    config: text,
+    conventions: () => (rebased ? ["adapter-on-named-base"] : []),
     stores: { config: base, tokenizer: chosen.store },
     withWeights,
   };
   return outline;
 }
 
-export async function readCheckpoint(
+/**
+ * A model to compare with the summarizer. If it has no tokenizer and none is given, the summarizer's serves. Nothing
+ * then shows that the two agree, so the architecture must be the same and the vocabulary nearly so.
+ */
+export async function readCompanion(
   name: string,
+  summarizer: Outline,
   fallback: StoredTokenizer | undefined,
   setup: Setup,
-): Promise<Checkpoint> {
-  return (await readOutline(name, fallback, setup)).withWeights();
+): Promise<Outline> {
+  const { tokenizer, stores, architecture } = summarizer;
+  const borrowed = { tokenizer, store: stores.tokenizer, amendments: "" };
+  const outline = await readOutline(name, fallback ?? borrowed, setup);
+  // Control tokens follow a vocabulary, and embeddings are padded to a round number.
+  const fits =
+    outline.architecture.name === architecture.name && outline.shape.vocabulary < tokenizer.size + 1024;
+  return fallback || fits || outline.tokenizer !== tokenizer
+    ? outline
+    : lacksTokenizer(outline.stores.config);
+}
+
+export async function readCheckpoint(...model: Parameters<typeof readOutline>): Promise<Checkpoint> {
+  return (await readOutline(...model)).withWeights();
 }
 
 /** A model's tokenizer alone, to use or as another model's fallback. */
@@ -115,34 +153,44 @@ function rememberingLast(frame: Description["frame"]): Description["frame"] {
   };
 }
 
-/** An adapter lies beside its base, or else names it. */
+/** In a folder, an adapter may lie beside its base. On the hub, the weights beside one have it merged in already. */
 async function baseOf(
   store: Store,
-  { base_model_name_or_path: name, revision }: Adapter,
+  adapter: Adapter,
+  given: string | undefined,
   setup: Setup,
 ): Promise<Store> {
-  if (await store.has("config.json")) return store;
-  const context = `${store.name} is a LoRA adapter alone`;
-  if (!name)
-    throw new SumscopeError("INVALID_MODEL", `${context}, and its adapter_config.json names no base model.`);
+  const { base_model_name_or_path: name, revision } = adapter.settings;
+  if (given !== undefined) return openStore(given, setup);
+  const namesAnother = store.onHub && name && name !== store.name.split("@")[0];
+  if (!namesAnother && (await store.has("config.json"))) return store;
+
+  const [context, remedy] = [`${store.name} is a LoRA adapter`, "Give its base with --base."];
+  if (!name) throw new SumscopeError("INVALID_MODEL", `${context} that names no base model. ${remedy}`);
   return openStore(revision ? `${name}@${revision}` : name, setup).catch((cause: SumscopeError) => {
-    const message = `${context}, and its base is not to be had. ${cause.message}`;
+    const message = `${context}, and its base is not to be had. ${cause.message} ${remedy}`;
     throw cause.code === "MODEL_NOT_FOUND" ? new SumscopeError(cause.code, message, { cause }) : cause;
   });
+}
+
+function withVocabulary(config: string, vocab_size: number): string {
+  return JSON.stringify({ ...(JSON.parse(config) as object), vocab_size });
 }
 
 const kindSchema = z.object({
   model_type: z.string().optional(),
   quantization_config: z.unknown().optional(),
+  /** mlx-lm's name for the same. */
+  quantization: z.unknown().optional(),
 });
 
-function familyOf(name: string, kind: z.infer<typeof kindSchema> | "" | undefined): Family {
-  if (!kind) throw new SumscopeError("INVALID_MODEL", `${name} is not a model: it has no config.json.`);
-  if (kind.quantization_config) {
-    throw new SumscopeError(
-      "INVALID_MODEL",
-      `${name} is quantized (quantization_config). Give the unquantized model.`,
-    );
+function familyOf(name: string, kind: z.infer<typeof kindSchema>, adapter?: Adapter): Family {
+  const quantized = (["quantization_config", "quantization"] as const).find((setting) => kind[setting]);
+  if (quantized) {
+    const message = adapter
+      ? `${name}, the base of the adapter ${adapter.name}, is quantized (${quantized}). Give the unquantized base with --base.`
+      : `${name} is quantized (${quantized}). Give the unquantized model.`;
+    throw new SumscopeError("INVALID_MODEL", message);
   }
   const family = FAMILIES.find(({ types }) => types.includes(kind.model_type ?? ""));
   if (family) return family;

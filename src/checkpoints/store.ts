@@ -12,7 +12,6 @@ import { readPickled, readZipped } from "./weights/pickle.js";
 import { readSafetensors } from "./weights/safetensors.js";
 import { withZip } from "./weights/zip.js";
 
-export const CONFIG_FILES = ["config.json", "generation_config.json"];
 /** These count toward a folder's revision only by what they change, since format 1's revisions leave them out. */
 const BESIDE_TOKENIZER = [
   "tokenizer_config.json",
@@ -27,6 +26,7 @@ export const ARCHIVE_MARK = { name: "sumscope.json", text: '{"format":1}' };
 
 export interface Store {
   name: string;
+  onHub?: boolean;
   has(file: string): Promise<boolean>;
   /** A small file, or undefined if the model lacks it. */
   text(file: string): Promise<string | undefined>;
@@ -43,6 +43,7 @@ export async function openStore(name: string, setup: Setup = {}): Promise<Store>
   const repository = await HubRepository.open(name, setup);
   return {
     ...looseFiles(name.replace(`@${repository.commit}`, ""), (file) => repository.file(file)),
+    onHub: true,
     revision: () => Promise.resolve(repository.commit),
   };
 }
@@ -144,7 +145,7 @@ async function archiveStore(name: string): Promise<Store> {
   };
 }
 
-async function digest(paths: string[], more = ""): Promise<string> {
+export async function digest(paths: string[], more = ""): Promise<string> {
   const hash = createHash("sha256");
   for (const path of paths) {
     for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 22 }))

@@ -5,19 +5,26 @@ import { SumscopeError } from "../errors.js";
 import type { TensorSpec } from "../families/family.js";
 import { ELEMENT_BYTES } from "./weights/bytes.js";
 
+/** torch.compile puts `_orig_mod.` before whatever it wraps, and data-parallel training `module.` before all. */
+export const unwrappedName = (name: string): string =>
+  name.replace(/(?<=^|\.)_orig_mod\./g, "").replace(/^module\./, "");
+
 /** A whole model stores its body under "model.", and the body alone does not. */
-export const plainName = (name: string): string => name.replace(/^model\./, "");
+export const plainName = (name: string): string => unwrappedName(name).replace(/^model\./, "");
 
 /** A tensor as the checkpoint stores it, under its plain name, and what the architecture reads of it. */
-export interface Selected {
+interface Selected {
   spec: TensorSpec;
   stored: Weight;
 }
 
-export function selectTensors(
-  all: StoredTensor[],
-  specs: TensorSpec[],
-): { selected: Selected[]; spareLayer?: string } {
+export interface Selection {
+  selected: Selected[];
+  /** A stored layer that the config leaves out, if there is one. */
+  spareLayer?: string;
+}
+
+export function selectTensors(all: StoredTensor[], specs: TensorSpec[]): Selection {
   const byName = new Map(all.map((tensor) => [plainName(tensor.name), tensor]));
   const selected = specs.flatMap((spec) => {
     // An exported archive has each tensor as the architecture reads it.

@@ -8,8 +8,11 @@ export function exportModelCommand(program: Command): void {
     .argument("<model>", "a hub name or a checkpoint folder")
     .requiredOption("--out <file>", "the archive, such as model.pt")
     .option("--tokenizer <name|path>", "serves a folder that has no tokenizer")
-    .action(async (model: string, { out, tokenizer }: { out: string; tokenizer?: string }) => {
-      const { exportModel } = await import("../provision/export-model.js");
-      await withProgress((onProgress) => exportModel(model, out, { tokenizer, onProgress }));
-    });
+    .option("--base <name|path>", "the base of an adapter (default: the one that it names)")
+    .action(
+      async (model: string, { out, ...options }: { out: string; tokenizer?: string; base?: string }) => {
+        const { exportModel } = await import("../provision/export-model.js");
+        await withProgress((onProgress) => exportModel(model, out, { ...options, onProgress }));
+      },
+    );
 }

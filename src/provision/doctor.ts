@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
-import { readCheckpoint, openTokenizer } from "../checkpoints/checkpoint.js";
+import { openTokenizer, type Outline, readCompanion, readOutline } from "../checkpoints/checkpoint.js";
 import { hubCache } from "../checkpoints/hub.js";
 import { Engine } from "../engine/engine.js";
 import { messageOf } from "../errors.js";
@@ -18,7 +18,15 @@ export interface Diagnosis {
 
 /** Looks at everything that `open` needs. It downloads and builds nothing. */
 export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> {
-  const { model, lm, other, tokenizer, device = hasGpu() ? "cuda" : "cpu", dtype } = resolveOptions(options);
+  const {
+    model,
+    base,
+    lm,
+    other,
+    tokenizer,
+    device = hasGpu() ? "cuda" : "cpu",
+    dtype,
+  } = resolveOptions(options);
   const findings: Diagnosis[] = [{ subject: "Node", ok: true, detail: `${process.version} on ${PLATFORM}` }];
   async function check(subject: string, look: () => string | Promise<string>): Promise<void> {
     try {
@@ -62,12 +70,19 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
 
   // The summarizer names the default language model, so the list grows as it is read.
   const names = new Set([model, lm, other].filter((name) => name !== undefined));
+  let summarizer: Outline | undefined;
   for (const name of names) {
     await check("model", async () => {
       const offline = { offline: true };
       const fallback = tokenizer === undefined ? undefined : await openTokenizer(tokenizer, offline);
-      const { identity, defaults } = await readCheckpoint(name, fallback, offline);
-      if (name === model) names.add(lm ?? defaults.lm ?? model);
+      const outline = summarizer
+        ? await readCompanion(name, summarizer, fallback, offline)
+        : await readOutline(name, fallback, offline, name === model ? base : undefined);
+      const { identity, defaults } = await outline.withWeights();
+      if (name === model) {
+        summarizer = outline;
+        names.add(lm ?? defaults.lm ?? model);
+      }
       return `${name} at ${identity.revision.slice(0, 12)}${existsSync(name) ? "" : `, in ${hubCache()}`}`;
     });
   }

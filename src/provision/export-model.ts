@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import { setupOf } from "../analysis/checkpoints.js";
 import { given, type OpenOptions } from "../analysis/options.js";
 import { readCheckpoint, openTokenizer } from "../checkpoints/checkpoint.js";
-import { ARCHIVE_MARK, CONFIG_FILES, TOKENIZER_FILES } from "../checkpoints/store.js";
+import { ARCHIVE_MARK, TOKENIZER_FILES } from "../checkpoints/store.js";
 import { Engine } from "../engine/engine.js";
 import { loadNetwork } from "../engine/model.js";
 import { coded, messageOf } from "../errors.js";
@@ -12,15 +12,15 @@ import { replaceFile } from "../files/replace.js";
 export async function exportModel(
   model: string,
   out: string,
-  options: Pick<OpenOptions, "tokenizer" | "signal" | "onProgress"> = {},
+  options: Pick<OpenOptions, "base" | "tokenizer" | "signal" | "onProgress"> = {},
 ): Promise<void> {
   const setup = setupOf(given({ ...options, model }));
   const fallback =
     options.tokenizer === undefined ? undefined : await openTokenizer(options.tokenizer, setup);
-  const checkpoint = await readCheckpoint(model, fallback, setup);
-  const files = [ARCHIVE_MARK];
-  for (const name of [...CONFIG_FILES, ...TOKENIZER_FILES]) {
-    const text = await checkpoint.stores[CONFIG_FILES.includes(name) ? "config" : "tokenizer"].text(name);
+  const checkpoint = await readCheckpoint(model, fallback, setup, options.base);
+  const files = [ARCHIVE_MARK, { name: "config.json", text: checkpoint.config }];
+  for (const name of ["generation_config.json", ...TOKENIZER_FILES]) {
+    const text = await checkpoint.stores[TOKENIZER_FILES.includes(name) ? "tokenizer" : "config"].text(name);
     if (text !== undefined) files.push({ name, text });
   }
 
