@@ -9,7 +9,8 @@ import { execFileSync } from "node:child_process";
  * @param {Scope["checkpoints"]} checkpoints
  */
 function languageFrame({ lm, summarizer }) {
-  const { row, edits: [edit] = [] } = lm.languageRows?.([0, 0], summarizer) ?? {};
+  const written = { ...summarizer, sentenceStarts: [0] };
+  const { row, edits: [edit] = [] } = lm.languageRows?.([0, 0], written)[0] ?? {};
   if (!row) throw new Error(`${lm.name} is no language model`);
   return {
     head: [...row.source.subarray(0, edit?.from)],
@@ -23,7 +24,6 @@ function languageFrame({ lm, summarizer }) {
 export async function askPeer(python, peer, { checkpoints, device }, records) {
   const { summarizer, lm } = checkpoints;
   const { prompt = "{text}", maxLength } = records[0].settings;
-  const [before, after] = prompt.split("{text}");
   const task = {
     peer,
     model: summarizer.name,
@@ -32,7 +32,7 @@ export async function askPeer(python, peer, { checkpoints, device }, records) {
     dtype: device.dtype,
     threads: device.threads,
     prompt,
-    frame: { ...(await summarizer.frame(before, after)), opening: summarizer.opening },
+    frame: { ...(await summarizer.prompt(prompt).frame()), opening: summarizer.opening },
     language: languageFrame(checkpoints),
     filler: summarizer.filler,
     shared: Math.min(...[summarizer, lm].map(({ comparable, shape }) => comparable ?? shape.vocabulary)),

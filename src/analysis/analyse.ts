@@ -18,9 +18,12 @@ import { generate, givenSummary, stillGenerated, withMarkup } from "./steps/summ
 /** One document, from its text to its record. */
 export async function analyse(context: Context, intake: Intake, methods: Method[]): Promise<SummaryRecord> {
   const { id, settings } = context;
-  const frame = await context.frameOf(context.checkpoints.summarizer);
   const given = await givenSummary(context, intake);
-  const source = await read(context, intake.source, frame, given?.tokens.length ?? settings.maxLength - 1);
+  const { source, frame } = await read(
+    context,
+    intake.source,
+    given?.tokens.length ?? settings.maxLength - 1,
+  );
   const summary = given ?? (await generate(context, source, frame));
 
   // Modes and P_sent come from tempered distributions. Attribution and its tests use the model's own.

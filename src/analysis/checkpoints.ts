@@ -41,6 +41,19 @@ export async function mapRoles<T, U>(roles: Roles<T>, map: (model: T) => U | Pro
   };
 }
 
+/** For a record's settings: see `Outline.conventions`. Undefined if none applies. */
+export function conventionsOf(
+  { summarizer, lm, other }: Roles<Outline>,
+  prompt = "{text}",
+): string[] | undefined {
+  const names = [
+    ...summarizer.conventions(prompt),
+    ...lm.conventions(),
+    ...(other?.conventions(prompt) ?? []),
+  ];
+  return names.length > 0 ? [...new Set(names)].sort() : undefined;
+}
+
 export function setupOf({ signal, onProgress }: Observers): Setup {
   return { signal, report: (stage, done, total) => onProgress?.({ stage, done, total }) };
 }

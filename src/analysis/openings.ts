@@ -2,27 +2,41 @@
 import type { Checkpoint } from "../checkpoints/checkpoint.js";
 import { Call, Meter } from "../engine/meter.js";
 import type { Model } from "../engine/model.js";
-import { Scorer } from "../engine/scorer.js";
+import { type Frame, Scorer } from "../engine/scorer.js";
 import type { Checkpoints } from "./checkpoints.js";
 import type { Loaded } from "./models.js";
 
+/** The likeliest of these tokens to follow the frame's opening, and the probability that any of them does. */
+export async function likeliestStart(
+  model: Model,
+  frame: Frame,
+  source: readonly number[],
+  tokens: readonly number[],
+  meter: Meter,
+): Promise<{ token: number; share: number }> {
+  const scorer = new Scorer(model, frame, [], { temperature: 1, vocabulary: model.shape.vocabulary });
+  const queries = tokens.map((token) => ({ decision: 0, token }));
+  const probabilities = (await scorer.ask(source, queries, meter)).map(Math.exp);
+  const token = tokens[probabilities.indexOf(Math.max(...probabilities))];
+  return { token, share: probabilities.reduce((sum, probability) => sum + probability) };
+}
+
 /**
- * Many fine-tunes write a start token that nothing forces. It belongs to the opening, for supplied summaries too,
- * and only the weights can tell.
+ * Many fine-tunes write a start token or a language's code that nothing forces. It belongs to the opening, for
+ * supplied summaries too, and only the weights can tell.
  */
 export async function withLearntOpenings(
   checkpoints: Checkpoints,
   { models, scheduler }: Loaded,
 ): Promise<Checkpoints> {
   async function settle(checkpoint: Checkpoint, model: Model): Promise<Checkpoint> {
-    const { bos, opening, search, tokenizer, shape } = checkpoint;
-    if (bos === undefined || search.forcedFirst !== undefined) return checkpoint;
-    const frame = { ...(await checkpoint.frame("", "")), opening };
-    const scorer = new Scorer(model, frame, [bos], { temperature: 1, vocabulary: shape.vocabulary });
+    const { opening, unforced, tokenizer, shape } = checkpoint;
+    if (unforced.length === 0) return checkpoint;
+    const frame = { ...(await checkpoint.prompt().frame()), opening };
     const source = (await tokenizer.encode("The bridge closed on Monday.")).slice(0, shape.positions - 2);
     const meter = new Meter("opening", new Call(new AbortController().signal));
-    const [logProbability] = await scorer.ask(source, scorer.queries(), meter);
-    return Math.exp(logProbability) > 0.5 ? { ...checkpoint, opening: [...opening, bos] } : checkpoint;
+    const { token, share } = await likeliestStart(model, frame, source, unforced, meter);
+    return share > 0.5 ? { ...checkpoint, opening: [...opening, token] } : checkpoint;
   }
 
   const summarizer = await settle(checkpoints.summarizer, models.summarizer);

@@ -8,21 +8,25 @@ import type { Setup } from "../setup/cache.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import { type Adapter, readAdapter, selectAdapted } from "./adapter.js";
 import { type Generation, readGeneration } from "./generation.js";
+import { Prompt } from "./prompt.js";
 import { digest, openStore, parseJson, type Store } from "./store.js";
 import { selectTensors, weightOf } from "./tensors.js";
 import { lacksTokenizer, readTokenizer, type SavedTokenizer } from "./tokenizer.js";
 
 /** All that a model's small files say. Its weights have not been looked at, or fetched. */
-export interface Outline extends Description, Generation {
+export interface Outline extends Omit<Description & Generation, "conventions"> {
   name: string;
   tokenizer: Tokenizer;
   /** The text of config.json, with the vocabulary of its adapter. */
   config: string;
   /**
    * The names of the rules under which it reads this prompt, sorted. A rule is named only where the numbers depend on
-   * it, and records without the name were made without the rule. So no run mixes the two.
+   * it, and records without the name were made without the rule. So no run mixes the two. Without a prompt, they
+   * are those of a language model.
    */
   conventions(prompt?: string): string[];
+  /** The source stands at `{text}`. */
+  prompt(template?: string): Prompt;
   /** Where its configuration and its tokenizer came from. They differ for an adapter, or a borrowed tokenizer. */
   stores: { config: Store; tokenizer: Store };
   /** `tensors` takes the place of the description's. */
@@ -34,8 +38,6 @@ export interface Checkpoint extends Outline, Network {
   identity: ModelIdentity;
   /** A stored layer that the config leaves out, if there is one. */
   spareLayer?: string;
-  /** What its decoder reads before a summary. */
-  opening: number[];
   /** The token that the four tests put between two shown tokens that are not neighbours. */
   gap: number;
 }
@@ -81,23 +83,26 @@ export async function readOutline(
     // The hub's commit covers the name of the adapter's own base, but not another.
     const revision = store.onHub && baseName !== undefined ? await digest([], own + beyondFiles) : own;
     const identity = { name: store.name, revision };
-    const { start, forcedFirst } = outline.search;
-    const opening = [
-      ...(description.shape.kind === "encoder-decoder" ? [start] : []),
-      forcedFirst ?? [],
-    ].flat();
     const gap = tokenizer.idOf(",") ?? description.filler;
-    return { ...outline, weights: selected.map(weightOf), spareLayer, identity, opening, gap };
+    return { ...outline, weights: selected.map(weightOf), spareLayer, identity, gap };
   }
+
+  const generation = await readGeneration(base, description);
+  const prompt = lastPrompt(description, tokenizer);
   const rebased = base !== store && store.onHub && (await store.has("config.json"));
+  function conventions(template?: string): string[] {
+    const own = [...(description.conventions ?? []), ...(rebased ? ["adapter-on-named-base"] : [])];
+    if (template === undefined) return own.sort();
+    return [...own, ...generation.conventions, ...prompt(template).conventions].sort();
+  }
   const outline: Outline = {
     ...description,
-    ...(await readGeneration(base, description)),
-    frame: rememberingLast(description.frame),
+    ...generation,
     name,
     tokenizer,
     config: text,
-    conventions: () => (rebased ? ["adapter-on-named-base"] : []),
+    conventions,
+    prompt,
     stores: { config: base, tokenizer: chosen.store },
     withWeights,
   };
@@ -145,11 +150,13 @@ async function tokenizerIn(store: Store): Promise<StoredTokenizer | undefined> {
 }
 
 /** A data set has one prompt, and a template is slow to render. */
-function rememberingLast(frame: Description["frame"]): Description["frame"] {
-  let last: { before: string; after: string; ids: ReturnType<typeof frame> } | undefined;
-  return (before, after) => {
-    if (last?.before !== before || last.after !== after) last = { before, after, ids: frame(before, after) };
-    return last.ids;
+function lastPrompt({ wrap, lineBreak }: Description, tokenizer: Tokenizer): Outline["prompt"] {
+  let last: { template: string; prompt: Prompt } | undefined;
+  return (template = "{text}") => {
+    const [before, after] = template.split("{text}");
+    if (last?.template !== template)
+      last = { template, prompt: new Prompt(wrap({ before, after }), tokenizer, lineBreak) };
+    return last.prompt;
   };
 }
 

@@ -54,6 +54,11 @@ export interface Generation {
   unsupported: string[];
   /** Whether transformers would sample, where we search. */
   samples: boolean;
+  /** What its decoder reads before a summary. */
+  opening: number[];
+  /** The tokens, one of which it may write after that without being forced to. Only its weights can tell. */
+  unforced: number[];
+  conventions: string[];
 }
 
 export async function readGeneration(store: Store, description: Description): Promise<Generation> {
@@ -62,6 +67,10 @@ export async function readGeneration(store: Store, description: Description): Pr
   // As in transformers, a generation_config.json replaces config.json's settings, and the family's defaults.
   const given = (await readJson(store, "generation_config.json", generationSchema)) ?? inConfig;
   const starts = [given.decoder_start_token_id, given.bos_token_id, inConfig.decoder_start_token_id];
+  const { endOfTurn, bos, languages } = description;
+  const ends = given.eos_token_id ?? inConfig.eos_token_id ?? [];
+  // A chat fine-tune often keeps its base's end token, and would write on past its turn.
+  const addsEnd = endOfTurn !== undefined && !ends.includes(endOfTurn);
   const search: Search = {
     beams: given.num_beams ?? 1,
     ...lengthsOf(given, description),
@@ -70,7 +79,7 @@ export async function readGeneration(store: Store, description: Description): Pr
     repetitionPenalty: given.repetition_penalty ?? 1,
     stop: given.early_stopping === "never" ? "impossible" : given.early_stopping ? "full" : "unlikely",
     start: starts.find(Boolean)?.[0] ?? 0,
-    ends: given.eos_token_id ?? inConfig.eos_token_id ?? [],
+    ends: addsEnd ? [...ends, endOfTurn] : ends,
     forcedFirst: (given.forced_bos_token_id ??
       (given === inConfig ? defaults.forced_bos_token_id : undefined))?.[0],
     forcedLast: given.forced_eos_token_id?.[0],
@@ -78,7 +87,17 @@ export async function readGeneration(store: Store, description: Description): Pr
   const unsupported = Object.keys(UNSUPPORTED).filter(
     (name) => given[name] != null && JSON.stringify(given[name]) !== JSON.stringify(UNSUPPORTED[name]),
   );
-  return { search, unsupported, samples: given.do_sample === true };
+  const { start, forcedFirst } = search;
+  const opening = [description.shape.kind === "encoder-decoder" ? start : [], forcedFirst ?? []].flat();
+  const addsLanguage = languages !== undefined && !opening.some((id) => languages.includes(id));
+  return {
+    search,
+    unsupported,
+    samples: given.do_sample === true,
+    opening,
+    unforced: addsLanguage ? languages : bos !== undefined && forcedFirst === undefined ? [bos] : [],
+    conventions: [addsEnd ? "end-of-turn" : [], addsLanguage ? "language-code" : []].flat(),
+  };
 }
 
 /** Ours count the start token. Without an encoder, `min_length` and `max_length` count the prompt, and say nothing. */

@@ -58,7 +58,13 @@ export async function readTokenizer(store: Store): Promise<SavedTokenizer | unde
   // A token that a chat template writes steers the model, whether or not it is marked as special.
   const isControl = ({ content, special }: AddedToken): boolean =>
     special || named.includes(content) || (/\S/.test(content) && Boolean(chatTemplate?.includes(content)));
-  const added = [...file.added_tokens, ...more].map((token) => ({ ...token, special: isControl(token) }));
+  // So does the one that closes a block which the template opens.
+  const closesBlock = (token: AddedToken): boolean =>
+    /^[<[]\//.test(token.content) && isControl({ ...token, content: token.content.replace("/", "") });
+  const added = [...file.added_tokens, ...more].map((token) => ({
+    ...token,
+    special: isControl(token) || closesBlock(token),
+  }));
 
   const splitter = Object(file.pre_tokenizer) as { type?: string; add_prefix_space?: boolean };
   const add_prefix_space = config.add_prefix_space ?? splitter.add_prefix_space;

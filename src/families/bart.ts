@@ -8,11 +8,11 @@ import {
   embeddings,
   type Family,
   fillingRows,
-  frameBetween,
   type ModelFiles,
   requireToken,
   size,
   type TensorSpec,
+  type Writing,
 } from "./family.js";
 
 export const bart: Family = {
@@ -35,12 +35,12 @@ export const bart: Family = {
     const opening = [config.decoder_start_token_id ?? eos, bos];
     return {
       ...network,
-      ...masking(model, network.shape, "<mask>", (mask) => ({ head: [bos], tail: [mask, eos], opening })),
+      ...masking(model, network.shape, (mask) => ({ head: [bos], tail: [mask, eos], opening })),
       generation: config.force_bos_token_to_be_generated
         ? { ...generation, forced_bos_token_id: bos }
         : generation,
       defaults: { lm: "facebook/bart-base", maxSourceTokens: network.shape.positions },
-      frame: (before, after) => frameBetween(model, [[bos], [eos]], before, after),
+      wrap: (sides) => ({ first: [bos], ...sides, last: [eos] }),
       bos,
       classifier: () => classifierOf(model, network, { bos, eos, start: opening[0] }),
     };
@@ -76,8 +76,6 @@ function classifierOf(
   };
 }
 
-type Summarizer = Parameters<NonNullable<Description["languageRows"]>>[1];
-
 /**
  * What follows from a mask token. Published summarizers have no embedding for theirs, so they are masked with `<pad>`,
  * and cannot be LM∅: given an empty source, a pre-trained model just stops, so it is asked to fill a mask instead.
@@ -85,19 +83,18 @@ type Summarizer = Parameters<NonNullable<Description["languageRows"]>>[1];
 export function masking(
   model: ModelFiles,
   shape: Shape,
-  spelling: string,
-  frameOf: (mask: number, summarizer: Summarizer) => Frame,
+  frameOf: (mask: number, written: Writing) => Frame,
 ): Pick<Description, "filler" | "languageRows" | "notLanguageModel"> {
-  const mask = model.tokenizer.idOf(spelling);
+  const mask = model.tokenizer.idOf("<mask>");
   if (mask === undefined || mask >= shape.vocabulary) {
     return {
       filler: requireToken(model, "<pad>"),
-      notLanguageModel: `has no ${spelling}, which LM∅ must fill`,
+      notLanguageModel: "has no <mask>, which LM∅ must fill",
     };
   }
   return {
     filler: mask,
-    languageRows: (summary, summarizer) => fillingRows(summary, frameOf(mask, summarizer), true),
+    languageRows: (summary, written) => [fillingRows(summary, frameOf(mask, written), true)],
   };
 }
 

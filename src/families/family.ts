@@ -1,10 +1,10 @@
 /** What sumscope must be told of a kind of checkpoint. docs/families.md shows how to add one. */
 import { z } from "zod";
-import type { Architecture, Edit, Row, Search, Shape } from "../engine/addon.js";
+import type { Architecture, Edit, Row, Shape } from "../engine/addon.js";
 import type { Rows } from "../engine/model.js";
 import type { Frame } from "../engine/scorer.js";
 import { SumscopeError } from "../errors.js";
-import type { Tokenizer } from "../text/tokenizer.js";
+import type { Sides, Tokenizer } from "../text/tokenizer.js";
 
 export interface Family {
   /** The values of `model_type` in config.json that it takes. */
@@ -36,35 +36,63 @@ export interface Description {
   /** Queries, keys and values must be neighbours here to be computed in one product. */
   tensors: TensorSpec[];
   /** What transformers' config class assumes for generation where config.json is silent. */
-  generation: Record<string, number>;
+  generation: Record<string, number | number[]>;
+  /** The token with which its chat template ends an answer. It ends a summary, whatever the settings say. */
+  endOfTurn?: number;
   /** The longest summary where the checkpoint's generation settings name none. Default: transformers' 20 tokens. */
   newTokens?: number;
   /** Of the options. Without `lm`, the summarizer is its own language model. */
   defaults: { lm?: string; prompt?: string; maxSourceTokens: number; steps?: number };
 
-  /** The ids around a source, for the text on the two sides of it in the prompt. */
-  frame: (before: string, after: string) => Promise<Pick<Frame, "head" | "tail">>;
+  /** All that it reads around a source, for the text on the two sides of it in the prompt. */
+  wrap: (sides: Sides) => Wrapping;
   /** A token that a decoder may write before every summary without being forced to. The paper's read it alone. */
   bos?: number;
+  /** The codes of languages, one of which begins every summary. */
+  languages?: number[];
   /** The id that stands in for a masked token. */
   filler: number;
   /** How much of the vocabulary is compared with other models. Default: all of it. */
   comparable?: number;
   /** The rows that ask it, as LM∅, for each token of a summary. Without them, `notLanguageModel` says why. */
-  languageRows?(summary: readonly number[], summarizer: { tokenizer: Tokenizer; search: Search }): Rows;
+  languageRows?(summary: readonly number[], written: Writing): Rows[];
   notLanguageModel?: string;
 
   /** The same checkpoint as a classifier of pairs of texts, if the family has such a form. */
   classifier?(): Classifier;
 
-  /** Whether `frame` puts the prompt in a chat template. */
+  /** The most tokens of a summary, where its positions are no limit on the work. */
+  longestSummary?: number;
+  /** The names of rules of its own that older records were made without: see `Outline.conventions`. */
+  conventions?: string[];
+  /** Whether `wrap` puts the prompt in a chat template. */
   chat?: boolean;
   /** Whether its summaries may have line breaks, which a supplied one then keeps. */
   writesLines?: boolean;
+  /** How its vocabulary spells a line break, if not as one. */
+  lineBreak?: string;
   /** Whether its activations pass the range of fp16. */
   overflowsFp16?: boolean;
   /** The longest input that it can read without a setting that we lack. */
   lacks?: { setting: string; beyond: number };
+}
+
+/** The text around a source, and the ids around that. */
+export interface Wrapping extends Sides {
+  first: number[];
+  last: number[];
+  /** Whether the summary follows `after` in one text. */
+  continues?: boolean;
+  /** Whether `before` has the ids that it has alone. */
+  headApart?: boolean;
+  conventions?: string[];
+}
+
+/** How a summary was written: the summarizer's tokenizer and opening, and the first token of each sentence. */
+export interface Writing {
+  tokenizer: Tokenizer;
+  opening: readonly number[];
+  sentenceStarts: readonly number[];
 }
 
 export interface Classifier extends Pick<Description, "shape" | "tensors"> {
@@ -91,19 +119,6 @@ export function* embeddings(shape: Shape, tied: boolean): Generator<TensorSpec> 
   const aliases = tied ? [...inputs, "lm_head.weight"] : inputs;
   for (const name of inputs.slice(1)) yield { name, shape: [shape.vocabulary, shape.width], aliases };
   yield { name: "lm_head.weight", shape: [shape.vocabulary, shape.width], aliases: tied ? aliases : [] };
-}
-
-/** A frame of the prompt's two sides, between these tokens. */
-export async function frameBetween(
-  { tokenizer }: ModelFiles,
-  [first, last]: [first: number[], last: number[]],
-  before: string,
-  after: string,
-): Promise<Pick<Frame, "head" | "tail">> {
-  const [head, tail] = await Promise.all(
-    [before, after].map(async (side) => (side ? tokenizer.encodeControls(side) : [])),
-  );
-  return { head: [...first, ...head], tail: [...tail, ...last] };
 }
 
 /**

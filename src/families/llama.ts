@@ -1,17 +1,8 @@
 /** Chat models and their bases, with Llama's architecture: Llama 3, SmolLM2, Qwen2 and Qwen3. */
 import { z } from "zod";
 import type { Shape } from "../engine/addon.js";
-import { coded } from "../errors.js";
-import { aroundSource } from "../text/chat.js";
-import {
-  type Description,
-  type Family,
-  frameBetween,
-  type ModelFiles,
-  requireToken,
-  size,
-  type TensorSpec,
-} from "./family.js";
+import { chatModel } from "./chat.js";
+import { type Description, type Family, size, type TensorSpec } from "./family.js";
 import { rotaryOf, rotarySchema } from "./rotary.js";
 
 const id = z.int().nonnegative();
@@ -31,7 +22,7 @@ const configSchema = rotarySchema
     mlp_bias: z.boolean().default(false),
     tie_word_embeddings: z.boolean().default(false),
     bos_token_id: id.nullish(),
-    eos_token_id: z.union([id, z.array(id).transform(([first]) => first)]).nullish(),
+    eos_token_id: z.union([id.transform((one) => [one]), z.array(id)]).nullish(),
     use_sliding_window: z.boolean().default(false),
     sliding_window: size.nullish(),
     max_window_layers: id.default(28),
@@ -45,7 +36,7 @@ type Config = z.infer<typeof configSchema>;
 
 export const llama: Family = {
   types: ["llama", "qwen2", "qwen3"],
-  async describe(model) {
+  describe(model) {
     const config = model.config(configSchema);
     const heads = config.num_attention_heads;
     const decoder = {
@@ -72,61 +63,14 @@ export const llama: Family = {
       frequencies,
       rotary_scale: scale,
     };
-
-    const eos =
-      config.eos_token_id ?? requireToken(model, model.tokenizer.settings.roles.eos_token ?? "</s>");
-    const start = config.bos_token_id ?? eos;
-    return {
+    const network = {
       architecture: { name: "llama", settings },
       shape,
       tensors: [...tensorsOf(shape, config)],
-      generation: { eos_token_id: eos },
-      newTokens: 256,
-      // Its gradients are taken on the embeddings, where the path is rough and needs more steps.
-      defaults: { prompt: "Summarize this article.\n\n{text}", maxSourceTokens: shape.positions, steps: 64 },
-      frame: (before, after) => frameOf(model, start, before, after),
-      // A control token in the middle of a text would disturb far more than its own place.
-      filler: (await model.tokenizer.encode(" _"))[0],
-      // Without a template, it continues plain text. One pass asks for every token.
-      languageRows: (summary) => ({
-        row: {
-          source: Int32Array.of(start),
-          prefix: new Int32Array(summary.slice(0, -1)),
-          positions: new Int32Array(summary.map((_, decision) => decision - 1)),
-          tokens: new Int32Array(summary),
-        },
-      }),
-      chat: model.tokenizer.settings.chatTemplate !== undefined,
-      writesLines: true,
-      lacks: slidingWindow(config),
     };
+    return chatModel(model, { ...network, lacks: slidingWindow(config) }, config);
   },
 };
-
-/** A chat model gets the prompt as the user's message. A base model gets it as it is, after what any text starts with. */
-async function frameOf(
-  model: ModelFiles,
-  start: number,
-  before: string,
-  after: string,
-): ReturnType<Description["frame"]> {
-  const { settings } = model.tokenizer;
-  const { chatTemplate } = settings;
-  if (chatTemplate === undefined) {
-    const leading = settings.leading.map((spelling) => requireToken(model, spelling));
-    // S∅ must read something.
-    return frameBetween(
-      model,
-      [leading.length > 0 || before || after ? leading : [start], []],
-      before,
-      after,
-    );
-  }
-  const sides = await aroundSource({ ...settings, chatTemplate }, before, after).catch((error: unknown) => {
-    throw coded(error, "INVALID_MODEL", `Cannot use the chat template of ${model.name}`);
-  });
-  return frameBetween(model, [[], []], ...sides);
-}
 
 /** A window changes nothing for an input that fits in it. */
 function slidingWindow(config: Config): Description["lacks"] {

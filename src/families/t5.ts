@@ -2,15 +2,7 @@
 import { z } from "zod";
 import type { EncoderDecoderShape } from "../engine/addon.js";
 import type { Tokenizer } from "../text/tokenizer.js";
-import {
-  embeddings,
-  type Family,
-  fillingRows,
-  frameBetween,
-  requireToken,
-  size,
-  type TensorSpec,
-} from "./family.js";
+import { embeddings, type Family, fillingRows, requireToken, size, type TensorSpec } from "./family.js";
 
 const configSchema = z.object({
   vocab_size: size,
@@ -37,6 +29,8 @@ const configSchema = z.object({
 
 /** Relative positions set no limit of their own. This is one that the memory of a search can bear. */
 const POSITIONS = 16_384;
+/** LM∅ reads the summary so far for each of its tokens, so the work grows with the square of its length. */
+const LONGEST_SUMMARY = 1024;
 
 export const t5: Family = {
   types: ["t5"],
@@ -88,12 +82,12 @@ export const t5: Family = {
       generation: { eos_token_id: eos, decoder_start_token_id: pad },
       newTokens: summaryLength && summaryLength - 1,
       defaults: { lm: "google-t5/t5-base", prompt: "summarize: {text}", maxSourceTokens: config.n_positions },
-      // The source's first token brings its own space.
-      frame: (before, after) => frameBetween(model, [[], [eos]], before.trimEnd(), after),
+      wrap: (sides) => ({ first: [], ...sides, last: [eos] }),
       filler: pad,
       comparable: Math.min(shape.vocabulary, ...sentinels),
-      languageRows: sentinels.length > 0 ? (summary) => fillingRows(summary, filling, false) : undefined,
+      languageRows: sentinels.length > 0 ? (summary) => [fillingRows(summary, filling, false)] : undefined,
       notLanguageModel: "has no <extra_id_0>, which LM∅ must fill",
+      longestSummary: LONGEST_SUMMARY,
       overflowsFp16: true,
     };
   },

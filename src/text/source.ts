@@ -2,7 +2,7 @@
 import type { Sentence, Source, Token } from "../record.js";
 import { splitSentences } from "./sentences.js";
 import type { Span } from "./span.js";
-import type { Tokenizer } from "./tokenizer.js";
+import type { Tokenized, Tokenizer } from "./tokenizer.js";
 
 export interface SplitText {
   text: string;
@@ -61,21 +61,19 @@ export function resplit({ text, sentences, truncated }: Source): SplitText {
   return { text, sentences: [...sentences.slice(0, -1), { start: from, end: last.end }, ...unread] };
 }
 
-/** Tokenizes the text once, and keeps at most `limit` tokens. `total` is how many there were. */
+/** Tokenizes the text once, alone or in its prompt, and keeps at most `limit` tokens. */
 export async function readSource(
   { text, sentences }: SplitText,
-  tokenizer: Tokenizer,
+  reader: Pick<Tokenizer, "tokenize">,
   limit: number,
-): Promise<{ source: Source; total: number }> {
-  const { tokens, total } = await tokenizer.tokenize(text, limit);
-  return {
-    source: { text, tokens, sentences: assignTokens(text, tokens, sentences), truncated: total > limit },
-    total,
-  };
+): Promise<Omit<Tokenized, "tokens"> & { source: Source }> {
+  const { tokens, ...rest } = await reader.tokenize(text, limit);
+  const truncated = rest.total > limit;
+  return { source: { text, tokens, sentences: assignTokens(text, tokens, sentences), truncated }, ...rest };
 }
 
 /** A token belongs to the sentence in which it ends; a blank one, to the sentence before it. */
-function assignTokens(text: string, tokens: Token[], spans: Span[]): Sentence[] {
+export function assignTokens(text: string, tokens: Token[], spans: Span[]): Sentence[] {
   const sentences: Sentence[] = [];
   let current = 0;
   tokens.forEach((token, index) => {

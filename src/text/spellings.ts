@@ -18,8 +18,9 @@ export function bytesOfByteLevel(spelling: string): string {
   );
 }
 
-/** SentencePiece writes a space as ▁, and a byte that it has no piece for as <0x0A>. */
+/** SentencePiece writes a space as ▁, and a byte that it has no piece for as <0x0A>. PEGASUS's line break is <n>. */
 export function bytesOfSentencePiece(spelling: string): string {
+  if (spelling === "<n>") return "\n";
   const byte = /^<0x([0-9A-F]{2})>$/.exec(spelling)?.[1];
   return byte ? String.fromCharCode(parseInt(byte, 16)) : bytesOfText(spelling.replaceAll("▁", " "));
 }

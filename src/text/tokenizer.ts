@@ -17,6 +17,8 @@ export interface TokenizerFile {
     /** BPE has ids by spelling. Unigram has a list of spellings and their scores. */
     vocab: Record<string, number> | [string, number][];
     merges?: (string | string[])[];
+    unk_id?: unknown;
+    unk_token?: unknown;
   };
   added_tokens: AddedToken[];
   pre_tokenizer?: unknown;
@@ -35,12 +37,29 @@ export interface TokenizerSettings {
   leading: string[];
 }
 
+/** What stands around a text in a prompt. Control tokens are meant as such there. */
+export interface Sides {
+  before: string;
+  after: string;
+}
+
+export interface Tokenized {
+  tokens: Token[];
+  /** How many the text has, read or not. */
+  total: number;
+  /** The ids before and after the text's own. */
+  head: number[];
+  tail: number[];
+}
+
 /** The library knows control tokens only with this after them, so that no text spells one. */
 const SEAL = `\0${randomInt(2 ** 47)}`;
 
 export class Tokenizer {
   /** The ids of the vocabulary proper, which a model must know. Added tokens may follow it. */
   readonly size: number;
+  /** The id of whatever it has no piece for, if it has one. */
+  readonly unknown: number | undefined;
   readonly #spellings: string[] = [];
   readonly #added: Map<number, AddedToken>;
   readonly #byteLevel: boolean;
@@ -59,6 +78,9 @@ export class Tokenizer {
     this.size = this.#spellings.findLastIndex((_, id) => !this.#added.has(id)) + 1;
     for (const { id, content } of file.added_tokens) this.#spellings[id] = content;
     this.#byteLevel = JSON.stringify(file.pre_tokenizer ?? null).includes('"ByteLevel"');
+    const { unk_id, unk_token } = file.model;
+    this.unknown =
+      typeof unk_id === "number" ? unk_id : typeof unk_token === "string" ? this.idOf(unk_token) : undefined;
   }
 
   /** The id with this spelling, such as `</s>`. */
@@ -70,6 +92,10 @@ export class Tokenizer {
     return id < 0 ? undefined : id;
   }
 
+  idsLike(pattern: RegExp): number[] {
+    return this.#spellings.flatMap((spelling, id) => (pattern.test(spelling) ? id : []));
+  }
+
   /** The text's ids, with nothing around them. Text that looks like a control token stays text. */
   async encode(text: string): Promise<number[]> {
     return this.#idsOf(await this.#encode(text));
@@ -77,35 +103,70 @@ export class Tokenizer {
 
   /** The same for a prompt or a template, in which control tokens are meant as such. */
   encodeControls(text: string): Promise<number[]> {
-    const controls = this.file.added_tokens.filter(
-      ({ special, content }) => special && text.includes(content),
-    );
-    return this.encode(
-      controls.reduce((text, { content }) => text.replaceAll(content, content + SEAL), text),
-    );
+    return this.encode(this.#sealed(text));
+  }
+
+  /** The control token with which a prompt's text starts, if it does. */
+  controlAtStartOf(text: string): number | undefined {
+    return this.#controlsIn(text).find(({ content }) => text.startsWith(content))?.id;
   }
 
   /**
-   * The first `limit` of the text's tokens, and how many it has in all. Their spans leave no gap: each takes in the
-   * blank space before it, and whatever the normalizer dropped.
+   * The first `limit` of the tokens that a text has between these sides. One that holds any of the text is the text's,
+   * and so is a space just before it. Spans leave no gap: each takes in the blank space before it, and whatever the
+   * normalizer dropped. A text that is cut has no tail.
    */
-  async tokenize(text: string, limit = Infinity): Promise<{ tokens: Token[]; total: number }> {
-    const encoding = await this.#encode(text);
-    const total = encoding.getLength();
-    if (total > limit) encoding.truncate(limit, 0, "right");
+  async tokenize(
+    text: string,
+    limit = Infinity,
+    sides: Sides = { before: "", after: "" },
+  ): Promise<Tokenized> {
+    const [before, after] = [sides.before, sides.after].map((side) => this.#sealed(side));
+    const whole = before + text + after;
+    const encoding = await this.#encode(whole);
+    const length = encoding.getLength();
+    // Reading out a long text's tokens is slow. The sides have at most one for each byte, and a leading space.
+    const most = limit + Buffer.byteLength(before + after) + 2;
+    if (length > most) encoding.truncate(most, 0, "right");
     const ids = this.#idsOf(encoding);
-    const indexOf = codePointIndices(text);
+    const indexOf = codePointIndices(whole);
+    const spans = encoding.getOffsets().map((span) => span.map((offset) => indexOf(offset) - before.length));
+
+    // A control token may swallow the blank space beside it.
+    const isOwn = ([start, end]: number[], i: number): boolean =>
+      end > 0 && start < text.length && (ids[i] === this.unknown || !this.#added.get(ids[i])?.special);
+    let [first, end] = [spans.findIndex(isOwn), spans.findLastIndex(isOwn) + 1];
+    if (first < 0) first = end = spans.filter(([, end]) => end <= 0).length;
+    if (first > 0 && this.textOf(ids[first - 1]) === " ") first--;
+    const total = (length > most ? length - (await this.encode(after)).length : end) - first;
+
     let reached = 0;
-    const tokens = encoding.getOffsets().map(([from, to], i): Token => {
-      const start = Math.min(indexOf(from), reached);
+    const tokens = ids.slice(first, Math.min(end, first + limit)).map((id, i): Token => {
+      const [from, to] = spans[first + i].map((index) => Math.min(Math.max(index, 0), text.length));
+      const start = Math.min(from, reached);
       // The space that a tokenizer puts before a text is in no place of it.
-      if (reached === 0 && this.textOf(ids[i]) === " " && !/^\s/.test(text))
-        return { id: ids[i], start, end: 0 };
-      reached = Math.max(reached, indexOf(to));
-      return { id: ids[i], start, end: reached };
+      if (reached > 0 || this.textOf(id) !== " " || /^\s/.test(text)) reached = Math.max(reached, to);
+      return { id, start, end: reached };
     });
     if (tokens.length > 0 && total <= limit) tokens.at(-1)!.end = text.length;
-    return { tokens, total };
+    return { tokens, total, head: ids.slice(0, first), tail: total > limit ? [] : ids.slice(end) };
+  }
+
+  /** Whether any text, and these sides, have the same ids together as each has alone. */
+  keepsApart({ before, after, headApart }: Sides & { headApart?: boolean }): boolean {
+    const splitter = JSON.stringify(this.file.pre_tokenizer ?? null);
+    const endsInControl = this.#controlsIn(before).some(({ content }) => before.endsWith(content));
+    const startsWithControl = this.controlAtStartOf(after) !== undefined;
+    // Unigram vocabularies cut a text into words first. Most put a space before the first word.
+    if (Array.isArray(this.file.model.vocab)) {
+      const left = splitter.includes('"never"') ? before === "" : /(^|\s)$/.test(before);
+      return left && (startsWithControl || /^(\s|$)/.test(after));
+    }
+    if (!this.#byteLevel || splitter.includes('"add_prefix_space":true')) return before + after === "";
+    // Newer patterns than GPT-2's join line breaks to the punctuation before them, and never split them.
+    const joinsLines = splitter.includes("[\\\\r\\\\n]");
+    const left = endsInControl || headApart || (joinsLines ? /(^|\n)$/ : /(^|\S\n)$/).test(before);
+    return left && (startsWithControl || (joinsLines ? /^( \S|$)/ : /^(\s|$)/).test(after));
   }
 
   /** What one token reads as. A piece of a character reads as U+FFFD. */
@@ -132,12 +193,23 @@ export class Tokenizer {
   /** An embedding that the vocabulary does not name reads as <unk>. */
   #bytesOf(id: number): string {
     const spelling = this.#spellings[id] || "<unk>";
-    const read = this.#added.has(id)
-      ? bytesOfText
-      : this.#byteLevel
-        ? bytesOfByteLevel
-        : bytesOfSentencePiece;
+    const read = !this.#byteLevel
+      ? bytesOfSentencePiece
+      : this.#added.has(id)
+        ? bytesOfText
+        : bytesOfByteLevel;
     return (this.#bytes[id] ??= read(spelling));
+  }
+
+  #controlsIn(text: string): AddedToken[] {
+    return this.file.added_tokens.filter(({ special, content }) => special && text.includes(content));
+  }
+
+  #sealed(text: string): string {
+    return this.#controlsIn(text).reduce(
+      (text, { content }) => text.replaceAll(content, content + SEAL),
+      text,
+    );
   }
 
   async #encode(text: string): Promise<Encoding> {

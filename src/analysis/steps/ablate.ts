@@ -4,8 +4,10 @@ import { probeSentences } from "../../ablation/probing.js";
 import { isHard, modeOf } from "../../ablation/regions.js";
 import type { Checkpoint } from "../../checkpoints/checkpoint.js";
 import { Scorer } from "../../engine/scorer.js";
-import type { Decision, Source } from "../../record.js";
+import type { Decision, Source, Token } from "../../record.js";
 import { rounded } from "../../rounding.js";
+import { splitSentences } from "../../text/sentences.js";
+import { assignTokens } from "../../text/source.js";
 import type { Context } from "./context.js";
 import type { Summary } from "./summarize.js";
 
@@ -33,7 +35,7 @@ async function compareConfigurations(
   context: Context,
   scorer: Scorer,
   source: Source,
-  { slots }: Summary,
+  { text, tokens, slots }: Summary,
 ): ReturnType<typeof compare> {
   const { checkpoints, models, tokenizer } = context;
   const { summary, tempering } = scorer;
@@ -52,11 +54,34 @@ async function compareConfigurations(
   const rival =
     checkpoints.other &&
     new Scorer(models.other!, await context.frameOf(checkpoints.other), readBy(checkpoints.other), tempering);
-  const [full, empty, lm, other] = await Promise.all([
+  // This source may have taken some of the prompt into its own tokens.
+  const { opening } = scorer.frame;
+  const blind = new Scorer(
+    scorer.model,
+    { ...(await context.frameOf(checkpoints.summarizer)), opening },
+    summary,
+    tempering,
+  );
+  const sentenceStarts = sentenceStartsOf(text, tokens);
+  const languageRows = checkpoints.lm.languageRows!(readBy(checkpoints.lm), {
+    tokenizer,
+    opening,
+    sentenceStarts,
+  });
+  const [full, empty, filled, other] = await Promise.all([
     slots ? { model: models.summarizer, slots } : predict(scorer, idsOf(source), meter),
-    predict(scorer, [], meter),
-    models.lm.predict(checkpoints.lm.languageRows!(readBy(checkpoints.lm), checkpoints.summarizer), meter),
+    predict(blind, [], meter),
+    Promise.all(languageRows.map((rows) => models.lm.predict(rows, meter))),
     rival && predict(rival, [], meter),
   ]);
+  const lm = { model: models.lm, slots: filled.flatMap(({ slots }) => slots) };
   return compare({ full, empty, lm, other }, summary, tempering, tokenizer, meter);
+}
+
+/** A line break ends a sentence of a summary, with or without a full stop. */
+function sentenceStartsOf(text: string, tokens: Token[]): number[] {
+  const spans = Array.from(text.matchAll(/.+/g)).flatMap(({ 0: line, index }) =>
+    splitSentences(line).map(({ start, end }) => ({ start: index + start, end: index + end })),
+  );
+  return spans.length > 0 ? assignTokens(text, tokens, spans).map((sentence) => sentence.tokens[0]) : [0];
 }

@@ -25,8 +25,7 @@ export async function citeAlone(
 }
 
 async function ownSummary(context: Context, { text }: SplitText): Promise<string> {
-  const frame = await context.frameOf(context.checkpoints.summarizer);
-  const source = await read(context, splitText(clean(text), true), frame, context.settings.maxLength - 1);
+  const { source, frame } = await read(context, splitText(clean(text), true), context.settings.maxLength - 1);
   return (await generate(context, source, frame)).text;
 }
 

@@ -26,13 +26,12 @@ export class Context {
     this.tokenizer = checkpoints.summarizer.tokenizer;
   }
 
-  /** What a summarizer reads around the source, and before the summary. */
+  /** What a summarizer reads around no source in particular, and before the summary. */
   async frameOf(checkpoint: Checkpoint): Promise<Frame> {
-    const { prompt = "{text}", decoderStart } = this.settings;
-    const [before, after] = prompt.split("{text}");
+    const { prompt, decoderStart } = this.settings;
     const bare = decoderStart === "bare" && checkpoint.bos !== undefined;
     return {
-      ...(await checkpoint.frame(before, after)),
+      ...(await checkpoint.prompt(prompt).frame()),
       opening: bare ? [checkpoint.bos!] : checkpoint.opening,
     };
   }

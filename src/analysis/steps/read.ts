@@ -1,19 +1,22 @@
+import { idsOf } from "../../ablation/partial.js";
 import type { Frame } from "../../engine/scorer.js";
 import { refuse } from "../../errors.js";
 import type { Source } from "../../record.js";
 import { readSource, type SplitText } from "../../text/source.js";
 import { reject } from "../intake.js";
+import { likeliestStart } from "../openings.js";
 import type { Context } from "./context.js";
 
-/** As much of the source as the summarizer reads, beside its frame and a summary of this length. */
+/** As much of the source as the summarizer reads beside a summary of this length, and the frame around it. */
 export async function read(
   context: Context,
   split: SplitText,
-  frame: Frame,
   summary: number,
-): Promise<Source> {
+): Promise<{ source: Source; frame: Frame }> {
   const { id, settings, tokenizer } = context;
-  const { shape, name, lacks } = context.checkpoints.summarizer;
+  const { summarizer } = context.checkpoints;
+  const { shape, name, lacks } = summarizer;
+  const frame = await context.frameOf(summarizer);
   const around = frame.head.length + frame.tail.length;
   if (settings.maxSourceTokens <= around) {
     refuse(
@@ -24,7 +27,7 @@ export async function read(
   if (room < 1)
     reject(id, `has a summary of up to ${summary} tokens, which leaves the model no room for the source`);
 
-  const { source, total } = await readSource(split, tokenizer, room);
+  const { source, total, head, tail } = await readSource(split, summarizer.prompt(settings.prompt), room);
   const { length } = source.tokens;
   if (length === 0) reject(id, "has no text that the tokenizer reads");
   const foreign = source.tokens.find((token) => token.id >= shape.vocabulary);
@@ -39,5 +42,33 @@ export async function read(
   }
   if (source.truncated)
     context.warn("TRUNCATED", `the model read only the first ${length} of its ${total} tokens`);
-  return source;
+  warnOfUnknown(context, "source", source);
+  return { source, frame: await withLanguage(context, { ...frame, head, tail }, source) };
+}
+
+/** A model reads all that its vocabulary lacks as one token, and its numbers say nothing about that text. */
+export function warnOfUnknown(
+  context: Context,
+  part: "source" | "summary",
+  { text, tokens }: Pick<Source, "text" | "tokens">,
+): void {
+  const visible = (piece: string): string[] => [...piece.replace(/\s/g, "")];
+  const unknown = tokens.filter(({ id }) => id === context.tokenizer.unknown);
+  const lost = unknown.flatMap(({ start, end }) => visible(text.slice(start, end)));
+  if (lost.length === 0) return;
+  const { length } = visible(text.slice(0, tokens.at(-1)!.end));
+  const share = `${lost.length} of the ${length} characters (${Math.ceil((100 * lost.length) / length)}%)`;
+  const examples = [...new Set(lost)].slice(0, 5).join(" ");
+  context.warn("UNKNOWN_TOKENS", `the model cannot read ${share} of its ${part}, such as ${examples}`);
+}
+
+/** Where nothing forces the summary's language, the model chooses it for each source. */
+async function withLanguage(context: Context, frame: Frame, source: Source): Promise<Frame> {
+  const { unforced } = context.checkpoints.summarizer;
+  if (unforced.length < 2 || !unforced.includes(frame.opening.at(-1)!)) return frame;
+  const opening = frame.opening.slice(0, -1);
+  const { summarizer } = context.models;
+  const meter = context.meter("summary");
+  const { token } = await likeliestStart(summarizer, { ...frame, opening }, idsOf(source), unforced, meter);
+  return { ...frame, opening: [...opening, token] };
 }

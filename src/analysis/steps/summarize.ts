@@ -8,6 +8,7 @@ import { distinct } from "../checkpoints.js";
 import { type Intake, reject } from "../intake.js";
 import { whyNotGenerated } from "../reuse.js";
 import type { Context } from "./context.js";
+import { warnOfUnknown } from "./read.js";
 
 export interface Summary {
   text: string;
@@ -29,15 +30,21 @@ export async function givenSummary(
     if (tokenizer.decode(ids).text === summary)
       return checked(context, tokenizer.decode(ids.slice(startTokens(context, ids))));
   }
-  const tidy = context.checkpoints.summarizer.writesLines ? cleanLines : clean;
-  const text = settings.verbatim || earlier ? summary : tidy(summary);
-  const { tokens } = await tokenizer.tokenize(text);
+  const { summarizer } = context.checkpoints;
+  const { writesLines, lineBreak } = summarizer;
+  const tidied = writesLines
+    ? cleanLines(lineBreak ? summary.replaceAll(lineBreak, "\n") : summary)
+    : clean(summary);
+  const text = settings.verbatim || earlier ? summary : tidied;
+  const tokens = await summarizer.prompt(settings.prompt).tokenizeSummary(text);
   if (tokens.length === 0) reject(context.id, "has no summary that the tokenizer reads");
-  return checked(context, { text, tokens });
+  const given = checked(context, { text, tokens });
+  warnOfUnknown(context, "summary", given);
+  return given;
 }
 
 export async function generate(context: Context, source: Source, frame: Frame): Promise<Summary> {
-  const { search, unsupported, samples, name } = context.checkpoints.summarizer;
+  const { search, unsupported, samples, name, unforced } = context.checkpoints.summarizer;
   if (unsupported.length > 0) {
     const cause = `${name} generates with ${unsupported.join(", ")}, which sumscope does not have`;
     throw new SumscopeError("INVALID_MODEL", `${cause}. Supply the summaries, or remove the setting.`);
@@ -46,11 +53,17 @@ export async function generate(context: Context, source: Source, frame: Frame): 
     context.warnOnce("NO_SAMPLING", `${name} sets do_sample, but sumscope's search does not sample.`);
 
   const { beams, minLength, maxLength } = context.settings;
-  const { ids, slots } = await context.models.summarizer.generate(
-    framed(frame, idsOf(source)),
-    { ...search, beams, minLength, maxLength },
-    context.meter("summary"),
-  );
+  const write = (forcedFirst = search.forcedFirst): Promise<{ ids: number[]; slots: number[] }> =>
+    context.models.summarizer.generate(
+      framed(frame, idsOf(source)),
+      { ...search, beams, minLength, maxLength, forcedFirst },
+      context.meter("summary"),
+    );
+  let { ids, slots } = await write();
+  // The best beam may begin with another language than the likeliest, which the frame has.
+  const code = frame.opening.at(-1)!;
+  if (unforced.includes(code) && unforced.includes(ids[0]) && ids[0] !== code)
+    ({ ids, slots } = await write(code));
   const ended = search.ends.includes(ids.at(-1)!);
   if (1 + ids.length >= maxLength && (!ended || search.forcedLast !== undefined)) {
     context.warn("LENGTH_LIMIT", `the summary ran into the limit of ${maxLength} tokens`);
@@ -95,16 +108,20 @@ export function stillGenerated(
   return !cause;
 }
 
-/** How many start tokens a model has written of its own accord. They are no decisions. */
+/** How many start tokens and codes of languages a model has written of its own accord. They are no decisions. */
 function startTokens(context: Context, ids: number[]): number {
-  const first = ids.findIndex((id) => id !== context.checkpoints.summarizer.bos);
+  const { bos, languages } = context.checkpoints.summarizer;
+  const first = ids.findIndex((id) => id !== bos && !languages?.includes(id));
   return first < 0 ? ids.length : first;
 }
 
 function checked(context: Context, summary: Summary): Summary {
   const { id, tokenizer, checkpoints } = context;
   const { length } = summary.tokens;
-  const room = Math.min(...distinct(checkpoints).map(({ shape }) => shape.positions)) - 2; // LM∅ frames it too
+  // LM∅ frames it too.
+  const room = Math.min(
+    ...distinct(checkpoints).map((model) => model.longestSummary ?? model.shape.positions - 2),
+  );
   if (length > room) reject(id, `has a summary of ${length} tokens, but the decoder has room for ${room}`);
   const { name, shape } = checkpoints.summarizer;
   const foreign = summary.tokens.find((token) => token.id >= shape.vocabulary);

@@ -1,0 +1,55 @@
+/** A prompt as one model reads it. A text gets the ids that it has in the whole prompt, tokenized at once. */
+import type { Wrapping } from "../families/family.js";
+import type { Token } from "../record.js";
+import type { Tokenized, Tokenizer } from "../text/tokenizer.js";
+
+/** Holds the source's place. No vocabulary joins a private character to its neighbours. */
+const PLACEHOLDER = "\ue000";
+
+export class Prompt {
+  #frame?: Promise<Pick<Tokenized, "head" | "tail">>;
+
+  constructor(
+    private readonly wrapping: Wrapping,
+    private readonly tokenizer: Tokenizer,
+    private readonly lineBreak?: string,
+  ) {}
+
+  /** The ids around no source in particular. A source may take some of them into its first or last token. */
+  frame(): Promise<Pick<Tokenized, "head" | "tail">> {
+    return (this.#frame ??= this.tokenize(PLACEHOLDER).then(({ head, tail }) => ({ head, tail })));
+  }
+
+  /** The first `limit` of a source's tokens, and all the ids around them. */
+  async tokenize(text: string, limit = Infinity): Promise<Tokenized> {
+    const { first, last, before, headApart } = this.wrapping;
+    const whole = await this.tokenizer.tokenize(text, limit, this.wrapping);
+    const head = headApart ? await this.tokenizer.encodeControls(before) : whole.head;
+    const tail = whole.total > limit ? (await this.frame()).tail : [...whole.tail, ...last];
+    return { ...whole, head: [...first, ...head], tail };
+  }
+
+  /** A summary that follows the prompt on a new line is not given the space that starts a text. */
+  async tokenizeSummary(text: string): Promise<Token[]> {
+    const { after, continues } = this.wrapping;
+    if (this.lineBreak) return this.#tokenizeLines(text, this.lineBreak);
+    const before = continues && after.endsWith("\n") ? after : "";
+    return (await this.tokenizer.tokenize(text, Infinity, { before, after: "" })).tokens;
+  }
+
+  /** The rules that change its ids from those of its parts, each tokenized alone. */
+  get conventions(): string[] {
+    const { conventions = [] } = this.wrapping;
+    return this.tokenizer.keepsApart(this.wrapping) ? conventions : [...conventions, "whole-prompt"];
+  }
+
+  async #tokenizeLines(text: string, lineBreak: string): Promise<Token[]> {
+    const spelled = text.split("").map((unit) => (unit === "\n" ? lineBreak : unit));
+    const indices = [
+      ...spelled.flatMap(({ length }, index) => Array<number>(length).fill(index)),
+      text.length,
+    ];
+    const { tokens } = await this.tokenizer.tokenize(spelled.join(""));
+    return tokens.map(({ id, start, end }) => ({ id, start: indices[start], end: indices[end] }));
+  }
+}
