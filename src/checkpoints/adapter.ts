@@ -108,7 +108,8 @@ export function selectAdapted(adapter: Adapter, base: StoredTensor[], specs: Ten
 
   const selection = selectTensors([...tensors.values()], specs);
   for (const { stored } of selection.selected) stored.adapter = pairFor(stored, adapter, take);
-  const [left] = unused;
+  // A text passes through no part that reads images.
+  const left = [...unused].find((name) => !/^(vision_tower|multi_modal_projector)\./.test(name));
   if (left) cannotMerge(adapter.name, `with the tensor ${left}`);
   return selection;
 }

@@ -181,7 +181,9 @@ async function baseOf(
 }
 
 function withVocabulary(config: string, vocab_size: number): string {
-  return JSON.stringify({ ...(JSON.parse(config) as object), vocab_size });
+  const whole = JSON.parse(config) as { text_config?: object };
+  Object.assign(whole.text_config ?? whole, { vocab_size });
+  return JSON.stringify(whole);
 }
 
 const kindSchema = z.object({

@@ -9,8 +9,12 @@ import { ELEMENT_BYTES } from "./weights/bytes.js";
 export const unwrappedName = (name: string): string =>
   name.replace(/(?<=^|\.)_orig_mod\./g, "").replace(/^module\./, "");
 
-/** A whole model stores its body under "model.", and the body alone does not. */
-export const plainName = (name: string): string => unwrappedName(name).replace(/^model\./, "");
+/**
+ * A whole model stores its body under "model.", and the body alone does not. A multimodal one has it under
+ * "language_model.model." or, from transformers 4.52 on, "model.language_model.".
+ */
+export const plainName = (name: string): string =>
+  unwrappedName(name).replace(/^(model\.)?(language_model\.(model\.)?)?/, "");
 
 /** A tensor as the checkpoint stores it, under its plain name, and what the architecture reads of it. */
 interface Selected {

@@ -61,7 +61,9 @@ export async function readTokenizer(store: Store): Promise<SavedTokenizer | unde
   // So does the one that closes a block which the template opens.
   const closesBlock = (token: AddedToken): boolean =>
     /^[<[]\//.test(token.content) && isControl({ ...token, content: token.content.replace("/", "") });
-  const added = [...file.added_tokens, ...more].map((token) => ({
+  const sentinels = sentinelsIn(file.model.vocab);
+  const others = [...file.added_tokens, ...more].filter(({ id }) => !sentinels.some((own) => own.id === id));
+  const added = [...others, ...sentinels].map((token) => ({
     ...token,
     special: isControl(token) || closesBlock(token),
   }));
@@ -124,6 +126,13 @@ async function readVocabAndMerges(store: Store): Promise<z.infer<typeof fileSche
     pre_tokenizer: { type: "ByteLevel", add_prefix_space: false, trim_offsets: false },
     added_tokens: controls.map((content) => ({ id: vocab[content], content, special: true })),
   };
+}
+
+/** mT5 keeps its sentinels as the last of its ordinary pieces, though they are control tokens. */
+function sentinelsIn(vocab: TokenizerFile["model"]["vocab"]): AddedToken[] {
+  if (!Array.isArray(vocab)) return [];
+  const first = vocab.findLastIndex(([piece]) => !piece.startsWith("▁<extra_id_")) + 1;
+  return vocab.slice(first).map(([content], i) => ({ id: first + i, content, special: true }));
 }
 
 async function addedBeside(store: Store, config: Config): Promise<AddedToken[]> {

@@ -7,7 +7,7 @@ import { type Description, type ModelFiles, requireToken, type Wrapping } from "
 
 const INSTRUCTION = "Summarize this article.\n\n";
 
-type Network = Pick<Description, "architecture" | "shape" | "tensors" | "lacks">;
+export type Network = Pick<Description, "architecture" | "shape" | "tensors" | "lacks">;
 
 export async function chatModel(
   model: ModelFiles,

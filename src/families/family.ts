@@ -103,6 +103,11 @@ export interface Classifier extends Pick<Description, "shape" | "tensors"> {
 
 export const size = z.int().positive();
 
+/** For what a schema cannot see in one setting alone. */
+export function misconfigured(name: string, cause: string): never {
+  throw new SumscopeError("INVALID_MODEL", `Cannot use config.json of ${name}: ${cause}.`);
+}
+
 /** The id of a token that the family cannot do without. */
 export function requireToken({ name, tokenizer }: ModelFiles, spelling: string): number {
   const id = tokenizer.idOf(spelling);

@@ -1,5 +1,6 @@
 /** The frequencies of rotary positions, under each scaling that a config may ask for. */
 import { z } from "zod";
+import { type Description, misconfigured } from "./family.js";
 
 const positive = z.number().positive();
 const kind = <Name extends string>(name: Name): z.ZodObject<{ type: z.ZodLiteral<Name> }> =>
@@ -18,6 +19,12 @@ const scalingSchema = z.discriminatedUnion(
       high_freq_factor: positive,
       original_max_position_embeddings: positive,
     }),
+    kind("longrope").extend({
+      short_factor: z.array(positive),
+      factor: positive.nullish(),
+      attention_factor: positive.nullish(),
+      original_max_position_embeddings: positive.nullish(),
+    }),
     kind("yarn").extend({
       factor: positive,
       original_max_position_embeddings: positive.nullish(),
@@ -34,33 +41,40 @@ const scalingSchema = z.discriminatedUnion(
   },
 );
 
-const parameters = z
+export const ropeParameters = z
   .looseObject({
     rope_type: z.string().optional(),
     type: z.string().optional(),
-    rope_theta: positive.optional(),
-    partial_rotary_factor: z.literal(1, "sumscope turns whole heads only").nullish(),
   })
   .transform((given) => ({ ...given, type: given.rope_type ?? given.type ?? "default" }))
-  .pipe(z.intersection(scalingSchema, z.object({ rope_theta: positive.optional() })))
+  .pipe(
+    z.intersection(
+      scalingSchema,
+      z.object({ rope_theta: positive.optional(), partial_rotary_factor: positive.max(1).nullish() }),
+    ),
+  )
   .nullish();
 
 /** transformers 5 has `rope_parameters` for the other two. */
 export const rotarySchema = z.object({
   max_position_embeddings: z.int().positive(),
+  original_max_position_embeddings: z.int().positive().nullish(),
   rope_theta: positive.default(10_000),
-  rope_scaling: parameters,
-  rope_parameters: parameters,
+  rope_scaling: ropeParameters,
+  rope_parameters: ropeParameters,
 });
 
-/** A frequency for each pair of a head, and the factor on their cosines and sines. */
+export type Rotary = z.infer<typeof rotarySchema>;
+
+/** A frequency for each pair of the `width` numbers of a head that turn, and the factor on their cosines and sines. */
 export function rotaryOf(
-  config: z.infer<typeof rotarySchema>,
-  headWidth: number,
-): { frequencies: Float32Array; scale: number } {
+  name: string,
+  config: Rotary,
+  width: number,
+): { frequencies: Float32Array; scale: number; lacks?: Description["lacks"] } {
   const scaling = config.rope_parameters ?? config.rope_scaling ?? { type: "default" };
   const base = config.rope_parameters?.rope_theta ?? config.rope_theta;
-  const plain = Float32Array.from({ length: headWidth / 2 }, (_, pair) => base ** ((-2 * pair) / headWidth));
+  const plain = Float32Array.from({ length: width / 2 }, (_, pair) => base ** ((-2 * pair) / width));
   const between = (value: number, from: number, to: number): number =>
     Math.min(1, Math.max(0, (value - from) / (to - from)));
 
@@ -81,12 +95,26 @@ export function rotaryOf(
         between(turns(frequency), scaling.high_freq_factor, scaling.low_freq_factor);
       return { frequencies: slowed(scaling.factor, share), scale: 1 };
     }
+    case "longrope": {
+      const { short_factor: factors, original_max_position_embeddings: inScaling } = scaling;
+      if (factors.length !== plain.length)
+        misconfigured(name, `short_factor must have ${plain.length} numbers`);
+      const original = config.original_max_position_embeddings ?? inScaling;
+      const factor = original ? config.max_position_embeddings / original : (scaling.factor ?? 1);
+      const beyond = original ?? config.max_position_embeddings;
+      return {
+        frequencies: plain.map((frequency, pair) => frequency / factors[pair]),
+        scale: scaling.attention_factor ?? Math.sqrt(1 + Math.log(Math.max(1, factor)) / Math.log(beyond)),
+        // A longer input changes the frequencies of all its tokens, so it and its parts would be read by two models.
+        lacks: { setting: "longrope's long_factor", beyond },
+      };
+    }
     case "yarn": {
       const positions = scaling.original_max_position_embeddings ?? config.max_position_embeddings;
       const pairWith = (turns: number): number =>
-        (headWidth * Math.log(positions / (2 * Math.PI * turns))) / (2 * Math.log(base));
+        (width * Math.log(positions / (2 * Math.PI * turns))) / (2 * Math.log(base));
       const first = Math.max(0, Math.floor(pairWith(scaling.beta_fast ?? 32)));
-      const last = Math.min(headWidth - 1, Math.ceil(pairWith(scaling.beta_slow ?? 1)));
+      const last = Math.min(width - 1, Math.ceil(pairWith(scaling.beta_slow ?? 1)));
       return {
         frequencies: slowed(scaling.factor, (_, pair) => between(pair, first, Math.max(last, first + 0.001))),
         scale: scaling.attention_factor ?? 1 + 0.1 * Math.log(Math.max(1, scaling.factor)),

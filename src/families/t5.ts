@@ -2,9 +2,18 @@
 import { z } from "zod";
 import type { EncoderDecoderShape } from "../engine/addon.js";
 import type { Tokenizer } from "../text/tokenizer.js";
-import { embeddings, type Family, fillingRows, requireToken, size, type TensorSpec } from "./family.js";
+import {
+  type Description,
+  embeddings,
+  type Family,
+  fillingRows,
+  type ModelFiles,
+  requireToken,
+  size,
+  type TensorSpec,
+} from "./family.js";
 
-const configSchema = z.object({
+export const t5Schema = z.object({
   vocab_size: size,
   d_model: size,
   d_kv: size.default(64),
@@ -34,68 +43,70 @@ const LONGEST_SUMMARY = 1024;
 
 export const t5: Family = {
   types: ["t5"],
-  describe(model) {
-    const config = model.config(configSchema);
-    const gated = config.feed_forward_proj.startsWith("gated-");
-    const stack = {
-      heads: config.num_heads,
-      keyHeads: config.num_heads,
-      headWidth: config.d_kv,
-      inner: config.d_ff,
-      gated,
-    };
-    const shape: EncoderDecoderShape = {
-      kind: "encoder-decoder",
-      vocabulary: config.vocab_size,
-      positions: POSITIONS,
-      width: config.d_model,
-      encoder: { ...stack, layers: config.num_layers },
-      decoder: { ...stack, layers: config.num_decoder_layers ?? config.num_layers },
-    };
-    const settings = {
-      heads: config.num_heads,
-      reach: config.relative_attention_max_distance,
-      epsilon: config.layer_norm_epsilon,
-      gated,
-      activation:
-        config.dense_act_fn ??
-        config.feed_forward_proj.replace("gated-gelu", "gelu_new").replace("gated-", ""),
-      output_scale: (config.scale_decoder_outputs ?? config.tie_word_embeddings) ? shape.width ** -0.5 : 1,
-    };
-
-    const [pad, eos] = ["<pad>", "</s>"].map((spelling) => requireToken(model, spelling));
-    const sentinels = sentinelsOf(model.tokenizer).filter((id) => id < shape.vocabulary);
-    // Pre-training taught it to write what belongs in a sentinel's place, after that sentinel.
-    const filling = {
-      head: [],
-      tail: [sentinels[0], eos],
-      opening: [config.decoder_start_token_id ?? pad, sentinels[0]],
-    };
-    const summaryLength = config.task_specific_params?.summarization?.max_length;
-    return {
-      architecture: { name: "t5", settings },
-      shape,
-      tensors: [
-        ...embeddings(shape, config.tie_word_embeddings),
-        ...layerTensors(shape, config.relative_attention_num_buckets),
-      ],
-      generation: { eos_token_id: eos, decoder_start_token_id: pad },
-      newTokens: summaryLength && summaryLength - 1,
-      defaults: { lm: "google-t5/t5-base", prompt: "summarize: {text}", maxSourceTokens: config.n_positions },
-      wrap: (sides) => ({ first: [], ...sides, last: [eos] }),
-      filler: pad,
-      comparable: Math.min(shape.vocabulary, ...sentinels),
-      languageRows: sentinels.length > 0 ? (summary) => [fillingRows(summary, filling, false)] : undefined,
-      notLanguageModel: "has no <extra_id_0>, which LM∅ must fill",
-      longestSummary: LONGEST_SUMMARY,
-      overflowsFp16: true,
-    };
-  },
+  describe: (model) => describeT5(model, model.config(t5Schema)),
 };
 
+export function describeT5(model: ModelFiles, config: z.infer<typeof t5Schema>): Description {
+  const gated = config.feed_forward_proj.startsWith("gated-");
+  const stack = {
+    heads: config.num_heads,
+    keyHeads: config.num_heads,
+    headWidth: config.d_kv,
+    inner: config.d_ff,
+    gated,
+  };
+  const shape: EncoderDecoderShape = {
+    kind: "encoder-decoder",
+    vocabulary: config.vocab_size,
+    positions: POSITIONS,
+    width: config.d_model,
+    encoder: { ...stack, layers: config.num_layers },
+    decoder: { ...stack, layers: config.num_decoder_layers ?? config.num_layers },
+  };
+  const settings = {
+    heads: config.num_heads,
+    reach: config.relative_attention_max_distance,
+    epsilon: config.layer_norm_epsilon,
+    gated,
+    activation:
+      config.dense_act_fn ?? config.feed_forward_proj.replace("gated-gelu", "gelu_new").replace("gated-", ""),
+    output_scale: (config.scale_decoder_outputs ?? config.tie_word_embeddings) ? shape.width ** -0.5 : 1,
+  };
+
+  const [pad, eos] = ["<pad>", "</s>"].map((spelling) => requireToken(model, spelling));
+  const sentinels = sentinelsOf(model.tokenizer).filter((id) => id < shape.vocabulary);
+  // Pre-training taught it to write what belongs in a sentinel's place, after that sentinel.
+  const filling = {
+    head: [],
+    tail: [sentinels[0], eos],
+    opening: [config.decoder_start_token_id ?? pad, sentinels[0]],
+  };
+  const summaryLength = config.task_specific_params?.summarization?.max_length;
+  return {
+    architecture: { name: "t5", settings },
+    shape,
+    tensors: [
+      ...embeddings(shape, config.tie_word_embeddings),
+      ...layerTensors(shape, config.relative_attention_num_buckets),
+    ],
+    generation: { eos_token_id: eos, decoder_start_token_id: pad },
+    newTokens: summaryLength && summaryLength - 1,
+    defaults: { lm: "google-t5/t5-base", prompt: "summarize: {text}", maxSourceTokens: config.n_positions },
+    wrap: (sides) => ({ first: [], ...sides, last: [eos] }),
+    filler: pad,
+    comparable: Math.min(shape.vocabulary, ...sentinels),
+    languageRows: sentinels.length > 0 ? (summary) => [fillingRows(summary, filling, false)] : undefined,
+    notLanguageModel: "has no <extra_id_0>, which LM∅ must fill",
+    longestSummary: LONGEST_SUMMARY,
+    overflowsFp16: true,
+  };
+}
+
+/** mT5's begin with a space. */
 function sentinelsOf(tokenizer: Tokenizer): number[] {
+  const space = tokenizer.idOf("▁<extra_id_0>") === undefined ? "" : "▁";
   const ids: number[] = [];
-  for (let id; (id = tokenizer.idOf(`<extra_id_${ids.length}>`)) !== undefined;) ids.push(id);
+  for (let id; (id = tokenizer.idOf(`${space}<extra_id_${ids.length}>`)) !== undefined;) ids.push(id);
   return ids;
 }
 

@@ -55,6 +55,9 @@ export interface Tokenized {
 /** The library knows control tokens only with this after them, so that no text spells one. */
 const SEAL = `\0${randomInt(2 ** 47)}`;
 
+/** A control token as a prompt has it. */
+const written = (content: string): string => content.replace(/^▁/, " ");
+
 export class Tokenizer {
   /** The ids of the vocabulary proper, which a model must know. Added tokens may follow it. */
   readonly size: number;
@@ -202,12 +205,14 @@ export class Tokenizer {
   }
 
   #controlsIn(text: string): AddedToken[] {
-    return this.file.added_tokens.filter(({ special, content }) => special && text.includes(content));
+    return this.file.added_tokens.filter(
+      ({ special, content }) => special && text.includes(written(content)),
+    );
   }
 
   #sealed(text: string): string {
     return this.#controlsIn(text).reduce(
-      (text, { content }) => text.replaceAll(content, content + SEAL),
+      (text, { content }) => text.replaceAll(written(content), content + SEAL),
       text,
     );
   }

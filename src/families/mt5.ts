@@ -1,0 +1,17 @@
+/** mT5 (Xue et al., 2021): T5 1.1 in 101 languages. It was trained on no task, so its fine-tunes need no prefix. */
+import { z } from "zod";
+import type { Family } from "./family.js";
+import { describeT5, t5Schema } from "./t5.js";
+
+const configSchema = t5Schema.extend({
+  feed_forward_proj: t5Schema.shape.feed_forward_proj.unwrap().default("gated-gelu"),
+  tie_word_embeddings: z.boolean().default(false),
+});
+
+export const mt5: Family = {
+  types: ["mt5"],
+  describe: (model) => ({
+    ...describeT5(model, model.config(configSchema)),
+    defaults: { lm: "google/mt5-base", maxSourceTokens: 1024 },
+  }),
+};
