@@ -5,24 +5,43 @@ import { METHOD_NAMES } from "../../dist/attribution/catalogue.js";
 import { exportModel } from "../../dist/index.js";
 import { recordSchema } from "../../dist/record.js";
 import { near, recordFor, reference, tolerances } from "../support/agreement.js";
+import { withSettings } from "../support/checkpoints.js";
 import { scratch } from "../support/scratch.js";
 import { collect, openTiny, withSubject } from "../support/scopes.js";
 import { fixture, OTTERS } from "../support/tiny.js";
 
 const TIGHT = tolerances({ numbers: 1e-4, scores: 2e-4 });
 const idsOf = (tokens) => tokens.map(({ id }) => id);
-const sum = (values) => values.reduce((a, b) => a + b);
 
-for (const { model, lm, searches, awkward, ...expected } of reference("families.jsonl")) {
-  const models = { model: fixture(`families/${model}`), lm: fixture(`families/${lm}`) };
+for (const { title, model, lm, changes, searches, awkward, ...expected } of reference("families.jsonl")) {
+  const folderFor = (t) => withSettings(t, "config.json", changes, fixture(`families/${model}`));
+  const openFamily = (t, options) =>
+    openTiny(t, { model: folderFor(t), lm: fixture(`families/${lm}`), ...options });
+  const { sentences } = expected.case;
 
-  test(`${model}: every field`, async (t) => {
-    const record = await recordFor(await openTiny(t, models), expected.case, expected.record);
-    near(t, record, expected.record, TIGHT);
+  test(`${title}: every field`, async (t) => {
+    const scope = await openFamily(t);
+    near(t, await recordFor(scope, expected.case, expected.record), expected.record, TIGHT);
+    const { summary, decisions } = expected.twoSentences;
+    near(t, (await scope.explain({ sentences, summary })).decisions, decisions, TIGHT);
   });
 
-  test(`${model}: summaries have transformers' ids, and the numbers that they have when supplied`, async (t) => {
-    const scope = await openTiny(t, models);
+  test(`${title}: direct gradients against a foil`, async (t) => {
+    const { foil, decision, scores } = expected.contrast;
+    const options = {
+      methods: ["direct-gradients"],
+      decisions: [decision],
+      steps: expected.case.steps,
+      foil,
+    };
+    const { decisions } = await (
+      await openFamily(t, options)
+    ).explain({ sentences, summary: expected.case.summary });
+    near(t, decisions[decision], { attribution: { "direct-gradients": scores } }, TIGHT);
+  });
+
+  test(`${title}: summaries have transformers' ids, and the numbers that they have when supplied`, async (t) => {
+    const scope = await openFamily(t);
     const records = await collect(scope.explainAll(searches.map(({ text }) => ({ text }))));
     t.deepEqual(
       records.map(({ decisions }) => idsOf(decisions)),
@@ -34,8 +53,8 @@ for (const { model, lm, searches, awkward, ...expected } of reference("families.
     }
   });
 
-  test(`${model}: spans cover any text, and none of it becomes a control token`, async (t) => {
-    const scope = await openTiny(t, models);
+  test(`${title}: spans cover any text, and none of it becomes a control token`, async (t) => {
+    const scope = await openFamily(t);
     const { source } = recordSchema.parse(
       await scope.explain({ text: awkward.text, summary: awkward.text }, { verbatim: true }),
     );
@@ -51,9 +70,16 @@ for (const { model, lm, searches, awkward, ...expected } of reference("families.
       "<|eot_id|>",
       "<|im_end|>",
       "<think>",
-    ];
-    const known = controls.map((spelling) => tokenizer.idOf(spelling)).filter((id) => id !== undefined);
-    const hostile = await scope.explain({ text: controls.join(" "), summary: controls.join("") });
+      "▁<extra_id_0>",
+      "<end_of_turn>",
+      "[INST]",
+      "<|end|>",
+    ].filter((spelling) => tokenizer.idOf(spelling) !== undefined);
+    const known = controls.map((spelling) => tokenizer.idOf(spelling));
+    const hostile = await scope.explain({
+      text: controls.join(" ").replace("▁", ""),
+      summary: controls.join(""),
+    });
     t.true(known.length > 0);
     t.deepEqual(
       idsOf([...hostile.source.tokens, ...hostile.decisions]).filter((id) => known.includes(id)),
@@ -61,12 +87,12 @@ for (const { model, lm, searches, awkward, ...expected } of reference("families.
     );
   });
 
-  test(`${model}: a path's scores sum to the difference between its ends, and the baseline scores nothing`, async (t) => {
+  test(`${title}: a path's scores sum to the difference between its ends, and the baseline scores nothing`, async (t) => {
     const nodes = Array.from({ length: 200 }, (_, i) => (i + 0.5) / 200);
     const path = { layer: "encoder", baseline: "masked", nodes, weights: nodes.map(() => 1 / 200) };
     const options = { decisions: [1, 3] };
     const [integrals, real, masked, idle] = await withSubject(
-      await openTiny(t, models),
+      await openFamily(t),
       OTTERS,
       options,
       (subject) => {
@@ -90,30 +116,30 @@ for (const { model, lm, searches, awkward, ...expected } of reference("families.
     );
     near(
       t,
-      integrals.map(({ scores }) => sum(scores)),
+      integrals.map(({ sum }) => sum),
       differences,
       1e-2,
     );
     t.is(Math.max(...idle[0].tokens.map(Math.abs)), 0);
   });
 
-  test(`${model}: every method gives the same numbers alone and in a batch`, async (t) => {
-    const options = { ...models, methods: METHOD_NAMES, decisions: [0, 3], steps: 2, samples: 6 };
+  test(`${title}: every method gives the same numbers alone and in a batch`, async (t) => {
+    const options = { methods: METHOD_NAMES, decisions: [0, 3], steps: 2, samples: 6 };
     const document = {
       sentences: ["The tower is shut.", "Staff stay.", "It rained."],
       summary: "The tower is shut",
     };
-    const alone = await (await openTiny(t, { ...options, batchSize: 1 })).explain(document);
-    const [, batched] = await collect((await openTiny(t, options)).explainAll([OTTERS, document]));
+    const alone = await (await openFamily(t, { ...options, batchSize: 1 })).explain(document);
+    const [, batched] = await collect((await openFamily(t, options)).explainAll([OTTERS, document]));
     near(t, batched.decisions, alone.decisions, tolerances({ numbers: 1e-4, scores: 5e-4 }));
   });
 
-  test(`${model}: an exported archive gives the same record`, async (t) => {
+  test(`${title}: an exported archive gives the same record`, async (t) => {
     const out = join(scratch(t), "model.pt");
-    await exportModel(models.model, out);
+    await exportModel(folderFor(t), out);
     const { decisions } = await (
-      await openTiny(t, { ...models, model: out })
-    ).explain({ sentences: expected.case.sentences, summary: expected.case.summary });
+      await openFamily(t, { model: out })
+    ).explain({ sentences, summary: expected.case.summary });
     near(
       t,
       decisions.map((d) => d.logProbability),

@@ -2,9 +2,17 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
+import { readOutline } from "../../dist/checkpoints/checkpoint.js";
 import { open } from "../../dist/index.js";
 import { near } from "../support/agreement.js";
-import { copyOf, editJson, readWeights, withWeights, writeWeights } from "../support/checkpoints.js";
+import {
+  copyOf,
+  editJson,
+  readWeights,
+  withSettings,
+  withWeights,
+  writeWeights,
+} from "../support/checkpoints.js";
 import { openTiny } from "../support/scopes.js";
 import { scratch } from "../support/scratch.js";
 import { fixture, OTTERS, TINY, VOCABULARY } from "../support/tiny.js";
@@ -32,13 +40,6 @@ async function sameAs(t, model, other = TINY.model) {
     ];
     near(t, found.decisions, expected.decisions, 1e-4);
   }
-}
-
-/** A copy of a model with these keys of one of its files changed. */
-function withSettings(t, file, changes, from = TINY.model) {
-  const model = copyOf(t, from);
-  editJson(join(model, file), (settings) => Object.assign(settings, changes));
-  return model;
 }
 
 test("an <s> that the model writes unforced is part of the opening", async (t) => {
@@ -213,11 +214,12 @@ test("either of two end tokens ends a summary", async (t) => {
   t.deepEqual(idsOf((await explain(t, { ...greedy, model })).decisions), ids.slice(0, ids.indexOf(ids[4])));
 });
 
-const QWEN = fixture("families/qwen2");
+const [QWEN, GEMMA] = [fixture("families/qwen2"), fixture("families/gemma-3")];
 
 test("what a config asks for and we lack is refused by name", async (t) => {
   for (const [changes, message] of [
-    [{ rope_scaling: { rope_type: "longrope" } }, /longrope/],
+    [{ rope_scaling: { rope_type: "proportional" } }, /proportional/],
+    [{ rope_parameters: { partial_rotary_factor: 0.5 } }, /partial_rotary_factor/],
     [{ hidden_act: "relu2" }, /hidden_act/],
     [{ quantization_config: { bits: 4 } }, /quantized/],
   ]) {
@@ -226,19 +228,58 @@ test("what a config asks for and we lack is refused by name", async (t) => {
       message,
     });
   }
-  await t.throwsAsync(open({ model: fixture("families/t5"), lm: fixture("families/t5"), dtype: "fp16" }), {
-    message: /overflows in fp16.*bf16/,
-  });
+  for (const setting of [
+    "attn_logit_softcapping",
+    "final_logit_softcapping",
+    "use_bidirectional_attention",
+  ]) {
+    const model = withSettings(t, "config.json", { [setting]: setting.startsWith("use") || 30 }, GEMMA);
+    await t.throwsAsync(open({ model }), { code: "INVALID_MODEL", message: new RegExp(setting) });
+  }
+  for (const model of ["t5", "mt5", "gemma-3", "gemma-3-multimodal"].map((name) =>
+    fixture(`families/${name}`),
+  ))
+    await t.throwsAsync(open({ model, lm: model, dtype: "fp16" }), { message: /overflows in fp16.*bf16/ });
 
-  const window = {
-    use_sliding_window: true,
-    sliding_window: 80,
-    layer_types: ["full_attention", "sliding_attention"],
-  };
-  const model = withSettings(t, "config.json", window, QWEN);
+  const model = fixture("families/phi-4-mini");
   const scope = await openTiny(t, { model, lm: model });
-  await t.notThrowsAsync(scope.explain({ text: "It rained.", summary: "It" }));
-  await t.throwsAsync(scope.explain(OTTERS), { code: "INVALID_DOCUMENT", message: /sliding_window/ });
+  const long = { text: "It rained. ".repeat(40), summary: "The" };
+  await t.throwsAsync(scope.explain(long), {
+    code: "INVALID_DOCUMENT",
+    message: /long_factor.*--max-source-tokens 159/,
+  });
+  await t.notThrowsAsync(scope.explain(long, { maxSourceTokens: 159 }));
+});
+
+test("a config may leave out its defaults, or be in an older or a newer form", async (t) => {
+  const scaling = { short_factor: [1, 1.5, 2.5], long_factor: [2, 4, 8] };
+  const ropes = {
+    full_attention: { rope_type: "default", rope_theta: 1e6 },
+    sliding_attention: { rope_type: "default", rope_theta: 100 },
+  };
+  const absent = (...names) => Object.fromEntries(names.map((name) => [name, undefined]));
+  for (const [name, changes] of [
+    ["gemma-3", absent("layer_types", "rope_theta", "rms_norm_eps", "hidden_activation", "bos_token_id")],
+    ["gemma-3", { ...absent("rope_theta", "rope_local_base_freq"), rope_parameters: ropes }],
+    ["phi-4-mini", { ...absent("rms_norm_eps"), rope_scaling: { type: "su", ...scaling } }],
+    [
+      "phi-4-mini",
+      {
+        ...absent("partial_rotary_factor", "rope_scaling"),
+        rope_parameters: { rope_type: "longrope", partial_rotary_factor: 0.75, ...scaling },
+      },
+    ],
+    ["mt5", absent("feed_forward_proj", "dense_act_fn", "tie_word_embeddings")],
+  ]) {
+    const folder = fixture(`families/${name}`);
+    const [found, expected] = await Promise.all(
+      [withSettings(t, "config.json", changes, folder), folder].map((model) =>
+        readOutline(model, undefined, {}),
+      ),
+    );
+    for (const field of ["architecture", "shape", "tensors"])
+      t.deepEqual(found[field], expected[field], name);
+  }
 });
 
 test("weights that cannot fit are refused before they are looked for", async (t) => {

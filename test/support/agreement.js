@@ -58,7 +58,8 @@ export async function recordFor(scope, { detail, prefix, temperature, steps, ...
     evaluate: true,
   });
   record = await scope.explain(record, { ...options, methods: GRADIENTS, decisions: detail });
-  record = await scope.explain(record, { ...options, methods: ["occlusion", "attention"], decisions: "all" });
+  const methods = Object.keys(expected.decisions[0].attribution).filter((name) => !GRADIENTS.includes(name));
+  record = await scope.explain(record, { ...options, methods, decisions: "all" });
   for (const { evaluation } of record.decisions) if (evaluation) evaluation.occlusion = evaluation.reference;
   return record;
 }

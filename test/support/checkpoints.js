@@ -49,11 +49,18 @@ export function writeWeights(path, weights) {
   );
 }
 
-/** A copy of the tiny summarizer whose weights `edit` has changed. */
-export function withWeights(t, edit) {
-  const folder = copyOf(t);
-  const weights = readWeights(join(folder, "model.safetensors"));
+/** A copy of a model with these keys of one of its files changed. */
+export function withSettings(t, file, changes, from = TINY.model) {
+  const model = copyOf(t, from);
+  editJson(join(model, file), (settings) => Object.assign(settings, changes));
+  return model;
+}
+
+/** A copy of a model whose weights `edit` has changed. */
+export function withWeights(t, edit, from = TINY.model, file = "model.safetensors") {
+  const folder = copyOf(t, from);
+  const weights = readWeights(join(folder, file));
   edit(weights);
-  writeWeights(join(folder, "model.safetensors"), weights);
+  writeWeights(join(folder, file), weights);
   return folder;
 }
