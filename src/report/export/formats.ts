@@ -1,4 +1,4 @@
-/** The formats of `export`. A long table has millions of rows, so both take them in blocks. */
+/** The formats of `export`. A long table has millions of rows, so both take them by the column. */
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { stringify } from "csv-stringify/sync";
@@ -7,59 +7,69 @@ import type { Settings } from "../../record.js";
 import type { Cell, Column } from "./table.js";
 
 export type Heading = Pick<Column<never>, "name" | "type">;
-/** [column][row] */
+/** One record's cells: [column][row] */
 export type Block = Cell[][];
 
-interface Format {
-  blockRows: number;
-  write(
-    path: string,
-    headings: Heading[],
-    blocks: AsyncIterable<Block>,
-    settings: Settings | Settings[],
-  ): Promise<void>;
+type Writer = (
+  path: string,
+  headings: Heading[],
+  blocks: AsyncIterable<Block>,
+  settings: Settings | Settings[],
+) => Promise<void>;
+
+const writeCsv: Writer = (path, headings, blocks) =>
+  pipeline(async function* () {
+    // Without the byte order mark, Excel takes the file for Windows-1252.
+    yield `\ufeff${headings.map(({ name }) => fieldOf(name)).join()}\n`;
+    for await (const block of blocks) {
+      const columns = block.map(fieldsOf);
+      yield columns[0].map((_, row) => `${columns.map((column) => column[row]).join()}\n`).join("");
+    }
+  }, createWriteStream(path));
+
+function fieldOf(cell: Cell): string {
+  if (typeof cell !== "string") return String(cell ?? "");
+  // Always in quotes, since a token's leading space is part of it.
+  return stringify([[cell]], { escape_formulas: true, quoted_string: true, eof: false });
 }
 
-const csv: Format = {
-  blockRows: 5_000,
-  write: (path, headings, blocks) =>
-    pipeline(async function* () {
-      // Without the byte order mark, Excel takes the file for Windows-1252.
-      yield `\ufeff${headings.map(({ name }) => quoted(name)).join()}\n`;
-      for await (const block of blocks) yield csvLines(block);
-    }, createWriteStream(path)),
-};
+/** Quoting is most of the work, and most cells of a column are repeats, so each is done once. */
+function fieldsOf(column: Cell[]): string[] {
+  const known = new Map<Cell, string>();
+  let field = "";
+  return column.map((cell, row) => {
+    if (row > 0 && cell === column[row - 1]) return field;
+    if (typeof cell === "string" && !known.has(cell)) known.set(cell, fieldOf(cell));
+    return (field = known.get(cell) ?? fieldOf(cell));
+  });
+}
 
-/** Always in quotes, since a token's leading space is part of it. */
-const quoted = (text: string): string =>
-  stringify([[text]], { escape_formulas: true, quoted_string: true, eof: false });
+/** A row group is held whole, but each one also leaves an entry in memory for the file's footer. */
+const ROW_GROUP = { rows: 100_000, records: 100 };
 
-/** Quoting is most of the work, and most texts of a block are repeats, so each is quoted once. */
-function csvLines(block: Block): string {
-  const known = new Map<string, string>();
-  function fieldOf(cell: Cell): string {
-    if (typeof cell !== "string") return cell === undefined ? "" : String(cell);
-    if (!known.has(cell)) known.set(cell, quoted(cell));
-    return known.get(cell)!;
+const writeParquet: Writer = async (path, headings, blocks, settings) => {
+  let [group, rows]: [Block[], number] = [[], 0];
+  const columnData = (): ColumnSource[] =>
+    headings.map((heading, i) => ({
+      ...heading,
+      data: ([] as Cell[]).concat(...group.map((block) => block[i])),
+    }));
+  const writer = new ParquetWriter({
+    writer: fileWriter(path),
+    schema: schemaFromColumnData({ columnData: columnData() }),
+    kvMetadata: [{ key: "sumscope.settings", value: JSON.stringify(settings) }],
+  });
+  async function flush(): Promise<void> {
+    if (rows > 0) await writer.write({ columnData: columnData(), rowGroupSize: rows });
+    [group, rows] = [[], 0];
   }
-  return block[0].map((_, row) => `${block.map((column) => fieldOf(column[row])).join()}\n`).join("");
-}
-
-const parquet: Format = {
-  // A block is a row group, and each group leaves an entry in memory for the file's footer.
-  blockRows: 100_000,
-  async write(path, headings, blocks, settings) {
-    const columnsOf = (block: Block): ColumnSource[] =>
-      headings.map((heading, i) => ({ ...heading, data: block[i] ?? [] }));
-    const writer = new ParquetWriter({
-      writer: fileWriter(path),
-      schema: schemaFromColumnData({ columnData: columnsOf([]) }),
-      kvMetadata: [{ key: "sumscope.settings", value: JSON.stringify(settings) }],
-    });
-    for await (const block of blocks)
-      await writer.write({ columnData: columnsOf(block), rowGroupSize: block[0].length });
-    await writer.finish();
-  },
+  for await (const block of blocks) {
+    group.push(block);
+    rows += block[0].length;
+    if (rows >= ROW_GROUP.rows || group.length >= ROW_GROUP.records) await flush();
+  }
+  await flush();
+  await writer.finish();
 };
 
-export const FORMATS: Record<string, Format | undefined> = { ".csv": csv, ".parquet": parquet };
+export const FORMATS: Record<string, Writer | undefined> = { ".csv": writeCsv, ".parquet": writeParquet };

@@ -6,7 +6,7 @@ import { paced, peek, type Records } from "../../studies/records.js";
 import { decisionTable } from "./decisions.js";
 import { type Block, FORMATS, type Heading } from "./formats.js";
 import { scoreTable, sentenceTable, spanTable } from "./long.js";
-import type { Cell, ExportTable } from "./table.js";
+import type { ExportTable } from "./table.js";
 import { wordTable } from "./words.js";
 
 export const TABLES = {
@@ -47,7 +47,7 @@ export async function exportTable(
   path: string,
   { table = "decisions", top, signal }: ExportOptions = {},
 ): Promise<number> {
-  const format =
+  const write =
     FORMATS[extname(path).toLowerCase()] ??
     refuse(`Cannot export to ${path}: end its name in .csv or .parquet.`);
   if (!Object.hasOwn(TABLES, table))
@@ -77,8 +77,6 @@ export async function exportTable(
     const headings = [...columns, ...own.map((name): Heading => ({ name, type: "STRING" }))];
 
     async function* blocks(): AsyncGenerator<Block> {
-      const emptyBlock = (): Block => headings.map((): Cell[] => []);
-      let block = emptyBlock();
       for (const [i, { all }] of runs.entries()) {
         for await (const record of all) {
           const shared = [
@@ -86,19 +84,14 @@ export async function exportTable(
             sets[i].name,
             ...fields.map((name) => record.fields?.[name]?.toString()),
           ];
-          for (const row of chosen.rows(record, { top })) {
-            for (let k = 0; k < columns.length; k++) block[k].push(columns[k].cell(row));
-            for (let k = 0; k < shared.length; k++) block[columns.length + k].push(shared[k]);
-            if (++written % format.blockRows > 0) continue;
-            yield block;
-            block = emptyBlock();
-          }
+          const rows = [...chosen.rows(record, { top })];
+          written += rows.length;
+          yield [...columns.map(({ cell }) => rows.map(cell)), ...shared.map((cell) => rows.map(() => cell))];
         }
       }
-      if (block[0].length > 0) yield block;
     }
     const settings = sets.map((set) => set.settings);
-    await format.write(draft, headings, blocks(), sets.length === 1 ? settings[0] : settings);
+    await write(draft, headings, blocks(), sets.length === 1 ? settings[0] : settings);
   }
 
   // Half a table would pass for a whole one, so the file gets its name last.
