@@ -54,6 +54,16 @@ export function scoreLabel(kind: ScoreKind, score: number, digits = 3): string {
   return score === 0 ? "0" : `${score > 0 ? "+" : "−"}${size.includes("e+") ? Number(size) : size}`;
 }
 
+/** The two probabilities where these tokens part from their foil. Old records have none for the foil. */
+export function foilNote(
+  decisions: readonly Pick<Decision, "id" | "text" | "probability" | "foil">[],
+): string | undefined {
+  const parting = decisions.find(({ id, foil }) => foil && foil.id !== id);
+  if (parting?.foil?.probability === undefined) return undefined;
+  const [own, other] = [parting.probability.full, parting.foil.probability].map(probability);
+  return `“${tokenName(parting.text)}” has a probability of ${own}, and the foil's “${tokenName(parting.foil.text)}” of ${other}.`;
+}
+
 export function partlyScored(scored: number, tokens: number): string {
   return `only ${scored} of its ${tokens} tokens ${scored === 1 ? "was" : "were"} scored`;
 }

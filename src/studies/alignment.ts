@@ -89,10 +89,12 @@ export function alignByMethod(
   return { kind, sourceWords: words.map((word, i) => ({ ...word, sentence: sentences[i] })), phrases };
 }
 
-/** Tells the words that readers ask about first: names, numbers, and those that no one sentence gives. */
+/** Tells the words that readers ask about first: names, numbers, and those that no one sentence gives, punctuation aside. */
 export function notableIn(record: SummaryRecord): (word: Word) => boolean {
   const spans = candidatesOf(record).filter(({ kind }) => kind !== "word");
-  const isHard = ({ tokens }: Word): boolean => record.decisions.slice(...tokens).some(({ hard }) => hard);
+  const isHard = ({ start, end, tokens }: Word): boolean =>
+    /[\p{L}\p{N}]/u.test(record.summary.text.slice(start, end)) &&
+    record.decisions.slice(...tokens).some(({ hard }) => hard);
   return (word) => isHard(word) || spans.some((span) => overlaps(span, word));
 }
 

@@ -37,6 +37,7 @@ const coat = {
     },
     1: {
       mode: "PT",
+      foil: { id: 7, text: "ton", probability: 0.04 },
       probability: { full: 0.9, empty: 0.02, lm: 0.8 },
       attribution: { occlusion: [0, 0.5, 0, 1, 0, 0.25, 0, 0, 0, 0, 0, 0, 0, 0, 0] },
     },
@@ -141,6 +142,10 @@ test("a click or a key picks a whole word, and its tokens are one step away", as
   await chosen("Burberry");
   t.is(await textWith(page.locator(".top-words"), "4.25"), "Burberry +4.25fell −1");
   t.regex(await page.locator(".verdict").textContent(), /probability is 0\.73 with the article/); // 0.9³
+  t.regex(
+    await page.locator(".verdict").textContent(),
+    /“ber” has a probability of 0\.90, and the foil's “ton” of 0\.04/,
+  );
   t.is(await page.locator(".article .alone").first().textContent(), "0.01"); // 0.01 × 0.8 × 0.8
 
   await page.getByRole("group", { name: "Tokens of the word" }).getByRole("button", { name: "ber" }).click();

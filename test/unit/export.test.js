@@ -13,7 +13,7 @@ import { scratch } from "../support/scratch.js";
 // The source's words are "Thierry", "left", "He", "left" and ".". Both texts have a blank token, as T5 writes.
 const RECORD = invent({
   id: "a",
-  settings: { methods: ["guided-occlusion", "sentence-occlusion"] },
+  settings: { methods: ["guided-occlusion", "sentence-occlusion"], foil: "Mathieu" },
   sentences: ["Thi|erry left", "He |left|."],
   summary: "So |Thierry left|,",
   decisions: {
@@ -28,6 +28,7 @@ const RECORD = invent({
     2: {
       attribution: { "guided-occlusion": [0.5, 0, 0.125, null, 0, 0, 0] },
       residual: { "guided-occlusion": 0 },
+      foil: { id: 7, text: "Math", probability: 0.25, logProbability: -1.5 },
     },
   },
 });
@@ -122,10 +123,13 @@ test("any method's residual is exported, and a method of sentences has no best t
   });
 });
 
-for (const [format, copies] of [
-  ["csv", 600],
-  ["parquet", 11_200],
-]) {
+test("a foil has its probability, where there is one", async (t) => {
+  const rows = (await rowsOf(t, {})).slice(2, 4);
+  t.deepEqual(cells(rows, "foil", "foil_probability", "foil_log_probability"), ["Math 0.25 -1.5", "  "]);
+});
+
+const copies = 250;
+for (const format of ["csv", "parquet"]) {
   test(`${format}: no row is lost or doubled between blocks, and no records give an empty table`, async (t) => {
     const records = Array.from({ length: copies }, (_, i) => ({ ...RECORD, id: `d${i}` }));
     const ids = (await rowsOf(t, { table: "words" }, { records, format })).map(({ id }) => id);

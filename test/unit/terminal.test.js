@@ -96,7 +96,7 @@ test("a sentence's score is shown for the sentence, and a rank as a rank", (t) =
   const lead = [...Array(10).keys()].map((i) => -i);
   t.regex(
     evidence(["Wel", "beck"].map((text) => by("lead", text, lead))),
-    /“Welbeck” {2}«Rain» rank 1 {2}«fell» rank 2 {2}«\.» rank 3\n {4}← 1\. «Rain» «fell»«\.»$/,
+    /“Welbeck” {2}«Rain» rank 1 {2}«fell» rank 2 {2}«\.» rank 3\n {4}← 1\. «Rain fell\.»$/,
   );
 });
 
@@ -109,16 +109,29 @@ test("a word says if only some of its tokens were scored, and a top word says if
 });
 
 test("with every token scored, names, numbers and hard decisions are shown, unless the user chose", (t) => {
-  const tokens = ["It", " was", " Welbeck", " who", " scored", " 3", " goals", " in", " rain"].map((text) =>
-    by("occlusion", text, only(text === " rain" ? 0 : 3), { hard: text === " rain" }),
+  const tokens = ["It", " was", " Welbeck", " who", " scored", " 3", " goals", " in", " rain", "!"].map(
+    (text) => by("occlusion", text, only(text === " rain" ? 0 : 3), { hard: [" rain", "!"].includes(text) }),
   );
   const phrases = (settings) => evidence(tokens, settings).match(/(?<=^ {2}“)[^”]*/gm);
   t.deepEqual(phrases({ decisions: "all" }), ["Welbeck", "3", "rain"]);
   t.regex(evidence(tokens, { decisions: "all" }), /--target WORD[^]*--out/);
-  for (const chosen of [{ decisions: "all", sample: 9 }, { decisions: [...tokens.keys()] }]) {
-    t.deepEqual(phrases(chosen), ["It was Welbeck who scored 3 goals in", "rain"]);
+  for (const chosen of [{ decisions: "all", sample: 10 }, { decisions: [...tokens.keys()] }]) {
+    t.deepEqual(phrases(chosen), ["It was Welbeck who scored 3 goals in", "!", "rain"]);
     t.notRegex(evidence(tokens, chosen), /--target/);
   }
   t.is(phrases({ decisions: "all", target: "It was" }).length, 1);
   t.regex(evidence(tokens.slice(0, 2), { decisions: "all" }), /no name, number or hard decision/);
+});
+
+test("a foil's probability is shown at the token where the word parts from it", (t) => {
+  const shared = { id: 1, foil: { id: 1, text: " ", probability: 0.9 } };
+  const word = (foil) => [
+    by("occlusion", " ", only(3, 0), shared),
+    by("occlusion", "Thierry", only(3), { id: 2, foil }),
+  ];
+  t.regex(
+    evidence(word({ id: 3, text: "Math", probability: 0.04 }), { foil: "Mathieu" }),
+    /«Welbeck» \+1\.0\n {2}“Thierry” has a probability of 0\.90, and the foil's “Math” of 0\.04\.\n/,
+  );
+  t.notRegex(evidence(word({ id: 3, text: "Math" }), { foil: "Mathieu" }), /probability/);
 });

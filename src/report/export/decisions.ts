@@ -49,7 +49,7 @@ function columnsOf(settings: Settings): Column<TaggedRow>[] {
     column("best_sentence", "INT32", ({ decision }) => bestOf(decision.sentences)),
     column("max_p_sent", "DOUBLE", ({ decision }) => Math.max(...decision.sentences)),
     ...(settings.fusion ? FUSION_COLUMNS : []),
-    ...(settings.foil ? [column("foil", "STRING", ({ decision }) => decision.foil?.text)] : []),
+    ...(settings.foil ? FOIL_COLUMNS : []),
     ...settings.methods.flatMap((method) => methodColumns(method, settings)),
     ...DECISION_COLUMNS,
   ];
@@ -69,6 +69,12 @@ const FUSION_COLUMNS = [
   column("pair_second", "INT32", ({ decision }) => decision.pair?.sentences[1]),
   column("pair_probability", "DOUBLE", ({ decision }) => decision.pair?.probability),
   column("fused", "BOOLEAN", ({ decision }) => decision.pair?.fused),
+];
+
+const FOIL_COLUMNS = [
+  column("foil", "STRING", ({ decision }) => decision.foil?.text),
+  column("foil_probability", "DOUBLE", ({ decision }) => decision.foil?.probability),
+  column("foil_log_probability", "DOUBLE", ({ decision }) => decision.foil?.logProbability),
 ];
 
 function methodColumns(method: string, { evaluate }: Settings): Column<TaggedRow>[] {

@@ -26,7 +26,7 @@ export interface EmbeddedDocument {
 
 export interface EmbeddedDecision extends Pick<
   Decision,
-  "id" | "probability" | "sentences" | "top" | "pair" | "foil"
+  "id" | "text" | "probability" | "sentences" | "top" | "pair" | "foil"
 > {
   methods: EmbeddedScores[];
 }
@@ -63,11 +63,12 @@ export function embed(record: SummaryRecord, spans: ReviewedSpan[]): EmbeddedDoc
     toCheck: spans.filter(worthChecking),
     cited: summary.sentences,
     decisions: decisions.map((decision) => {
-      const { id, probability, top, pair, foil } = decision;
+      const { id, text, probability, top, pair, foil } = decision;
       // Most of P_sent is next to 0, in digits that the page never shows.
       const sentences = decision.sentences.map((p) => Math.floor(p * 1e4 + 1e-9) / 1e4);
       return {
         id,
+        text,
         probability,
         top,
         pair,

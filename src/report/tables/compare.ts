@@ -4,7 +4,7 @@ import type { Paired, RunComparison } from "../../studies/compare.js";
 import { visible } from "../../text/printable.js";
 import { changesNote } from "../wording.js";
 import { FEWEST_DOCUMENTS } from "./evaluation.js";
-import { count, fixed, percent, range, type Table } from "./table.js";
+import { count, fixed, range, type Table } from "./table.js";
 
 const NAMED = 12;
 

@@ -6,7 +6,7 @@ import { alignByMethod, alignByProbing, type MethodAlignment, notableIn } from "
 import { visible } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";
 import type { Word } from "../../text/words.js";
-import { partlyScored, scoreLabel } from "../wording.js";
+import { foilNote, partlyScored, scoreLabel } from "../wording.js";
 import { heading, paint, quoted, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
@@ -62,7 +62,10 @@ function byMethod(
     const marked = new Set(own.flatMap((phrase) => topWords(alignment, phrase)));
     const inside = alignment.sourceWords.filter((word, i) => marked.has(i) && word.sentence === sentence);
     return [
-      ...own.flatMap((phrase) => indented(claimOf(record, method, alignment, phrase), style)),
+      ...own.flatMap((phrase) => [
+        ...indented(claimOf(record, method, alignment, phrase), style),
+        ...indented(foilNote(record.decisions.slice(...phrase.tokens)) ?? "", style),
+      ]),
       ...quotation(record, sentence, inside, style),
     ];
   });
@@ -115,10 +118,13 @@ function claimOf(
 const indented = (text: string, { width }: Style): string[] =>
   wrap(text, width - 2).map((line) => `  ${line}`);
 
-/** A sentence of the source, numbered from 1 as in the paper, with «marks» around some of its words. */
+/** A sentence of the source, numbered from 1 as in the paper, with «marks» around some of its words, which are in order. */
 function quotation({ source }: SummaryRecord, sentence: number, marked: Span[], style: Style): string[] {
   const { start, end } = source.sentences[sentence];
-  const edges = marked.flatMap((word) => [word.start, word.end]).sort((a, b) => a - b);
+  // Neighbours share one pair of marks.
+  const edges = marked
+    .flatMap((word) => [word.start, word.end])
+    .filter((edge, i, all) => edge !== all[i - 1] && edge !== all[i + 1]);
   const cuts = [start, ...edges.map((edge) => Math.min(end, Math.max(start, edge)))];
   const parts = cuts.map((cut, i) => source.text.slice(cut, cuts[i + 1] ?? end));
   const text = parts.map((part, i) => (i % 2 ? part.replace(/\S.*/s, "«$&»") : part)).join("");
@@ -126,6 +132,6 @@ function quotation({ source }: SummaryRecord, sentence: number, marked: Span[], 
   return wrap(text, style.width - label.length).map(
     (line, i) =>
       (i === 0 ? label : " ".repeat(label.length)) +
-      line.replace(/«[^»]*»/g, (word) => paint(word, "CTX", style)),
+      line.replace(/«[^»]*»?|^[^«]*»/g, (word) => paint(word, "CTX", style)),
   );
 }

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { jointProbabilities } from "../../../attribution/by-word.js";
 import type { EmbeddedDocument } from "../../html/embedded.js";
-import { findingOf, MODE_GUIDE } from "../../wording.js";
+import { findingOf, foilNote, MODE_GUIDE } from "../../wording.js";
 import { labelOf } from "../characters.js";
 import type { Point } from "../data.js";
 import { probability } from "../format.js";
@@ -17,12 +17,14 @@ export function Verdict({ choice, embedded }: { choice: Choice; embedded?: Embed
     ? findingOf({ ...jointProbabilities(decisions), mode }, noun)
     : outlined(point);
   const pair = embedded?.decisions[point.index].pair;
+  const foil = decisions && foilNote(decisions);
   const piece = tokens[1] - tokens[0] > 1 && `“${labelOf(summary.text, point)}” `;
   return (
     <div class="verdict" role="status">
       <p>
         <strong>{headline}</strong> {figures}
       </p>
+      {foil && <p>{foil}</p>}
       {pair && (
         <p>
           <strong>{pair.fused ? "Fusion:" : "Best pair:"}</strong> sentences {pair.sentences[0] + 1} and{" "}

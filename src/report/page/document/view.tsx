@@ -64,6 +64,7 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
   };
 
   const reader = useRef<HTMLDivElement>(null);
+  const matrixCard = useRef<HTMLElement>(null);
   function go(next: Route): void {
     replaceRoute(next);
     if (matchMedia("(width < 900px)").matches) reader.current!.scrollIntoView();
@@ -127,6 +128,15 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
               <span class="keys">
                 , or step with <kbd>←</kbd> <kbd>→</kbd>
               </span>
+              {matrix && (
+                <>
+                  {" "}
+                  ·{" "}
+                  <button class="link" onClick={() => matrixCard.current!.scrollIntoView()}>
+                    see all at once
+                  </button>
+                </>
+              )}
             </small>
           </div>
           <SummaryText
@@ -191,7 +201,7 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
       </div>
 
       {matrix && (
-        <section class="card matrix-card" aria-label="Matrix">
+        <section class="card matrix-card" aria-label="Matrix" ref={matrixCard}>
           <div class="card-head">
             <h2>Every word at once</h2>
             <SaveButton name={[summary.id, "matrix", method || "sentences"]} draw={() => matrix}>
