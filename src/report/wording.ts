@@ -90,7 +90,8 @@ export const NEEDS: Record<Need, string> = {
 
 export function needOf({ mode, sentences, probability: { full, empty } }: Measured): Need | null {
   if (mode !== "CTX") return null;
-  if (full < empty && probability(full) !== probability(empty)) return "lowered";
+  // "Less likely: <0.01, from <0.01" would tell the reader nothing.
+  if (full < empty && (isLikely(full) || probability(full) !== probability(empty))) return "lowered";
   if (!isLikely(full)) return "unlikely";
   const best = Math.max(...sentences);
   if (!raisesToken(best, empty)) return "unraised";
