@@ -58,6 +58,16 @@ export function aborted(signal: AbortSignal): SumscopeError {
   return new SumscopeError("ABORTED", "The work was cancelled.", { cause: signal.reason });
 }
 
+/** Rejects as soon as the signal fires, although the work may take longer to stop. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(aborted(signal));
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
 export function refuse(message: string): never {
   throw new SumscopeError("INVALID_OPTION", message);
 }

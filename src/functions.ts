@@ -1,6 +1,6 @@
 /** The public functions, each with the arguments that it expects. */
 import { z } from "zod";
-import { isIterable } from "./analysis/in-order.js";
+import { isIterable } from "./analysis/intake.js";
 import * as scopes from "./analysis/scope.js";
 import * as outside from "./attribution/outside-scores.js";
 import * as scoring from "./attribution/scores.js";

@@ -3,7 +3,7 @@
 //
 //   node scripts/cite/read.js LABELS.jsonl [--dtype bf16] [--threads 1] > READINGS.jsonl
 import { parseArgs } from "node:util";
-import { mapInOrder } from "#src/analysis/in-order.js";
+import { pMapIterable } from "p-map";
 import { readersOf } from "#src/analysis/steps/cite.js";
 import { open } from "#src/index.js";
 import { DTYPES } from "#src/record.js";
@@ -20,8 +20,9 @@ const { values: flags, positionals } = parseArgs({
 const dtype = DTYPES.find((name) => name === flags.dtype);
 const scope = await open({ citeOnly: true, dtype, threads: Number(flags.threads) || undefined });
 
-const groups = mapInOrder(readRows(positionals[0]), { width: scope.concurrency }, (row, _, signal, stream) =>
-  scope.call({ signal }, { id: row.id, stream }, async (context) => {
+/** @type {(row: ReturnType<typeof readRows>[0]) => Promise<object>} */
+const read = (row) =>
+  scope.call({}, { id: row.id, interactive: false }, async (context) => {
     const readers = await readersOf(context);
     const passages = new Passages(splitText(row.text, true));
     const pieces = await Promise.all(claimsOf(row.summary).map((claim) => piecesOf(claim, readers)));
@@ -29,7 +30,8 @@ const groups = mapInOrder(readRows(positionals[0]), { width: scope.concurrency }
       pieces.flat().map((piece) => readClaim(piece, passages, readers, "claims" in row)),
     );
     return { ...row, readings, gflop: readers.meter.cost.gflop };
-  }),
-);
-for await (const group of groups) for (const row of group) console.log(JSON.stringify(row));
+  });
+const { concurrency } = scope;
+for await (const row of pMapIterable(readRows(positionals[0]), read, { concurrency }))
+  console.log(JSON.stringify(row));
 await scope.close();

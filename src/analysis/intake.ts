@@ -79,3 +79,7 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
   if (summary != null && clean(summary) === "") reject(id, "has a blank summary");
   return { id, source, summary: summary ?? undefined, fields: fields ?? given.earlier?.fields };
 }
+
+export function isIterable(value: unknown): boolean {
+  return Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value);
+}

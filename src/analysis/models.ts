@@ -1,7 +1,7 @@
 /** The models of one analysis, loaded on each device. */
 import type { Judge } from "../checkpoints/judge.js";
 import { Engine } from "../engine/engine.js";
-import { CPU_LIMITS, gpuLimits } from "../engine/limits.js";
+import { cpuLimits, gpuLimits } from "../engine/limits.js";
 import { loadNetwork, Model } from "../engine/model.js";
 import { Scheduler } from "../engine/scheduler.js";
 import type { Setup } from "../setup/cache.js";
@@ -42,7 +42,7 @@ async function loadOn(
     index: await loadNetwork(engine, checkpoint),
   }));
   const [freeBytes] = (await engine.submit("freeBytes", {}).result).values;
-  const limits = engine.isCpu ? CPU_LIMITS : gpuLimits(freeBytes);
+  const limits = engine.isCpu ? cpuLimits(engine.device.threads) : gpuLimits(freeBytes);
   const scheduler = new Scheduler(engine, { ...limits, rows: batchSize, memory: memory ?? limits.memory });
   const models = await mapRoles(
     loaded,

@@ -1,6 +1,7 @@
 /** The tokens that a decoder writes before every summary without being forced to. */
 import type { Checkpoint } from "../checkpoints/checkpoint.js";
-import { Call, Meter } from "../engine/meter.js";
+import { Call } from "../engine/call.js";
+import { Meter } from "../engine/meter.js";
 import type { Model } from "../engine/model.js";
 import { type Frame, Scorer } from "../engine/scorer.js";
 import type { Checkpoints } from "./checkpoints.js";

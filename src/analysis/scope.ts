@@ -1,14 +1,22 @@
-import { setMaxListeners } from "node:events";
+import { addAbortListener, setMaxListeners } from "node:events";
+import { pMapIterable } from "p-map";
 import { type Device, usableDevice } from "../engine/engine.js";
-import { Call, type Stream } from "../engine/meter.js";
-import { aborted, coded, concernsOneDocument, refuse, RowFailure, SumscopeError } from "../errors.js";
+import { Call } from "../engine/call.js";
+import {
+  aborted,
+  coded,
+  concernsOneDocument,
+  refuse,
+  RowFailure,
+  SumscopeError,
+  unlessAborted,
+} from "../errors.js";
 import type { Settings, SummaryRecord } from "../record.js";
 import type { Setup } from "../setup/cache.js";
 import { analyse } from "./analyse.js";
 import { type Checkpoints, distinct, fetchJudge, readCheckpoints, setupOf } from "./checkpoints.js";
 import { dryRun, type WorkEstimate } from "./estimate.js";
-import { isIterable, mapInOrder } from "./in-order.js";
-import { type Input, takeIn } from "./intake.js";
+import { type Input, isIterable, takeIn } from "./intake.js";
 import { type Loaded, loadJudge, loadModels } from "./models.js";
 import { withLearntOpenings } from "./openings.js";
 import {
@@ -32,7 +40,7 @@ type Inputs = Iterable<Input> | AsyncIterable<Input>;
 /** Where a call runs: `id` names a document that has none, and `dry` stands in for a device. */
 interface Placing {
   id: string;
-  stream?: Stream;
+  interactive?: boolean;
   dry?: Loaded;
 }
 
@@ -110,8 +118,8 @@ export class Scope {
   }
 
   /** @internal The same for one of many documents, whose search may wait for the others'. */
-  explainInStream(document: Input, options: ExplainOptions, stream: Stream): Promise<SummaryRecord> {
-    return this.#analyse(document, options, { id: "0", stream });
+  explainInStream(document: Input, options: ExplainOptions): Promise<SummaryRecord> {
+    return this.#analyse(document, options, { id: "0", interactive: false });
   }
 
   /** Explains documents several at a time, reading them lazily, and gives their records in the same order. */
@@ -189,27 +197,29 @@ export class Scope {
   ): AsyncGenerator<Result> {
     const { onError, signal } = options;
     if (!isIterable(documents)) refuse("The documents must be an array or another iterable.");
-    const groups = mapInOrder(
-      documents,
-      { width: this.concurrency, signal },
-      (document, index, stop, stream) =>
-        work(document, { ...options, signal: stop }, { id: String(index), stream }).catch(
-          (error: unknown) => {
-            if (!onError || !concernsOneDocument(error)) throw error;
-            return { report: () => onError(error, document) }; // in its turn
-          },
-        ),
-    );
+    const stop = new AbortController();
+    using _link = signal && addAbortListener(signal, () => stop.abort(signal.reason));
+    const attempt = (document: Input, index: number): Promise<Result | { report(): void }> =>
+      work(document, { ...options, signal: stop.signal }, { id: String(index), interactive: false }).catch(
+        (error: unknown) => {
+          if (!onError || !concernsOneDocument(error)) throw error;
+          return { report: () => onError(error, document) }; // in its turn
+        },
+      );
+    const results = pMapIterable(documents, attempt, { concurrency: this.concurrency })[
+      Symbol.asyncIterator
+    ]();
     try {
-      for await (const group of groups) {
-        for (const result of group) {
-          if (signal?.aborted) throw aborted(signal);
-          if ("report" in result) result.report();
-          else yield result;
-        }
+      // Neither this loop nor its end waits for the documents' iterator, whose input may never come.
+      for (let next; !(next = await unlessAborted(results.next(), stop.signal)).done;) {
+        if ("report" in next.value) next.value.report();
+        else yield next.value;
       }
     } catch (error) {
       throw coded(error, "CALL_FAILED", "The documents' iterator, or onError, threw");
+    } finally {
+      stop.abort();
+      void results.return?.();
     }
   }
 
@@ -231,7 +241,7 @@ export class Scope {
   /** @internal Does one document's work on the least busy device, until it ends or is cancelled. */
   async call<Result>(
     options: ExplainOptions,
-    { id, stream, dry }: Placing,
+    { id, interactive, dry }: Placing,
     work: (context: Context) => Promise<Result>,
   ): Promise<Result> {
     if (this.#closing.signal.aborted) throw closed();
@@ -256,7 +266,7 @@ export class Scope {
     const device = dry ?? this.devices[this.#calls.indexOf(calls)];
     calls.add(control);
     try {
-      const call = new Call(control.signal, stream);
+      const call = new Call(control.signal, interactive);
       const observers = { onProgress: options.onProgress && onProgress, onWarning: options.onWarning };
       if (options.cite) await Promise.race([cancelled, this.requireJudge(setupOf({ onProgress }))]);
       const settings = settingsOf(this.checkpoints, this.device.dtype, options);

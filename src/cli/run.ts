@@ -4,7 +4,7 @@ import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { interruptibly } from "./interrupt.js";
 import { note, warn } from "./output.js";
-import { showProgress, withProgress } from "./progress.js";
+import { showCounts, showProgress, withProgress } from "./progress.js";
 import { positiveInteger } from "./values.js";
 
 interface Flags {
@@ -45,7 +45,7 @@ async function runAndTell(
   const { run } = await import("../run/run.js");
   const { describePlace } = await import("../files/place.js");
   const setUp = showProgress();
-  const bar = (await import("./run-progress.js")).showCounts();
+  const bar = showCounts();
   const warnings = new Map<Warning["code"], number>();
   let [earlier, failures] = [-1, 0];
 

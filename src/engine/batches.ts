@@ -1,7 +1,7 @@
 /** Which of the waiting rows make the next batch. */
 import type { Operation, Requests } from "./addon.js";
 import type { Limits } from "./limits.js";
-import type { Call } from "./meter.js";
+import type { Call } from "./call.js";
 
 export interface Size {
   tokens: number;
@@ -22,6 +22,8 @@ export interface Kind<O extends Operation, Input, Output> {
   gathers?: boolean;
   /** Whether its inputs are padded to the largest, so that each takes as much memory as that one. */
   pads?: boolean;
+  /** Whether its inputs share work, so that a small batch would waste time. */
+  sharesPrefixes?: boolean;
   size(input: Input, limits: Limits): Size;
   request(inputs: Input[], limits: Limits): Requests[O];
   split(values: Float32Array, inputs: Input[]): Output[];
@@ -41,35 +43,33 @@ export interface Batch<Row> {
   fill: number;
 }
 
-/** A lone call shares no batch with one that has asked for this many times as much. */
+/** An interactive call shares no batch with one that has asked for this many times as much. */
 const FAR_LARGER = 8;
 
-/**
- * Lower goes first. The smaller call has the lower rank, so it is not held up by another's whole plan. In a stream
- * each document also starts from the work done before it came, so that later ones cannot pass it for ever.
- */
-export function rankOf({ stream, start = 0, flop }: Call): number {
-  return (stream ? start : 0) + flop;
-}
+/** So many rows that share prefixes go together, however long they take. They then repeat about a tenth of their work. */
+const LEAST_SHARING = 16;
 
 /** The first rows of a queue, in its order, that keep within the limits. A row above them goes alone. */
 export function nextBatch<Row extends Size>(
   queue: readonly Waiting<Row>[],
-  kind: Pick<Kind<Operation, unknown, unknown>, "rows" | "pads">,
-  limits: Pick<Limits, "rows" | "tokens" | "memory">,
+  kind: Pick<Kind<Operation, unknown, unknown>, "rows" | "pads" | "gathers" | "sharesPrefixes">,
+  limits: Pick<Limits, "rows" | "tokens" | "flop" | "memory">,
 ): Batch<Row> {
   const mostRows = limits.rows ?? kind.rows ?? Infinity;
   const mostTokens = mostRows === Infinity ? limits.tokens : Infinity;
+  const mostFlop = kind.gathers || limits.rows ? Infinity : limits.flop;
   const first = queue[0].call;
   const rows: Row[] = [];
-  let [tokens, sum, largest, bytes, fill] = [0, 0, 0, 0, 0];
+  let [tokens, flop, sum, largest, bytes, fill] = [0, 0, 0, 0, 0, 0];
   for (const { call, rows: waiting } of queue) {
-    if (!first.stream && call.flop > FAR_LARGER * first.flop) continue;
+    if (first.interactive && call.flop > FAR_LARGER * first.flop) continue;
     for (const row of waiting) {
       tokens += row.tokens;
+      flop += row.flop;
+      const time = kind.sharesPrefixes && rows.length < LEAST_SHARING ? 0 : flop / mostFlop;
       [sum, largest] = [sum + row.bytes, Math.max(largest, row.bytes)];
       const needed = kind.pads ? (rows.length + 1) * largest : sum;
-      fill = Math.max((rows.length + 1) / mostRows, tokens / mostTokens, needed / limits.memory);
+      fill = Math.max((rows.length + 1) / mostRows, tokens / mostTokens, time, needed / limits.memory);
       if (fill > 1)
         return rows.length > 0 ? { rows, bytes, fill: 1 } : { rows: [row], bytes: needed, fill: 1 };
       rows.push(row);

@@ -1,8 +1,10 @@
 /** What bounds a batch, and how much is kept in flight to fill one. */
 export interface Limits {
-  /** The caller's limit on every batch's rows. It takes the place of `tokens` and `searches`. */
+  /** The caller's limit on every batch's rows. It takes the place of `tokens`, `flop` and `searches`. */
   rows?: number;
   tokens: number;
+  /** The arithmetic of one job. It stands for the time for which the job keeps a newer call waiting. */
+  flop: number;
   /** The documents of one search. */
   searches: number;
   /** Working memory, in bytes. */
@@ -20,20 +22,25 @@ export interface Limits {
 /** The paper's batch, which its Table 7 is measured at. */
 export const OCCLUSION_ROWS = 100;
 
-/** More makes a CPU no faster, only slower to answer another call. */
-export const CPU_LIMITS: Limits = {
-  tokens: 8192,
-  searches: 4,
-  memory: 2 ** 30,
-  logits: 512,
-  launchBound: false,
-  jobs: 2,
-  documents: 4,
-};
+/** A job should take about two seconds, at 100 GFLOP/s for each thread. More makes a CPU no faster. */
+export function cpuLimits(threads: number): Limits {
+  return {
+    tokens: 8192,
+    flop: 2 * 100e9 * threads,
+    searches: 4,
+    memory: 2 ** 30,
+    logits: 512,
+    launchBound: false,
+    jobs: 2,
+    documents: 4,
+  };
+}
 
+/** A job should take about half a second, at 100 TFLOP/s. */
 export function gpuLimits(freeBytes: number): Limits {
   return {
     tokens: 65_536,
+    flop: 0.5 * 100e12,
     searches: 256,
     // The rest is for what the estimates miss, and for fragments.
     memory: 0.6 * freeBytes,

@@ -268,6 +268,7 @@ export class Model {
     return {
       operation: "score",
       key: `score ${this.index} ${tempering.temperature} ${tempering.vocabulary}`,
+      sharesPrefixes: this.shape.kind === "decoder-only",
       size: (variant) => this.#passSize(variant, queriesOf(variant)),
       request: (variants, limits) => ({
         model: this.index,

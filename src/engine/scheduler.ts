@@ -1,10 +1,11 @@
 import { aborted, coded, RowFailure, type SumscopeError } from "../errors.js";
 import type { Cost } from "../record.js";
 import type { Job, Operation, Outcome } from "./addon.js";
-import { type Batch, type Kind, nextBatch, rankOf, type Size, type Waiting } from "./batches.js";
+import { type Batch, type Kind, nextBatch, type Size, type Waiting } from "./batches.js";
 import type { Runner } from "./engine.js";
 import type { Limits } from "./limits.js";
-import { addCost, type Call, type Meter } from "./meter.js";
+import type { Call } from "./call.js";
+import { addCost, type Meter } from "./meter.js";
 import { Usage } from "./usage.js";
 
 export interface Answer<Output> {
@@ -43,13 +44,26 @@ const PATIENCE = { batches: 8, milliseconds: 50 };
 const BATCHES_TO_RECOVER = 16;
 const PROGRESS_INTERVAL_MS = 200;
 
+/** An interactive call gets this many times the share of the device that a document of a data set gets. */
+const INTERACTIVE_SHARE = 8;
+
+/**
+ * When a call would be done if all had their shares: weighted fair queueing. Lower goes first. So a small call is not
+ * held up by another's whole plan, and since the clock only rises, later calls cannot pass a large one for ever.
+ */
+function rankOf({ start = 0, flop, interactive }: Call): number {
+  return start + (interactive ? flop : INTERACTIVE_SHARE * flop);
+}
+
 /** Collects the work of all documents. Each time the device has room for a job, it makes the most urgent batch. */
 export class Scheduler {
   readonly #queues = new Map<unknown, Queue>();
   /** The calls in each batch on the device. */
   readonly #running = new Map<Call[], Job<Outcome>>();
   #usage = new Usage();
-  /** The arithmetic that each document in flight would have had so far, with equal shares. */
+  /** Those that have asked for something, and have not ended. */
+  readonly #calls = new Set<Call>();
+  /** The arithmetic that each of them would have had so far, with equal shares. */
   #clock = 0;
   #memoryShare = 1;
   #successes = 0;
@@ -79,9 +93,9 @@ export class Scheduler {
       });
       if (call.start === undefined) {
         call.start = this.#clock;
-        call.signal.addEventListener("abort", () => this.#cancelUnwanted());
+        if (!call.signal.aborted) this.#calls.add(call);
+        call.signal.addEventListener("abort", () => this.#end(call));
       }
-      call.stream?.preparing.delete(call);
       this.#enqueue(kind, task);
     });
   }
@@ -146,15 +160,15 @@ export class Scheduler {
     return [...this.#queues.values()].sort((a, b) => byRank(a.tasks[0], b.tasks[0]));
   }
 
-  /** Whether a more urgent lone call is on the device. A batch put behind it would hold up its next step. */
+  /** Whether a more urgent interactive call is on the device. A batch put behind it would hold up its next step. */
   #wouldDelay(call: Call): boolean {
     return [...this.#running.keys()].some((calls) =>
-      calls.some((other) => !other.stream && rankOf(other) < rankOf(call)),
+      calls.some((other) => other.interactive && rankOf(other) < rankOf(call)),
     );
   }
 
   #gathers({ kind, tasks, passedOver }: Queue, all: Queue[]): boolean {
-    if (!kind.gathers || !tasks.every(({ call }) => call.stream?.expectsMore)) return false;
+    if (!kind.gathers || tasks.some(({ call }) => call.interactive)) return false;
     const busy = this.#running.size > 0 || all.some((queue) => !queue.kind.gathers);
     return busy
       ? passedOver < PATIENCE.batches
@@ -183,7 +197,8 @@ export class Scheduler {
     }
   }
 
-  #cancelUnwanted(): void {
+  #end(call: Call): void {
+    this.#calls.delete(call);
     for (const [calls, job] of this.#running) if (calls.every(({ signal }) => signal.aborted)) job.cancel();
   }
 
@@ -195,7 +210,7 @@ export class Scheduler {
   ): void {
     const usage = this.#usage;
     const flop = total(rows, "flop");
-    this.#clock += flop / this.limits.documents;
+    this.#clock += flop / Math.max(1, this.#calls.size);
     usage.count(kind.operation, { batches: 1, rows: rows.length, fill });
     usage.plannedBytes = Math.max(usage.plannedBytes, bytes);
     if (rows[0].passes > 0) usage.largestBatch = Math.max(usage.largestBatch, rows.length);

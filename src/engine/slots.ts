@@ -1,5 +1,5 @@
 import { aborted } from "../errors.js";
-import type { Call } from "./meter.js";
+import type { Call } from "./call.js";
 
 /**
  * Hands out the places in which a model's predictions wait on the device. A call keeps its own until it ends. A job

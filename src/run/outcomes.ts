@@ -1,8 +1,9 @@
-import { mapInOrder } from "../analysis/in-order.js";
+import { PassThrough } from "node:stream";
+import { setTimeout } from "node:timers/promises";
+import pMap from "p-map";
 import type { Observers, Warning } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
-import type { Stream } from "../engine/meter.js";
-import { concernsOneDocument } from "../errors.js";
+import { aborted, concernsOneDocument } from "../errors.js";
 import type { Entry, NamedInput } from "../input/documents.js";
 import type { Costs, SummaryRecord } from "../record.js";
 
@@ -15,24 +16,15 @@ export type Outcome = Result & { task: Task };
 type Following = Pick<Observers, "signal" | "onProgress">;
 
 /** A fault of the document is a result, since another attempt would end the same way. Any other is thrown. */
-export async function resultOf(
-  scope: Scope,
-  document: NamedInput,
-  following: Following,
-  stream: Stream,
-): Promise<Result> {
+export async function resultOf(scope: Scope, document: NamedInput, following: Following): Promise<Result> {
   const warnings: Warning[] = [];
   let costs: Costs = {};
   try {
-    const record = await scope.explainInStream(
-      document,
-      {
-        ...following,
-        onWarning: (warning) => warnings.push(warning),
-        onCosts: (_, found) => (costs = found),
-      },
-      stream,
-    );
+    const record = await scope.explainInStream(document, {
+      ...following,
+      onWarning: (warning) => warnings.push(warning),
+      onCosts: (_, found) => (costs = found),
+    });
     return { record, costs, warnings };
   } catch (error) {
     if (concernsOneDocument(error) && error.code !== "OUT_OF_MEMORY") return { problem: error.message };
@@ -40,24 +32,49 @@ export async function resultOf(
   }
 }
 
-/** Records are in the input's order, but none waits long for a slow document before it. */
-const OVERTAKING = { milliseconds: 2000, backlog: 1024 };
+/** A finished document waits for the one before it so long, or as long as it took itself, and then passes it. */
+const PATIENCE_MS = 2000;
+/** The outcomes that may wait for the disk. */
+const BACKLOG = 512;
 
-/** Analyses the tasks in this process, several at a time, and gives the outcomes in groups, as they become ready. */
-export function explainHere(
+/** Analyses the tasks in this process. Each group has all that became ready while the one before was being stored. */
+export async function* explainHere(
   scope: Scope,
   tasks: AsyncIterable<Task>,
-  { signal, onProgress }: Following,
+  following: Following,
 ): AsyncGenerator<Outcome[]> {
-  const pacing = { width: scope.concurrency, overtaking: OVERTAKING, signal };
-  return mapInOrder(tasks, pacing, async (task, _, signal, stream): Promise<Outcome> => {
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, following.signal ?? []].flat());
+  const ready = new PassThrough({ objectMode: true, highWaterMark: BACKLOG });
+  let previous = Promise.resolve();
+
+  async function explain(task: Task, before: Promise<void>): Promise<void> {
+    const begun = performance.now();
     // A queue tries a document that does not fit on another worker. Here there is none.
-    const result = await resultOf(scope, task.document, { signal, onProgress }, stream).catch(
-      (error: unknown) => {
-        if (concernsOneDocument(error)) return { problem: error.message };
-        throw error;
-      },
-    );
-    return { task, ...result };
+    const result = await resultOf(scope, task.document, { ...following, signal }).catch((error: unknown) => {
+      if (concernsOneDocument(error)) return { problem: error.message };
+      throw error;
+    });
+    const patience = Math.max(PATIENCE_MS, performance.now() - begun);
+    await Promise.race([before, setTimeout(patience, undefined, { ref: false })]);
+    if (ready.writable) await new Promise((taken) => ready.write({ task, ...result }, taken));
+  }
+
+  const working = pMap(tasks, (task) => (previous = explain(task, previous)), {
+    concurrency: scope.concurrency,
+    signal,
   });
+  working.finally(() => ready.end()).catch(() => {}); // What is finished is given first, and then a failure is thrown.
+  try {
+    for await (const first of ready) {
+      const group = [first as Outcome];
+      while (ready.readableLength > 0) group.push(ready.read() as Outcome);
+      yield group;
+    }
+    await working;
+  } catch (error) {
+    throw signal.aborted ? aborted(signal) : error;
+  } finally {
+    stop.abort();
+  }
 }

@@ -1,25 +1,47 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import test from "ava";
 import { nextBatch } from "../../dist/engine/batches.js";
-import { CPU_LIMITS } from "../../dist/engine/limits.js";
-import { Call, Meter, Stream } from "../../dist/engine/meter.js";
+import { Call } from "../../dist/engine/call.js";
+import { cpuLimits } from "../../dist/engine/limits.js";
+import { Meter } from "../../dist/engine/meter.js";
 import { Scheduler } from "../../dist/engine/scheduler.js";
 import { SumscopeError } from "../../dist/errors.js";
 
-const ROOMY = { tokens: 1e9, memory: 1e9 };
+const ROOMY = { tokens: 1e9, flop: 1e9, memory: 1e9 };
 
-for (const [title, sizes, limits, kindRows, expected, fill] of [
-  ["by tokens", [5, 7, 6, 8], { tokens: 20 }, undefined, [5, 7, 6], 1],
-  ["by memory", [10, 4, 4, 4], { memory: 20 }, undefined, [10, 4, 4], 1],
-  ["a kind's own rows take the place of tokens", [50, 50, 50], { tokens: 20 }, 2, [50, 50], 1],
-  ["the caller's rows take the place of both", [50, 50, 50, 50], { tokens: 20, rows: 3 }, 2, [50, 50, 50], 1],
-  ["but not of memory", [50, 50, 50], { memory: 120, rows: 3 }, undefined, [50, 50], 1],
-  ["a row above the limit goes alone", [50, 3, 3], { memory: 20 }, undefined, [50], 1],
-  ["with room to spare", [2, 3], { tokens: 20, memory: 10 }, undefined, [2, 3], 0.5],
+for (const [title, sizes, limits, kind, expected, fill] of [
+  ["by tokens", [5, 7, 6, 8], { tokens: 20 }, {}, [5, 7, 6], 1],
+  ["by memory", [10, 4, 4, 4], { memory: 20 }, {}, [10, 4, 4], 1],
+  ["a kind's own rows take the place of tokens", [50, 50, 50], { tokens: 20 }, { rows: 2 }, [50, 50], 1],
+  [
+    "the caller's rows take the place of both",
+    [50, 50, 50, 50],
+    { tokens: 20, rows: 3 },
+    { rows: 2 },
+    [50, 50, 50],
+    1,
+  ],
+  ["but not of memory", [50, 50, 50], { memory: 120, rows: 3 }, {}, [50, 50], 1],
+  ["a row above the limit goes alone", [50, 3, 3], { memory: 20 }, {}, [50], 1],
+  ["by time", [5, 7, 6, 8], { flop: 20 }, { rows: 100 }, [5, 7, 6], 1],
+  ["the caller's rows take the place of time", [50, 50, 50], { flop: 20, rows: 2 }, {}, [50, 50], 1],
+  ["a search is not bounded by time", [50, 50, 50], { flop: 20 }, { rows: 2, gathers: true }, [50, 50], 1],
+  [
+    "nor are a few rows that share work",
+    Array(20).fill(9),
+    { flop: 20 },
+    { sharesPrefixes: true },
+    Array(16).fill(9),
+    1,
+  ],
+  ["padded rows each count as the largest", [2, 9, 2], { memory: 20 }, { pads: true }, [2, 9], 1],
+  ["with room to spare", [2, 3], { tokens: 20, memory: 10 }, {}, [2, 3], 0.5],
 ]) {
   test(`batches: ${title}`, (t) => {
-    const queue = [{ call: { flop: 1 }, rows: sizes.map((size) => ({ tokens: size, bytes: size })) }];
-    const batch = nextBatch(queue, { rows: kindRows }, { ...ROOMY, ...limits });
+    const queue = [
+      { call: { flop: 1 }, rows: sizes.map((size) => ({ tokens: size, flop: size, bytes: size })) },
+    ];
+    const batch = nextBatch(queue, kind, { ...ROOMY, ...limits });
     t.deepEqual([batch.rows.map(({ tokens }) => tokens), batch.fill], [expected, fill]);
   });
 }
@@ -39,7 +61,7 @@ function doubler(limits = {}) {
       }));
     return { result, flop: () => 0 };
   }
-  const scheduler = new Scheduler({ submit }, { ...CPU_LIMITS, tokens: 100, memory: 100, ...limits });
+  const scheduler = new Scheduler({ submit }, { ...cpuLimits(1), tokens: 100, memory: 100, ...limits });
   const plain = {
     key: "double",
     size: (row) => ({ tokens: 1, bytes: 1, flop: row, passes: 1 }),
@@ -48,9 +70,15 @@ function doubler(limits = {}) {
   };
   device.sizes = () => device.batches.splice(0).map(({ length }) => length);
   /** Makes a call, and gives the function through which it asks. */
-  device.call = (stream) => {
-    const meter = new Meter("test", new Call(new AbortController().signal, stream));
+  device.call = (interactive, control = new AbortController()) => {
+    const meter = new Meter("test", new Call(control.signal, interactive));
     return (rows, kind) => scheduler.submit({ ...plain, ...kind }, rows, meter);
+  };
+  /** A call that asks once, and ends. */
+  device.once = async (interactive, ...request) => {
+    const control = new AbortController();
+    await device.call(interactive, control)(...request);
+    control.abort();
   };
   return device;
 }
@@ -87,46 +115,54 @@ test("a small call waits for the batches on the device, and at no step for more 
   ]);
 });
 
-test("in a stream, a search waits for a full batch while documents keep coming", async (t) => {
+test("in a data set, a search waits for a full batch while documents keep coming", async (t) => {
   const device = doubler();
-  const stream = new Stream();
   const searches = [];
   for (let i = 0; i < 6; i++) {
-    searches.push(device.call(stream)([1], SEARCH));
+    searches.push(device.call(false)([1], SEARCH));
     await setImmediate();
     await setImmediate();
   }
-  await Promise.all(searches); // the last two go although the stream never ends
+  await Promise.all(searches); // the last two go when no more come
   t.deepEqual(device.sizes(), [4, 2]);
 });
 
-test("a lone call's search does not wait, nor does that of a stream's last document", async (t) => {
-  for (const stream of [undefined, Object.assign(new Stream(), { open: false })]) {
-    const device = doubler();
-    const search = device.call(stream)([1], SEARCH);
-    await setImmediate();
-    t.deepEqual(device.sizes(), [1]);
-    await search;
-  }
+test("an interactive call's search does not wait, and takes the waiting ones along", async (t) => {
+  const device = doubler();
+  const searches = [false, true].map((interactive) => device.call(interactive)([1], SEARCH));
+  await setImmediate();
+  t.deepEqual(device.sizes(), [2]);
+  await Promise.all(searches);
 });
 
-test("a slow document of a stream neither holds up a search for good, nor is passed for ever", async (t) => {
-  const device = doubler({ tokens: 10 });
-  const stream = new Stream();
-  let slowIsDone = false;
-  const slow = device
-    .call(stream)(ones(300))
-    .then(() => (slowIsDone = true));
-  await device.call(stream)([1], SEARCH);
-  t.false(slowIsDone);
-
-  let passed = 0;
-  async function keepBusy() {
-    while (!slowIsDone && passed++ < 5000) await device.call(stream)(ones(10), { key: "other" });
-  }
-  await Promise.all([slow, ...Array.from({ length: 4 }, keepBusy)]);
-  t.true(passed > 10 && passed < 5000, `${passed} went first`);
+test("an interactive call goes before documents of a data set that ask for less", async (t) => {
+  const device = doubler({ tokens: 1 });
+  await Promise.all([device.once(false, [2]), device.once(false, [3]), device.once(true, [9])]);
+  t.deepEqual(device.batches.flat(), [9, 2, 3]);
 });
+
+for (const [large, small] of [
+  [false, false],
+  [false, true],
+  [true, true],
+  [true, false],
+]) {
+  const name = (interactive) => (interactive ? "interactive" : "bulk");
+  test(`a large ${name(large)} call neither holds up a search, nor starves among small ${name(small)} ones`, async (t) => {
+    const device = doubler({ tokens: 10 });
+    let largeIsDone = false;
+    const slow = device.once(large, ones(300)).then(() => (largeIsDone = true));
+    await device.once(small, [1], SEARCH);
+    t.false(largeIsDone);
+
+    let passed = 0;
+    async function keepBusy() {
+      while (!largeIsDone && passed++ < 5000) await device.once(small, ones(10), { key: "other" });
+    }
+    await Promise.all([slow, ...Array.from({ length: 4 }, keepBusy)]);
+    t.true(passed > 10 && passed < 5000, `${passed} went first`);
+  });
+}
 
 test("a failed allocation halves the batch, and the limit recovers", async (t) => {
   const device = doubler();

@@ -1,6 +1,7 @@
 import type { Checkpoint } from "../../checkpoints/checkpoint.js";
 import type { Tempering } from "../../engine/addon.js";
-import { type Call, Meter } from "../../engine/meter.js";
+import type { Call } from "../../engine/call.js";
+import { Meter } from "../../engine/meter.js";
 import type { Frame } from "../../engine/scorer.js";
 import type { Costs, Settings } from "../../record.js";
 import type { Tokenizer } from "../../text/tokenizer.js";

@@ -1,7 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { Job } from "bullmq";
 import type { Scope } from "../../analysis/scope.js";
-import { Stream } from "../../engine/meter.js";
 import { messageOf, SumscopeError } from "../../errors.js";
 import type { NamedInput } from "../../input/documents.js";
 import { type Result, resultOf } from "../outcomes.js";
@@ -68,7 +67,7 @@ export class Consumer {
     const { id } = job.data;
     this.inFlight++;
     try {
-      const result = await resultOf(this.scope, job.data, { signal: this.ending.signal }, new Stream());
+      const result = await resultOf(this.scope, job.data, { signal: this.ending.signal });
       this.failing.clear();
       this.onDocument?.(id, "problem" in result ? result.problem : undefined);
       return result;
