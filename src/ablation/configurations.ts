@@ -1,7 +1,7 @@
 /** The paper's Table 1: what each configuration of model and input predicts, compared with S_full. */
 import type { Tempering } from "../engine/addon.js";
 import type { Meter } from "../engine/meter.js";
-import type { Prediction } from "../engine/model.js";
+import type { Comparison, Prediction } from "../engine/model.js";
 import type { Scorer } from "../engine/scorer.js";
 import type { Decision } from "../record.js";
 import { rounded } from "../rounding.js";
@@ -16,7 +16,7 @@ export interface Predictions {
   other?: Prediction;
 }
 
-export type Comparison = Pick<Decision, "distance" | "probability" | "logProbability" | "top">;
+export type Ablated = Pick<Decision, "distance" | "probability" | "logProbability" | "top">;
 
 /** What a summarizer predicts for every decision when it reads `ids`. One pass. */
 export function predict(scorer: Scorer, ids: readonly number[], meter: Meter): Promise<Prediction> {
@@ -30,47 +30,26 @@ export async function compare(
   tempering: Tempering,
   tokenizer: Tokenizer,
   meter: Meter,
-): Promise<Comparison[]> {
+): Promise<Ablated[]> {
   const predictions = other ? [full, empty, lm, other] : [full, empty, lm];
-  const values = await full.model.compare(predictions, summary, tempering, TOP_TOKENS, meter);
-
-  /** Reads the numbers of the next configuration of the next token. */
-  let at = 0;
-  function next(): {
-    distance: number;
-    probability: number;
-    logProbability: number;
-    top: Decision["top"]["full"];
-  } {
-    const top = [];
-    for (let rank = at + 3; rank < at + 3 + TOP_TOKENS; rank++) {
-      const id = values[rank];
-      top.push({ id, text: tokenizer.textOf(id), probability: rounded(values[rank + TOP_TOKENS]) });
-    }
-    const found = {
-      distance: rounded(values[at]),
-      probability: rounded(values[at + 1]),
-      logProbability: rounded(values[at + 2]),
-      top,
+  const topOf = ({ top }: Comparison): Decision["top"]["full"] =>
+    top.map(({ id, probability }) => ({ id, text: tokenizer.textOf(id), probability: rounded(probability) }));
+  const compared = await full.model.compare(predictions, summary, tempering, TOP_TOKENS, meter);
+  return compared.map(([full, empty, lm, other]) => {
+    const withoutSource = <T>(read: (one: Comparison) => T): { empty: T; lm: T; other?: T } => ({
+      empty: read(empty),
+      lm: read(lm),
+      ...(other && { other: read(other) }),
+    });
+    const each = <T>(read: (one: Comparison) => T): { full: T; empty: T; lm: T; other?: T } => ({
+      full: read(full),
+      ...withoutSource(read),
+    });
+    return {
+      distance: withoutSource(({ distance }) => rounded(distance)),
+      probability: each(({ probability }) => rounded(probability)),
+      logProbability: each(({ logProbability }) => rounded(logProbability)),
+      top: each(topOf),
     };
-    at += 3 + 2 * TOP_TOKENS;
-    return found;
-  }
-
-  return summary.map(() => {
-    const [full, empty, lm, other] = predictions.map(next);
-    const comparison: Comparison = {
-      distance: { empty: empty.distance, lm: lm.distance },
-      probability: { full: full.probability, empty: empty.probability, lm: lm.probability },
-      logProbability: { full: full.logProbability, empty: empty.logProbability, lm: lm.logProbability },
-      top: { full: full.top, empty: empty.top, lm: lm.top },
-    };
-    if (other) {
-      comparison.distance.other = other.distance;
-      comparison.probability.other = other.probability;
-      comparison.logProbability.other = other.logProbability;
-      comparison.top.other = other.top;
-    }
-    return comparison;
   });
 }

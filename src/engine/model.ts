@@ -27,6 +27,20 @@ export interface Prediction {
   slots: number[];
 }
 
+/** What one prediction makes of one token. */
+export interface Comparison {
+  /** The L1 distance of its distribution from the first prediction's. */
+  distance: number;
+  /** At the temperature, as are the top tokens'. */
+  probability: number;
+  /** The model's own. */
+  logProbability: number;
+  top: { id: number; probability: number }[];
+}
+
+/** How many numbers the addon gives for one. The distance comes first. */
+export const comparisonWidth = (top: number): number => 3 + 2 * top;
+
 /** One query's scores for the row's source, and the change in its objective along the path. */
 export interface Integral {
   scores: Float32Array;
@@ -167,14 +181,15 @@ export class Model {
     return { ids: Array.from(written.subarray(0, length)), slots: slots.slice(0, length) };
   }
 
-  /** Compares predictions of the same tokens with the first: [tokens, predictions, 3 + 2 * top] */
+  /** Compares predictions of the same tokens with the first: [tokens, predictions] */
   async compare(
     predictions: Prediction[],
     tokens: readonly number[],
     tempering: Tempering,
     top: number,
     meter: Meter,
-  ): Promise<Float32Array> {
+  ): Promise<Comparison[][]> {
+    const width = comparisonWidth(top);
     const models = predictions.map(({ model }) => model);
     const sum = (measure: (model: Model) => number): number =>
       models.reduce((sum, model) => sum + measure(model), 0);
@@ -198,10 +213,16 @@ export class Model {
         top,
         chunk: this.#sizes.logitChunk(limits),
       }),
-      split: (values, inputs) =>
-        cut(values, inputs, ({ tokens }) => tokens.length * models.length * (3 + 2 * top)),
+      split: (values, inputs) => cut(values, inputs, ({ tokens }) => tokens.length * models.length * width),
     });
-    return values;
+    return rowsOf(values, models.length * width).map((token) =>
+      rowsOf(token, width).map(([distance, probability, logProbability, ...best]) => ({
+        distance,
+        probability,
+        logProbability,
+        top: best.slice(0, top).map((id, rank) => ({ id, probability: best[top + rank] })),
+      })),
+    );
   }
 
   /** For each query, the gradients integrated along a path. As with `score`, the meter is not charged. */

@@ -68,7 +68,14 @@ export class Sizes {
   searchBytes(source: number, { beams, maxLength }: Search): number {
     const written = beams * maxLength;
     const states = 3 * written * this.shape.width * this.element;
-    return this.passBytes(source, 0) + this.#memoryBytes(source + written) + states + this.logitBytes(beams);
+    const [reading, stepping] = [
+      this.passBytes(source, 0),
+      this.#memoryBytes(source + written) + states + this.logitBytes(beams),
+    ];
+    // An encoder is done before any keys and values are kept. A prompt's are kept while it is read.
+    return this.shape.encoder
+      ? Math.max(reading, stepping + source * (this.shape.width + this.#keyValueWidth()) * this.element)
+      : reading + stepping;
   }
 
   /** Gives each pass along a path as many of its nodes, and then of its queries, as the limits allow. */

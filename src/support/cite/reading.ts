@@ -169,25 +169,25 @@ class ClaimScorer {
     const predictions = await Promise.all(
       [await this.#idsOf(evidence), []].map((ids) => predict(scorer, ids, meter)),
     );
-    const values = await scorer.model.compare(
+    const compared = await scorer.model.compare(
       predictions,
       scorer.summary,
       scorer.tempering,
       TOP_TOKENS,
       meter,
     );
-    const columns = 3 + 2 * TOP_TOKENS;
     return this.spans.map(({ start, end }, i) => {
-      const [, , withEvidence, ...rest] = values.subarray(2 * i * columns, (2 * i + 1) * columns);
-      const [ids, [first]] = [rest.slice(0, TOP_TOKENS), rest.slice(TOP_TOKENS)];
-      const rank = ids.indexOf(scorer.summary[i]);
+      const [{ logProbability: withEvidence, top }, empty] = compared[i];
+      const rank = top.findIndex(({ id }) => id === scorer.summary[i]);
       return {
         start,
         end,
         withEvidence,
-        withoutSource: values[(2 * i + 1) * columns + 2],
-        gap: Math.max(0, Math.log(first) - withEvidence),
-        preferred: ids.slice(0, rank < 0 ? TOP_TOKENS : rank).map((id) => summarizer.tokenizer.textOf(id)),
+        withoutSource: empty.logProbability,
+        gap: Math.max(0, Math.log(top[0].probability) - withEvidence),
+        preferred: top
+          .slice(0, rank < 0 ? TOP_TOKENS : rank)
+          .map(({ id }) => summarizer.tokenizer.textOf(id)),
       };
     });
   }
