@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "#src/errors.js";
 import { benchStages, open, setup } from "#src/index.js";
-import { DTYPES } from "#src/record.js";
+import { DTYPES } from "#src/options/table.js";
 import { run } from "#src/setup/tools.js";
 import { askPeer } from "./ask-peer.js";
 import { rateOfRun, readTexts, writeData } from "./data-set.js";
@@ -121,7 +121,7 @@ function compare({ decisions }, exact) {
 await setup({ ...TINY, device });
 const real = !flags.random && (await setup({ device }).then(Boolean, () => false));
 const tests = [
-  "test/model/{reference,search,attribution,engine,families,cite}.test.js",
+  "test/model/{reference,search,attribution,direct,engine,families,cite}.test.js",
   ...(real ? ["test/real/reference.test.js"] : []),
 ];
 const env = { ...process.env, SUMSCOPE_TEST_DEVICE: device };
@@ -150,16 +150,18 @@ for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(nam
   const records = [];
   for await (const record of scope.explainAll(articles.slice(0, SCRIPT_ARTICLES))) records.push(record);
   const { seconds, busy, batches, mainThreadSeconds } = await benchStages(scope, articles);
+  const direct = await benchStages(scope, articles, { methods: ["direct-gradients"] });
   // Every precision explains the first one's summary, so that the scores can be compared.
   const plain = await scope.explain(exact ?? { text: longest });
   const [occlusion, record] = await timeOcclusion(scope, plain);
-  const { torchVersion, plainAttention } = scope.devices[0].engine;
+  const { torchVersion, plainAttention } = scope.runtime.devices[0].engine;
   await scope.close();
   exact ??= record;
   torch = torchVersion;
   columns.set(dtype, {
     "articles a second": (articles.length / seconds).toFixed(2),
     ...(await timeRun(articles, options)),
+    "articles a second, with direct-gradients": (articles.length / direct.seconds).toFixed(2),
     "device busy": `${(100 * busy).toFixed(0)}%`,
     "documents in a search": String(
       batches.find(({ operation }) => operation === "generate")?.rows.toFixed(0),

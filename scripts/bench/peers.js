@@ -39,7 +39,7 @@ function installPeers() {
 
 const python = flags.python ?? installPeers();
 const scope = await open({ model: flags.model, lm: flags.lm, device: "cpu" });
-const { tokenizer, architecture, shape } = scope.checkpoints.summarizer;
+const { tokenizer, architecture, shape } = scope.runtime.checkpoints.summarizer;
 const machine = await warmUp(scope);
 const article = readFileSync("examples/benchmark.txt", "utf8").trim();
 const summary =
@@ -84,16 +84,16 @@ function report(work, name, { values = [], ...peer }, seconds, ours) {
 
 /**
  * Times a method on the article's first tokens, for 16 decisions.
- * @type {(method: string, tokens: number) => Promise<Timed & { work: string, scores: number[] }>}
+ * @type {(method: string, tokens: number, steps?: number) => Promise<Timed & { work: string, scores: number[] }>}
  */
-async function timeMethod(method, tokens) {
+async function timeMethod(method, tokens, steps) {
   /** @type {(whole: string, count: number) => Promise<string>} */
   const cut = async (whole, count) => tokenizer.decode((await tokenizer.encode(whole)).slice(0, count)).text;
   const plain = await scope.explain({
     text: await cut(article, Number(flags.tokens ?? tokens)),
     summary: await cut(summary, 16),
   });
-  const ours = await timeOurs(plain, { methods: [method], decisions: "all" });
+  const ours = await timeOurs(plain, { methods: [method], decisions: "all", steps });
   const scores = ours.record.decisions.flatMap(({ attribution }) => attribution?.[method] ?? []).map(Number);
   return { ...ours, scores, work: `${method}, ${plain.source.tokens.length} x ${plain.decisions.length}` };
 }
@@ -133,12 +133,40 @@ const benchmarks = {
   },
   async gradients() {
     if (!isBart) return;
-    const ours = await timeMethod("integrated-gradients", 200);
-    report(ours.work, "Captum", await ask("captum-gradients", ours), ours.seconds, ours.scores);
+    const ours = await timeMethod("integrated-gradients", 200, 16);
+    const captum = await ask("captum-gradients", ours);
+    report(ours.work, "Captum", captum, ours.seconds, ours.scores);
+    const direct = await timeMethod("direct-gradients", 200);
+    report(
+      direct.work,
+      "Captum's integrated gradients",
+      { ...captum, note: "a different method" },
+      direct.seconds,
+    );
+  },
+  // Here the peers are our own: what every word's evidence costs beside the other ways, and beside the modes.
+  async direct() {
+    const plain = await timeOurs({ text: article });
+    const { source, decisions } = plain.record;
+    const work = `direct-gradients, ${source.tokens.length} x ${decisions.length}`;
+    const { seconds } = await timeOurs(plain.record, { methods: ["direct-gradients"] });
+    report(work, "our default analysis", { seconds: plain.seconds }, seconds);
+    if (shape.kind === "decoder-only") return; // its integrated gradients would take hours
+    const integrated = await timeOurs(plain.record, {
+      methods: ["integrated-gradients"],
+      decisions: "all",
+      steps: 16,
+    });
+    report(
+      work,
+      "our integrated gradients",
+      { seconds: integrated.seconds, note: "a different method, at 16 steps" },
+      seconds,
+    );
   },
   async embeddings() {
     if (!isBart) return;
-    const ours = await timeMethod("integrated-gradients-embedding", 45);
+    const ours = await timeMethod("integrated-gradients-embedding", 45, 16);
     report(ours.work, "Inseq", await ask("inseq-gradients", ours), ours.seconds);
   },
   async surrogate() {
