@@ -1,5 +1,5 @@
 /** The public API. */
-export * from "./functions.js";
+export * from "./api/functions.js";
 export type { CiteOptions, ExplainAllOptions, Scope } from "./analysis/scope.js";
 export type { CitedSummary } from "./analysis/steps/cite.js";
 export type {

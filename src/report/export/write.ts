@@ -33,7 +33,7 @@ export interface ExportOptions {
 }
 
 /** Writes a row for each decision to a `.csv` or `.parquet` file, and returns how many. */
-export function exportDecisions(
+export async function exportDecisions(
   set: ExportSet,
   path: string,
   { signal }: { signal?: AbortSignal } = {},

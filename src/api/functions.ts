@@ -1,0 +1,97 @@
+/** The public functions, each with the arguments that it expects. */
+import { z } from "zod";
+import { isIterable } from "../analysis/intake.js";
+import * as scopes from "../analysis/scope.js";
+import * as outside from "../attribution/outside-scores.js";
+import * as scoring from "../attribution/scores.js";
+import * as sPlus from "../attribution/two-stage.js";
+import * as byWord from "../attribution/word-scores.js";
+import * as stages from "../bench/stages.js";
+import * as twoStages from "../bench/two-stage.js";
+import * as input from "../input/documents.js";
+import * as texts from "../input/texts.js";
+import * as doctor from "../provision/doctor.js";
+import * as archives from "../provision/export-model.js";
+import * as provision from "../provision/setup.js";
+import { callback } from "../options/values.js";
+import { FORMAT } from "../record.js";
+import * as tables from "../report/export/write.js";
+import * as figures from "../report/figures/record.js";
+import * as report from "../report/html/report.js";
+import * as worker from "../run/queue/worker.js";
+import * as runs from "../run/run.js";
+import * as store from "../store/records.js";
+import * as bigrams from "../studies/bigrams.js";
+import * as compare from "../studies/compare.js";
+import * as overlap from "../studies/overlap.js";
+import * as stats from "../studies/stats.js";
+import * as support from "../support/review.js";
+import * as words from "../text/words.js";
+import { entry } from "./entry.js";
+
+/** Only an array's items can be checked, since any other iterable has been used up. */
+function many(item: z.ZodType): z.ZodType {
+  return z
+    .custom(isIterable, "expected an array or another iterable")
+    .transform((value): unknown[] => (Array.isArray(value) ? (value as unknown[]) : []))
+    .pipe(z.array(item));
+}
+
+const options = z
+  .object({ signal: z.instanceof(AbortSignal).optional(), onProgress: callback.optional() })
+  .optional();
+const path = z.string();
+const paths = z.union([path, z.array(path)], "expected a path, or an array of paths");
+const scope = z.instanceof(scopes.Scope, { error: "expected what open() gives" });
+const documents = many(z.unknown());
+/** Its outline alone, since checking every score would take longer than most calls do. */
+const record = z.object({
+  format: z.literal(FORMAT),
+  source: z.object({}),
+  summary: z.object({}),
+  decisions: z.array(z.object({})),
+});
+const records = many(record);
+const set = z.object({ settings: z.object({}), records: callback });
+const corpora = z.array(z.object({ name: z.string(), texts: many(z.unknown()) }));
+const method = z.object({ name: z.string(), attribute: callback });
+const range = z.tuple([z.number(), z.number()]);
+const spans = z.array(z.object({ start: z.number(), end: z.number() }));
+const scores = many(z.number().nullable());
+
+export const open = entry(scopes.open, { options });
+export const diagnose = entry(doctor.diagnose, { options });
+export const setup = entry(provision.setup, { options });
+export const exportModel = entry(archives.exportModel, { model: path, out: path, options });
+export const benchStages = entry(stages.benchStages, { scope, documents, options });
+export const benchTwoStage = entry(twoStages.benchTwoStage, { scope, documents, options });
+
+export const twoStage = entry(sPlus.twoStage, { method });
+export const readScores = entry(outside.readScores, { path });
+export const averageToSentences = entry(scoring.averageToSentences, {
+  sentences: z.array(z.object({ tokens: range })),
+  tokens: scores,
+});
+export const spanScores = entry(scoring.spanScores, {
+  decisions: z.array(z.object({})),
+  method: z.string(),
+});
+export const sumToWords = entry(words.sumToWords, { words: z.array(z.object({ tokens: range })), scores });
+export const wordScores = entry(byWord.wordScores, { record, method: z.string() });
+export const wordsOf = entry(words.wordsOf, { text: z.string(), tokens: spans });
+
+export const readDocuments = entry(input.readDocuments, { paths, options });
+export const readTexts = entry(texts.readTexts, { path, options });
+export const run = entry(runs.run, { data: paths, options });
+export const work = entry(worker.work, { options });
+
+export const openRecords = entry(store.openRecords, { paths });
+export const gatherStats = entry(stats.gatherStats, { records, options });
+export const findOverlap = entry(overlap.findOverlap, { summaries: many(z.unknown()), corpora, options });
+export const countBigrams = entry(bigrams.countBigrams, { records, corpora, options });
+export const review = entry(support.review, { record });
+export const compareRuns = entry(compare.compareRuns, { first: records, second: records, options });
+export const exportDecisions = entry(tables.exportDecisions, { set, path, options });
+export const exportTable = entry(tables.exportTable, { sets: z.array(set), path, options });
+export const drawFigure = entry(figures.drawFigure, { record, options });
+export const writeReport = entry(report.writeReport, { input: z.union([paths, records]), options });
