@@ -1,26 +1,20 @@
-// What version 0.1 promised, as far as it needs no real weights. test/real/released.test.js has the rest.
+// What the releases promised, as far as it needs no real weights. test/real/released.test.js has the rest.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import * as library from "../../dist/index.js";
 import { near } from "../support/agreement.js";
 import { sumscope } from "../support/cli.js";
+import { followPage } from "../support/manual.js";
 import { valuesIn } from "../support/runs.js";
 import { collect } from "../support/scopes.js";
 import { scratch } from "../support/scratch.js";
 import { fixture } from "../support/tiny.js";
 
 const read = (name) => readFileSync(fixture(`released/${name}`), "utf8").trim();
-const RUN = fixture("released/format-1/run");
 
-test("every export is there", (t) => {
-  t.deepEqual(
-    read("exports.txt")
-      .split("\n")
-      .filter((name) => !library[name]),
-    [],
-  );
-});
+for (const page of read("manual.md").split(/^## /m).slice(1))
+  test(`the released manual's ${page.split("\n")[0]}`, (t) => followPage(t, page));
 
 test("every flag is there", async (t) => {
   const flags = read("flags.txt")
@@ -36,19 +30,22 @@ test("every flag is there", async (t) => {
   }
 });
 
-test("a format 1 folder opens whole, with the statistics that it had", async (t) => {
-  const records = await collect((await library.openRecords(RUN)).records());
-  t.deepEqual(records, valuesIn(RUN, "records"));
-  near(
-    t,
-    JSON.parse((await sumscope(["stats", RUN, "--json"])).stdout),
-    JSON.parse(read("format-1/stats.json")),
-    1e-9,
-  );
-  for (const [command, out] of [
-    ["report", "page.html"],
-    ["export", "table.csv"],
-  ]) {
-    t.is((await sumscope([command, RUN, "--out", join(scratch(t), out)])).status, 0);
-  }
-});
+for (const name of ["format-1", "format-1-cited"]) {
+  test(`${name} opens whole, with the statistics that it had`, async (t) => {
+    const run = fixture(`released/${name}/run`);
+    const records = await collect((await library.openRecords(run)).records());
+    t.deepEqual(records, valuesIn(run, "records"));
+    near(
+      t,
+      JSON.parse((await sumscope(["stats", run, "--json"])).stdout),
+      JSON.parse(read(`${name}/stats.json`)),
+      1e-9,
+    );
+    for (const [command, out] of [
+      ["report", "page.html"],
+      ["export", "table.csv"],
+    ]) {
+      t.is((await sumscope([command, run, "--out", join(scratch(t), out)])).status, 0);
+    }
+  });
+}

@@ -1,10 +1,11 @@
-// A program and a run folder of version 0.1, on the weights that they name.
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+// A program and the run folders of the releases, on the weights that they name.
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import test from "ava";
 import { run } from "../../dist/index.js";
+import { near, tolerances } from "../support/agreement.js";
 import { node } from "../support/cli.js";
-import { valuesIn } from "../support/runs.js";
+import { linesIn, valuesIn } from "../support/runs.js";
 import { scratch } from "../support/scratch.js";
 import { fixture } from "../support/tiny.js";
 
@@ -22,32 +23,59 @@ test("the program compiles under --strict, and runs", async (t) => {
   t.like(await node(["program.mjs"], { cwd }), { status: 0, stdout: "ok\n" });
 });
 
-test("a format 1 folder resumes, and takes a new method", async (t) => {
-  const folder = scratch(t);
-  cpSync(fixture("released/format-1"), folder, { recursive: true });
-  const [out, added] = [join(folder, "run"), join(folder, "added")];
-  const before = readFileSync(join(out, "records.jsonl"), "utf8");
-  const methods = ["occlusion", "integrated-gradients", "s+attention"];
-  const options = {
-    methods,
-    sample: 1,
-    evaluate: true,
-    fusion: true,
-    summaryField: "summary",
-    device: "cpu",
-  };
-  t.deepEqual(await run(join(folder, "data.jsonl"), { ...options, out }), { total: 4, done: 3, failed: 1 });
-  t.true(readFileSync(join(out, "records.jsonl"), "utf8").startsWith(before));
+const FOLDERS = {
+  "format-1": {
+    counts: { total: 4, done: 3, failed: 1 },
+    options: { methods: ["occlusion", "integrated-gradients", "s+attention"], fusion: true },
+  },
+  "format-1-cited": {
+    counts: { total: 2, done: 2, failed: 0 },
+    options: {
+      model: "HuggingFaceTB/SmolLM2-135M-Instruct",
+      lm: "HuggingFaceTB/SmolLM2-135M",
+      methods: ["sentence-surrogate", "occlusion"],
+      cite: true,
+      keepFields: ["domain"],
+    },
+  },
+};
 
-  await run(out, { out: added, methods: ["sentence-shapley"], device: "cpu" });
-  for (const { costs } of valuesIn(added, "costs"))
-    t.deepEqual(
-      Object.keys(costs).filter((stage) => stage !== "fusion"),
-      ["sentence-shapley", "evaluation"],
-    );
-  const earlier = valuesIn(out, "records");
-  for (const [i, { decisions }] of valuesIn(added, "records").entries()) {
-    t.like(decisions, earlier[i].decisions);
-    t.is(decisions.filter(({ evaluation }) => evaluation?.["sentence-shapley"]).length, 1);
-  }
-});
+for (const [name, { counts, options }] of Object.entries(FOLDERS)) {
+  test(`${name} resumes with its stored settings, and takes a new method`, async (t) => {
+    const folder = scratch(t);
+    cpSync(fixture(`released/${name}`), folder, { recursive: true });
+    const [out, added] = [join(folder, "run"), join(folder, "added")];
+    // The last record is done again, and must be what the release made.
+    const released = valuesIn(out, "records");
+    const before = linesIn(out, "records")
+      .slice(0, -1)
+      .map((line) => `${line}\n`)
+      .join("");
+    writeFileSync(join(out, "records.jsonl"), before);
+    const all = { ...options, sample: 1, evaluate: true, summaryField: "summary", device: "cpu", out };
+    t.deepEqual(await run(join(folder, "data.jsonl"), all), counts);
+    t.true(readFileSync(join(out, "records.jsonl"), "utf8").startsWith(before));
+    const earlier = valuesIn(out, "records");
+    const [redone, { settings, source, summary, decisions }] = [
+      earlier.find(({ id }) => id === released.at(-1).id),
+      released.at(-1),
+    ];
+    t.deepEqual(redone.settings, settings);
+    near(t, redone, { source, summary, decisions }, tolerances({ numbers: 0.003, scores: 0.02 }));
+
+    await run(out, { out: added, methods: ["direct-gradients"], device: "cpu" });
+    for (const { costs } of valuesIn(added, "costs"))
+      t.deepEqual(
+        Object.keys(costs).filter((stage) => stage !== "fusion"),
+        ["direct-gradients", "evaluation"],
+      );
+    for (const [i, record] of valuesIn(added, "records").entries()) {
+      t.like(record, {
+        summary: earlier[i].summary,
+        decisions: earlier[i].decisions,
+        settings: { directSteps: 8 },
+      });
+      t.is(record.decisions.filter(({ evaluation }) => evaluation?.["direct-gradients"]).length, 1);
+    }
+  });
+}
