@@ -1,9 +1,12 @@
 /** The record: all that is known about one summary. Its types and its JSON Schema both come from here. */
 import { z } from "zod";
+import { chosenSchema, settingsSchema } from "./options/settings.js";
+import type { DTYPES } from "./options/table.js";
+
+export type { ModelIdentity, Settings } from "./options/settings.js";
 
 export const FORMAT = 1;
 export const MODES = ["LM", "CTX", "PT", "FT", "OTHER"] as const;
-export const DTYPES = ["fp32", "tf32", "fp16", "bf16"] as const;
 /** Nats that add up, shares of attention, one score for each sentence, or only a ranking. */
 export const SCORE_KINDS = ["additive", "weights", "sentences", "order"] as const;
 
@@ -16,51 +19,6 @@ const byConfiguration = <T extends z.ZodType>(
   value: T,
 ): z.ZodObject<{ full: T; empty: T; lm: T; other: z.ZodOptional<T> }> =>
   z.object({ full: value, empty: value, lm: value, other: value.optional() });
-
-const modelIdentity = z.object({
-  name: z.string(),
-  revision: z.string().describe("The hub's commit, or a SHA-256 over the files of a folder or an archive"),
-});
-
-const settingsShape = z.object({
-  model: modelIdentity,
-  lm: modelIdentity,
-  other: modelIdentity.optional(),
-  tokenizer: modelIdentity.optional(),
-  judge: modelIdentity.optional().describe("Present if the summary has its sentences' citations"),
-  filler: z.string().describe("The token that stands in for a masked one"),
-  dtype: z.enum(DTYPES),
-  beams: index,
-  minLength: index,
-  maxLength: index,
-  maxSourceTokens: index,
-  verbatim: z.boolean(),
-  temperature: z.number().positive(),
-  decoderStart: z.enum(["model", "bare"]),
-  methods: z.array(z.string()),
-  methodRevisions: byMethod(z.string()).describe("Tells apart the versions of outside methods and scores"),
-  decisions: z.union([z.enum(["ctx", "all"]), z.array(index)]),
-  target: z.string().optional(),
-  sample: index.optional(),
-  sameDecisions: z.literal(true).optional().describe("Present if an earlier record chose the decisions"),
-  seed: z.int(),
-  foil: z.string().optional(),
-  steps: index,
-  mostSteps: index
-    .optional()
-    .describe("Present if an integral that does not converge is refined, up to so many"),
-  directSteps: index.optional().describe("The steps of direct-gradients, if it was asked for"),
-  samples: index.optional(),
-  topSentences: index,
-  evaluate: z.boolean(),
-  fusion: z.boolean(),
-  prompt: z.string().optional().describe("Frames the source, which stands at {text}"),
-  chat: z.literal(true).optional().describe("Present if the prompt was put in the model's chat template"),
-});
-
-/** A method's options stand beside the rest, if the method was asked for. */
-export const settingsSchema: z.ZodType<Settings> = settingsShape.loose();
-export const REQUIRED_SETTINGS = Object.keys(settingsShape.shape).filter((name) => name !== "samples");
 
 const candidate = z.object({ id: index, text: z.string(), probability });
 const curve = z.array(z.number()).min(2).describe("The token's NLL at each budget, from 0 up");
@@ -118,6 +76,7 @@ const recordShape = z.object({
   id: z.string(),
   fields: fieldsSchema.optional().describe("The fields of the input that were to be kept"),
   settings: settingsSchema,
+  options: chosenSchema.optional().describe("What the user gave. Records of 0.1 and 0.2 have none"),
   source: z.object({
     text: z.string(),
     tokens: z
@@ -182,8 +141,6 @@ function misfitOf({ id, source, summary, decisions }: SummaryRecord): string | u
 }
 
 export type SummaryRecord = z.infer<typeof recordShape>;
-export type Settings = z.infer<typeof settingsShape>;
-export type ModelIdentity = z.infer<typeof modelIdentity>;
 export type Source = SummaryRecord["source"];
 export type Token = Source["tokens"][number];
 export type Sentence = Source["sentences"][number];

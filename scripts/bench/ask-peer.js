@@ -1,14 +1,16 @@
 /** Hands scripts/bench/peers.py the work that sumscope has done, as ids, so that both sides read the same rows. */
 import { execFileSync } from "node:child_process";
 
+/** @import { Checkpoint } from "#src/checkpoints/checkpoint.js" */
 /** @import { Scope, SummaryRecord } from "#src/index.js" */
 /** @typedef {{ seconds: number, batch?: number, note?: string, generation?: number, values?: number[] }} PeerResult */
 
 /**
  * What LM∅ reads around a summary, as its rows for two tokens show.
- * @param {Scope["checkpoints"]} checkpoints
+ * @param {Checkpoint} summarizer
+ * @param {Checkpoint} lm
  */
-function languageFrame({ lm, summarizer }) {
+function languageFrame(summarizer, lm) {
   const written = { ...summarizer, sentenceStarts: [0] };
   const { row, edits: [edit] = [] } = lm.languageRows?.([0, 0], written)[0] ?? {};
   if (!row) throw new Error(`${lm.name} is no language model`);
@@ -21,8 +23,8 @@ function languageFrame({ lm, summarizer }) {
 }
 
 /** @type {(python: string, peer: string, scope: Scope, records: SummaryRecord[]) => Promise<PeerResult>} */
-export async function askPeer(python, peer, { checkpoints, device }, records) {
-  const { summarizer, lm } = checkpoints;
+export async function askPeer(python, peer, { runtime: { checkpoints, device } }, records) {
+  const { summarizer, lm = summarizer } = checkpoints;
   const { prompt = "{text}", maxLength } = records[0].settings;
   const task = {
     peer,
@@ -33,7 +35,7 @@ export async function askPeer(python, peer, { checkpoints, device }, records) {
     threads: device.threads,
     prompt,
     frame: { ...(await summarizer.prompt(prompt).frame()), opening: summarizer.opening },
-    language: languageFrame(checkpoints),
+    language: languageFrame(summarizer, lm),
     filler: summarizer.filler,
     shared: Math.min(...[summarizer, lm].map(({ comparable, shape }) => comparable ?? shape.vocabulary)),
     ends: summarizer.search.ends,

@@ -5,8 +5,8 @@
 import { parseArgs } from "node:util";
 import { pMapIterable } from "p-map";
 import { readersOf } from "#src/analysis/steps/cite.js";
-import { open } from "#src/index.js";
-import { DTYPES } from "#src/record.js";
+import { Runtime } from "#src/analysis/runtime.js";
+import { DTYPES } from "#src/options/table.js";
 import { Passages } from "#src/support/passages.js";
 import { piecesOf, readClaim } from "#src/support/cite/reading.js";
 import { claimsOf } from "#src/text/claims.js";
@@ -18,11 +18,11 @@ const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
 });
 const dtype = DTYPES.find((name) => name === flags.dtype);
-const scope = await open({ citeOnly: true, dtype, threads: Number(flags.threads) || undefined });
+const runtime = await Runtime.open({ citeOnly: true, dtype, threads: Number(flags.threads) || undefined });
 
 /** @type {(row: ReturnType<typeof readRows>[0]) => Promise<object>} */
 const read = (row) =>
-  scope.call({}, { id: row.id, interactive: false }, async (context) => {
+  runtime.call(runtime.plan(), { id: row.id, interactive: false }, async (context) => {
     const readers = await readersOf(context);
     const passages = new Passages(splitText(row.text, true));
     const pieces = await Promise.all(claimsOf(row.summary).map((claim) => piecesOf(claim, readers)));
@@ -31,7 +31,7 @@ const read = (row) =>
     );
     return { ...row, readings, gflop: readers.meter.cost.gflop };
   });
-const { concurrency } = scope;
+const { concurrency } = runtime;
 for await (const row of pMapIterable(readRows(positionals[0]), read, { concurrency }))
   console.log(JSON.stringify(row));
-await scope.close();
+await runtime.close();

@@ -1,9 +1,8 @@
 import { addPairs } from "../ablation/fusion.js";
-import type { Method } from "../attribution/method.js";
-import { Scorer } from "../engine/scorer.js";
 import { FORMAT, type SummaryRecord } from "../record.js";
 import { VERSION } from "../version.js";
 import type { Intake } from "./intake.js";
+import type { Plan } from "./plan.js";
 import { keptCitations, keptDecisions } from "./reuse.js";
 import { ablate } from "./steps/ablate.js";
 import { attribute } from "./steps/attribute.js";
@@ -16,7 +15,11 @@ import { select } from "./steps/select.js";
 import { generate, givenSummary, stillGenerated, withMarkup } from "./steps/summarize.js";
 
 /** One document, from its text to its record. */
-export async function analyse(context: Context, intake: Intake, methods: Method[]): Promise<SummaryRecord> {
+export async function analyse(
+  context: Context,
+  intake: Intake,
+  { options, methods }: Plan,
+): Promise<SummaryRecord> {
   const { id, settings } = context;
   const given = await givenSummary(context, intake);
   const { source, frame } = await read(
@@ -25,12 +28,7 @@ export async function analyse(context: Context, intake: Intake, methods: Method[
     given?.tokens.length ?? settings.maxLength - 1,
   );
   const summary = given ?? (await generate(context, source, frame));
-
-  // Modes and P_sent come from tempered distributions. Attribution and its tests use the model's own.
-  const model = context.models.summarizer;
-  const ids = summary.tokens.map((token) => token.id);
-  const tempered = new Scorer(model, frame, ids, context.temperingFor(ids));
-  const own = new Scorer(model, frame, ids, { temperature: 1, vocabulary: model.shape.vocabulary });
+  const scorers = context.scorersFor(frame, summary.tokens);
 
   const scoredEarlier = intake.earlier?.decisions.filter(({ attribution }) => attribution);
   const kept = intake.earlier && keptDecisions(intake.earlier, settings, source, summary.tokens);
@@ -39,24 +37,26 @@ export async function analyse(context: Context, intake: Intake, methods: Method[
     version: VERSION,
     id,
     ...(intake.fields && { fields: intake.fields }),
-    settings,
+    // Each record has its own, which its reader may change.
+    ...structuredClone({ settings, ...(options && { options }) }),
     source,
     summary: {
       text: summary.text,
       generated: !given || stillGenerated(context, intake.earlier, source),
       ...withMarkup(intake, summary.text),
     },
-    decisions: kept ?? (await ablate(context, tempered, source, summary)),
+    decisions: kept ?? (await ablate(context, scorers.tempered, source, summary)),
+    ...(kept && intake.earlier?.scoreKinds && { scoreKinds: intake.earlier.scoreKinds }),
   };
 
   if (settings.judge) {
     const stored = intake.earlier && keptCitations(intake.earlier, record);
     record.summary.sentences = stored ?? (await citeInRecord(context, intake.source, record.summary));
   }
-  if (settings.fusion) await addPairs(tempered, source, record.decisions, context.meter("fusion"));
+  if (settings.fusion) await addPairs(scorers.tempered, source, record.decisions, context.meter("fusion"));
   let selected = methods.length > 0 ? select(context, record, scoredEarlier) : [];
-  if (settings.foil !== undefined) selected = await setFoils(context, { own, tempered }, record, selected);
-  for (const method of methods) await attribute(context, { own, tempered }, record, selected, method);
-  if (settings.evaluate) await evaluate(context, own, record, selected);
+  if (settings.foil !== undefined) selected = await setFoils(context, scorers, record, selected);
+  for (const method of methods) await attribute(context, scorers, record, selected, method);
+  if (settings.evaluate) await evaluate(context, scorers.own, record, selected);
   return record;
 }

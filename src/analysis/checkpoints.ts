@@ -7,27 +7,40 @@ import {
   readCompanion,
   readOutline,
 } from "../checkpoints/checkpoint.js";
+import { referenceTo } from "../checkpoints/hub.js";
 import { type Judge, readJudge } from "../checkpoints/judge.js";
 import { parametersOf } from "../checkpoints/tensors.js";
 import { elementBytes } from "../engine/model.js";
 import { refuse, SumscopeError } from "../errors.js";
+import { OPTIONS } from "../options/table.js";
 import type { ModelIdentity } from "../record.js";
 import type { Setup } from "../setup/cache.js";
 import { gpuMemory } from "../setup/gpu.js";
-import { DEFAULT_JUDGE, type ModelOptions, type Observers } from "./options.js";
+import type { ModelOptions, Observers, OpenOptions } from "./options.js";
 
+/** Only the summarizer is always there. The language model and `other` come together, when modes are first needed. */
 export interface Roles<T> {
   summarizer: T;
-  lm: T;
+  lm?: T;
   other?: T;
 }
 
-/** `tokenizer` is the one given apart from the models, if any. The judge joins them when it is first needed. */
+/** `tokenizer` is the one given apart from the models, if any. */
 export type Checkpoints = Roles<Checkpoint> & { tokenizer?: ModelIdentity; judge?: Judge };
+
+/** The roles that some work needs beside the summarizer. */
+export interface Needs {
+  lm?: boolean;
+  judge?: boolean;
+}
+
+export function needsOf({ cite, citeOnly }: OpenOptions): Needs {
+  return { lm: !citeOnly, judge: cite || citeOnly };
+}
 
 /** Each model once, though it may have two roles. */
 export function distinct<T>({ summarizer, lm, other }: Roles<T>): T[] {
-  return [...new Set(other ? [summarizer, lm, other] : [summarizer, lm])];
+  return [...new Set([summarizer, lm, other])].filter((model) => model !== undefined);
 }
 
 /** Maps the models one after another, each once. */
@@ -36,7 +49,7 @@ export async function mapRoles<T, U>(roles: Roles<T>, map: (model: T) => U | Pro
   for (const model of distinct(roles)) mapped.set(model, await map(model));
   return {
     summarizer: mapped.get(roles.summarizer)!,
-    lm: mapped.get(roles.lm)!,
+    lm: mapped.get(roles.lm),
     other: mapped.get(roles.other),
   };
 }
@@ -48,7 +61,7 @@ export function conventionsOf(
 ): string[] | undefined {
   const names = [
     ...summarizer.conventions(prompt),
-    ...lm.conventions(),
+    ...(lm?.conventions() ?? []),
     ...(other?.conventions(prompt) ?? []),
   ];
   return names.length > 0 ? [...new Set(names)].sort() : undefined;
@@ -58,50 +71,62 @@ export function setupOf({ signal, onProgress }: Observers): Setup {
   return { signal, report: (stage, done, total) => onProgress?.({ stage, done, total }) };
 }
 
-/** Fetches what is missing. All that can be refused is refused before any weights are fetched. */
+/** A family with no language model of its own has the summarizer be that too. */
+export function languageModelOf(summarizer: Outline, { lm }: ModelOptions = {}): string {
+  return lm ?? summarizer.defaults.lm ?? summarizer.name;
+}
+
+/**
+ * Adds the roles that are needed to those at hand, and fetches what is missing. All that can be refused is refused
+ * before any weights are fetched. A hub model that has the name of one of `pins` is held at its commit.
+ */
 export async function readCheckpoints(
-  options: ModelOptions & { model: string },
+  options: ModelOptions,
+  needs: Needs,
   setup: Setup,
+  { have, pins = [] }: { have?: Checkpoints; pins?: ModelIdentity[] } = {},
 ): Promise<Checkpoints> {
+  const pinned = (name: string): string =>
+    pins.filter((pin) => pin.name === name).map(referenceTo)[0] ?? name;
+  const model = pinned(options.model ?? OPTIONS.model.default);
   const fallback =
-    options.tokenizer === undefined ? undefined : await openTokenizer(options.tokenizer, setup);
-  const summarizer = await readOutline(options.model, fallback, setup, options.base);
-  const names = {
-    summarizer: options.model,
-    // A role that is not played goes to the summarizer, which is loaded anyway.
-    lm: options.citeOnly ? options.model : (options.lm ?? summarizer.defaults.lm ?? options.model),
-    other: options.citeOnly ? undefined : options.other,
-  };
-  const outlines = await mapRoles(names, (name) =>
-    name === options.model ? summarizer : readCompanion(name, summarizer, fallback, setup),
+    options.tokenizer === undefined ? undefined : await openTokenizer(pinned(options.tokenizer), setup);
+  const summarizer = have?.summarizer ?? (await readOutline(model, fallback, setup, options.base));
+  const companions = needs.lm &&
+    !have?.lm && {
+      lm: pinned(languageModelOf(summarizer, options)),
+      other: options.other && pinned(options.other),
+    };
+  const outlines = await mapRoles({ summarizer: model, ...companions }, (name) =>
+    name === model ? summarizer : readCompanion(name, summarizer, fallback, setup),
   );
-  if (!options.citeOnly) requireComparable(outlines);
+  requireComparable(outlines);
   requirePrecision(distinct(outlines), options);
   if (options.device) await requireRoom(distinct(outlines), options);
 
-  const tokenizer = fallback && {
-    name: fallback.store.name,
-    revision: await fallback.store.revision(fallback.amendments),
+  const read = await mapRoles(outlines, (outline) =>
+    outline === have?.summarizer ? have.summarizer : outline.withWeights(),
+  );
+  const judge = pinned(options.judge ?? OPTIONS.judge.default);
+  return {
+    ...(have?.lm ? have : read),
+    tokenizer: fallback && {
+      name: fallback.store.name,
+      revision: await fallback.store.revision(fallback.amendments),
+    },
+    judge: have?.judge ?? (needs.judge ? await readJudge(judge, fallback, setup) : undefined),
   };
-  return { ...(await mapRoles(outlines, (outline) => outline.withWeights())), tokenizer };
 }
 
-export async function fetchJudge(
-  { judge = DEFAULT_JUDGE, tokenizer }: ModelOptions,
-  setup: Setup,
-): Promise<Judge> {
-  return readJudge(judge, tokenizer === undefined ? undefined : await openTokenizer(tokenizer, setup), setup);
-}
-
-function requireComparable(outlines: Roles<Outline>): void {
+export function requireComparable(outlines: Roles<Outline>): void {
   const { summarizer, lm } = outlines;
   for (const { name, tokenizer } of distinct(outlines).slice(1)) {
     if (tokenizer.matches(summarizer.tokenizer)) continue;
     const cause = `${name} and ${summarizer.name} have different tokenizers, so their predictions cannot be compared.`;
-    const remedy = name === lm.name ? " Give --lm the model that the summarizer was fine-tuned from." : "";
+    const remedy = name === lm?.name ? " Give --lm the model that the summarizer was fine-tuned from." : "";
     throw new SumscopeError("INVALID_MODEL", cause + remedy);
   }
-  if (!lm.languageRows) {
+  if (lm && !lm.languageRows) {
     const remedy = `Give --lm a pre-trained model, such as ${lm.defaults.lm}.`;
     throw new SumscopeError("INVALID_MODEL", `${lm.name} ${lm.notLanguageModel}. ${remedy}`);
   }

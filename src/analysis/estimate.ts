@@ -2,12 +2,13 @@
 import { parametersOf } from "../checkpoints/tensors.js";
 import type { EditedRow, Job, Operation, Outcome, Requests } from "../engine/addon.js";
 import { measureRate, type Runner } from "../engine/engine.js";
-import { elementBytes, expectedLength, Model } from "../engine/model.js";
+import { comparisonWidth, elementBytes, expectedLength, Model } from "../engine/model.js";
 import { Scheduler } from "../engine/scheduler.js";
 import { seededUniforms } from "../random.js";
 import type { SummaryRecord } from "../record.js";
-import { type Checkpoints, distinct, mapRoles } from "./checkpoints.js";
-import type { Loaded } from "./models.js";
+import { distinct, mapRoles } from "./checkpoints.js";
+import type { Models } from "./device.js";
+import type { Runtime } from "./runtime.js";
 
 export interface WorkEstimate {
   documents: number;
@@ -26,12 +27,10 @@ const CTX_SHARE = 0.7;
 const SHARE_OF_RATE = 0.75;
 
 export async function dryRun(
-  checkpoints: Checkpoints,
-  devices: Loaded[],
-  analyse: (device: Loaded) => AsyncIterable<SummaryRecord>,
+  { checkpoints, devices, device: { dtype } }: Runtime,
+  analyse: (models: Models) => AsyncIterable<SummaryRecord>,
 ): Promise<WorkEstimate> {
-  const [{ engine, ...real }] = devices;
-  const { dtype } = engine.device;
+  const [real] = devices;
   const scheduler = new Scheduler(new DryRunner(), real.scheduler.limits);
   const dry = ({ shape, index }: Model): Model => new Model(shape, index, scheduler, dtype);
   const models = {
@@ -39,8 +38,7 @@ export async function dryRun(
     judge: real.models.judge && dry(real.models.judge),
   };
   let documents = 0;
-  for await (const record of analyse({ engine, scheduler, models }))
-    documents += Number(record !== undefined);
+  for await (const record of analyse(models)) documents += Number(record !== undefined);
 
   const { passes, gflop, plannedBytes: workingBytes } = scheduler.takeUsage();
   const rates = await Promise.all(devices.map(({ engine }) => measureRate(engine)));
@@ -75,7 +73,7 @@ class DryRunner implements Runner {
     predict: () => new Float32Array(),
     attention: ({ rows }) => this.#draw(sum(rows, (row) => row.positions.length * row.source.length)),
     compare: ({ predictions, tokens, top }) => {
-      const columns = 3 + 2 * top;
+      const columns = comparisonWidth(top);
       const distances = this.#draw(tokens.length).map((x) => (x < CTX_SHARE ? 2 : 0));
       const perToken = predictions.length * columns;
       return new Float32Array(tokens.length * perToken).map((_, i) =>

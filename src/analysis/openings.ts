@@ -5,7 +5,7 @@ import { Meter } from "../engine/meter.js";
 import type { Model } from "../engine/model.js";
 import { type Frame, Scorer } from "../engine/scorer.js";
 import type { Checkpoints } from "./checkpoints.js";
-import type { Loaded } from "./models.js";
+import type { LoadedDevice } from "./device.js";
 
 /** The likeliest of these tokens to follow the frame's opening, and the probability that any of them does. */
 export async function likeliestStart(
@@ -28,7 +28,8 @@ export async function likeliestStart(
  */
 export async function withLearntOpenings(
   checkpoints: Checkpoints,
-  { models, scheduler }: Loaded,
+  settled: Partial<Checkpoints>,
+  { models }: LoadedDevice,
 ): Promise<Checkpoints> {
   async function settle(checkpoint: Checkpoint, model: Model): Promise<Checkpoint> {
     const { opening, unforced, tokenizer, shape } = checkpoint;
@@ -40,8 +41,7 @@ export async function withLearntOpenings(
     return share > 0.5 ? { ...checkpoint, opening: [...opening, token] } : checkpoint;
   }
 
-  const summarizer = await settle(checkpoints.summarizer, models.summarizer);
-  const other = checkpoints.other && (await settle(checkpoints.other, models.other!));
-  scheduler.takeUsage();
+  const summarizer = settled.summarizer ?? (await settle(checkpoints.summarizer, models.summarizer));
+  const other = settled.other ?? (checkpoints.other && (await settle(checkpoints.other, models.other!)));
   return { ...checkpoints, summarizer, other };
 }

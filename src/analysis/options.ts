@@ -1,76 +1,21 @@
+/** Options as the library takes them. src/options/table.ts declares each. */
 import { inspect } from "node:util";
 import { z } from "zod";
-import { METHOD_NAMES, METHOD_OPTIONS, methodNamed } from "../attribution/catalogue.js";
-import type { Method, MethodOption } from "../attribution/method.js";
+import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
+import type { Method } from "../attribution/method.js";
 import { refuse } from "../errors.js";
-import { type Costs, type Dtype, DTYPES } from "../record.js";
+import type { OptionsIn } from "../options/settings.js";
+import { ENTRIES, PRESETS } from "../options/table.js";
+import { callback } from "../options/values.js";
+import type { Costs } from "../record.js";
 
-/** What to load, and where to run it. */
-export interface ModelOptions {
-  /** The summarizer: a hub name, a checkpoint folder or an exported archive. Default `facebook/bart-large-cnn`. */
-  model?: string;
-  /** The pre-trained language model behind LM∅. Default: that of the summarizer's family. */
-  lm?: string;
-  /** The entailment model behind `cite`, fetched at its first use. Default `facebook/bart-large-mnli`. */
-  judge?: string;
-  /** Opens the scope for `cite` alone, so that no language model is fetched or loaded. */
-  citeOnly?: boolean;
-  /** A second summarizer, read with no source (the paper's S∅X). */
-  other?: string;
-  /** Serves any of the models that has no tokenizer of its own. */
-  tokenizer?: string;
-  /** The base of a summarizer that is an adapter. Default: the one that the adapter names. */
-  base?: string;
-  /** The paper's models and settings. Options given beside it win. */
-  preset?: keyof typeof PRESETS;
-  /** `cpu`, `cuda`, `cuda:N`, a list such as `cuda:0,cuda:1`, or `cuda:all`. Default `cuda` if there is a GPU. */
-  device?: string;
-  /** Default `fp32` on a CPU, `tf32` on CUDA. */
-  dtype?: Dtype;
-  threads?: number;
-  /** The most rows in one pass. Default: 100 for occlusion, and otherwise what suits the device. */
-  batchSize?: number;
-  /** The working memory that one pass may use, in bytes. */
-  memory?: number;
-}
-
-/** Those that the built-in methods declare, such as `steps`. */
-type MethodOptions = { [Name in keyof typeof METHOD_OPTIONS]?: number };
+/** What to load, and where to run it. `memory` is in bytes. */
+export type ModelOptions = OptionsIn<"Models" | "Device">;
 
 /** What to compute. Given to `open`, these are the defaults of every call. */
-export interface AnalysisOptions extends MethodOptions {
-  /** Frames the source, which stands at `{text}`. Default: that of the summarizer's family. */
-  prompt?: string;
-  /** The beam search's settings. Default: the checkpoint's. */
-  beams?: number;
-  minLength?: number;
-  maxLength?: number;
-  /** Counts the prompt and the control tokens around the source. Default: the model's limit. */
-  maxSourceTokens?: number;
-  /** Hand the text to the model untouched. */
-  verbatim?: boolean;
-  /** Of the distributions that modes and P_sent come from. Default 0.5. */
-  temperature?: number;
-  /** `model`: the decoder starts as in generation. `bare`: with `<s>` alone, as in the paper. */
-  decoderStart?: "model" | "bare";
+export interface AnalysisOptions extends Omit<OptionsIn<"Summary" | "Analysis" | "Attribution">, "methods"> {
   /** Attribution methods: names of built-in ones, or your own. */
   methods?: (string | Method)[];
-  /** Which decisions get attribution and evaluation. Default `ctx`, or `all` beside a `target`. */
-  decisions?: "ctx" | "all" | number[];
-  /** Keep only the decisions that spell these words. */
-  target?: string;
-  /** Keep this many of those decisions in each document, drawn by `seed`. */
-  sample?: number;
-  /** For a stored record: attribute the decisions that it has scores for, whatever their modes are now. */
-  sameDecisions?: boolean;
-  /** Explain why the token was chosen and not this text's first token. */
-  foil?: string;
-  /** Run the four-way evaluation of each method. */
-  evaluate?: boolean;
-  /** Search the sentence pairs for the hard decisions. */
-  fusion?: boolean;
-  /** Store what `cite` finds in the record. */
-  cite?: boolean;
 }
 
 /** How far a stage has come. `done` and `total` count bytes in a download, and GFLOP on a model. */
@@ -114,75 +59,8 @@ export interface Observers {
 export type ExplainOptions = AnalysisOptions & Observers;
 export type OpenOptions = ModelOptions & AnalysisOptions & Pick<Observers, "signal" | "onProgress">;
 
-const PAPER = { lm: "facebook/bart-large", decoderStart: "bare", maxSourceTokens: 500 } as const;
-
-export const PRESETS = {
-  "paper-cnndm": { ...PAPER, model: "facebook/bart-large-cnn" },
-  "paper-xsum": { ...PAPER, model: "facebook/bart-large-xsum" },
-} as const;
-
-const DEFAULT_MODEL = "facebook/bart-large-cnn";
-export const DEFAULT_JUDGE = "facebook/bart-large-mnli";
-
-const whole = (least: number, most = 2 ** 31 - 1): z.ZodInt =>
-  z
-    .int(`a whole number from ${least}${most < 2 ** 31 - 1 ? ` to ${most}` : " up"}`)
-    .min(least)
-    .max(most);
-const declared = ({ least, most }: MethodOption): z.ZodType =>
-  least === undefined ? z.int("a whole number") : whole(least, most);
-const oneOf = (choices: readonly string[]): z.ZodType => z.enum(choices, `one of ${choices.join(", ")}`);
-const text = z.string("some text").regex(/\S/);
-const flag = z.boolean("true or false");
-const callback = z.instanceof(Function, { error: "a function" });
-const ownMethod = z.looseObject({ name: text, attribute: callback });
-
-// Devices in a list are of one kind. "privateuseone" is libtorch's name for a backend that a program has loaded itself.
-const DEVICES = /^(cpu(,cpu)*|(cuda|privateuseone)(:all|:\d{1,2}(,\3:\d{1,2})*)?)$/;
-
-// Each rule's message is what the option expects.
-const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
-  model: text,
-  lm: text,
-  judge: text,
-  citeOnly: flag,
-  other: text,
-  tokenizer: text,
-  base: text,
-  preset: oneOf(Object.keys(PRESETS)),
-  device: z.string("cpu, cuda or cuda:N, a list such as cuda:0,cuda:1, or cuda:all").regex(DEVICES),
-  dtype: oneOf(DTYPES),
-  threads: whole(1, 1024),
-  batchSize: whole(1),
-  memory: z.number("a number of bytes above 0").positive(),
-  prompt: z
-    .string("some text with {text} in it once")
-    .refine((prompt) => prompt.split("{text}").length === 2, "some text with {text} in it once"),
-  beams: whole(1, 64),
-  minLength: whole(0),
-  maxLength: whole(3),
-  maxSourceTokens: whole(3),
-  verbatim: flag,
-  temperature: z.number("a number from 0.001 up").min(0.001),
-  decoderStart: oneOf(["model", "bare"]),
-  methods: z.array(
-    z.union([z.string(), ownMethod], "names, or objects with `name` and `attribute`"),
-    "a list",
-  ),
-  decisions: z.union(
-    [z.enum(["ctx", "all"]), z.array(whole(0)).min(1)],
-    "ctx, all or numbers such as 3,8,12",
-  ),
-  target: text,
-  sample: whole(1),
-  sameDecisions: flag,
-  foil: text,
-  ...(Object.fromEntries(
-    Object.entries(METHOD_OPTIONS).map(([name, option]) => [name, declared(option)]),
-  ) as Record<keyof MethodOptions, z.ZodType>),
-  evaluate: flag,
-  fusion: flag,
-  cite: flag,
+const RULES: Record<string, z.ZodType> = {
+  ...Object.fromEntries(ENTRIES.flatMap(([name, { given }]) => (given ? [[name, given]] : []))),
   signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
   onProgress: callback,
   onWarning: callback,
@@ -190,21 +68,9 @@ const RULES: Record<keyof (OpenOptions & Observers) | "onError", z.ZodType> = {
   onError: callback,
 };
 
-export const MODEL_OPTIONS: readonly (keyof ModelOptions)[] = [
-  "model",
-  "lm",
-  "judge",
-  "citeOnly",
-  "other",
-  "tokenizer",
-  "base",
-  "preset",
-  "device",
-  "dtype",
-  "threads",
-  "batchSize",
-  "memory",
-];
+export const MODEL_OPTIONS = ENTRIES.flatMap(([name, { group }]) =>
+  group === "Models" || group === "Device" ? name : [],
+);
 
 /** JSON has no words for a bigint, a function or a cycle. */
 const shown = (value: unknown): string =>
@@ -217,16 +83,16 @@ export function given<T extends object>(options: T): T {
   for (const [name, value] of entries) {
     if (!Object.hasOwn(RULES, name))
       refuse(`Unknown option "${name}". Use ${Object.keys(RULES).join(", ")}.`);
-    const expected = RULES[name as keyof typeof RULES].safeParse(value).error?.issues[0].message;
+    const expected = RULES[name].safeParse(value).error?.issues[0].message;
     if (expected) refuse(`Option "${name}" expects ${expected}, but got ${shown(value)}.`);
   }
   return Object.fromEntries(entries) as T;
 }
 
-/** Fills in the preset and the default model, and refuses what can be refused before any model loads. */
-export function resolveOptions(options: OpenOptions): OpenOptions & { model: string } {
-  const { preset } = given(options);
-  const resolved = { model: DEFAULT_MODEL, ...(preset && PRESETS[preset]), ...given(options) };
+/** Spells out the preset, and refuses what can be refused before any model loads. */
+export function resolveOptions(options: OpenOptions): OpenOptions {
+  const { preset, ...own } = given(options);
+  const resolved = { ...(preset && PRESETS[preset]), ...own };
   methodsOf(resolved);
   return resolved;
 }

@@ -1,33 +1,25 @@
-/** What a stored record may keep. Each stage declares the settings that it reads, and its result holds while they do. */
+/** What a stored record may keep. A stage's result holds while the settings that it reads do. */
 import { isDeepStrictEqual } from "node:util";
-import { METHOD_OPTIONS, methodNamed } from "../attribution/catalogue.js";
+import { methodNamed } from "../attribution/catalogue.js";
 import {
   type CitedSentence,
   type Decision,
-  REQUIRED_SETTINGS,
   type Settings,
   type Source,
   type SummaryRecord,
   type Token,
 } from "../record.js";
-import { differences } from "../settings.js";
+import { differences, isOptional, settingsReadBy } from "../options/settings.js";
 import { resplit, type SplitText, splitText } from "../text/source.js";
 
 // Each also reads the source, and all but the first the summary.
-const SEARCH = ["model", "dtype", "prompt", "beams", "minLength", "maxLength"];
-const ABLATION = ["model", "dtype", "prompt", "lm", "other", "tokenizer", "temperature", "decoderStart"];
-const CITATIONS = ["model", "dtype", "prompt", "tokenizer", "judge"];
+const [SEARCH, ABLATION, CITATIONS] = (["search", "ablation", "citations"] as const).map(settingsReadBy);
 
-/** Beside the ablation's. A caller's own method may read any option that every record has. */
+/** Beside the ablation's. A caller's own method may read any method's setting that every record has. */
 function inputsOf(method: string): string[] {
   const builtIn = methodNamed(method);
-  const readsAny = Object.keys(METHOD_OPTIONS).filter((name) => REQUIRED_SETTINGS.includes(name));
-  if (method === "direct-gradients") return ["foil", "directSteps"];
-  return [
-    "foil",
-    ...(builtIn?.options?.steps ? ["mostSteps"] : []),
-    ...(builtIn ? Object.keys(builtIn.options ?? {}) : readsAny),
-  ];
+  const own = builtIn ? (builtIn.reads ?? []) : settingsReadBy("method").filter((name) => !isOptional(name));
+  return [...settingsReadBy("scores"), ...own];
 }
 
 /** Its sentences stay as they were split, unless the text is now to be cleaned. */
@@ -48,10 +40,8 @@ export function whyNotGenerated(
   );
 }
 
-/** Citations also follow the fitted weights, which another version may have changed. */
 export function keptCitations(earlier: SummaryRecord, record: SummaryRecord): CitedSentence[] | undefined {
-  const inputs = ({ version, source, summary }: SummaryRecord): unknown[] => [
-    version,
+  const inputs = ({ source, summary }: SummaryRecord): unknown[] => [
     source.text,
     summary.text,
     summary.given,

@@ -2,16 +2,15 @@ import { attention } from "./attention.js";
 import { directGradients } from "./direct-gradients.js";
 import { guidedOcclusion } from "./guided-occlusion.js";
 import { inputGradient, inputGradientEmbedding } from "./input-gradient.js";
-import { integratedGradients, integratedGradientsEmbedding, STEPS } from "./integrated-gradients.js";
+import { integratedGradients, integratedGradientsEmbedding } from "./integrated-gradients.js";
 import { lead } from "./lead.js";
 import type { Method } from "./method.js";
 import { occlusion } from "./occlusion.js";
-import { random, SEED } from "./random.js";
+import { random } from "./random.js";
 import { sentenceOcclusion } from "./sentence-occlusion.js";
 import { sentenceShapley } from "./sentence-shapley.js";
 import { sentenceSurrogate } from "./sentence-surrogate.js";
-import { SAMPLES } from "./subsets.js";
-import { TOP_SENTENCES, twoStage } from "./two-stage.js";
+import { twoStage } from "./two-stage.js";
 
 const METHODS: readonly Method[] = [
   random,
@@ -29,8 +28,6 @@ const METHODS: readonly Method[] = [
   guidedOcclusion,
   ...[occlusion, attention, inputGradient, integratedGradients].map(twoStage),
 ];
-
-export const METHOD_OPTIONS = { ...SEED, ...STEPS, ...TOP_SENTENCES, ...SAMPLES };
 
 export const METHOD_NAMES = METHODS.map(({ name }) => name);
 

@@ -1,5 +1,4 @@
 import { gaussLegendre } from "./gauss-legendre.js";
-import { STEPS } from "./integrated-gradients.js";
 import type { Method } from "./method.js";
 
 /** Of a row's largest score. The rest is rounding error, and a record holds tens of thousands of scores. */
@@ -11,7 +10,7 @@ const DIGITS = 5;
  */
 export const directGradients: Method = {
   name: "direct-gradients",
-  options: STEPS,
+  reads: ["directSteps"],
   async attribute(subject) {
     const rows = await subject.integrateDirectly(gaussLegendre(subject.settings.directSteps!));
     return rows.map(withoutNoise);

@@ -15,7 +15,7 @@ const PHRASE = { reach: 2, weight: 0.5 };
  */
 export const guidedOcclusion: Method = {
   name: "guided-occlusion",
-  options: integratedGradients.options,
+  reads: integratedGradients.reads,
   async attribute(subject) {
     const { source, decisions, filler } = subject;
     const ids = idsOf(source);

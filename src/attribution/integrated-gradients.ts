@@ -2,8 +2,6 @@ import { isUnconverged } from "./attribute.js";
 import { gaussLegendre } from "./gauss-legendre.js";
 import type { Attribution, GradientPath, Method, Subject } from "./method.js";
 
-export const STEPS = { steps: { help: "of integrated gradients", default: 16, least: 1, most: 1024 } };
-
 /** Gradients integrated from a wholly masked source. Exactly integrated, they would sum to the difference. */
 function integratedGradientsAt(layer: GradientPath["layer"], name: string): Method {
   /** The decisions whose sum is far off are integrated again, with twice the steps. */
@@ -21,7 +19,7 @@ function integratedGradientsAt(layer: GradientPath["layer"], name: string): Meth
 
   return {
     name,
-    options: STEPS,
+    reads: layer === "encoder" ? ["steps", "mostSteps"] : ["steps"],
     attribute(subject) {
       const { steps, mostSteps = steps } = subject.settings;
       return integrate(subject, steps, layer === "encoder" ? mostSteps : steps);

@@ -64,14 +64,6 @@ export interface Attribution {
   completeness?: { error: number; difference: number };
 }
 
-/** A whole number that a method declares. Its option, its flag and its place in the settings follow from this. */
-export interface MethodOption {
-  help: string;
-  default: number;
-  least?: number;
-  most?: number;
-}
-
 /** An attribution method, built-in or your own. */
 export interface Method {
   name: string;
@@ -84,7 +76,7 @@ export interface Method {
   /** False if the scores would ignore a foil although they depend on the model. */
   contrastive?: boolean;
   /** @internal What a built-in method reads of the settings. Its stored scores outlive a change of any other. */
-  options?: Readonly<Record<string, MethodOption>>;
+  reads?: readonly (keyof Settings)[];
   /** One result for each of the subject's decisions. A bare array is taken as its `tokens`. */
   attribute(subject: Subject): Attributions | Promise<Attributions>;
 }

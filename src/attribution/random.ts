@@ -2,14 +2,12 @@ import { idsOf } from "../ablation/partial.js";
 import { seededUniforms } from "../random.js";
 import type { Method } from "./method.js";
 
-export const SEED = { seed: { help: "of --sample, and of the methods that draw at random", default: 0 } };
-
 /** A baseline. Sentences get draws of their own, since the mean of many tokens' would favour short ones. */
 export const random: Method = {
   name: "random",
   scores: "order",
   baseline: true,
-  options: SEED,
+  reads: ["seed"],
   attribute({ source, decisions, settings }) {
     const { length } = source.tokens;
     const document = idsOf(source).join();

@@ -1,14 +1,14 @@
 import type { Method, Subject } from "./method.js";
 import { ranking } from "./scores.js";
-import { drawsFor, samplesOf, SUBSET_OPTIONS, valuesOf } from "./subsets.js";
+import { drawsFor, valuesOf } from "./subsets.js";
 
 /** What a sentence adds to those before it, on average over all orders of the sentences. */
 export const sentenceShapley: Method = {
   name: "sentence-shapley",
   scores: "sentences",
-  options: SUBSET_OPTIONS,
+  reads: ["seed", "samples"],
   async attribute(subject) {
-    const coversAll = 2 ** subject.source.sentences.length <= samplesOf(subject);
+    const coversAll = 2 ** subject.source.sentences.length <= subject.settings.samples!;
     const scores = await (coversAll ? exact(subject) : sampled(subject));
     return scores.map((sentences) => ({ sentences }));
   },
@@ -38,7 +38,7 @@ async function exact(subject: Subject): Promise<number[][]> {
  */
 async function sampled(subject: Subject): Promise<number[][]> {
   const count = subject.source.sentences.length;
-  const samples = samplesOf(subject);
+  const samples = subject.settings.samples!;
   // With more sentences than samples, a step adds several, and they share its gain.
   const steps = Math.min(count, samples - 1);
   const sizes = Array.from({ length: steps + 1 }, (_, step) => Math.round((step * count) / steps));

@@ -1,6 +1,6 @@
 import { lasso } from "./lasso.js";
 import type { Method } from "./method.js";
-import { drawsFor, samplesOf, SUBSET_OPTIONS, valuesOf } from "./subsets.js";
+import { drawsFor, valuesOf } from "./subsets.js";
 
 const PENALTY = 0.01;
 /** A log-probability in fp32 cannot tell a smaller chance of another token from none. */
@@ -12,10 +12,10 @@ const logOdds = (logP: number): number => logP - Math.log(Math.max(-Math.expm1(l
 export const sentenceSurrogate: Method = {
   name: "sentence-surrogate",
   scores: "sentences",
-  options: SUBSET_OPTIONS,
+  reads: ["seed", "samples"],
   async attribute(subject) {
     const sentences = [...subject.source.sentences.keys()];
-    const masks = Array.from({ length: samplesOf(subject) }, (_, sample) =>
+    const masks = Array.from({ length: subject.settings.samples! }, (_, sample) =>
       drawsFor(subject, sample).map((draw) => draw < 0.5),
     );
     const subsets = masks.map((mask) => sentences.filter((sentence) => mask[sentence]));

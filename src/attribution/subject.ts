@@ -14,10 +14,11 @@ export interface Study extends Pick<Subject, "id" | "filler" | "settings"> {
   /** For each decision of the summary, the token to contrast it with, if any. */
   foils: readonly (number | undefined)[];
   meter: Meter;
+  onBeyondWindow: (window: number) => void;
 }
 
 export function subjectOf(study: Study, source: Source, decisions: readonly number[]): Subject {
-  const { scorers, foils, meter, ...plain } = study;
+  const { scorers, foils, meter, onBeyondWindow, ...plain } = study;
   const { own: scorer, tempered } = scorers;
   const { model, frame } = scorer;
   const ids = idsOf(source);
@@ -83,11 +84,14 @@ export function subjectOf(study: Study, source: Source, decisions: readonly numb
     async integrateDirectly(rule) {
       const rows = await scorer.integrateDirectly(pathFrom("masked"), quadratureOf(rule), meter);
       const { window = Infinity } = model.shape.decoder;
-      return rows.map((scores, i) => {
-        // A window counts back from the position that predicts the decision, which is the last one before it.
-        const firstSeen = ids.length + frame.tail.length + frame.opening.length + decisions[i] - window;
-        return withoutFrame(scores).map((score, position) => (position < firstSeen ? null : score));
-      });
+      // A window counts back from the position that predicts the decision, which is the last one before it.
+      const firstSeen = decisions.map(
+        (decision) => ids.length + frame.tail.length + frame.opening.length + decision - window,
+      );
+      if (firstSeen.at(-1)! > 0) onBeyondWindow(window);
+      return rows.map((scores, i) =>
+        withoutFrame(scores).map((score, position) => (position < firstSeen[i] ? null : score)),
+      );
     },
   };
 }

@@ -3,14 +3,12 @@ import { attributeWith } from "./attribute.js";
 import type { Attribution, Method } from "./method.js";
 import { rankRestBelow, ranking } from "./scores.js";
 
-export const TOP_SENTENCES = { topSentences: { help: "that the s+ methods look at", default: 2, least: 1 } };
-
 /** S+ (the paper's Appendix D): probe the sentences, then run any method on each decision's best few alone. */
 export function twoStage(method: Method): Method {
   return {
     ...method,
     name: `s+${method.name}`,
-    options: { ...method.options, ...TOP_SENTENCES },
+    reads: [...(method.reads ?? []), "topSentences"],
     async attribute(subject) {
       const { source, decisions, settings } = subject;
       // As logarithms, since P_sent itself saturates at 1.

@@ -5,7 +5,7 @@ import type { ExplainOptions } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
 import { type Device, measureRate } from "../engine/engine.js";
 import { addCost } from "../engine/meter.js";
-import { Usage } from "../engine/usage.js";
+import type { Usage } from "../engine/usage.js";
 import type { Cost } from "../record.js";
 
 export interface Machine extends Device {
@@ -34,11 +34,6 @@ export interface StagesResult {
   peakProcessBytes: number;
 }
 
-/** What has run on all the devices since the last call. */
-export function takeUsage(scope: Scope): Usage {
-  return Usage.sum(scope.devices.map(({ scheduler }) => scheduler.takeUsage()));
-}
-
 export function batchesOf({ operations }: Usage): StagesResult["batches"] {
   return Array.from(operations, ([operation, { batches, rows, fill }]) => ({
     operation,
@@ -52,9 +47,9 @@ export function batchesOf({ operations }: Usage): StagesResult["batches"] {
 export async function warmUp(scope: Scope): Promise<Machine> {
   const plain = { methods: ["lead"], evaluate: false, fusion: false };
   const document = { text: "The bridge closed on Monday.", summary: "It closed." };
-  await Promise.all(scope.devices.map(() => scope.explain(document, plain)));
-  const rate = await measureRate(scope.devices[0].engine);
-  takeUsage(scope);
+  await Promise.all(scope.runtime.devices.map(() => scope.explain(document, plain)));
+  const rate = await measureRate(scope.runtime.devices[0].engine);
+  scope.runtime.takeUsage();
   return { ...scope.device, processor: cpus()[0]?.model.trim() ?? "unknown", rate };
 }
 
@@ -81,7 +76,7 @@ export async function benchStages(
   }
   const seconds = (performance.now() - start) / 1000;
 
-  const usage = takeUsage(scope);
+  const usage = scope.runtime.takeUsage();
   return {
     machine,
     ...counts,
@@ -92,7 +87,7 @@ export async function benchStages(
     })),
     device: { seconds: usage.seconds, passes: usage.passes, gflop: usage.gflop },
     seconds,
-    busy: Math.min(1, usage.seconds / scope.devices.length / seconds),
+    busy: Math.min(1, usage.seconds / scope.runtime.devices.length / seconds),
     mainThreadSeconds: performance.eventLoopUtilization(loop).active / 1000,
     batches: batchesOf(usage),
     peakProcessBytes: process.resourceUsage().maxRSS * 1024,

@@ -2,7 +2,11 @@
 import { onlyTokens } from "../ablation/partial.js";
 import type { Input } from "../analysis/intake.js";
 import type { ExplainOptions } from "../analysis/options.js";
+import type { Runtime } from "../analysis/runtime.js";
 import type { Scope } from "../analysis/scope.js";
+import { subjectFor } from "../analysis/steps/attribute.js";
+import { read } from "../analysis/steps/read.js";
+import { select } from "../analysis/steps/select.js";
 import { attributeWith } from "../attribution/attribute.js";
 import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
 import type { Method, Subject } from "../attribution/method.js";
@@ -12,7 +16,8 @@ import { OCCLUSION_ROWS } from "../engine/limits.js";
 import { BUDGETS } from "../evaluation/budgets.js";
 import { fillBudget } from "../evaluation/fill.js";
 import type { SummaryRecord } from "../record.js";
-import { type Machine, takeUsage, warmUp } from "./stages.js";
+import { resplit } from "../text/source.js";
+import { type Machine, warmUp } from "./stages.js";
 
 export interface TwoStageOptions extends Pick<ExplainOptions, "signal" | "onProgress" | "onWarning"> {
   /** An `s+` method, or the method that it wraps. Default `occlusion`. */
@@ -73,13 +78,13 @@ export async function benchTwoStage(
 ): Promise<TwoStageResult> {
   const [plain, twoStage] = contenders(method);
   if (extrapolate && plain.name !== "occlusion") refuse("Only occlusion can be extrapolated.");
+  const { runtime } = scope;
   const machine = await warmUp(scope);
   const records: SummaryRecord[] = [];
   for await (const record of scope.explainAll(documents, observers)) records.push(record);
 
-  // Given records, the scope runs nothing but the method.
   const sides = [
-    extrapolate ? firstBatchOfOcclusion(scope.devices[0].scheduler.limits.rows ?? OCCLUSION_ROWS) : plain,
+    extrapolate ? firstBatchOfOcclusion(runtime.devices[0].scheduler.limits.rows ?? OCCLUSION_ROWS) : plain,
     twoStage,
   ];
   const protocols = {
@@ -96,10 +101,18 @@ export async function benchTwoStage(
 
   async function contest(protocol?: ExplainOptions): Promise<Contest | undefined> {
     if (!protocol) return undefined;
-    const trials = sides.map((side, i) => new Trial(scope, side, extrapolate && i === 0));
+    const plan = runtime.plan({ ...protocol, methods: sides });
+    const trials = sides.map((side, i) => new Trial(runtime, side, extrapolate && i === 0));
     for (const record of records) {
-      for (const trial of trials)
-        await scope.explain(record, { ...observers, onWarning: undefined, ...protocol, methods: [trial] });
+      for (const trial of trials) {
+        await runtime.call(plan, { ...observers, onWarning: undefined, id: record.id }, async (context) => {
+          const selected = select(context, { ...record, settings: plan.settings });
+          if (selected.length === 0) return;
+          const { frame } = await read(context, resplit(record.source), record.decisions.length);
+          const scorers = context.scorersFor(frame, record.decisions);
+          await trial.time(subjectFor(context, scorers, record, selected, trial.method.name));
+        });
+      }
     }
     const { decisions } = trials[0];
     if (decisions === 0)
@@ -114,13 +127,21 @@ export async function benchTwoStage(
     };
   }
 
-  return {
-    machine,
-    documents: records.length,
-    sourceTokens: records.reduce((sum, { source }) => sum + source.tokens.length, 0),
-    perDecision: await contest(protocols.perDecision),
-    perSummary: await contest(protocols.perSummary),
-  };
+  // The paper's batches take far longer than a job otherwise may.
+  const limits = runtime.devices.map(({ scheduler }) => scheduler.limits);
+  const [{ flop }] = limits;
+  try {
+    for (const own of limits) own.flop = Infinity;
+    return {
+      machine,
+      documents: records.length,
+      sourceTokens: records.reduce((sum, { source }) => sum + source.tokens.length, 0),
+      perDecision: await contest(protocols.perDecision),
+      perSummary: await contest(protocols.perSummary),
+    };
+  } finally {
+    for (const own of limits) own.flop = flop;
+  }
 }
 
 /** Occlusion's work on the first tokens alone. All its rows are of one size, so its time scales by their number. */
@@ -143,8 +164,7 @@ const sumOf = (timings: Timing[]): Timing => ({
 });
 
 /** A method under the stopwatch. DispTok is taken after the watch stops. */
-class Trial implements Method {
-  readonly name = "trial";
+class Trial {
   decisions = 0;
   readonly #probing: Timing[] = [];
   readonly #attribution: Timing[] = [];
@@ -152,12 +172,12 @@ class Trial implements Method {
   #lapStart = 0;
 
   constructor(
-    private readonly scope: Scope,
-    private readonly method: Method,
+    private readonly runtime: Runtime,
+    readonly method: Method,
     private readonly extrapolated: boolean,
   ) {}
 
-  async attribute(subject: Subject): ReturnType<typeof attributeWith> {
+  async time(subject: Subject): Promise<void> {
     const probeSentences = (): Promise<number[][]> =>
       subject.probeSentences().finally(() => this.#probing.push(this.#lap()));
     this.#lap();
@@ -167,9 +187,9 @@ class Trial implements Method {
     const scale = this.extrapolated ? (source.tokens.length + 1) / lap.passes : 1;
     this.#attribution.push({ ...lap, seconds: lap.seconds * scale, passes: Math.round(lap.passes * scale) });
     this.decisions += results.length;
-    if (this.extrapolated) return results;
+    if (this.extrapolated) return;
 
-    const { gap } = this.scope.checkpoints.summarizer;
+    const { gap } = this.runtime.checkpoints.summarizer;
     const shown = results.flatMap(({ tokens, sentences }, i) => {
       const ranking = tokenRanking(tokens, sentences, source.sentences);
       const alone = subject.about(source, [subject.decisions[i]]);
@@ -179,7 +199,6 @@ class Trial implements Method {
       });
     });
     await Promise.all(shown);
-    return results;
   }
 
   result(): Side {
@@ -196,7 +215,7 @@ class Trial implements Method {
 
   /** What has run since the last call. */
   #lap(): Timing {
-    const { passes, peakBytes, largestBatch } = takeUsage(this.scope);
+    const { passes, peakBytes, largestBatch } = this.runtime.takeUsage();
     const seconds = (performance.now() - this.#lapStart) / 1000;
     this.#lapStart = performance.now();
     return { seconds, passes, peakBytes: Math.max(0, ...peakBytes.values()), largestBatch };

@@ -5,7 +5,6 @@ import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { note, print, warn } from "./output.js";
 import { duration, withProgress } from "./progress.js";
-import { number } from "./values.js";
 
 const EXAMPLE = fileURLToPath(new URL("../../examples/benchmark.txt", import.meta.url));
 
@@ -29,11 +28,16 @@ export function benchCommand(program: Command): void {
     .option("--method <name>", "s+occlusion, s+attention, s+input-gradient or s+integrated-gradients")
     .addOption(new Option("--only <protocol>", "skip the other protocol").choices(["decision", "summary"]))
     .option("--extrapolate", "time one batch of plain occlusion, and scale it")
-    .option("--top-sentences <n>", "that S+ looks at (default: 2)", number)
-    .option("--steps <n>", "of integrated gradients (default: 16)", number)
-    .option("--seed <n>", "draws the one decision (default: 0)", number)
     .option("--json", "print the result as JSON");
-  addAnalysisFlags(addInputFlags(twoStage), ["Models", "Summary", "Analysis", "Device"]).action(timeTwoStage);
+  addAnalysisFlags(addInputFlags(twoStage), [
+    "Models",
+    "Summary",
+    "Analysis",
+    "Device",
+    "topSentences",
+    "steps",
+    "seed",
+  ]).action(timeTwoStage);
 }
 
 async function timeStages(given: string[], { json }: { json?: boolean }, command: Command): Promise<void> {

@@ -103,9 +103,10 @@ const WARNED: Partial<Record<Warning["code"], string>> = {
 };
 
 async function estimate(data: string[], options: OpenOptions, command: Command): Promise<void> {
-  const { open } = await import("../analysis/scope.js");
-  const { continuing } = await import("../run/continuing.js");
-  const { earlierSettings } = await import("../input/documents.js");
+  const { Runtime } = await import("../analysis/runtime.js");
+  const { Scope } = await import("../analysis/scope.js");
+  const { continuing, pinsOf } = await import("../run/earlier.js");
+  const { earlierRecord } = await import("../input/documents.js");
   const { dryRun } = await import("./dry-run.js");
   const rest = documentsOf(data, command);
   const first = await rest.next();
@@ -113,9 +114,12 @@ async function estimate(data: string[], options: OpenOptions, command: Command):
     if (!first.done) yield first.value;
     yield* rest;
   }
-  const earlier = first.done ? undefined : earlierSettings(first.value);
-  await using scope = await withProgress((onProgress) =>
-    open({ ...continuing(earlier, options), onProgress }),
+  const earlier = first.done ? undefined : earlierRecord(first.value);
+  await using runtime = await withProgress(async (onProgress) =>
+    Runtime.open(
+      await continuing(earlier, { ...options, onProgress }, inputOptionsOf(command).onNote),
+      pinsOf(earlier),
+    ),
   );
-  await dryRun(scope, documents());
+  await dryRun(new Scope(runtime), documents());
 }

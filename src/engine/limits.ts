@@ -36,14 +36,16 @@ export function cpuLimits(threads: number): Limits {
   };
 }
 
+/** The rest is for what the estimates miss, and for fragments. */
+export const gpuMemoryLimit = (freeBytes: number): number => 0.6 * freeBytes;
+
 /** A job should take about half a second, at 100 TFLOP/s. */
 export function gpuLimits(freeBytes: number): Limits {
   return {
     tokens: 65_536,
     flop: 0.5 * 100e12,
     searches: 256,
-    // The rest is for what the estimates miss, and for fragments.
-    memory: 0.6 * freeBytes,
+    memory: gpuMemoryLimit(freeBytes),
     logits: 4096,
     launchBound: true,
     jobs: 3,

@@ -4,7 +4,7 @@ import { SumscopeError } from "../errors.js";
 import { nameOf } from "../files/bytes.js";
 import { kindOf } from "../files/paths.js";
 import { describePlace, type Place } from "../files/place.js";
-import type { Settings, SummaryRecord } from "../record.js";
+import type { SummaryRecord } from "../record.js";
 import { isRunFolder, type Shard } from "../store/folder.js";
 import { describeGaps, openRecords } from "../store/records.js";
 import { filesOf } from "./files.js";
@@ -65,8 +65,8 @@ export async function* readDocuments(
 }
 
 /** The settings of the analysis that a document comes from, if it does. */
-export function earlierSettings(document: NamedInput): Settings | undefined {
-  return "settings" in document ? document.settings : document.earlier?.settings;
+export function earlierRecord(document: NamedInput): SummaryRecord | undefined {
+  return "settings" in document ? document : document.earlier;
 }
 
 export function inShard(position: number, shard?: Shard): boolean {

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
+import { languageModelOf } from "../analysis/checkpoints.js";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { openTokenizer, type Outline, readCompanion, readOutline } from "../checkpoints/checkpoint.js";
 import { hubCache } from "../checkpoints/hub.js";
 import { Engine } from "../engine/engine.js";
 import { messageOf } from "../errors.js";
+import { OPTIONS } from "../options/table.js";
 import { addonFolder, toolsToBuild } from "../setup/build.js";
 import { hasGpu, requireRecentGpu } from "../setup/gpu.js";
 import { libtorchFolder, PLATFORM } from "../setup/libtorch.js";
@@ -19,7 +21,7 @@ export interface Diagnosis {
 /** Looks at everything that `open` needs. It downloads and builds nothing. */
 export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> {
   const {
-    model,
+    model = OPTIONS.model.default,
     base,
     lm,
     other,
@@ -78,10 +80,10 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
       const outline = summarizer
         ? await readCompanion(name, summarizer, fallback, offline)
         : await readOutline(name, fallback, offline, name === model ? base : undefined);
-      const { identity, defaults } = await outline.withWeights();
+      const { identity } = await outline.withWeights();
       if (name === model) {
         summarizer = outline;
-        names.add(lm ?? defaults.lm ?? model);
+        names.add(languageModelOf(outline, { lm }));
       }
       return `${name} at ${identity.revision.slice(0, 12)}${existsSync(name) ? "" : `, in ${hubCache()}`}`;
     });

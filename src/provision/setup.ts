@@ -1,4 +1,4 @@
-import { distinct, fetchJudge, readCheckpoints, setupOf } from "../analysis/checkpoints.js";
+import { distinct, needsOf, readCheckpoints, setupOf } from "../analysis/checkpoints.js";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { hasGpu } from "../setup/gpu.js";
 import { install } from "../setup/install.js";
@@ -20,11 +20,14 @@ export async function setup({ cuda = false, ...options }: SetupOptions = {}): Pr
     setupOf(resolved),
   );
   // The models may be meant for another machine, so this one's memory is no reason to refuse them.
-  const checkpoints = await readCheckpoints({ ...resolved, device: undefined }, setupOf(resolved));
-  const judge = resolved.cite || resolved.citeOnly ? [await fetchJudge(resolved, setupOf(resolved))] : [];
+  const checkpoints = await readCheckpoints(
+    { ...resolved, device: undefined },
+    needsOf(resolved),
+    setupOf(resolved),
+  );
   return {
     libtorch,
     addon: folder,
-    models: [...distinct(checkpoints), ...judge].map(({ identity }) => identity.name),
+    models: [...distinct(checkpoints), checkpoints.judge ?? []].flat().map(({ identity }) => identity.name),
   };
 }

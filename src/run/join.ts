@@ -3,11 +3,12 @@ import { randomUUID } from "node:crypto";
 import { readdir } from "node:fs/promises";
 import { SumscopeError } from "../errors.js";
 import { withLock } from "../files/lock.js";
-import { FORMAT, type Settings } from "../record.js";
+import { FORMAT } from "../record.js";
 import type { Shard } from "../store/folder.js";
 import { readLog, replaceLog } from "../store/log.js";
-import { differences } from "../settings.js";
+import { differences } from "../options/settings.js";
 import { VERSION } from "../version.js";
+import type { Earlier } from "./earlier.js";
 import { merged, readListing, type Seen } from "./listing.js";
 import * as folder from "../store/folder.js";
 
@@ -32,15 +33,14 @@ export async function checkFolder(out: string, shard: Shard): Promise<folder.Man
   );
 }
 
-export interface Joining {
+export interface Joining extends Earlier {
   out: string;
   shard: Shard;
-  settings: Settings;
   seen: AsyncIterable<Seen>;
   whole: boolean;
 }
 
-export function join({ out, shard, settings, seen, whole }: Joining): Promise<folder.Manifest> {
+export function join({ out, shard, settings, options, seen, whole }: Joining): Promise<folder.Manifest> {
   return withLock(folder.workPath(out, "run.lock"), async () => {
     const before = await checkFolder(out, shard);
     const difference = before && differences(settings, before.settings);
@@ -65,6 +65,7 @@ export function join({ out, shard, settings, seen, whole }: Joining): Promise<fo
       version: before ? undefined : VERSION,
       id: randomUUID(),
       settings,
+      options,
       shards: shard.count,
       ...before,
       rows: 0,

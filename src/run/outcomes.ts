@@ -2,7 +2,8 @@ import { PassThrough } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import pMap from "p-map";
 import type { Observers, Warning } from "../analysis/options.js";
-import type { Scope } from "../analysis/scope.js";
+import type { Plan } from "../analysis/plan.js";
+import type { Runtime } from "../analysis/runtime.js";
 import { aborted, concernsOneDocument } from "../errors.js";
 import type { Entry, NamedInput } from "../input/documents.js";
 import type { Costs, SummaryRecord } from "../record.js";
@@ -16,11 +17,17 @@ export type Outcome = Result & { task: Task };
 type Following = Pick<Observers, "signal" | "onProgress">;
 
 /** A fault of the document is a result, since another attempt would end the same way. Any other is thrown. */
-export async function resultOf(scope: Scope, document: NamedInput, following: Following): Promise<Result> {
+export async function resultOf(
+  runtime: Runtime,
+  plan: Plan,
+  document: NamedInput,
+  following: Following,
+): Promise<Result> {
   const warnings: Warning[] = [];
   let costs: Costs = {};
   try {
-    const record = await scope.explainInStream(document, {
+    const record = await runtime.explain(document, plan, {
+      interactive: false,
       ...following,
       onWarning: (warning) => warnings.push(warning),
       onCosts: (_, found) => (costs = found),
@@ -39,7 +46,8 @@ const BACKLOG = 512;
 
 /** Analyses the tasks in this process. Each group has all that became ready while the one before was being stored. */
 export async function* explainHere(
-  scope: Scope,
+  runtime: Runtime,
+  plan: Plan,
   tasks: AsyncIterable<Task>,
   following: Following,
 ): AsyncGenerator<Outcome[]> {
@@ -51,17 +59,19 @@ export async function* explainHere(
   async function explain(task: Task, before: Promise<void>): Promise<void> {
     const begun = performance.now();
     // A queue tries a document that does not fit on another worker. Here there is none.
-    const result = await resultOf(scope, task.document, { ...following, signal }).catch((error: unknown) => {
-      if (concernsOneDocument(error)) return { problem: error.message };
-      throw error;
-    });
+    const result = await resultOf(runtime, plan, task.document, { ...following, signal }).catch(
+      (error: unknown) => {
+        if (concernsOneDocument(error)) return { problem: error.message };
+        throw error;
+      },
+    );
     const patience = Math.max(PATIENCE_MS, performance.now() - begun);
     await Promise.race([before, setTimeout(patience, undefined, { ref: false })]);
     if (ready.writable) await new Promise((taken) => ready.write({ task, ...result }, taken));
   }
 
   const working = pMap(tasks, (task) => (previous = explain(task, previous)), {
-    concurrency: scope.concurrency,
+    concurrency: runtime.concurrency,
     signal,
   });
   working.finally(() => ready.end()).catch(() => {}); // What is finished is given first, and then a failure is thrown.

@@ -1,7 +1,7 @@
 /** A data set into a run folder. The same call again resumes. */
 import { rm } from "node:fs/promises";
 import { type Observers, type OpenOptions, resolveOptions } from "../analysis/options.js";
-import { open } from "../analysis/scope.js";
+import { Runtime } from "../analysis/runtime.js";
 import { refuse, SumscopeError } from "../errors.js";
 import { tryLock, type Unlock } from "../files/lock.js";
 import { checkInput, type InputOptions } from "../input/documents.js";
@@ -9,9 +9,9 @@ import { FORMAT } from "../record.js";
 import { type Failure, type Shard, shardFiles } from "../store/folder.js";
 import { unwritable } from "../store/log.js";
 import { Results } from "../store/results.js";
-import { continuing } from "./continuing.js";
+import { continuing, pinsOf, resuming } from "./earlier.js";
 import { checkFolder, join } from "./join.js";
-import { pinnedTo } from "./options.js";
+import { keptCostsIn } from "./kept-costs.js";
 import { explainHere, type Outcome } from "./outcomes.js";
 import { checkQueueUrl } from "./queue/connection.js";
 import { survey } from "./survey.js";
@@ -68,12 +68,23 @@ export async function run(data: string | string[], options: RunOptions): Promise
   try {
     const done = new Set<string>();
     const found = await survey(paths, input, { files, done, signal });
-    const wanted = continuing(found.earlier, analysis);
+    const wanted = await continuing(found.earlier, analysis, onNote);
     if (queue !== undefined) checkQueue(queue, lookAhead, wanted);
     const begun = await checkFolder(out, shard); // again: another shard may have begun it during the survey
-    await using scope = await open(begun ? pinnedTo(begun.settings, wanted) : wanted);
-    const settings = scope.settings();
-    const { id } = await join({ out, shard, settings, seen: found.seen(), whole: found.rows !== limit });
+    const pins = pinsOf(begun, found.earlier);
+    await using runtime = await Runtime.open(begun ? resuming(begun, wanted, out) : wanted, pins);
+    // A folder that does not say what was chosen stays so.
+    const plan = { ...runtime.plan(), ...(begun && !begun.options && { options: undefined }) };
+    const { settings, options: chosen } = plan;
+    const { id } = await join({
+      out,
+      shard,
+      settings,
+      options: chosen,
+      seen: found.seen(),
+      whole: found.rows !== limit,
+    });
+    const keptCosts = await keptCostsIn(paths);
     await using results = await Results.open(files, done, found.rows);
 
     const counts = { total: found.total + results.standing, done: found.done, failed: results.standing };
@@ -89,16 +100,17 @@ export async function run(data: string | string[], options: RunOptions): Promise
 
     let groups: AsyncIterable<Outcome[]>;
     if (queue === undefined) {
-      groups = explainHere(scope, found.pending(), { signal, onProgress });
+      groups = explainHere(runtime, plan, found.pending(), { signal, onProgress });
     } else {
       // The models were needed only to settle the settings.
-      await scope.close();
+      await runtime.close();
       const { explainOnWorkers } = await import("./queue/coordinator.js");
-      const offer = { format: FORMAT, queue: `${id}-${shard.index}`, settings } as const;
+      const offer = { format: FORMAT, queue: `${id}-${shard.index}`, settings, options: chosen } as const;
       groups = explainOnWorkers(queue, offer, found.pending(), { signal, lookAhead, onNote });
     }
     for await (const group of groups) {
-      await results.add(group.filter((outcome) => "record" in outcome));
+      const finished = group.filter((outcome) => "record" in outcome);
+      await results.add(finished.map((outcome) => ({ ...outcome, kept: keptCosts(outcome) })));
       for (const outcome of group) {
         if ("problem" in outcome) {
           const { position, document, place } = outcome.task;

@@ -4,11 +4,11 @@
  */
 import { aborted } from "../errors.js";
 import type { Place } from "../files/place.js";
-import { earlierSettings, type Entry, type InputOptions, inShard, readEntries } from "../input/documents.js";
-import type { Settings } from "../record.js";
+import { earlierRecord, type Entry, type InputOptions, inShard, readEntries } from "../input/documents.js";
 import type { ShardFiles } from "../store/folder.js";
 import { Log, readLog } from "../store/log.js";
 import { recover } from "../store/results.js";
+import type { Earlier } from "./earlier.js";
 import { documentDigest, type Seen, unlessDuplicate } from "./listing.js";
 import type { Task } from "./outcomes.js";
 
@@ -18,8 +18,8 @@ export interface Survey {
   /** Of this shard: its rows, and those of them that are done. */
   total: number;
   done: number;
-  /** Those of the first record, if the data are an earlier analysis. */
-  earlier?: Settings;
+  /** The first record, if the data are an earlier analysis. */
+  earlier?: Earlier;
   seen(): AsyncIterable<Seen>;
   /** This shard's bad rows, and its documents that are still to do. */
   problems: Extract<Entry, { problem: string }>[];
@@ -53,7 +53,7 @@ export async function survey(
       ...(document && { id: document.id, digest: documentDigest(document) }),
     });
     found.rows++;
-    if (document) found.earlier ??= earlierSettings(document);
+    if (document) found.earlier ??= earlierRecord(document);
     if (!inShard(entry.position, options.shard)) continue;
     found.total++;
     if ("problem" in entry) found.problems.push(entry);

@@ -5,7 +5,8 @@ import { z } from "zod";
 import { firstIssue, SumscopeError } from "../errors.js";
 import { unreadable } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
-import { FORMAT, settingsSchema } from "../record.js";
+import { chosenSchema, settingsSchema } from "../options/settings.js";
+import { FORMAT } from "../record.js";
 
 /** One of `count` equal parts of a data set. `index` counts from 0. */
 export interface Shard {
@@ -22,6 +23,8 @@ const manifestSchema = z.object({
   /** Drawn when the folder is made. It names the run's queue. */
   id: z.string(),
   settings: settingsSchema,
+  /** What the user gave. Versions 0.1 and 0.2 left it out. */
+  options: chosenSchema.optional(),
   shards: z.int().positive(),
   /** The rows of the data set that are asked for, over all shards. */
   rows: count,
@@ -41,10 +44,12 @@ const failureSchema = z.object({
   reason: z.string(),
 });
 
-const costsSchema = z.object({
-  id: z.string(),
-  costs: z.record(z.string(), z.object({ seconds: z.number(), passes: z.number(), gflop: z.number() })),
-});
+const byStage = z.record(
+  z.string(),
+  z.object({ seconds: z.number(), passes: z.number(), gflop: z.number() }),
+);
+/** `kept` is what the scores cost that were copied from an earlier run. */
+const costsSchema = z.object({ id: z.string(), costs: byStage, kept: byStage.optional() });
 
 export type Manifest = z.infer<typeof manifestSchema>;
 export type Listed = z.infer<typeof listedSchema>;

@@ -2,7 +2,7 @@
 import { basename, resolve } from "node:path";
 import { refuse } from "../errors.js";
 import { kindOf } from "../files/paths.js";
-import { differences } from "../settings.js";
+import { differences } from "../options/settings.js";
 import { openRecords, type RecordSet } from "./records.js";
 
 export interface NamedRun extends RecordSet {

@@ -1,13 +1,14 @@
 /** Reads records back, from run folders and from the output of `explain --json`. It needs no model. */
 import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
+import { addCost } from "../engine/meter.js";
 import { SumscopeError } from "../errors.js";
 import { bytesOf, isBlank, type Line, nameOf } from "../files/bytes.js";
 import { exists, kindOf } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
 import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record.js";
 import { isTorn, readLog, storedLines, valueOf } from "./log.js";
-import { differences } from "../settings.js";
+import { differences } from "../options/settings.js";
 import { digestOf } from "./digest.js";
 import * as folder from "./folder.js";
 
@@ -28,7 +29,7 @@ export interface RecordSet {
   settings: Settings;
   /** Streams the records. Files can be read again and again; a pipe only once. */
   records(): AsyncIterable<SummaryRecord>;
-  /** Only run folders have costs. */
+  /** Only run folders have costs. Those of scores that were copied from an earlier run count too. */
   costs(): AsyncIterable<{ id: string; costs: Costs }>;
   /** For a pipe, ask after reading the records. */
   status(): Promise<RunStatus>;
@@ -96,7 +97,13 @@ export async function openRecords(paths: string | string[]): Promise<RecordSet> 
   async function* costs(): AsyncGenerator<folder.CostsLine> {
     for (const run of runs.values()) {
       for (const shard of run.started.values())
-        yield* readLog(shard.costs, folder.costsOf, { dispensable: true });
+        for await (const { id, costs, kept = {} } of readLog(shard.costs, folder.costsOf, {
+          dispensable: true,
+        })) {
+          for (const [method, cost] of Object.entries(kept))
+            addCost((costs[method] ??= { seconds: 0, passes: 0, gflop: 0 }), cost);
+          yield { id, costs };
+        }
     }
   }
 

@@ -71,9 +71,9 @@ export class Results {
    * Commits a group with one wait for the disk. Costs go first: those of a record that never arrived can be dropped,
    * but lost ones cannot be made up.
    */
-  async add(group: { record: SummaryRecord; costs: Costs }[]): Promise<void> {
+  async add(group: { record: SummaryRecord; costs: Costs; kept?: Costs }[]): Promise<void> {
     if (group.length === 0) return;
-    for (const { record, costs } of group) await this.costs.append({ id: record.id, costs });
+    for (const { record, costs, kept } of group) await this.costs.append({ id: record.id, costs, kept });
     await this.costs.flush();
     for (const { record } of group) await this.records.append(record);
     await Promise.all([this.costs.sync(), this.records.sync()]);

@@ -236,7 +236,9 @@ test("each method declares the settings that change its scores", async (t) => {
   for (const [setting, value] of Object.entries({ seed: 1, steps: 1, topSentences: 1, samples: 8 })) {
     const after = await scores({ [setting]: value });
     const moved = (name) => before[name].some((score, i) => Math.abs(score - after[name][i]) > 1e-3);
-    const declares = (name) => methodNamed(name).options?.[setting];
+    // Direct gradients have a setting of their own, which follows the option.
+    const declares = (name) =>
+      methodNamed(name).reads?.some((read) => read.replace("directSteps", "steps") === setting);
     t.deepEqual(METHOD_NAMES.filter(moved), METHOD_NAMES.filter(declares), setting);
   }
 });
@@ -360,11 +362,11 @@ test("inputs that repeat across methods, budgets and decisions run once", async 
     attribute: ({ source, decisions }) => decisions.map(() => source.tokens.map((_, i) => -i)),
   };
   const record = await scope.explain(OTTERS, { evaluate: false });
-  scope.devices[0].scheduler.takeUsage();
+  scope.runtime.devices[0].scheduler.takeUsage();
   await scope.explain(record, { methods: ["lead", twin], decisions: "all" });
   // Nothing and everything; 5 shown and 5 masked; the first 1 or 2 of 3 sentences shown, and removed.
   const firstSentenceIsABudget = [1, 2, 4, 8, 16].includes(record.source.sentences[0].tokens[1]);
-  t.is(scope.devices[0].scheduler.takeUsage().passes, 2 + 10 + 4 - Number(firstSentenceIsABudget));
+  t.is(scope.runtime.devices[0].scheduler.takeUsage().passes, 2 + 10 + 4 - Number(firstSentenceIsABudget));
 });
 
 test("s+ is charged for sentence probing, although that has already run", async (t) => {
@@ -407,6 +409,6 @@ test("methods that take one path share it, and each is charged for it", async (t
   const scope = await openTiny(t, { methods: ["integrated-gradients", "guided-occlusion"], decisions: [1] });
   let costs;
   await scope.explain(OTTERS, { onCosts: (_, all) => (costs = all) });
-  t.is(scope.devices[0].scheduler.takeUsage().operations.get("integrate").batches, 1);
+  t.is(scope.runtime.devices[0].scheduler.takeUsage().operations.get("integrate").batches, 1);
   t.true(costs["guided-occlusion"].passes > costs["integrated-gradients"].passes);
 });

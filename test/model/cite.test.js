@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import test from "ava";
 import { open, openRecords, review, run } from "../../dist/index.js";
-import { agreesOnClaims } from "../support/agreement.js";
+import { agreesOnClaims, near } from "../support/agreement.js";
 import { writeLines } from "../support/made-records.js";
 import { collect, openTiny } from "../support/scopes.js";
 import { scratch } from "../support/scratch.js";
@@ -85,11 +85,21 @@ test("without a summary, the model's own is cited, in every family", async (t) =
 test("a scope for citing alone needs no language model, and one for explaining no judge", async (t) => {
   const citing = await openJudged(t, { citeOnly: true, lm: "./nowhere" });
   t.is((await citing.cite(OTTERS)).sentences.length, 1);
-  await t.throwsAsync(citing.explain(OTTERS), { code: "INVALID_OPTION", message: /can only cite/ });
+  await t.throwsAsync(citing.explain(OTTERS), { code: "MODEL_NOT_FOUND", message: /nowhere/ });
 
   const explaining = await openTiny(t, { judge: "./nowhere" });
   t.false("judge" in (await explaining.explain(OTTERS)).settings);
   await t.throwsAsync(explaining.cite(OTTERS), { code: "MODEL_NOT_FOUND" });
+});
+
+test("a role is loaded when it is first needed, and gives what it does when loaded at once", async (t) => {
+  const [lazy, eager] = await Promise.all([openJudged(t, { citeOnly: true }), openJudged(t)]);
+  t.throws(() => lazy.settings(), { code: "INVALID_OPTION", message: /not loaded yet/ });
+  const [first, second, expected] = await Promise.all(
+    [lazy, lazy, eager].map((scope) => scope.explain(OTTERS)),
+  );
+  for (const record of [first, second]) near(t, record, expected, 1e-4);
+  t.is(lazy.runtime.devices[0].models.lm.index, 2, "it is loaded once, after the judge");
 });
 
 test("a model that is no entailment classifier cannot be the judge", async (t) => {

@@ -34,7 +34,7 @@ test("where no position reads another, they are integrated gradients", async (t)
 test("the score of the one token that moves is the finite difference that masking it makes", async (t) => {
   // It is the source's last, and one token follows it: so no other key or value differs, and none lies between.
   const scope = await openTiny(t, FAMILIES.qwen3);
-  const { engine } = scope.devices[0];
+  const { engine } = scope.runtime.devices[0];
   const ids = (...values) => Int32Array.from(values);
   const rows = [40, 41].map((last) => ({
     source: ids(30, 31, last),
@@ -42,7 +42,7 @@ test("the score of the one token that moves is the finite difference that maskin
     positions: ids(0),
     tokens: ids(60),
   }));
-  const tempering = { temperature: 1, vocabulary: scope.checkpoints.summarizer.shape.vocabulary };
+  const tempering = { temperature: 1, vocabulary: scope.runtime.checkpoints.summarizer.shape.vocabulary };
   const [masked, real] = (await engine.submit("score", { model: 0, rows, tempering, chunk: 8 }).result)
     .values;
   const nodes = Float32Array.from({ length: 400 }, (_, i) => (i + 0.5) / 400);
@@ -69,7 +69,7 @@ for (const [name, models] of Object.entries(FAMILIES)) {
     );
     const records = await collect(roomy.explainAll(documents, { methods: [] }));
     const together = await Promise.all(records.map((record) => roomy.explain(record)));
-    t.like(roomy.devices[0].scheduler.takeUsage().operations.get("integrateDirectly"), {
+    t.like(roomy.runtime.devices[0].scheduler.takeUsage().operations.get("integrateDirectly"), {
       batches: 1,
       rows: 4,
     });

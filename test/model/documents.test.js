@@ -103,7 +103,7 @@ test.serial(
       const { decisions } = await scope.explain(document, {
         onWarning: ({ message }) => warnings.push(message),
       });
-      const peak = Math.max(...scope.devices[0].scheduler.takeUsage().peakBytes.values()) / 2 ** 20;
+      const peak = Math.max(...scope.runtime.devices[0].scheduler.takeUsage().peakBytes.values()) / 2 ** 20;
       return { decisions, peak, least: Number(/--memory (\d+)MB/.exec(warnings.join())?.[1]) };
     }
     const [roomy, pinched, starved] = [await within(1024), await within(32), await within(8)];
@@ -152,8 +152,8 @@ test("a dry run counts the passes of the real one, and runs none", async (t) => 
   });
   const documents = [OTTERS, { ...OTTERS, summary: "Nobody was stung by it." }];
   const estimate = await scope.estimate(documents);
-  t.is(scope.devices[0].scheduler.takeUsage().passes, 0);
+  t.is(scope.runtime.devices[0].scheduler.takeUsage().passes, 0);
   await collect(scope.explainAll(documents));
-  t.like(estimate, { documents: 2, passes: scope.devices[0].scheduler.takeUsage().passes });
+  t.like(estimate, { documents: 2, passes: scope.runtime.devices[0].scheduler.takeUsage().passes });
   t.true(estimate.seconds > 0 && estimate.workingBytes > 0);
 });

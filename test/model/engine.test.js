@@ -10,7 +10,7 @@ const row = { source: ids(0, 9, 2), prefix: ids(2, 0, 7), positions: ids(1, 2), 
 const long = { ...row, source: Int32Array.from({ length: 1024 }, (_, i) => 4 + ((i * 37) % 500)) };
 const SCORING = { model: 0, tempering: { temperature: 1, vocabulary: VOCABULARY }, chunk: 512 };
 
-const engineOf = async (t, options) => (await openTiny(t, options)).devices[0].engine;
+const engineOf = async (t, options) => (await openTiny(t, options)).runtime.devices[0].engine;
 const score = async (engine, rows, more) => [
   ...(await engine.submit("score", { ...SCORING, rows, ...more }).result).values,
 ];
@@ -71,8 +71,8 @@ test("a row that overflows leaves the others in its batch as they are", async (t
 
 test("bad ids, shapes and indices are refused by their cause, and the engine goes on", async (t) => {
   const scope = await openTiny(t);
-  const { engine } = scope.devices[0];
-  const { search, architecture, weights, ...checkpoint } = scope.checkpoints.summarizer;
+  const { engine } = scope.runtime.devices[0];
+  const { search, architecture, weights, ...checkpoint } = scope.runtime.checkpoints.summarizer;
   const stack = { layers: 2, flop: 1 };
   const network = {
     architecture,

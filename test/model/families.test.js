@@ -60,7 +60,7 @@ for (const { title, model, lm, changes, searches, awkward, ...expected } of refe
     );
     t.deepEqual([idsOf(source.tokens), source.tokens.at(-1).end], [awkward.ids, awkward.text.length]);
 
-    const { tokenizer } = scope.checkpoints.summarizer;
+    const { tokenizer } = scope.runtime.checkpoints.summarizer;
     const controls = [
       "</s>",
       "<pad>",
@@ -151,7 +151,7 @@ for (const { title, model, lm, changes, searches, awkward, ...expected } of refe
 
 test("a chat model's occluded rows compute only what follows their change", async (t) => {
   const model = fixture("families/llama-3");
-  const { engine } = (await openTiny(t, { model, lm: model })).devices[0];
+  const { engine } = (await openTiny(t, { model, lm: model })).runtime.devices[0];
   const row = {
     source: Int32Array.from({ length: 100 }, (_, i) => i + 1),
     prefix: Int32Array.of(),

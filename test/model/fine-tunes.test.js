@@ -52,7 +52,7 @@ test("the old flag in config.json forces <s>", async (t) => {
   );
   const model = withSettings(t, "config.json", { ...search, force_bos_token_to_be_generated: true });
   rmSync(join(model, "generation_config.json"));
-  t.is((await openTiny(t, { model })).checkpoints.summarizer.search.forcedFirst, forced_bos_token_id);
+  t.is((await openTiny(t, { model })).runtime.checkpoints.summarizer.search.forcedFirst, forced_bos_token_id);
   await sameAs(t, model);
 });
 

@@ -12,9 +12,9 @@ test("calls that overlap share batches", async (t) => {
   const scope = await openTiny(t);
   const document = { text: "Nobody was stung.", summary: "The" };
   await scope.explain(document);
-  const alone = scope.devices[0].scheduler.takeUsage().largestBatch;
+  const alone = scope.runtime.devices[0].scheduler.takeUsage().largestBatch;
   await Promise.all(Array.from({ length: 8 }, () => scope.explain(document)));
-  t.true(scope.devices[0].scheduler.takeUsage().largestBatch > alone);
+  t.true(scope.runtime.devices[0].scheduler.takeUsage().largestBatch > alone);
 });
 
 test("explainAll reads lazily, keeps the order, and sets bad documents aside", async (t) => {
@@ -74,7 +74,7 @@ test("aborting during a native job ends that call alone, and drops its waiting r
   await t.throwsAsync(cancelled, { instanceOf: SumscopeError, code: "ABORTED" });
   t.truthy((await neighbour).decisions[0].attribution.occlusion);
   await scope.explain(OTTERS);
-  t.true(scope.devices[0].scheduler.takeUsage().passes < 200);
+  t.true(scope.runtime.devices[0].scheduler.takeUsage().passes < 200);
   t.is(getEventListeners(controller.signal, "abort").length, 0);
   await t.throwsAsync(scope.explain(OTTERS, { signal: controller.signal }), { code: "ABORTED" });
   await t.throwsAsync(open({ ...TINY, signal: controller.signal }), { code: "ABORTED" });

@@ -7,7 +7,7 @@ const OPEN = `
   const { open } = await import(${JSON.stringify(new URL("../../dist/index.js", import.meta.url))});
   const scope = await open(${JSON.stringify({ ...TINY, device: "cpu", threads: 2 })});`;
 const ENDLESS_JOB = `
-  const job = scope.devices[0].engine.submit("multiply", { size: 512, times: 1e9 });
+  const job = scope.runtime.devices[0].engine.submit("multiply", { size: 512, times: 1e9 });
   while (job.flop() === 0) await new Promise(setImmediate);`;
 const script = (code) => node(["--input-type=module", "-e", code]);
 

@@ -69,7 +69,7 @@ test.serial("a hundred documents take few more kernel calls and waits than one",
 test.serial("occlusion has batches of 100 rows, with queries, keys and values in one product", async (t) => {
   const scope = await openStandIn(t);
   const record = await scope.explain({ text: "The otters eat the trout. ".repeat(20), summary: "The" });
-  const { scheduler } = scope.devices[0];
+  const { scheduler } = scope.runtime.devices[0];
   scheduler.takeUsage();
   const { products, waits } = await counted(() =>
     scope.explain(record, { methods: ["occlusion"], decisions: "all" }),
@@ -112,7 +112,7 @@ test.serial("two devices share a run, and write what the CPU does", async (t) =>
   await collect(scope.explainAll(articles(12)));
   t.is(scope.device.name, "privateuseone:0,privateuseone:1");
   t.deepEqual(
-    scope.devices.map(({ scheduler }) => scheduler.takeUsage().operations.get("generate").rows),
+    scope.runtime.devices.map(({ scheduler }) => scheduler.takeUsage().operations.get("generate").rows),
     [6, 6],
   );
   await t.throwsAsync(openStandIn(t, { device: "privateuseone:0,privateuseone:2" }), {

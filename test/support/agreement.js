@@ -65,12 +65,13 @@ export async function recordFor(scope, { detail, prefix, temperature, steps, ...
 }
 
 /** Holds what `cite` reads of the "tiny" or the "real" models to transformers. */
-export async function agreesOnClaims(t, scope, which, tolerance) {
+export async function agreesOnClaims(t, { runtime }, which, tolerance) {
+  await runtime.require({ judge: true });
   for (const { premise, claim, judgement, tokens } of reference("claims.jsonl").filter(
     ({ models }) => models === which,
   )) {
     const passages = new Passages(splitText(premise, true));
-    const found = await scope.call({ cite: true }, { id: "claim" }, async (context) =>
+    const found = await runtime.call(runtime.plan(), {}, async (context) =>
       readClaim(claimsOf(claim)[0], passages, await readersOf(context)),
     );
     near(t, found.judgements[0], judgement, tolerance);

@@ -19,12 +19,12 @@ async function connected(t, url) {
 
 async function serve(t, url, explain = ({ id }) => ({ id }), queue = "run") {
   const attempts = [];
-  const scope = {
+  const runtime = {
     concurrency: 2,
-    explainInStream: async (document, options) => attempts.push(document.id) && explain(document, options),
+    explain: async (document, _, options) => attempts.push(document.id) && explain(document, options),
     close() {},
   };
-  const consumer = new Consumer(await connected(t, url), queue, scope);
+  const consumer = new Consumer(await connected(t, url), queue, runtime, {});
   t.teardown(() => consumer.end());
   return { consumer, attempts };
 }

@@ -2,9 +2,12 @@ import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { tryLock, withLock } from "../../dist/files/lock.js";
+import { documentDigest } from "../../dist/run/listing.js";
 import { describeGaps, openRecords } from "../../dist/store/records.js";
 import { SETTINGS } from "../support/invented.js";
 import { madeRecord, writeLines } from "../support/made-records.js";
+import { collect } from "../support/scopes.js";
+import { fixture } from "../support/tiny.js";
 import { scratch } from "../support/scratch.js";
 
 const record = (id, settings) => madeRecord(id, [" Seán"], settings);
@@ -148,4 +151,11 @@ test("waiting for a lock can be cancelled", async (t) => {
   const waiting = withLock(path, t.fail, stop.signal);
   stop.abort();
   await t.throwsAsync(waiting, { code: "ABORTED" });
+});
+
+test("a released record has the digest that its release gave it, so a run on it resumes", async (t) => {
+  const digests = async (name) =>
+    (await collect((await openRecords(fixture(`released/${name}/run`))).records())).map(documentDigest);
+  t.deepEqual(await digests("format-1"), ["866c88ce706e5ac0", "2aba849772c252d3"]);
+  t.deepEqual(await digests("format-1-cited"), ["8fa43abdeba4216a", "0256fe7ea251577a"]);
 });

@@ -17,7 +17,7 @@ async function scores(method, count, model, settings = {}) {
       sentences: all.map((i) => ({ tokens: [2 * i, 2 * i + 2] })),
     },
     decisions: [0],
-    settings: { seed: 0, ...settings },
+    settings: { seed: 0, samples: 64, ...settings },
     async objective(ids) {
       asked.add(ids.join());
       return [model(all.map((id) => Number(ids.includes(id))))];

@@ -63,7 +63,7 @@ async function compareConfigurations(
     tempering,
   );
   const sentenceStarts = sentenceStartsOf(text, tokens);
-  const languageRows = checkpoints.lm.languageRows!(readBy(checkpoints.lm), {
+  const languageRows = checkpoints.lm!.languageRows!(readBy(checkpoints.lm!), {
     tokenizer,
     opening,
     sentenceStarts,
@@ -71,10 +71,10 @@ async function compareConfigurations(
   const [full, empty, filled, other] = await Promise.all([
     slots ? { model: models.summarizer, slots } : predict(scorer, idsOf(source), meter),
     predict(blind, [], meter),
-    Promise.all(languageRows.map((rows) => models.lm.predict(rows, meter))),
+    Promise.all(languageRows.map((rows) => models.lm!.predict(rows, meter))),
     rival && predict(rival, [], meter),
   ]);
-  const lm = { model: models.lm, slots: filled.flatMap(({ slots }) => slots) };
+  const lm = { model: models.lm!, slots: filled.flatMap(({ slots }) => slots) };
   return compare({ full, empty, lm, other }, summary, tempering, tokenizer, meter);
 }
 

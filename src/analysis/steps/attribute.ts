@@ -1,6 +1,6 @@
 import { attributeWith, store } from "../../attribution/attribute.js";
 import { methodNamed } from "../../attribution/catalogue.js";
-import type { Method } from "../../attribution/method.js";
+import type { Method, Subject } from "../../attribution/method.js";
 import { type Scorers, subjectOf } from "../../attribution/subject.js";
 import type { SummaryRecord } from "../../record.js";
 import type { Context } from "./context.js";
@@ -13,24 +13,15 @@ export async function attribute(
   selected: number[],
   method: Method,
 ): Promise<void> {
-  const { id, settings } = context;
-  const { filler } = context.checkpoints.summarizer;
-  const { source, decisions } = record;
+  const { decisions } = record;
   const { name } = method;
   if (method.scores && !methodNamed(name)) (record.scoreKinds ??= {})[name] = method.scores;
   const missing = selected.filter((index) => !Object.hasOwn(decisions[index].attribution ?? {}, name));
   if (missing.length === 0) return;
 
-  const foils = decisions.map(({ foil }) => foil?.id);
-  const study = { id, settings, scorers, foils, filler, meter: context.meter(name) };
-  const results = await attributeWith(method, subjectOf(study, source, missing));
+  const results = await attributeWith(method, subjectFor(context, scorers, record, missing, name));
   results.forEach((result, i) => store(decisions[missing[i]], name, result));
 
-  const { window } = context.models.summarizer.shape.decoder;
-  if (name === "direct-gradients" && results.some(({ tokens }) => tokens.includes(null))) {
-    const cause = `${name} sees only what a position reads itself, which in this model is the last ${window} tokens`;
-    context.warn("BEYOND_WINDOW", `${cause}. Earlier ones have no score; occlusion reaches them`);
-  }
   const unconverged = missing.filter((index) => decisions[index].unconverged?.includes(name));
   if (unconverged.length === 0) return;
   const share = `${unconverged.length} of ${missing.length} decisions`;
@@ -38,4 +29,22 @@ export async function attribute(
     "UNCONVERGED",
     `${name} has a large completeness residual for ${share}; more --steps may help`,
   );
+}
+
+/** What a method is asked about these decisions. Its work is charged to a stage of its name. */
+export function subjectFor(
+  context: Context,
+  scorers: Scorers,
+  { source, decisions }: SummaryRecord,
+  selected: number[],
+  method: string,
+): Subject {
+  const { id, settings, checkpoints } = context;
+  function onBeyondWindow(window: number): void {
+    const cause = `${method} sees only what a position reads itself, which in this model is the last ${window} tokens`;
+    context.warn("BEYOND_WINDOW", `${cause}. Earlier ones have no score; occlusion reaches them`);
+  }
+  const foils = decisions.map(({ foil }) => foil?.id);
+  const study = { id, settings, scorers, foils, filler: checkpoints.summarizer.filler, onBeyondWindow };
+  return subjectOf({ ...study, meter: context.meter(method) }, source, selected);
 }

@@ -1,12 +1,12 @@
+import type { Scorers } from "../../attribution/subject.js";
 import type { Checkpoint } from "../../checkpoints/checkpoint.js";
-import type { Tempering } from "../../engine/addon.js";
 import type { Call } from "../../engine/call.js";
 import { Meter } from "../../engine/meter.js";
-import type { Frame } from "../../engine/scorer.js";
+import { type Frame, Scorer } from "../../engine/scorer.js";
 import type { Costs, Settings } from "../../record.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
 import { type Checkpoints, distinct } from "../checkpoints.js";
-import type { Models } from "../models.js";
+import type { Models } from "../device.js";
 import type { Observers, Warning } from "../options.js";
 
 /** What every step of one document's analysis works with. */
@@ -44,11 +44,17 @@ export class Context {
     );
   }
 
-  /** Distributions are compared over the shared vocabulary, unless the summary has a token outside it. */
-  temperingFor(summary: readonly number[]): Tempering {
-    const shared = this.sharedVocabulary;
-    const vocabulary = summary.every((id) => id < shared) ? shared : this.models.summarizer.shape.vocabulary;
-    return { temperature: this.settings.temperature, vocabulary };
+  /** Modes and P_sent come from tempered distributions. Attribution and its tests use the model's own. */
+  scorersFor(frame: Frame, summary: readonly { id: number }[]): Scorers {
+    const model = this.models.summarizer;
+    const ids = summary.map(({ id }) => id);
+    const [all, shared] = [model.shape.vocabulary, this.sharedVocabulary];
+    // Distributions are compared over the shared vocabulary, unless the summary has a token outside it.
+    const vocabulary = ids.every((id) => id < shared) ? shared : all;
+    return {
+      own: new Scorer(model, frame, ids, { temperature: 1, vocabulary: all }),
+      tempered: new Scorer(model, frame, ids, { temperature: this.settings.temperature, vocabulary }),
+    };
   }
 
   /** Begins a stage. */

@@ -4,7 +4,7 @@ import { coded, refuse, SumscopeError } from "../../errors.js";
 import { recordSchema, type Settings, type SummaryRecord } from "../../record.js";
 import { checker } from "../../store/folder.js";
 import { bySettings, type NamedRun, openBySettings } from "../../store/groups.js";
-import { differences } from "../../settings.js";
+import { differences } from "../../options/settings.js";
 import { peek } from "../../studies/records.js";
 
 /** Paths of run folders and of files of records, or the records themselves. Those of a stream share their settings. */

@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Job } from "bullmq";
-import type { Scope } from "../../analysis/scope.js";
+import type { Plan } from "../../analysis/plan.js";
+import type { Runtime } from "../../analysis/runtime.js";
 import { messageOf, SumscopeError } from "../../errors.js";
 import type { NamedInput } from "../../input/documents.js";
 import { type Result, resultOf } from "../outcomes.js";
@@ -14,7 +15,7 @@ const HAND_BACK_MS = 3000;
 /** So many documents failing with no success between them point to the machine, not to the documents. */
 const MOST_FAILURES_IN_A_ROW = 5;
 
-/** Takes one run's documents from the queue. It owns the scope. */
+/** Takes one run's documents from the queue. It owns the runtime. */
 export class Consumer {
   fault?: SumscopeError;
   private readonly worker;
@@ -27,7 +28,8 @@ export class Consumer {
   constructor(
     private readonly connection: Connection,
     readonly queue: string,
-    private readonly scope: Scope,
+    private readonly runtime: Runtime,
+    private readonly plan: Plan,
     private readonly onDocument?: (id: string, problem?: string) => void,
   ) {
     this.worker = new connection.bullmq.Worker<NamedInput, Result>(
@@ -36,7 +38,7 @@ export class Consumer {
       {
         connection: connection.redis,
         prefix: PREFIX,
-        concurrency: scope.concurrency,
+        concurrency: runtime.concurrency,
         maxStalledCount: ATTEMPTS - 1,
         autorun: false,
         ...TIMING,
@@ -60,14 +62,14 @@ export class Consumer {
     // BullMQ's own graceful close would wait for ever on a server that is away.
     await Promise.race([this.running, setTimeout(HAND_BACK_MS, undefined, { ref: false })]);
     await this.worker.close(true);
-    await this.scope.close();
+    await this.runtime.close();
   }
 
   private async attempt(job: Job<NamedInput, Result>, token?: string): Promise<Result> {
     const { id } = job.data;
     this.inFlight++;
     try {
-      const result = await resultOf(this.scope, job.data, { signal: this.ending.signal });
+      const result = await resultOf(this.runtime, this.plan, job.data, { signal: this.ending.signal });
       this.failing.clear();
       this.onDocument?.(id, "problem" in result ? result.problem : undefined);
       return result;

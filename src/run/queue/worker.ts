@@ -1,10 +1,10 @@
 /** The side of the queue that has a device. It needs the models and the server's address, and no shared disk. */
 import { setTimeout } from "node:timers/promises";
 import { given, type ModelOptions, type Observers } from "../../analysis/options.js";
-import { open, type Scope } from "../../analysis/scope.js";
+import { Runtime } from "../../analysis/runtime.js";
 import { coded, refuse, SumscopeError } from "../../errors.js";
-import { differences } from "../../settings.js";
-import { optionsOf } from "../options.js";
+import { differences } from "../../options/settings.js";
+import { pinsOf, spelledOut } from "../earlier.js";
 import { connect, type Connection } from "./connection.js";
 import { OFFER, type Offer, offerOf } from "./protocol.js";
 import { Consumer } from "./consumer.js";
@@ -36,9 +36,15 @@ export async function work(options: WorkerOptions): Promise<void> {
       const offer = await currentOffer(connection);
       if (offer && offer.queue !== consumer?.queue) {
         await consumer?.end();
-        const scope = await openFor(offer, own);
+        const runtime = await openFor(offer, own);
         onNote?.(`Serving a run of ${offer.settings.model.name}.`);
-        consumer = new Consumer(connection, offer.queue, scope, onDocument);
+        consumer = new Consumer(
+          connection,
+          offer.queue,
+          runtime,
+          { ...runtime.plan(), options: offer.options },
+          onDocument,
+        );
         busyAt = Date.now();
       }
       await setTimeout(POLL_MS);
@@ -59,11 +65,17 @@ async function currentOffer({ redis, ask }: Connection): Promise<Offer | undefin
   }
 }
 
-async function openFor({ settings }: Offer, own: Omit<WorkerOptions, "queue">): Promise<Scope> {
-  const scope = await open({ ...optionsOf(settings), ...given(own) });
-  const difference = differences(scope.settings(), settings);
-  if (!difference) return scope;
-  await scope.close();
+async function openFor(offer: Offer, own: Omit<WorkerOptions, "queue">): Promise<Runtime> {
+  const { settings, options = spelledOut(settings) } = offer;
+  // The full precision follows this worker's device.
+  const dtype = settings.dtype.endsWith("32") ? undefined : settings.dtype;
+  const runtime = await Runtime.open(
+    { ...options, dtype, methods: settings.methods, ...given(own) },
+    pinsOf(offer),
+  );
+  const difference = differences(runtime.plan().settings, settings);
+  if (!difference) return runtime;
+  await runtime.close();
   throw new SumscopeError(
     "RUN_MISMATCH",
     `This worker cannot serve the run in the queue: its ${difference}.`,

@@ -1,0 +1,84 @@
+import type { Method } from "../attribution/method.js";
+import type { Outline } from "../checkpoints/checkpoint.js";
+import { refuse } from "../errors.js";
+import { CHOSEN, type Chosen, isOptional, SETTINGS, type Settings } from "../options/settings.js";
+import type { Dtype } from "../record.js";
+import { type Checkpoints, conventionsOf } from "./checkpoints.js";
+import { methodsOf, type OpenOptions } from "./options.js";
+
+/** What to do with each document: options that are checked, and resolved against the models. */
+export interface Plan {
+  settings: Settings;
+  /** What the user gave, to be stored beside the settings. */
+  options?: Chosen;
+  methods: Method[];
+}
+
+/** A plan made with no language model has none in its settings. It serves to cite, which stores no record. */
+export function planOf(checkpoints: Checkpoints, dtype: Dtype, options: OpenOptions): Plan {
+  const { summarizer, lm, other, tokenizer, judge } = checkpoints;
+  const methods = methodsOf(options);
+  const resolved = resolveSettings(summarizer, options, methods);
+  requirePossible(summarizer, options, resolved);
+
+  const revisions = methods.flatMap(({ name, revision }) => (revision ? [[name, revision] as const] : []));
+  const settings: Partial<Settings> = {
+    ...resolved,
+    model: summarizer.identity,
+    lm: lm?.identity,
+    other: other?.identity,
+    tokenizer,
+    judge: options.cite ? judge?.identity : undefined,
+    filler: summarizer.tokenizer.textOf(summarizer.filler),
+    dtype,
+    methods: methods.map(({ name }) => name),
+    methodRevisions: revisions.length > 0 ? Object.fromEntries(revisions) : undefined,
+    chat: summarizer.chat || undefined,
+    conventions: conventionsOf(checkpoints, resolved.prompt),
+  };
+  const chosen = Object.fromEntries(CHOSEN.map(([name]) => [name, options[name]]));
+  // Plain data of its own, with no undefined fields: the same before and after it is stored.
+  return { ...(JSON.parse(JSON.stringify({ settings, options: chosen })) as Omit<Plan, "methods">), methods };
+}
+
+/** Each setting as it was given, or else its default. */
+export function resolveSettings(
+  { shape, search, defaults }: Outline,
+  given: OpenOptions,
+  methods: Method[],
+): Partial<Settings> {
+  const circumstances = {
+    given,
+    methods: methods.map(({ name }) => name),
+    summarizer: { kind: shape.kind, ...search, ...defaults },
+  };
+  const entries = SETTINGS.map(([name, entry]) => {
+    // A method's setting is stored only beside a method that reads it, so that a new one changes no other run's.
+    const idle =
+      entry.stages!.includes("method") &&
+      isOptional(name) &&
+      !methods.some(({ reads }) => reads?.includes(name));
+    const own = given[name as keyof OpenOptions] as never;
+    return [
+      name,
+      idle ? undefined : entry.resolve ? entry.resolve(own, circumstances) : (own ?? entry.default),
+    ];
+  });
+  return Object.fromEntries(entries) as Partial<Settings>;
+}
+
+function requirePossible(
+  { name, shape, bos }: Outline,
+  options: OpenOptions,
+  { maxLength }: Partial<Settings>,
+): void {
+  for (const option of ["maxSourceTokens", "maxLength", "minLength"] as const) {
+    const value = options[option] ?? 0;
+    if (value > shape.positions)
+      refuse(`Option "${option}" is ${value}, but the model has ${shape.positions} positions.`);
+  }
+  if ((options.minLength ?? 0) > maxLength!)
+    refuse(`Option "minLength" is ${options.minLength}, above the longest summary of ${maxLength} tokens.`);
+  if (options.decoderStart === "bare" && bos === undefined)
+    refuse(`Option "decoderStart" is "bare", but ${name} has no start token to read alone.`);
+}

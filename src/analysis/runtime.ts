@@ -1,0 +1,203 @@
+/** Owns the devices and the models. The library's `Scope`, runs, workers and benchmarks are thin faces on it. */
+import { setMaxListeners } from "node:events";
+import { Call } from "../engine/call.js";
+import { type Device, Engine, usableDevice } from "../engine/engine.js";
+import { Usage } from "../engine/usage.js";
+import { aborted, coded, RowFailure, SumscopeError, unlessAborted } from "../errors.js";
+import type { ModelIdentity, SummaryRecord } from "../record.js";
+import { analyse } from "./analyse.js";
+import { type Checkpoints, distinct, type Needs, needsOf, readCheckpoints, setupOf } from "./checkpoints.js";
+import { LoadedDevice } from "./device.js";
+import { type Input, takeIn } from "./intake.js";
+import { withLearntOpenings } from "./openings.js";
+import {
+  type AnalysisOptions,
+  type Observers,
+  type OpenOptions,
+  resolveOptions,
+  type Warning,
+} from "./options.js";
+import { type Plan, planOf } from "./plan.js";
+import { Context } from "./steps/context.js";
+
+export interface CallOptions extends Observers {
+  /** Names a document that has no id. */
+  id?: string;
+  /** Whether somebody waits for this very answer, and not for a whole data set. Default true. */
+  interactive?: boolean;
+  /** Stands in for a device's models, as in a dry run. */
+  models?: LoadedDevice["models"];
+}
+
+/** Why a call's signal fires when all went well. One error serves all, since making one is slow. */
+const ENDED = new SumscopeError("ABORTED", "The call has ended.");
+
+export class Runtime {
+  readonly #told = new Set<Warning["code"]>();
+  readonly #closing = new AbortController();
+  /** Roles are loaded one request after another. */
+  #loading: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    /** What it was opened with. The analysis options among them are the defaults of every plan. */
+    readonly options: OpenOptions,
+    readonly devices: LoadedDevice[],
+    public checkpoints: Checkpoints,
+    private readonly pins: ModelIdentity[],
+  ) {}
+
+  /** Loads the roles that these options need. A hub model that has the name of one of `pins` is held at its commit. */
+  static async open(given: OpenOptions, pins: ModelIdentity[] = []): Promise<Runtime> {
+    const { signal, onProgress, ...options } = resolveOptions(given);
+    if (signal?.aborted) throw aborted(signal);
+    const device = await usableDevice(options.device);
+    const setup = setupOf({ signal, onProgress });
+    const checkpoints = await readCheckpoints({ ...options, device }, needsOf(options), setup, { pins });
+    planOf(checkpoints, "fp32", options); // refuses impossible options before anything loads
+
+    const engines = await Engine.startAll(
+      { name: device, dtype: options.dtype, threads: options.threads },
+      setup,
+    );
+    try {
+      const devices = await Promise.all(engines.map((engine) => LoadedDevice.on(engine, options)));
+      const runtime = new Runtime({ ...options, device }, devices, checkpoints, pins);
+      await runtime.#load(checkpoints, {});
+      runtime.takeUsage(); // what loading took is no call's
+      return runtime;
+    } catch (error) {
+      await Promise.all(engines.map((engine) => engine.close()));
+      throw error;
+    }
+  }
+
+  get device(): Device {
+    const name = this.devices.map(({ engine }) => engine.device.name).join();
+    return { ...this.devices[0].engine.device, name };
+  }
+
+  /** How many documents to keep in flight so that the devices' batches are full. */
+  get concurrency(): number {
+    return this.devices.reduce((sum, { scheduler }) => sum + scheduler.limits.documents, 0);
+  }
+
+  /** What has run on all the devices since the last call. */
+  takeUsage(): Usage {
+    return Usage.sum(this.devices.map(({ scheduler }) => scheduler.takeUsage()));
+  }
+
+  has({ lm, judge }: Needs): boolean {
+    return Boolean((!lm || this.checkpoints.lm) && (!judge || this.checkpoints.judge));
+  }
+
+  /** Fetches and loads the roles that are missing. After a failure, the next call tries again. */
+  async require(needs: Needs, { signal, onProgress }: Observers = {}): Promise<void> {
+    if (this.#closing.signal.aborted) throw closed();
+    if (this.has(needs)) return;
+    const loading = this.#loading.then(async () => {
+      const { options, checkpoints: have, pins } = this;
+      // Other calls may wait for the same role, so only closing stops its download.
+      const setup = setupOf({ signal: this.#closing.signal, onProgress });
+      if (!this.has(needs))
+        await this.#load(await readCheckpoints(options, needs, setup, { have, pins }), have);
+    });
+    this.#loading = loading.catch(() => {});
+    await (signal ? unlessAborted(loading, signal) : loading);
+  }
+
+  /** The roles that it needs must be loaded. */
+  plan(options: AnalysisOptions = {}): Plan {
+    return planOf(this.checkpoints, this.device.dtype, { ...this.options, ...options });
+  }
+
+  async explain(input: Input, plan: Plan, options: CallOptions = {}): Promise<SummaryRecord> {
+    const intake = takeIn(input, options.id ?? "0", plan.settings.verbatim);
+    return this.call(plan, { ...options, id: intake.id }, (context) => analyse(context, intake, plan));
+  }
+
+  /** Does one document's work on the least busy device, until it ends or is cancelled. */
+  async call<Result>(
+    plan: Plan,
+    options: CallOptions,
+    work: (context: Context) => Promise<Result>,
+  ): Promise<Result> {
+    const { id = "0", signal, onWarning } = options;
+    if (this.#closing.signal.aborted) throw closed();
+    if (signal?.aborted) throw aborted(signal);
+
+    const control = new AbortController();
+    const cancel = (): void => control.abort(signal?.reason);
+    const onProgress: Observers["onProgress"] = (progress) => {
+      try {
+        options.onProgress?.(progress);
+      } catch (error) {
+        control.abort(error); // thrown into the scheduler, it would fail other callers' rows too
+      }
+    };
+    if (signal) setMaxListeners(0, signal); // any number of calls may share it
+    signal?.addEventListener("abort", cancel);
+    const device = this.devices.reduce((idlest, one) => (one.calls.size < idlest.calls.size ? one : idlest));
+    device.calls.add(control);
+    try {
+      const call = new Call(control.signal, options.interactive);
+      const observers = { onProgress: options.onProgress && onProgress, onWarning };
+      const models = options.models ?? device.models;
+      const context = new Context(id, this.checkpoints, models, plan.settings, call, observers, this.#told);
+      // The caller hears of a cancellation at once; the device stops at the end of its current layer.
+      const result = await unlessAborted(work(context), control.signal);
+      this.#warnOfMachine(context, device, call);
+      options.onCosts?.(id, context.costs);
+      return result;
+    } catch (error) {
+      if (!(error instanceof RowFailure)) throw coded(error, "CALL_FAILED", `Document "${id}" failed`);
+      throw new SumscopeError(error.code, `Document "${id}" failed: ${error.message}.`, {
+        cause: error.cause,
+      });
+    } finally {
+      device.calls.delete(control);
+      signal?.removeEventListener("abort", cancel);
+      control.abort(ENDED); // frees its predictions, and after a failure drops the rows that still wait
+    }
+  }
+
+  /** Cancels the calls in progress and frees the models. It may be called again. */
+  async close(): Promise<void> {
+    this.#closing.abort(closed());
+    for (const { calls } of this.devices) for (const call of calls) call.abort(closed());
+    await Promise.all(this.devices.map(({ engine }) => engine.close()));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #load(checkpoints: Checkpoints, loaded: Partial<Checkpoints>): Promise<void> {
+    await Promise.all(this.devices.map((device) => device.load(checkpoints)));
+    this.checkpoints = await withLearntOpenings(checkpoints, loaded, this.devices[0]);
+  }
+
+  #warnOfMachine(context: Context, { engine }: LoadedDevice, { peakBytes }: Call): void {
+    const spare = distinct(this.checkpoints).filter(({ spareLayer }) => spareLayer);
+    if (spare.length > 0) {
+      const causes = spare.map(
+        ({ name, spareLayer }) =>
+          `The config.json of ${name} leaves out ${spareLayer}, which its weights hold.`,
+      );
+      context.warnOnce("UNUSED_LAYERS", `${causes.join(" ")} As in transformers, such layers go unused.`);
+    }
+    if (engine.plainAttention) {
+      const cause = `The kernel for packed attention failed its check on ${engine.device.name} (${engine.plainAttention})`;
+      context.warnOnce("PLAIN_ATTENTION", `${cause}. Plain attention gives the same results, more slowly.`);
+    }
+    if (peakBytes > (this.options.memory ?? Infinity)) {
+      context.warn(
+        "OVER_MEMORY",
+        `a pass took more memory than allowed. The least that holds it is --memory ${Math.ceil(peakBytes / 2 ** 20)}MB`,
+      );
+    }
+  }
+}
+
+function closed(): SumscopeError {
+  return new SumscopeError("CLOSED", "The scope is closed. Open a new one.");
+}

@@ -1,0 +1,92 @@
+/** A record's settings, which are resolved values, and beside them the options that the user chose. */
+import { z } from "zod";
+import { ENTRIES, type Group, type OPTIONS, type Stage } from "./table.js";
+import type { modelIdentity } from "./values.js";
+
+type Table = typeof OPTIONS;
+
+/** The options of these groups, as a user gives them. */
+export type OptionsIn<In extends Group> = {
+  -readonly [Name in keyof Table as Table[Name] extends { group: In } ? Name : never]?: Table[Name] extends {
+    given: z.ZodType<infer Given>;
+  }
+    ? Given
+    : never;
+};
+
+type SettingsShape = {
+  -readonly [
+    Name in keyof Table as Table[Name] extends { stages: unknown } ? Name : never
+  ]: Table[Name]["stored"];
+};
+
+export type Settings = z.infer<z.ZodObject<SettingsShape>>;
+export type ModelIdentity = z.infer<typeof modelIdentity>;
+export type Chosen = Omit<
+  OptionsIn<Group>,
+  "methods" | "preset" | "citeOnly" | "device" | "threads" | "batchSize" | "memory"
+>;
+
+export const SETTINGS = ENTRIES.filter(([, { stages }]) => stages) as [
+  keyof Settings,
+  (typeof ENTRIES)[0][1],
+][];
+export const MODELS = ["model", "lm", "other", "tokenizer", "judge"] as const;
+
+/** Those that a later run may inherit. */
+export const CHOSEN = ENTRIES.filter(
+  ([name, { group, stages }]) =>
+    (group && stages && name !== "methods") || name === "base" || name === "cite",
+) as [keyof Chosen, (typeof ENTRIES)[0][1]][];
+
+export const settingsSchema = z.looseObject(
+  Object.fromEntries(SETTINGS.map(([name, { stored, help }]) => [name, stored!.describe(help)])),
+) as z.ZodType as z.ZodType<Settings>;
+
+export const chosenSchema = z.object(
+  Object.fromEntries(CHOSEN.map(([name, { given }]) => [name, given!.optional()])),
+) as z.ZodType as z.ZodType<Chosen>;
+
+export function settingsReadBy(stage: Stage): (keyof Settings)[] {
+  return SETTINGS.filter(([, { stages }]) => stages!.includes(stage)).map(([name]) => name);
+}
+
+/** Whether a record may lack this setting. */
+export const isOptional = (name: keyof Settings): boolean =>
+  SETTINGS.some(([own, { stored }]) => own === name && stored instanceof z.ZodOptional);
+
+/** Weights count by their revision, wherever they are kept. tf32 is fp32 as a GPU computes it. */
+function comparable(settings: Settings): Record<string, unknown> {
+  return {
+    ...settings,
+    ...Object.fromEntries(MODELS.map((role) => [role, settings[role]?.revision])),
+    dtype: settings.dtype === "tf32" ? "fp32" : settings.dtype,
+    methods: settings.methods.toSorted(),
+    methodRevisions: Object.entries(settings.methodRevisions ?? {}).sort(),
+  };
+}
+
+function shown(settings: Settings, name: string): string {
+  const value = settings[name as keyof Settings];
+  if (value === undefined || (Array.isArray(value) && value.length === 0)) return "none";
+  if (Array.isArray(value)) return value.join(",");
+  if (typeof value !== "object") return String(value);
+  if (name === "methodRevisions") return JSON.stringify(value);
+  const model = value as ModelIdentity;
+  return `${model.name} (revision ${model.revision.slice(0, 12)})`;
+}
+
+/** Such as `temperature is 1, not 0.5`. Undefined if the settings agree, or at least those `among` them. */
+export function differences(
+  found: Settings,
+  expected: Settings,
+  among?: readonly string[],
+): string | undefined {
+  if (JSON.stringify(found) === JSON.stringify(expected)) return undefined; // as for nearly every record
+  const [a, b] = [comparable(found), comparable(expected)];
+  const names = (among ?? Object.keys({ ...a, ...b })).filter(
+    (name) => JSON.stringify(a[name]) !== JSON.stringify(b[name]),
+  );
+  const phrases = names.map((name) => `${name} is ${shown(found, name)}, not ${shown(expected, name)}`);
+  return phrases.join("; ") || undefined;
+}

@@ -1,0 +1,336 @@
+/**
+ * Every option and every setting, declared once. The library's types and checks, the flags and their help, a record's
+ * settings and the rules for reusing a result all follow from this table.
+ */
+import { z } from "zod";
+import { callback, flag, model, oneOf, optional, text, type Value, value, whole } from "./values.js";
+
+export const DTYPES = ["fp32", "tf32", "fp16", "bf16"] as const;
+
+const PAPER = { lm: "facebook/bart-large", decoderStart: "bare", maxSourceTokens: 500 } as const;
+export const PRESETS = {
+  "paper-cnndm": { ...PAPER, model: "facebook/bart-large-cnn" },
+  "paper-xsum": { ...PAPER, model: "facebook/bart-large-xsum" },
+} as const;
+
+/** Options of the first and the last group say what to load and where. The others may differ from call to call. */
+export const GROUPS = ["Models", "Summary", "Analysis", "Attribution", "Device"] as const;
+export type Group = (typeof GROUPS)[number];
+
+/** What reads a setting. `scores` are those of any method, and `method` is each one that names it in its `reads`. */
+export type Stage =
+  | "source"
+  | "search"
+  | "ablation"
+  | "fusion"
+  | "citations"
+  | "selection"
+  | "scores"
+  | "method"
+  | "evaluation";
+
+/** What a default may depend on. */
+export interface Circumstances {
+  given: { steps?: number; target?: string; evaluate?: boolean };
+  methods: readonly string[];
+  /** The defaults of its family and its checkpoint. */
+  summarizer: Record<"beams" | "minLength" | "maxLength" | "maxSourceTokens", number> & {
+    kind: string;
+    prompt?: string;
+    steps?: number;
+  };
+}
+
+export interface Entry extends Partial<Value> {
+  help: string;
+  /** Present if a user can give it. */
+  group?: Group;
+  /** Its flag, if that is not its name with hyphens. */
+  flag?: string | false;
+  default?: string | number | boolean;
+  /** In the place of a plain default: the setting, from what was given for it. */
+  resolve?(given: never, circumstances: Circumstances): unknown;
+  /** Present if it changes a number. It is then a setting, and a stage's stored result holds while its settings do. */
+  stages?: readonly Stage[];
+}
+
+const FRAMED = ["search", "ablation", "citations"] as const;
+const ownMethod = z.looseObject({ name: text.given, attribute: callback });
+const PROMPT = "some text with {text} in it once";
+// Devices in a list are of one kind. "privateuseone" is libtorch's name for a backend that a program has loaded itself.
+const DEVICES = /^(cpu(,cpu)*|(cuda|privateuseone)(:all|:\d{1,2}(,\3:\d{1,2})*)?)$/;
+
+/** The setting is what was given, or else the summarizer's own. */
+const orSummarizers =
+  (name: keyof Circumstances["summarizer"]) =>
+  (given: unknown, { summarizer }: Circumstances): unknown =>
+    given ?? summarizer[name];
+
+// A stored run knows its input records by their digests, which follow this order. So a new setting goes last.
+export const OPTIONS = {
+  model: {
+    ...model,
+    group: "Models",
+    help: "the summarizer",
+    default: "facebook/bart-large-cnn",
+    stages: FRAMED,
+  },
+  lm: {
+    ...model,
+    group: "Models",
+    help: "the language model (default: that of the summarizer's family)",
+    stages: ["ablation"],
+  },
+  other: {
+    ...optional(model),
+    group: "Models",
+    help: "a second summarizer, read with no source",
+    stages: ["ablation"],
+  },
+  tokenizer: {
+    ...optional(model),
+    group: "Models",
+    help: "serves a model that has no tokenizer",
+    stages: ["ablation", "citations"],
+  },
+  judge: {
+    ...optional(model),
+    group: "Models",
+    help: "the entailment model of citations",
+    default: "facebook/bart-large-mnli",
+    stages: ["citations"],
+  },
+  base: { ...model, group: "Models", help: "the base of an adapter (default: the one that it names)" },
+  preset: {
+    ...oneOf(Object.keys(PRESETS) as (keyof typeof PRESETS)[]),
+    group: "Models",
+    help: `the paper's models and settings: ${Object.keys(PRESETS).join(" or ")}`,
+  },
+  citeOnly: {
+    ...flag,
+    group: "Models",
+    flag: false,
+    help: "load the judge now, and the language model only if it is needed",
+  },
+  filler: { stored: z.string(), help: "the token that stands in for a masked one", stages: ["ablation"] },
+
+  device: {
+    ...value(
+      z.string("cpu, cuda or cuda:N, a list such as cuda:0,cuda:1, or cuda:all").regex(DEVICES),
+      "name",
+    ),
+    group: "Device",
+    help: "cpu, cuda, cuda:N, cuda:0,cuda:1 or cuda:all (default: cuda if there is a GPU)",
+  },
+  dtype: {
+    ...oneOf(DTYPES),
+    group: "Device",
+    help: "fp32, tf32, fp16 or bf16 (default: fp32 on a CPU, tf32 on CUDA)",
+    stages: FRAMED,
+  },
+  threads: { ...whole(1, 1024), group: "Device", help: "CPU threads (default: one for each core)" },
+  batchSize: {
+    ...whole(1),
+    group: "Device",
+    help: "the most rows in one pass (default: what suits the device, and at most 100 for occlusion)",
+  },
+  memory: {
+    ...value(z.number("a number of bytes above 0").positive(), "size"),
+    group: "Device",
+    help: "the working memory of one pass, such as 4GB",
+  },
+
+  beams: {
+    ...whole(1, 64),
+    group: "Summary",
+    help: "beams of the search (default: the checkpoint's)",
+    resolve: orSummarizers("beams"),
+    stages: ["search"],
+  },
+  minLength: {
+    ...whole(0),
+    group: "Summary",
+    help: "the shortest summary, in tokens",
+    resolve: orSummarizers("minLength"),
+    stages: ["search"],
+  },
+  maxLength: {
+    ...whole(3),
+    group: "Summary",
+    help: "the longest summary, in tokens",
+    resolve: orSummarizers("maxLength"),
+    stages: ["search"],
+  },
+  maxSourceTokens: {
+    ...whole(3),
+    group: "Summary",
+    help: "cut the source here, counting the prompt and control tokens",
+    resolve: orSummarizers("maxSourceTokens"),
+    stages: ["source"],
+  },
+  verbatim: {
+    ...flag,
+    group: "Analysis",
+    help: "hand the text to the model untouched",
+    default: false,
+    stages: ["source"],
+  },
+  temperature: {
+    ...value(z.number("a number from 0.001 up").min(0.001), "n"),
+    group: "Analysis",
+    help: "of the distributions that modes and P_sent come from",
+    default: 0.5,
+    stages: ["ablation"],
+  },
+  decoderStart: {
+    ...oneOf(["model", "bare"]),
+    group: "Analysis",
+    help: "model, or bare as in the paper",
+    default: "model",
+    stages: ["ablation"],
+  },
+
+  methods: {
+    given: z.array(
+      z.union([z.string(), ownMethod], "names, or objects with `name` and `attribute`"),
+      "a list",
+    ),
+    stored: z.array(z.string()),
+    placeholder: "a,b",
+    group: "Attribution",
+    flag: "method",
+    help: "such as direct-gradients, occlusion or s+occlusion",
+    stages: [],
+  },
+  methodRevisions: {
+    stored: z.record(z.string(), z.string()).optional(),
+    help: "tells apart the versions of outside methods and scores",
+    stages: [],
+  },
+  decisions: {
+    ...value(
+      z.union([z.enum(["ctx", "all"]), z.array(whole(0).given).min(1)], "ctx, all or numbers such as 3,8,12"),
+      "which",
+    ),
+    group: "Attribution",
+    help: "ctx, all, or numbers from 0 (default: ctx; all for a target, or for direct-gradients alone)",
+    resolve(which: string | number[] | undefined, { given, methods }: Circumstances): unknown {
+      if (Array.isArray(which)) return [...new Set(which)].sort((a, b) => a - b);
+      const allAreCheap = String(methods) === "direct-gradients" && !given.evaluate;
+      return which ?? (given.target !== undefined || allAreCheap ? "all" : "ctx");
+    },
+    stages: ["selection"],
+  },
+  target: {
+    ...optional(text),
+    group: "Attribution",
+    help: "only the decisions that spell these words",
+    stages: ["selection"],
+  },
+  sample: {
+    ...optional(whole(1)),
+    group: "Attribution",
+    help: "draw this many decisions in each document",
+    stages: ["selection"],
+  },
+  sameDecisions: {
+    ...optional(flag),
+    group: "Attribution",
+    help: "those that the run given as data has scores for",
+    resolve: (given?: boolean) => given || undefined,
+    stages: ["selection"],
+  },
+  seed: {
+    ...value(z.int("a whole number"), "n"),
+    group: "Attribution",
+    help: "of --sample, and of the methods that draw at random",
+    default: 0,
+    stages: ["method"],
+  },
+  foil: {
+    ...optional(text),
+    group: "Attribution",
+    help: "explain why the word was chosen and not this",
+    stages: ["scores"],
+  },
+  steps: {
+    ...whole(1, 1024),
+    group: "Attribution",
+    help: "of an integral (default: 8 for direct-gradients; else 16, or 64 for a chat model)",
+    resolve: (given: number | undefined, { summarizer }: Circumstances) => given ?? summarizer.steps ?? 16,
+    stages: ["method"],
+  },
+  topSentences: {
+    ...whole(1),
+    group: "Attribution",
+    help: "that the s+ methods look at",
+    default: 2,
+    stages: ["method"],
+  },
+  evaluate: {
+    ...flag,
+    group: "Attribution",
+    help: "measure each method's faithfulness with the four tests",
+    default: false,
+    stages: ["evaluation"],
+  },
+  fusion: {
+    ...flag,
+    group: "Analysis",
+    help: "search sentence pairs for the hard decisions",
+    default: false,
+    stages: ["fusion"],
+  },
+  cite: {
+    ...flag,
+    group: "Analysis",
+    help: "also store each summary sentence's citations, support and words to check",
+  },
+  prompt: {
+    ...optional(
+      value(
+        z.string(PROMPT).refine((prompt) => prompt.split("{text}").length === 2, PROMPT),
+        "text",
+      ),
+    ),
+    group: "Summary",
+    help: "frames the source, which stands at {text} (default: the family's)",
+    resolve: orSummarizers("prompt"),
+    stages: FRAMED,
+  },
+  chat: {
+    stored: z.literal(true).optional(),
+    help: "present if the prompt was put in the model's chat template",
+    stages: FRAMED,
+  },
+  samples: {
+    ...optional(whole(2, 4096)),
+    group: "Attribution",
+    help: "subsets of the sentences that sentence-surrogate and sentence-shapley try",
+    default: 64,
+    stages: ["method"],
+  },
+  mostSteps: {
+    ...optional(whole(1, 1024)),
+    group: "Attribution",
+    help: "double the steps of an integral that does not converge, up to so many (default: 128, unless --steps is given)",
+    resolve(most: number | undefined, { given, summarizer }: Circumstances): unknown {
+      most ??= given.steps === undefined && summarizer.kind === "encoder-decoder" ? 128 : 1;
+      return most > 1 ? most : undefined;
+    },
+    stages: ["method"],
+  },
+  directSteps: {
+    stored: z.int().positive().optional(),
+    help: "the steps of direct-gradients",
+    resolve: (_: unknown, { given }: Circumstances) => given.steps ?? 8,
+    stages: ["method"],
+  },
+  conventions: {
+    stored: z.array(z.string()).optional(),
+    help: "the rules by which the models read their input, where the numbers depend on one",
+    stages: FRAMED,
+  },
+} as const satisfies Record<string, Entry>;
+
+export const ENTRIES = Object.entries(OPTIONS) as [keyof typeof OPTIONS, Entry][];
