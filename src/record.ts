@@ -20,7 +20,8 @@ const byConfiguration = <T extends z.ZodType>(
 ): z.ZodObject<{ full: T; empty: T; lm: T; other: z.ZodOptional<T> }> =>
   z.object({ full: value, empty: value, lm: value, other: value.optional() });
 
-const candidate = z.object({ id: index, text: z.string(), probability });
+const control = z.enum(["start", "end"]).optional().describe("Present if the token begins or ends a summary");
+const candidate = z.object({ id: index, text: z.string(), probability, control });
 const curve = z.array(z.number()).min(2).describe("The token's NLL at each budget, from 0 up");
 const curves = z.object({ dispTok: curve, rmTok: curve, dispSent: curve, rmSent: curve });
 

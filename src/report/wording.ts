@@ -3,7 +3,7 @@ import { isLikely, knownBy, raisesToken } from "../ablation/findings.js";
 import type { CitedSentence, Decision, Mode, ScoreKind, Settings } from "../record.js";
 import type { RunComparison } from "../studies/compare.js";
 import type { ReviewedSpan } from "../support/review.js";
-import { isEndToken, isStartToken } from "../text/controls.js";
+import { controlOf, type Guessed } from "../text/controls.js";
 import { visible } from "../text/printable.js";
 import { count, percent } from "./tables/table.js";
 
@@ -61,7 +61,7 @@ export function foilNote(
   const parting = decisions.find(({ id, foil }) => foil && foil.id !== id);
   if (parting?.foil?.probability === undefined) return undefined;
   const [own, other] = [parting.probability.full, parting.foil.probability].map(probability);
-  return `“${tokenName(parting.text)}” has a probability of ${own}, and the foil's “${tokenName(parting.foil.text)}” of ${other}.`;
+  return `“${tokenName(parting)}” has a probability of ${own}, and the foil's “${tokenName(parting.foil)}” of ${other}.`;
 }
 
 export function partlyScored(scored: number, tokens: number): string {
@@ -69,9 +69,9 @@ export function partlyScored(scored: number, tokens: number): string {
 }
 
 /** A token that has no place in a text, such as one of a model's guesses. */
-export function tokenName(text: string): string {
-  if (isEndToken(text)) return "(end of summary)";
-  if (isStartToken(text)) return "(start of summary)";
+export function tokenName(guess: Guessed): string {
+  const [{ text }, control] = [guess, controlOf(guess)];
+  if (control) return `(${control} of summary)`;
   return text.includes("\ufffd") ? "(part of a character)" : visible(text);
 }
 
@@ -144,9 +144,10 @@ export function evidenceLabel({ evidence }: Pick<ReviewedSpan, "evidence">): str
 export function alternativeOf({ instead, sourceSays }: Pick<ReviewedSpan, "instead" | "sourceSays">): string {
   if (sourceSays) return `The source says “${sourceSays}”.`;
   if (!instead.text) return "The model has no other choice of note.";
-  const text = isEndToken(instead.text)
-    ? "to end the summary"
-    : `${instead.whole ? "" : "a word that starts "}“${instead.text}”`;
+  const text =
+    controlOf(instead) === "end"
+      ? "to end the summary"
+      : `${instead.whole ? "" : "a word that starts "}“${instead.text}”`;
   return instead.preferred ? `The model prefers ${text}.` : `The model agrees; its next choice is ${text}.`;
 }
 

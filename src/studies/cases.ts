@@ -2,7 +2,7 @@
 import { knownBy } from "../ablation/findings.js";
 import type { Decision, SummaryRecord } from "../record.js";
 
-export type Guess = Pick<Decision["top"]["full"][number], "text" | "probability">;
+export type Guess = Pick<Decision["top"]["full"][number], "text" | "probability" | "control">;
 
 export interface BiasCase {
   /** The document's id. */
@@ -64,7 +64,11 @@ function describe({ source, summary, decisions }: SummaryRecord, index: number):
   const prefix = summary.text.slice(0, start);
   const best = source.sentences[sentences.indexOf(Math.max(...sentences))];
   const sentence = source.text.slice(best.start, best.end);
-  const guess = ([{ text, probability }]: Guess[]): Guess => ({ text, probability });
+  const guess = ([{ text, probability, control }]: Guess[]): Guess => ({
+    text,
+    probability,
+    ...(control && { control }),
+  });
   return {
     prefix: lastWords(prefix, PREFIX_WORDS),
     target,

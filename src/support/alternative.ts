@@ -1,12 +1,11 @@
 /** What the summarizer would have written in a span's place, as a whole word where the source shows which it meant. */
 import type { SummaryRecord } from "../record.js";
-import { isEndToken, isStartToken } from "../text/controls.js";
+import { controlOf, type Guessed } from "../text/controls.js";
 import { isEnglishWord } from "../text/tags.js";
 
-export interface Alternative {
+export interface Alternative extends Guessed {
   /** The span's least likely token. */
   decision: number;
-  text: string;
   probability: number;
   /** Whether the model puts it above the summary's own token. */
   preferred: boolean;
@@ -37,7 +36,7 @@ export function alternativeTo(
   const [own] = wordsIn(wordSoFar + summary.text.slice(start, start + 100));
 
   function spelt(token: string): Pick<Alternative, "text" | "whole"> {
-    if (isEndToken(token) || !/[\p{L}\d]/u.test(token)) return { text: token.trim(), whole: true };
+    if (!/[\p{L}\d]/u.test(token)) return { text: token.trim(), whole: true };
     const begun = (/^[\p{L}\d]/u.test(token) ? wordSoFar + token : token).trim();
     const completion = (words: string[]): string | undefined =>
       words.includes(begun) ? begun : words.find((word) => word.startsWith(begun));
@@ -50,10 +49,11 @@ export function alternativeTo(
     };
   }
   const rank = top.full.findIndex((candidate) => candidate.id === id);
-  for (const [place, { text, probability }] of top.full.entries()) {
-    if (place === rank || isStartToken(text)) continue;
+  for (const [place, guess] of top.full.entries()) {
+    const [{ text, probability }, control] = [guess, controlOf(guess)];
+    if (place === rank || control === "start") continue;
     // Another way to cut the same word into tokens is no alternative.
-    const found = spelt(text);
+    const found = control ? { text, control, whole: true } : spelt(text);
     if (found.text && found.text !== own)
       return { decision, ...found, probability, preferred: rank < 0 || place < rank };
   }

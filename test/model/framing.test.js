@@ -5,6 +5,7 @@ import test from "ava";
 import { conventionsOf } from "../../dist/analysis/checkpoints.js";
 import { readOutline } from "../../dist/checkpoints/checkpoint.js";
 import { open } from "../../dist/index.js";
+import { tokenName } from "../../dist/report/wording.js";
 import { near, reference } from "../support/agreement.js";
 import { copyOf, editJson, withSettings } from "../support/checkpoints.js";
 import { openTiny } from "../support/scopes.js";
@@ -123,6 +124,18 @@ for (const [name, end] of Object.entries({
     t.true(outline.conventions("{text}").includes("end-of-turn"));
   });
 }
+
+test("a record marks its family's end token among the guesses, and older records' are known by their spelling", async (t) => {
+  const [{ text }] = FAMILIES["gemma-3"].searches;
+  const summary = "The tower was built in 1849. All stay.";
+  const { decisions } = await (await alone(t, folderOf("gemma-3"))).explain({ text, summary });
+  const guesses = decisions.flatMap(({ top }) => top.full);
+  t.is(tokenName(guesses.find(({ text }) => text === "<end_of_turn>")), "(end of summary)");
+  t.deepEqual(
+    ["</s>", "<|im_end|>", "<|eot_id|>", "<s>", "<|end_header_id|>"].map((text) => tokenName({ text })),
+    [...Array(3).fill("(end of summary)"), "(start of summary)", "<|end_header_id|>"],
+  );
+});
 
 test("a language's code that mBART-50 writes unforced is part of the opening", async (t) => {
   const { case: document, record, searches } = FAMILIES["mbart-50"];

@@ -107,9 +107,8 @@ test("words to check are marked in the summary, and alternatives are whole words
   t.is(flags.slice(summary.indexOf("420,000")).slice(0, 7), "^^^^^^^");
   t.regex(text, /“420,000”.*prefers “£240,000”/);
   for (const record of records) t.notRegex(shown(record), /<\/?s>/);
-  t.deepEqual(["</s>", "<|im_end|>", "<s>"].map(tokenName), [
-    "(end of summary)",
-    "(end of summary)",
-    "(start of summary)",
-  ]);
+  t.deepEqual(
+    ["</s>", "<|im_end|>", "<s>"].map((text) => tokenName({ text })),
+    ["(end of summary)", "(end of summary)", "(start of summary)"],
+  );
 });

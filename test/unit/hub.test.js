@@ -13,6 +13,7 @@ import test from "ava";
 import { readCheckpoint } from "../../dist/checkpoints/checkpoint.js";
 import { isPrivate } from "../../dist/checkpoints/http.js";
 import { hubCache } from "../../dist/checkpoints/hub.js";
+import { copyOf, writeWeights } from "../support/checkpoints.js";
 import { scratch } from "../support/scratch.js";
 import { TINY } from "../support/tiny.js";
 
@@ -40,13 +41,14 @@ async function startHub(t) {
       return response.writeHead(401).end();
     if (!name.startsWith("team/")) return response.writeHead(404, { "x-error-code": "RepoNotFound" }).end();
     response.setHeader("x-repo-commit", COMMIT);
-    if (!existsSync(join(TINY.model, file)))
+    const folder = hub.folders?.[name] ?? TINY.model;
+    if (!existsSync(join(folder, file)))
       return response.writeHead(404, { "x-error-code": "EntryNotFound" }).end();
     if (file === "model.safetensors") {
       const linked = { "x-linked-etag": `"${sha("sha256", WEIGHTS)}"`, "x-linked-size": WEIGHTS.length };
       return response.writeHead(302, { location: `${process.env.HF_ENDPOINT}/store`, ...linked }).end();
     }
-    const body = readFileSync(join(TINY.model, file));
+    const body = readFileSync(join(folder, file));
     response
       .writeHead(200, {
         etag: `"${sha("sha1", Buffer.from(`blob ${body.length}\0`), body)}"`,
@@ -148,6 +150,31 @@ test.serial("a revision may be a ref with slashes", async (t) => {
   t.is((await read("team/tiny@refs/pr/1")).identity.revision, COMMIT);
   t.is(hub.requests[0], "HEAD /team/tiny/resolve/refs%2Fpr%2F1/config.json");
 });
+
+test.serial(
+  "an adapter goes to the base that it names, and not onto the merged weights beside it",
+  async (t) => {
+    const [hub, folder] = [await startHub(t), copyOf(t)];
+    hub.folders = { "team/merged": folder };
+    const settings = { peft_type: "LORA", base_model_name_or_path: "team/tiny" };
+    writeFileSync(join(folder, "adapter_config.json"), JSON.stringify(settings));
+    const part = (name, ...shape) => [
+      `base_model.model.model.decoder.layers.0.self_attn.v_proj.lora_${name}.weight`,
+      { shape, values: new Float32Array(32) },
+    ];
+    writeWeights(
+      join(folder, "adapter_model.safetensors"),
+      Object.fromEntries([part("A", 1, 32), part("B", 32, 1)]),
+    );
+
+    const { weights, identity, conventions } = await read("team/merged");
+    const adapted = weights.filter(({ adapter }) => adapter);
+    t.is(adapted.length, 1);
+    t.regex(adapted[0].file, /models--team--tiny/);
+    t.deepEqual([identity.revision, conventions()], [COMMIT, ["adapter-on-named-base"]]);
+    t.not((await readCheckpoint("team/merged", undefined, {}, TINY.model)).identity.revision, COMMIT);
+  },
+);
 
 /** Has the hub answer its next few requests that match in another way. */
 function spoil(hub, pattern, times, answer) {

@@ -8,6 +8,7 @@ import type { Decision, Source, Token } from "../../record.js";
 import { rounded } from "../../rounding.js";
 import { splitSentences } from "../../text/sentences.js";
 import { assignTokens } from "../../text/source.js";
+import { distinct } from "../checkpoints.js";
 import type { Context } from "./context.js";
 import type { Summary } from "./summarize.js";
 
@@ -22,6 +23,10 @@ export async function ablate(
     compareConfigurations(context, scorer, source, summary),
     probeSentences(scorer, source, [...scorer.summary.keys()], context.meter("probing")),
   ]);
+  markControls(
+    context,
+    comparisons.flatMap(({ top }) => Object.values(top).flat()),
+  );
   return summary.tokens.map(({ id, start, end }, i) => {
     const { distance, probability, logProbability, top } = comparisons[i];
     const mode = modeOf(distance.lm, distance.empty);
@@ -29,6 +34,20 @@ export async function ablate(
     const [text, hard] = [summary.text.slice(start, end), isHard(mode, sentences)];
     return { id, text, start, end, mode, hard, distance, probability, logProbability, top, sentences };
   });
+}
+
+/** A record is read without its models, so it says which of their guesses begin or end a summary. */
+function markControls({ checkpoints }: Context, guesses: Decision["top"]["full"]): void {
+  const models = distinct(checkpoints);
+  for (const guess of guesses) {
+    if (models.some(({ search }) => search.ends.includes(guess.id))) guess.control = "end";
+    else if (
+      models.some(
+        ({ bos, tokenizer }) => bos === guess.id || tokenizer.settings.roles.bos_token === guess.text,
+      )
+    )
+      guess.control = "start";
+  }
 }
 
 async function compareConfigurations(

@@ -81,7 +81,7 @@ function rateTable({ hard, fusion, agreement, unconverged }: ModeStatistics): Ta
 
 function caseTable(title: string, cases: BiasCase[]): Table {
   const models = ["LM∅", "S∅", ...(cases.at(0)?.top.other ? ["S∅X"] : []), "S_full"];
-  const cell = ({ probability, text }: Guess): string => `${fixed(probability)} ${tokenName(text)}`;
+  const cell = (guess: Guess): string => `${fixed(guess.probability)} ${tokenName(guess)}`;
   return {
     title,
     head: ["prefix [token]", "context", ...models],

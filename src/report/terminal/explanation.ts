@@ -94,7 +94,7 @@ function renderMemorized(record: SummaryRecord, words: Word[], style: Style): st
   const rows = record.decisions.flatMap((decision, index) => {
     const { mode, top } = decision;
     const choices = [top.lm, top.empty, top.full].map(
-      ([{ probability, text }]) => `${probability.toFixed(2)} ${guessed(text)}`,
+      ([first]) => `${first.probability.toFixed(2)} ${guessed(first)}`,
     );
     return knownBy(decision) ? [[mode, nameOf(index, record, words), ...choices]] : [];
   });
@@ -117,7 +117,7 @@ function renderSecondChoices(record: SummaryRecord, words: Word[], style: Style)
         },
       },
       index,
-    ) => (first.id === id ? [] : `${nameOf(index, record, words)} (over ${guessed(first.text)})`),
+    ) => (first.id === id ? [] : `${nameOf(index, record, words)} (over ${guessed(first)})`),
   );
   const lines = wrap(cases.join(", "), style.width - 2).map((line) => `  ${line}`);
   return cases.length > 0 ? [heading("Not the model's first choice", style), ...lines] : [];

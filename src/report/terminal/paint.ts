@@ -1,6 +1,7 @@
 /** How the modes look in a terminal. Each has a mark, so that colour is never needed. */
 import picocolors from "picocolors";
 import type { Decision, Mode } from "../../record.js";
+import type { Guessed } from "../../text/controls.js";
 import { printable, visible } from "../../text/printable.js";
 import { HARD, MODE_GUIDE, tokenName } from "../wording.js";
 
@@ -41,6 +42,6 @@ export function quoted(text: string): string {
 }
 
 /** One of a model's guesses, which may be a control token. */
-export function guessed(text: string): string {
-  return tokenName(text) === visible(text) ? quoted(text) : tokenName(text);
+export function guessed(guess: Guessed): string {
+  return tokenName(guess) === visible(guess.text) ? quoted(guess.text) : tokenName(guess);
 }

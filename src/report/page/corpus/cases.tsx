@@ -50,7 +50,7 @@ export function Cases({ run, mode }: { run: Run; mode: "PT" | "FT" }): JSX.Eleme
                     </td>
                     {columns.map(([key]) => (
                       <td class="guess">
-                        <bdi class="candidate">{tokenName(top[key]!.text)}</bdi>{" "}
+                        <bdi class="candidate">{tokenName(top[key]!)}</bdi>{" "}
                         <span class="muted">{probability(top[key]!.probability)}</span>
                       </td>
                     ))}

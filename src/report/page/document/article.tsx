@@ -133,7 +133,7 @@ export function Key({ embedded, choice, heat, byMethod, cited, onlyCited }: Requ
     if (kind === "order") return "This method only ranks the words. The light fades down its ranking.";
     return (
       <>
-        {foil ? `for “${tokenName(foil.text)}”` : "against"} {score(kind, -scale)} <span class="ramp" />{" "}
+        {foil ? `for “${tokenName(foil)}”` : "against"} {score(kind, -scale)} <span class="ramp" />{" "}
         {score(kind, scale)} for the {choice.noun}
       </>
     );

@@ -29,7 +29,7 @@ export function Guesses({ decision, label }: { decision: EmbeddedDecision; label
             </h4>
             {rows.map((row) => (
               <p class={row === real ? "real outside" : row.id === real.id ? "real" : undefined}>
-                <bdi>{row.id === real.id ? label : tokenName(row.text)}</bdi>
+                <bdi>{row.id === real.id ? label : tokenName(row)}</bdi>
                 <span>{probability(row.probability)}</span>
                 <Bar share={row.probability} />
               </p>
