@@ -140,7 +140,7 @@ export class Tokenizer {
       end > 0 && start < text.length && (ids[i] === this.unknown || !this.#added.get(ids[i])?.special);
     let [first, end] = [spans.findIndex(isOwn), spans.findLastIndex(isOwn) + 1];
     if (first < 0) first = end = spans.filter(([, end]) => end <= 0).length;
-    if (first > 0 && this.textOf(ids[first - 1]) === " ") first--;
+    if (first > 0 && first < end && this.textOf(ids[first - 1]) === " ") first--;
     const total = (length > most ? length - (await this.encode(after)).length : end) - first;
 
     let reached = 0;

@@ -45,9 +45,15 @@ export async function citeInRecord(
 }
 
 export async function readersOf(context: Context): Promise<Readers> {
-  const { checkpoints, models, tokenizer } = context;
+  const { checkpoints, models, tokenizer, settings } = context;
+  const prompt = checkpoints.summarizer.prompt(settings.prompt);
   return {
-    summarizer: { model: models.summarizer, tokenizer, frame: await context.frameOf(checkpoints.summarizer) },
+    summarizer: {
+      model: models.summarizer,
+      tokenizer,
+      prompt,
+      frame: await context.frameOf(checkpoints.summarizer),
+    },
     judge: { ...checkpoints.judge!, model: models.judge! },
     meter: context.meter("citations"),
   };

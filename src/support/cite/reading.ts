@@ -1,6 +1,7 @@
 /** All that `cite` asks of the models about one claim. The answers are plain data, so the scorer is fitted without them. */
 import { predict } from "../../ablation/configurations.js";
 import type { Judge } from "../../checkpoints/judge.js";
+import type { Prompt } from "../../checkpoints/prompt.js";
 import type { Meter } from "../../engine/meter.js";
 import type { Model } from "../../engine/model.js";
 import { type Frame, Scorer } from "../../engine/scorer.js";
@@ -13,7 +14,7 @@ import type { Passages } from "../passages.js";
 import { termsOf } from "../terms.js";
 
 export interface Readers {
-  summarizer: { model: Model; tokenizer: Tokenizer; frame: Frame };
+  summarizer: { model: Model; tokenizer: Tokenizer; prompt: Prompt; frame: Frame };
   judge: Judge & { model: Model };
   meter: Meter;
 }
@@ -143,8 +144,8 @@ class ClaimScorer {
   ) {}
 
   static async of(claim: string, readers: Readers): Promise<ClaimScorer> {
-    const { model, tokenizer, frame } = readers.summarizer;
-    const { tokens } = await tokenizer.tokenize(claim);
+    const { model, prompt, frame } = readers.summarizer;
+    const tokens = await prompt.tokenizeSummary(claim);
     const { vocabulary } = model.shape;
     const known = tokens.filter(({ id }) => id < vocabulary);
     const scorer = new Scorer(
@@ -195,7 +196,7 @@ class ClaimScorer {
   async #idsOf(text: string): Promise<number[]> {
     const { model, frame, summary } = this.scorer;
     const room = model.roomForSource(summary.length) - frame.head.length - frame.tail.length;
-    const ids = await this.readers.summarizer.tokenizer.encode(text);
-    return ids.filter((id) => id < model.shape.vocabulary).slice(0, room);
+    const { tokens } = await this.readers.summarizer.prompt.tokenize(text);
+    return tokens.flatMap(({ id }) => (id < model.shape.vocabulary ? id : [])).slice(0, room);
   }
 }
