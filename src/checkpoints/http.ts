@@ -24,7 +24,14 @@ class Busy extends Error {
 
 const BUSY = [408, 429, 500, 502, 503, 504];
 const DROPPED = ["ECONNRESET", "EPIPE", "ETIMEDOUT", "UND_ERR_SOCKET", "UND_ERR_BODY_TIMEOUT"];
-const UNREACHABLE = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "ENETUNREACH", "EHOSTUNREACH"];
+const UNREACHABLE = [
+  "UND_ERR_CONNECT_TIMEOUT",
+  "ECONNREFUSED",
+  "ENOTFOUND",
+  "EAI_AGAIN",
+  "ENETUNREACH",
+  "EHOSTUNREACH",
+];
 const RETRIES = 5;
 /** The hub counts requests in windows of five minutes. A server that asks for much more is not waited for. */
 const LONGEST_WAIT = 600;
@@ -63,7 +70,7 @@ const codeOf = (error: unknown): string => String((Object((error as Error).cause
 
 /** Whether no connection could be made at all, as on a machine without a network. */
 export function isUnreachable(error: unknown): boolean {
-  return [...UNREACHABLE, "UND_ERR_CONNECT_TIMEOUT"].includes(codeOf(error));
+  return UNREACHABLE.includes(codeOf(error));
 }
 
 /** Tries again, with growing pauses or as the server asks, while the server is busy, slow or drops the connection. */
@@ -75,7 +82,7 @@ export async function withRetries<T>(attempt: () => Promise<T>, { signal, report
       const asked = error instanceof Busy ? error.seconds : undefined;
       const passing = error instanceof Busy || DROPPED.includes(codeOf(error));
       // A machine without a network should learn so soon.
-      const retries = passing ? RETRIES : UNREACHABLE.includes(codeOf(error)) ? 2 : 0;
+      const retries = passing ? RETRIES : isUnreachable(error) ? 1 : 0;
       if (tries >= retries || (asked ?? 0) > LONGEST_WAIT) throw error;
       if (asked) report?.(`waiting ${asked} s, as the hub asks`, 0, 0);
       await sleep(1000 * (asked ?? 0.25 * 2 ** tries), undefined, { signal });
