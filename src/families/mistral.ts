@@ -15,10 +15,7 @@ export const mistral: Family = {
   describe(model) {
     const config = model.config(configSchema);
     const layers = (index: number): boolean => config.layer_types?.[index] !== "full_attention";
-    return chatModel(
-      model,
-      llamaNetwork(model.name, config, { window: { size: config.sliding_window, layers } }),
-      config,
-    );
+    const window = { size: config.sliding_window, layers };
+    return chatModel(model, llamaNetwork(model.name, config, { window }), config);
   },
 };
