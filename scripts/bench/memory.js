@@ -2,7 +2,7 @@
 // With --records, it measures `stats`, `report` and each `export` on copies of that run's records instead.
 //
 //   node scripts/bench/memory.js [documents ...]                    (default: 1000 10000)
-//   node scripts/bench/memory.js --records RUN [documents ...]      (default: 100 1000)
+//   node scripts/bench/memory.js --records RUN [--only REGEX] [documents ...]      (default: 100 1000)
 import { spawnSync } from "node:child_process";
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
@@ -13,7 +13,7 @@ import { BIN } from "../../test/support/cli.js";
 import { articles, MODELS, SHORT } from "../../test/support/runs.js";
 
 const { values, positionals } = parseArgs({
-  options: { records: { type: "string" } },
+  options: { records: { type: "string" }, only: { type: "string", default: "" } },
   allowPositionals: true,
 });
 const counts =
@@ -26,8 +26,13 @@ const report = join(folder, "memory.json");
 const PROBE = `
   import { writeFileSync } from "node:fs";
   const live = [];
+  let due = 0;
   setInterval(() => {
+    if (process.cpuUsage().user < due) return;
+    const before = process.cpuUsage().user;
     gc();
+    // Collecting takes a twentieth of the time at most, even on a busy machine.
+    due = before + 20 * (process.cpuUsage().user - before);
     const { heapUsed, arrayBuffers } = process.memoryUsage();
     live.push(heapUsed + arrayBuffers);
   }, 250).unref();
@@ -82,11 +87,15 @@ function measureReaders(originals, documents) {
   const exports = ["decisions", "spans", "sentences", "words --top 5", "words", "scores"].flatMap((table) =>
     ["csv", "parquet"].map((format) => [`export --table ${table}`, format]),
   );
-  return [["stats"], ["report", "html"], ...exports].map(([command, format]) => {
+  const commands = [["stats"], ["report", "html"], ...exports].filter((words) =>
+    words.join(" ").match(values.only),
+  );
+  return commands.map(([command, format]) => {
     const out = join(folder, `out.${format}`);
     const measured = measure([...command.split(" "), path, ...(format ? ["--out", out] : [])]);
     const size = format ? megabytes(statSync(out).size) : 0;
     rmSync(out, { force: true });
+    console.error(documents, command, format ?? "", JSON.stringify(measured));
     return { command: `${command} ${format ?? ""}`, documents, ...measured, "file MB": size };
   });
 }
