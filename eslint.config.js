@@ -8,12 +8,12 @@ import ts from "typescript-eslint";
 // Imports run one way: a folder may use only those after it, so no two can form a cycle.
 const LAYERS = [
   "cli",
+  "api",
   "bench",
   "run",
   "input",
   "report",
   "store",
-  "provision",
   "analysis",
   "studies",
   "support",
@@ -26,13 +26,30 @@ const LAYERS = [
   "setup",
   "text",
   "files",
+  "record",
+  "options",
+  "base",
 ];
 
-const layering = LAYERS.slice(1).map((folder, above) => {
-  const regex = `^(\\.\\./)+(${LAYERS.slice(0, above + 1).join("|")})/`;
-  const patterns = [{ regex, message: "Imports run one way; see docs/architecture.md." }];
+const MESSAGE =
+  "Imports run one way, through the layers that eslint.config.js lists; see docs/architecture.md.";
+
+const layering = LAYERS.map((folder, level) => {
+  const above = ["index\\.js", ...LAYERS.slice(0, level).map((name) => `${name}/`)];
+  const patterns = [{ regex: `^(\\.\\./)+(${above.join("|")})`, message: MESSAGE }];
   return { files: [`src/${folder}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
 });
+
+// The package's entry stands beside `cli`, and any other file must be in a layer.
+const entry = {
+  files: ["src/index.ts"],
+  rules: { "no-restricted-imports": ["error", { patterns: [{ regex: "^\\./cli/", message: MESSAGE }] }] },
+};
+const strays = {
+  files: ["src/**/*.{ts,tsx}"],
+  ignores: [...entry.files, ...LAYERS.map((folder) => `src/${folder}/**`)],
+  rules: { "no-restricted-syntax": ["error", { selector: "Program", message: MESSAGE }] },
+};
 
 export default defineConfig(
   { ignores: ["dist", "build"] },
@@ -54,4 +71,6 @@ export default defineConfig(
     },
   },
   layering,
+  entry,
+  strays,
 );

@@ -1,7 +1,7 @@
 // What the compiler leaves undone: the command's mode, and the record's JSON Schema.
 import { chmod, writeFile } from "node:fs/promises";
 import { z } from "zod";
-import { recordSchema } from "../dist/record.js";
+import { recordSchema } from "../dist/record/record.js";
 
 await chmod("dist/cli/main.js", 0o755);
 

@@ -9,7 +9,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { seededUniforms } from "#src/random.js";
+import { seededUniforms } from "#src/base/random.js";
 import { scratchFolder } from "./bench/random-bart.js";
 
 const { values: flags } = parseArgs({

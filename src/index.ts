@@ -12,7 +12,7 @@ export type {
   Warning,
 } from "./analysis/options.js";
 export type { WorkEstimate } from "./analysis/estimate.js";
-export type { Document } from "./document.js";
+export type { Document } from "./record/document.js";
 export type { Input } from "./analysis/intake.js";
 export type { Device } from "./engine/engine.js";
 export type {
@@ -29,12 +29,12 @@ export type {
   Source,
   SummaryRecord,
   Token,
-} from "./record.js";
-export { SumscopeError, type ErrorCode } from "./errors.js";
+} from "./record/record.js";
+export { SumscopeError, type ErrorCode } from "./base/errors.js";
 
 // The machine and its models
-export type { Diagnosis } from "./provision/doctor.js";
-export type { SetupOptions } from "./provision/setup.js";
+export type { Diagnosis } from "./api/doctor.js";
+export type { SetupOptions } from "./api/setup.js";
 export type { StagesResult } from "./bench/stages.js";
 export type { TwoStageOptions, TwoStageResult } from "./bench/two-stage.js";
 

@@ -7,7 +7,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { messageOf } from "#src/errors.js";
+import { messageOf } from "#src/base/errors.js";
 import { benchStages, open, setup } from "#src/index.js";
 import { DTYPES } from "#src/options/table.js";
 import { run } from "#src/setup/tools.js";

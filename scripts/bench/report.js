@@ -9,7 +9,7 @@ import { pipeline } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
 import { isHard, modeOf } from "../../dist/ablation/regions.js";
 import { open } from "../../dist/index.js";
-import { seededUniforms } from "../../dist/random.js";
+import { seededUniforms } from "../../dist/base/random.js";
 import { launch } from "../../test/support/browser.js";
 import { sumscope } from "../../test/support/cli.js";
 import { TINY } from "../../test/support/tiny.js";

@@ -1,6 +1,6 @@
 /** Labelled summaries, as read.js leaves them: reading them, citing them by cross-validation, and reporting on them. */
 import { writeFileSync } from "node:fs";
-import { seededUniforms } from "#src/random.js";
+import { seededUniforms } from "#src/base/random.js";
 import { ALL_WEIGHTS, citeSentence } from "#src/support/cite/cite.js";
 import { wordsOfClaim } from "#src/support/cite/features.js";
 import { Passages } from "#src/support/passages.js";

@@ -2,7 +2,7 @@
 // Each article gives a pair of rows, of which the second has the change as its one span.
 //
 //   node scripts/cite/plant.js cnndm.jsonl > planted.jsonl
-import { seededUniforms } from "#src/random.js";
+import { seededUniforms } from "#src/base/random.js";
 import { readRows } from "../rows.js";
 
 /** @typedef {{ start: number, end: number, text: string }} Edit */

@@ -3,8 +3,8 @@ import type { Tempering } from "../engine/addon.js";
 import type { Meter } from "../engine/meter.js";
 import type { Comparison, Prediction } from "../engine/model.js";
 import type { Scorer } from "../engine/scorer.js";
-import type { Decision } from "../record.js";
-import { rounded } from "../rounding.js";
+import type { Decision } from "../record/record.js";
+import { rounded } from "../record/rounding.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 
 const TOP_TOKENS = 3;

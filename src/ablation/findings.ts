@@ -1,5 +1,5 @@
 /** What may be said of a token. A mode is no ground for any of it, since a mode compares whole distributions. */
-import type { Decision } from "../record.js";
+import type { Decision } from "../record/record.js";
 
 export const isLikely = (probability: number): boolean => probability >= 0.5;
 

@@ -1,7 +1,7 @@
 import type { Meter } from "../engine/meter.js";
 import type { Scorer } from "../engine/scorer.js";
-import type { Decision, Source } from "../record.js";
-import { rounded } from "../rounding.js";
+import type { Decision, Source } from "../record/record.js";
+import { rounded } from "../record/rounding.js";
 import { probe } from "./probing.js";
 
 /** A pair fuses when it adds this much probability to that of the best sentence alone. */

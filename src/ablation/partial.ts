@@ -1,5 +1,5 @@
 /** Partial sources. Each is made from the document's own token ids, in its order: nothing is tokenized twice. */
-import type { Source } from "../record.js";
+import type { Source } from "../record/record.js";
 
 export function idsOf(source: Source): number[] {
   return source.tokens.map(({ id }) => id);

@@ -1,6 +1,6 @@
 import type { Meter } from "../engine/meter.js";
 import type { Scorer } from "../engine/scorer.js";
-import type { Source } from "../record.js";
+import type { Source } from "../record/record.js";
 import { onlySentences } from "./partial.js";
 
 /** S_part: the log-probability of each decision given each set of sentences. [decisions, sets] */

@@ -1,4 +1,4 @@
-import type { Mode } from "../record.js";
+import type { Mode } from "../record/record.js";
 
 /** A distance below this means that a model agrees with S_full. */
 export const NEAR = 0.5;

@@ -1,6 +1,6 @@
 import { addPairs } from "../ablation/fusion.js";
-import { FORMAT, type SummaryRecord } from "../record.js";
-import { VERSION } from "../version.js";
+import { FORMAT, type SummaryRecord } from "../record/record.js";
+import { VERSION } from "../base/version.js";
 import type { Intake } from "./intake.js";
 import type { Plan } from "./plan.js";
 import { keptCitations, keptDecisions } from "./reuse.js";

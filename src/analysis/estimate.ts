@@ -4,8 +4,8 @@ import type { EditedRow, Job, Operation, Outcome, Requests } from "../engine/add
 import { measureRate, type Runner } from "../engine/engine.js";
 import { comparisonWidth, elementBytes, expectedLength, Model } from "../engine/model.js";
 import { Scheduler } from "../engine/scheduler.js";
-import { seededUniforms } from "../random.js";
-import type { SummaryRecord } from "../record.js";
+import { seededUniforms } from "../base/random.js";
+import type { SummaryRecord } from "../record/record.js";
 import { distinct, mapRoles } from "./checkpoints.js";
 import type { Models } from "./device.js";
 import type { Runtime } from "./runtime.js";

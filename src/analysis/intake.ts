@@ -1,9 +1,9 @@
 /** Checks what a caller hands in, and puts documents and stored records into one form. */
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { type Document, MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../document.js";
-import { firstIssue, SumscopeError } from "../errors.js";
-import { fieldsSchema, recordSchema, type SummaryRecord } from "../record.js";
+import { type Document, MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
+import { firstIssue, SumscopeError } from "../base/errors.js";
+import { fieldsSchema, recordSchema, type SummaryRecord } from "../record/record.js";
 import { clean, joinSentences, type SplitText, splitText } from "../text/source.js";
 import { keptSplit } from "./reuse.js";
 

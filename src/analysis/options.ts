@@ -3,11 +3,11 @@ import { inspect } from "node:util";
 import { z } from "zod";
 import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
 import type { Method } from "../attribution/method.js";
-import { refuse } from "../errors.js";
+import { refuse } from "../base/errors.js";
 import type { OptionsIn } from "../options/settings.js";
 import { ENTRIES, PRESETS } from "../options/table.js";
 import { callback } from "../options/values.js";
-import type { Costs } from "../record.js";
+import type { Costs } from "../record/record.js";
 
 /** What to load, and where to run it. `memory` is in bytes. */
 export type ModelOptions = OptionsIn<"Models" | "Device">;

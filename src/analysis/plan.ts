@@ -1,8 +1,8 @@
 import type { Method } from "../attribution/method.js";
 import type { Outline } from "../checkpoints/checkpoint.js";
-import { refuse } from "../errors.js";
+import { refuse } from "../base/errors.js";
 import { CHOSEN, type Chosen, isOptional, SETTINGS, type Settings } from "../options/settings.js";
-import type { Dtype } from "../record.js";
+import type { Dtype } from "../record/record.js";
 import { type Checkpoints, conventionsOf } from "./checkpoints.js";
 import { methodsOf, type OpenOptions } from "./options.js";
 

@@ -8,7 +8,7 @@ import {
   type Source,
   type SummaryRecord,
   type Token,
-} from "../record.js";
+} from "../record/record.js";
 import { differences, isOptional, settingsReadBy } from "../options/settings.js";
 import { resplit, type SplitText, splitText } from "../text/source.js";
 

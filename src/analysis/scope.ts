@@ -2,8 +2,8 @@
 import { addAbortListener } from "node:events";
 import { pMapIterable } from "p-map";
 import type { Device } from "../engine/engine.js";
-import { coded, concernsOneDocument, refuse, type SumscopeError, unlessAborted } from "../errors.js";
-import type { Settings, SummaryRecord } from "../record.js";
+import { coded, concernsOneDocument, refuse, type SumscopeError, unlessAborted } from "../base/errors.js";
+import type { Settings, SummaryRecord } from "../record/record.js";
 import { dryRun, type WorkEstimate } from "./estimate.js";
 import { type Input, isIterable, takeIn } from "./intake.js";
 import {

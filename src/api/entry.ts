@@ -1,7 +1,7 @@
 /** Where a caller's arguments come in. Past this point they are sound, and every error is a `SumscopeError`. */
 import { types } from "node:util";
 import type { ZodType } from "zod";
-import { coded, firstIssue, refuse } from "../errors.js";
+import { coded, firstIssue, refuse } from "../base/errors.js";
 
 type Call = (...args: unknown[]) => unknown;
 

@@ -1,7 +1,7 @@
 import { types } from "node:util";
-import { coded, SumscopeError } from "../errors.js";
-import type { Decision } from "../record.js";
-import { rounded } from "../rounding.js";
+import { coded, SumscopeError } from "../base/errors.js";
+import type { Decision } from "../record/record.js";
+import { rounded } from "../record/rounding.js";
 import type { Attribution, Attributions, Method, Result, Scores, Subject } from "./method.js";
 import { averageToSentences, rankRestBelow, spreadToTokens } from "./scores.js";
 

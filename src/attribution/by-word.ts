@@ -1,5 +1,5 @@
 /** How tokens' numbers become words'. No Node imports: the report's page uses it too. */
-import type { Decision, ScoreKind } from "../record.js";
+import type { Decision, ScoreKind } from "../record/record.js";
 import { sumToWords, type Word } from "../text/words.js";
 import { ranking, type Scores, sumOfRows } from "./scores.js";
 

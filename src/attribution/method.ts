@@ -1,4 +1,4 @@
-import type { ScoreKind, Settings, Source } from "../record.js";
+import type { ScoreKind, Settings, Source } from "../record/record.js";
 
 /** What a method is asked to explain, and the questions that it may put to the model. */
 export interface Subject {

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
-import { coded, firstIssue, messageOf, SumscopeError } from "../errors.js";
+import { coded, firstIssue, messageOf, SumscopeError } from "../base/errors.js";
 import type { Attribution, Method } from "./method.js";
 
 const lineSchema = z.object({

@@ -1,5 +1,5 @@
 import { idsOf } from "../ablation/partial.js";
-import { seededUniforms } from "../random.js";
+import { seededUniforms } from "../base/random.js";
 import type { Method } from "./method.js";
 
 /** A baseline. Sentences get draws of their own, since the mean of many tokens' would favour short ones. */

@@ -1,5 +1,5 @@
 /** What is derived from a method's scores. No Node imports: the report's page uses it too. */
-import type { Decision, Sentence } from "../record.js";
+import type { Decision, Sentence } from "../record/record.js";
 
 /** Null where a method did not look. */
 export type Scores = readonly (number | null)[];

@@ -3,7 +3,7 @@ import { probeSentences } from "../ablation/probing.js";
 import type { Path, Quadrature } from "../engine/addon.js";
 import type { Meter } from "../engine/meter.js";
 import { framed, type Scorer } from "../engine/scorer.js";
-import type { Source } from "../record.js";
+import type { Source } from "../record/record.js";
 import type { GradientPath, Subject } from "./method.js";
 
 /** Of the model's own probabilities, and of the tempered ones. */

@@ -1,6 +1,6 @@
 /** What the methods that try subsets of the sentences have in common. */
 import { idsOf, onlySentences } from "../ablation/partial.js";
-import { seededUniforms } from "../random.js";
+import { seededUniforms } from "../base/random.js";
 import type { Subject } from "./method.js";
 
 /** A uniform number for each sentence. It does not depend on the decision, so one pass serves them all. */

@@ -1,4 +1,4 @@
-import type { Source } from "../record.js";
+import type { Source } from "../record/record.js";
 import { attributeWith } from "./attribute.js";
 import type { Attribution, Method } from "./method.js";
 import { rankRestBelow, ranking } from "./scores.js";

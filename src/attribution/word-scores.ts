@@ -1,6 +1,6 @@
 /** A record's scores, from each word of its summary to each word of its source. */
-import { refuse } from "../errors.js";
-import type { Decision, ScoreKind, SummaryRecord } from "../record.js";
+import { refuse } from "../base/errors.js";
+import type { Decision, ScoreKind, SummaryRecord } from "../record/record.js";
 import { type Word, wordsOf } from "../text/words.js";
 import { scoresByWord } from "./by-word.js";
 import { methodNamed } from "./catalogue.js";

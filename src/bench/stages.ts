@@ -6,7 +6,7 @@ import type { Scope } from "../analysis/scope.js";
 import { type Device, measureRate } from "../engine/engine.js";
 import { addCost } from "../engine/meter.js";
 import type { Usage } from "../engine/usage.js";
-import type { Cost } from "../record.js";
+import type { Cost } from "../record/record.js";
 
 export interface Machine extends Device {
   processor: string;

@@ -1,6 +1,6 @@
 /** The benchmarks' results, as tables. */
 import { BUDGETS } from "../evaluation/budgets.js";
-import type { Cost } from "../record.js";
+import type { Cost } from "../record/record.js";
 import { count, fixed, percent, type Table } from "../report/tables/table.js";
 import { renderTables } from "../report/terminal/table.js";
 import type { Machine, StagesResult } from "./stages.js";

@@ -11,11 +11,11 @@ import { attributeWith } from "../attribution/attribute.js";
 import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
 import type { Method, Subject } from "../attribution/method.js";
 import { tokenRanking } from "../attribution/scores.js";
-import { refuse, SumscopeError } from "../errors.js";
+import { refuse, SumscopeError } from "../base/errors.js";
 import { OCCLUSION_ROWS } from "../engine/limits.js";
 import { BUDGETS } from "../evaluation/budgets.js";
 import { fillBudget } from "../evaluation/fill.js";
-import type { SummaryRecord } from "../record.js";
+import type { SummaryRecord } from "../record/record.js";
 import { resplit } from "../text/source.js";
 import { type Machine, warmUp } from "./stages.js";
 

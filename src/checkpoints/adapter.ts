@@ -1,7 +1,7 @@
 /** LoRA adapters as PEFT saves them. They are merged into the weights at load. */
 import { z } from "zod";
 import type { StoredTensor, Weight } from "../engine/addon.js";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import type { TensorSpec } from "../families/family.js";
 import { parseJson, type Store } from "./store.js";
 import { checked, plainName, type Selection, selectTensors, transposed, unwrappedName } from "./tensors.js";

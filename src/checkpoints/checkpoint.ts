@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Network } from "../engine/addon.js";
-import { refuse, SumscopeError } from "../errors.js";
+import { refuse, SumscopeError } from "../base/errors.js";
 import { FAMILIES } from "../families/catalogue.js";
 import type { Description, Family, TensorSpec } from "../families/family.js";
-import type { ModelIdentity } from "../record.js";
+import type { ModelIdentity } from "../record/record.js";
 import type { Setup } from "../setup/cache.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import { type Adapter, readAdapter, selectAdapted } from "./adapter.js";

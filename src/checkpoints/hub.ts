@@ -6,9 +6,9 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Response } from "undici";
-import { aborted, coded, messageOf, SumscopeError } from "../errors.js";
+import { aborted, coded, messageOf, SumscopeError } from "../base/errors.js";
 import { withLock } from "../files/lock.js";
-import type { ModelIdentity } from "../record.js";
+import type { ModelIdentity } from "../record/record.js";
 import { type Setup, userCache } from "../setup/cache.js";
 import { isPrivate, isUnreachable, request, withRetries } from "./http.js";
 

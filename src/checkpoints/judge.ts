@@ -1,6 +1,6 @@
 /** The judge: a classifier that says whether a premise entails a claim, contradicts it, or does neither. */
 import type { Network } from "../engine/addon.js";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import type { Classifier } from "../families/family.js";
 import type { Setup } from "../setup/cache.js";
 import { type Checkpoint, type StoredTokenizer, readOutline } from "./checkpoint.js";

@@ -1,6 +1,6 @@
 /** A prompt as one model reads it. A text gets the ids that it has in the whole prompt, tokenized at once. */
 import type { Wrapping } from "../families/family.js";
-import type { Token } from "../record.js";
+import type { Token } from "../record/record.js";
 import type { Tokenized, Tokenizer } from "../text/tokenizer.js";
 
 /** Holds the source's place. No vocabulary joins a private character to its neighbours. */

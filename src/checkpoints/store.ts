@@ -5,7 +5,7 @@ import { readFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import type { StoredTensor } from "../engine/addon.js";
-import { coded, firstIssue, SumscopeError } from "../errors.js";
+import { coded, firstIssue, SumscopeError } from "../base/errors.js";
 import type { Setup } from "../setup/cache.js";
 import { HUB_NAME, HubRepository } from "./hub.js";
 import { readPickled, readZipped } from "./weights/pickle.js";

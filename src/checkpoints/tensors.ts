@@ -1,7 +1,7 @@
 /** Picks the tensors that an architecture reads out of a checkpoint's, and checks each. */
 import { statSync } from "node:fs";
 import type { StoredTensor, Weight } from "../engine/addon.js";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import type { TensorSpec } from "../families/family.js";
 import { ELEMENT_BYTES } from "./weights/bytes.js";
 

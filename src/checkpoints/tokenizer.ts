@@ -1,6 +1,6 @@
 /** A checkpoint's tokenizer as transformers would load it: tokenizer.json, and what the files beside it change. */
 import { z } from "zod";
-import { coded, SumscopeError } from "../errors.js";
+import { coded, SumscopeError } from "../base/errors.js";
 import { type AddedToken, Tokenizer, type TokenizerFile } from "../text/tokenizer.js";
 import { readJson, type Store } from "./store.js";
 

@@ -1,6 +1,6 @@
 /** The flags that the two studies of training data share. */
 import type { Command } from "commander";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import type { TextOptions } from "../input/texts.js";
 import { count } from "../report/tables/table.js";
 import type { Corpus, NamedText, StudyOptions } from "../studies/texts.js";

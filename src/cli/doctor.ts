@@ -7,7 +7,7 @@ export function doctorCommand(program: Command): void {
   const command = program.command("doctor").description("say what was found and what is wrong");
 
   addAnalysisFlags(command, ["Models", "Device"]).action(async () => {
-    const { diagnose } = await import("../provision/doctor.js");
+    const { diagnose } = await import("../api/doctor.js");
     for (const { subject, ok, detail } of await diagnose(await analysisOptionsOf(command))) {
       await print(`${ok ? "ok   " : "WRONG"}  ${subject.padEnd(12)}  ${printable(detail)}`);
       if (!ok) process.exitCode = 1;

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { SummaryRecord } from "../record.js";
+import type { SummaryRecord } from "../record/record.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { dryRun, reportFailure } from "./dry-run.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";

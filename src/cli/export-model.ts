@@ -11,7 +11,7 @@ export function exportModelCommand(program: Command): void {
     .option("--base <name|path>", "the base of an adapter (default: the one that it names)")
     .action(
       async (model: string, { out, ...options }: { out: string; tokenizer?: string; base?: string }) => {
-        const { exportModel } = await import("../provision/export-model.js");
+        const { exportModel } = await import("../api/export-model.js");
         await withProgress((onProgress) => exportModel(model, out, { ...options, onProgress }));
       },
     );

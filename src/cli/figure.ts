@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { refuse } from "../errors.js";
+import { refuse } from "../base/errors.js";
 import type { FigureOptions } from "../report/figures/record.js";
 import { note } from "./output.js";
 import { openRuns } from "./runs.js";

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 // A command file only declares its flags when imported, and loads its work in its action: --help stays quick.
 import { Command, CommanderError } from "commander";
-import { messageOf, SumscopeError } from "../errors.js";
+import { messageOf, SumscopeError } from "../base/errors.js";
 import { printable } from "../text/printable.js";
-import { DESCRIPTION, VERSION } from "../version.js";
+import { DESCRIPTION, VERSION } from "../base/version.js";
 import { benchCommand } from "./bench.js";
 import { bigramsCommand } from "./bigrams.js";
 import { citeCommand } from "./cite.js";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { note, print, terminalStyle } from "./output.js";
 import { openRuns, warnOfGaps } from "./runs.js";
 import { positiveInteger, share } from "./values.js";

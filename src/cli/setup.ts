@@ -11,7 +11,7 @@ export function setupCommand(program: Command): void {
     .option("--cite", "fetch the judge too");
 
   addAnalysisFlags(command, ["Models"]).action(async ({ cuda }: { cuda?: boolean }) => {
-    const { setup } = await import("../provision/setup.js");
+    const { setup } = await import("../api/setup.js");
     const options = await analysisOptionsOf(command);
     const { libtorch, addon, models } = await withProgress((onProgress) =>
       setup({ ...options, cuda, onProgress }),

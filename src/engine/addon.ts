@@ -1,6 +1,6 @@
 /** The addon's whole surface. binding/operations.cpp is the other side. */
-import type { ErrorCode } from "../errors.js";
-import type { Dtype } from "../record.js";
+import type { ErrorCode } from "../base/errors.js";
+import type { Dtype } from "../record/record.js";
 
 /** The encoder or the decoder. */
 export interface Stack {

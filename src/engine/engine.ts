@@ -1,5 +1,5 @@
-import { messageOf, SumscopeError } from "../errors.js";
-import type { Dtype } from "../record.js";
+import { messageOf, SumscopeError } from "../base/errors.js";
+import type { Dtype } from "../record/record.js";
 import type { Setup } from "../setup/cache.js";
 import { hasGpu } from "../setup/gpu.js";
 import { cudaLibraryOf, install, requireInstallable } from "../setup/install.js";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import nodeGypBuild from "node-gyp-build";
-import { messageOf, SumscopeError } from "../errors.js";
+import { messageOf, SumscopeError } from "../base/errors.js";
 import type { Installation } from "../setup/install.js";
 import type { Addon } from "./addon.js";
 

@@ -1,4 +1,4 @@
-import type { Cost } from "../record.js";
+import type { Cost } from "../record/record.js";
 import type { Call } from "./call.js";
 
 /** Follows one stage of one call: how far it has come, and what it has cost. */

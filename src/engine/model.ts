@@ -1,4 +1,4 @@
-import type { Dtype } from "../record.js";
+import type { Dtype } from "../record/record.js";
 import type {
   Edit,
   EditedRow,

@@ -1,5 +1,5 @@
-import { aborted, coded, RowFailure, type SumscopeError } from "../errors.js";
-import type { Cost } from "../record.js";
+import { aborted, coded, RowFailure, type SumscopeError } from "../base/errors.js";
+import type { Cost } from "../record/record.js";
 import type { Job, Operation, Outcome } from "./addon.js";
 import { type Batch, type Kind, nextBatch, type Size, type Waiting } from "./batches.js";
 import type { Runner } from "./engine.js";

@@ -1,4 +1,4 @@
-import { aborted } from "../errors.js";
+import { aborted } from "../base/errors.js";
 import type { Call } from "./call.js";
 
 /**

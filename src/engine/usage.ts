@@ -1,4 +1,4 @@
-import type { Cost } from "../record.js";
+import type { Cost } from "../record/record.js";
 import type { Operation } from "./addon.js";
 import { addCost } from "./meter.js";
 

@@ -2,7 +2,7 @@
  * A Poisson bootstrap over documents, in constant memory: each resample holds each document a Poisson(1) number of
  * times, which can be drawn as the document goes by. A document's decisions stay together, since they are not independent.
  */
-import { seededUniforms } from "../random.js";
+import { seededUniforms } from "../base/random.js";
 
 /** A mean over decisions, or a difference of two. */
 export interface Estimate {

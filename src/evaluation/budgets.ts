@@ -1,4 +1,4 @@
-import type { Curves } from "../record.js";
+import type { Curves } from "../record/record.js";
 
 export type Test = keyof Curves;
 

@@ -3,8 +3,8 @@ import { masked, onlySentences, onlyTokens } from "../ablation/partial.js";
 import { ranking, tokenRanking } from "../attribution/scores.js";
 import type { Meter } from "../engine/meter.js";
 import type { Scorer } from "../engine/scorer.js";
-import type { Curves, Decision, Source } from "../record.js";
-import { rounded } from "../rounding.js";
+import type { Curves, Decision, Source } from "../record/record.js";
+import { rounded } from "../record/rounding.js";
 import { BUDGETS, type Test, TESTS } from "./budgets.js";
 import { fillBudget } from "./fill.js";
 

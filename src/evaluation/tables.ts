@@ -1,6 +1,6 @@
 /** The paper's Tables 10 and 11, gathered from a stream of records in constant memory. */
 import { methodNamed } from "../attribution/catalogue.js";
-import type { Cost, Costs, Curves, SummaryRecord } from "../record.js";
+import type { Cost, Costs, Curves, SummaryRecord } from "../record/record.js";
 import {
   Bootstrap,
   difference,

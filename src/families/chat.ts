@@ -1,6 +1,6 @@
 /** What all decoder-only models share: how they are prompted, masked, and asked as a language model. */
 import type { Shape } from "../engine/addon.js";
-import { coded } from "../errors.js";
+import { coded } from "../base/errors.js";
 import { ChatTemplate } from "../text/chat.js";
 import type { Sides } from "../text/tokenizer.js";
 import { type Description, type ModelFiles, requireToken, type Wrapping } from "./family.js";

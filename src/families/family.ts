@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Architecture, Edit, Row, Shape } from "../engine/addon.js";
 import type { Rows } from "../engine/model.js";
 import type { Frame } from "../engine/scorer.js";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import type { Sides, Tokenizer } from "../text/tokenizer.js";
 
 export interface Family {

@@ -2,7 +2,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { coded, SumscopeError } from "../errors.js";
+import { coded, SumscopeError } from "../base/errors.js";
 
 export type Bytes = AsyncIterable<Buffer>;
 

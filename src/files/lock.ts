@@ -2,7 +2,7 @@ import { mkdir, open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { tryLock as lockDescriptor } from "fs-native-extensions";
-import { aborted } from "../errors.js";
+import { aborted } from "../base/errors.js";
 
 export type Unlock = () => Promise<void>;
 

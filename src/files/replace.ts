@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { coded } from "../errors.js";
+import { coded } from "../base/errors.js";
 
 /** Has `write` fill a draft, then moves it into place: a reader or a crash finds either the old file or the new. */
 export async function replaceFile<T>(

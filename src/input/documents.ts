@@ -1,10 +1,10 @@
 /** Reads a data set, in any of the formats, as a stream of documents. */
-import { type Document, MAX_DOCUMENT_CHARACTERS } from "../document.js";
-import { SumscopeError } from "../errors.js";
+import { type Document, MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
+import { SumscopeError } from "../base/errors.js";
 import { nameOf } from "../files/bytes.js";
 import { kindOf } from "../files/paths.js";
 import { describePlace, type Place } from "../files/place.js";
-import type { SummaryRecord } from "../record.js";
+import type { SummaryRecord } from "../record/record.js";
 import { isRunFolder, type Shard } from "../store/folder.js";
 import { describeGaps, openRecords } from "../store/records.js";
 import { filesOf } from "./files.js";

@@ -1,5 +1,5 @@
 /** Finds the text, the id and the summary among a row's fields, by the names that data sets give them. */
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { describePlace, type Place } from "../files/place.js";
 import { type Fields, isObject, type Row } from "./formats/row.js";
 

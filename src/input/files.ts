@@ -1,7 +1,7 @@
 /** From the paths that a user gives to the files behind them. */
 import { readdir } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { unreadable } from "../files/bytes.js";
 import { exists, kindOf } from "../files/paths.js";
 import { type Format, formatOf, isTarget } from "./formats/names.js";

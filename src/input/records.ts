@@ -1,6 +1,6 @@
 /** Rows of a data set that turn out to be records of an earlier analysis. */
-import { messageOf } from "../errors.js";
-import type { SummaryRecord } from "../record.js";
+import { messageOf } from "../base/errors.js";
+import type { SummaryRecord } from "../record/record.js";
 import { recordOf } from "../store/records.js";
 import { RowFault } from "./fields.js";
 import type { Fields } from "./formats/row.js";

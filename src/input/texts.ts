@@ -1,5 +1,5 @@
 /** Reads one field of a corpus, for the studies that need no model. */
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { nameOf } from "../files/bytes.js";
 import { kindOf } from "../files/paths.js";
 import { describePlace, type Place } from "../files/place.js";

@@ -1,6 +1,6 @@
 /** All that the product says about a word, for the terminal, the tables and the page alike. */
 import { isLikely, knownBy, raisesToken } from "../ablation/findings.js";
-import type { CitedSentence, Decision, Mode, ScoreKind, Settings } from "../record.js";
+import type { CitedSentence, Decision, Mode, ScoreKind, Settings } from "../record/record.js";
 import type { RunComparison } from "../studies/compare.js";
 import type { ReviewedSpan } from "../support/review.js";
 import { controlOf, type Guessed } from "../text/controls.js";

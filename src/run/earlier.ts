@@ -6,7 +6,7 @@ import { methodNamed } from "../attribution/catalogue.js";
 import type { Method } from "../attribution/method.js";
 import { openTokenizer, type Outline, readCompanion, readOutline } from "../checkpoints/checkpoint.js";
 import { referenceTo } from "../checkpoints/hub.js";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import {
   CHOSEN,
   type Chosen,

@@ -1,13 +1,13 @@
 /** Starts a run folder, or checks that a process belongs in it. Shards that start together take turns here. */
 import { randomUUID } from "node:crypto";
 import { readdir } from "node:fs/promises";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { withLock } from "../files/lock.js";
-import { FORMAT } from "../record.js";
+import { FORMAT } from "../record/record.js";
 import type { Shard } from "../store/folder.js";
 import { readLog, replaceLog } from "../store/log.js";
 import { differences } from "../options/settings.js";
-import { VERSION } from "../version.js";
+import { VERSION } from "../base/version.js";
 import type { Earlier } from "./earlier.js";
 import { merged, readListing, type Seen } from "./listing.js";
 import * as folder from "../store/folder.js";

@@ -1,6 +1,6 @@
 /** A method's cost belongs to its scores, so it goes with them into a run that copies them. */
 import { isDeepStrictEqual } from "node:util";
-import type { Costs, SummaryRecord } from "../record.js";
+import type { Costs, SummaryRecord } from "../record/record.js";
 import { isRunFolder } from "../store/folder.js";
 import { openRecords } from "../store/records.js";
 import type { Task } from "./outcomes.js";

@@ -1,5 +1,5 @@
 /** The folder's list of the data set's rows, which holds every shard and every resumption to the same input. */
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { describePlace, type Place } from "../files/place.js";
 import type { Entry, NamedInput } from "../input/documents.js";
 import { digestOf } from "../store/digest.js";

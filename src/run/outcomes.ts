@@ -4,9 +4,9 @@ import pMap from "p-map";
 import type { Observers, Warning } from "../analysis/options.js";
 import type { Plan } from "../analysis/plan.js";
 import type { Runtime } from "../analysis/runtime.js";
-import { aborted, concernsOneDocument } from "../errors.js";
+import { aborted, concernsOneDocument } from "../base/errors.js";
 import type { Entry, NamedInput } from "../input/documents.js";
-import type { Costs, SummaryRecord } from "../record.js";
+import type { Costs, SummaryRecord } from "../record/record.js";
 
 export type Task = Extract<Entry, { document: NamedInput }>;
 

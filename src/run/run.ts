@@ -2,10 +2,10 @@
 import { rm } from "node:fs/promises";
 import { type Observers, type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { Runtime } from "../analysis/runtime.js";
-import { refuse, SumscopeError } from "../errors.js";
+import { refuse, SumscopeError } from "../base/errors.js";
 import { tryLock, type Unlock } from "../files/lock.js";
 import { checkInput, type InputOptions } from "../input/documents.js";
-import { FORMAT } from "../record.js";
+import { FORMAT } from "../record/record.js";
 import { type Failure, type Shard, shardFiles } from "../store/folder.js";
 import { unwritable } from "../store/log.js";
 import { Results } from "../store/results.js";

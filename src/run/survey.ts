@@ -2,7 +2,7 @@
  * One pass over the data before any analysis. It finds the bad rows, and copies the documents that this shard
  * still has to do, so a pipe serves as well as a file and no later change to the data can reach the run.
  */
-import { aborted } from "../errors.js";
+import { aborted } from "../base/errors.js";
 import type { Place } from "../files/place.js";
 import { earlierRecord, type Entry, type InputOptions, inShard, readEntries } from "../input/documents.js";
 import type { ShardFiles } from "../store/folder.js";

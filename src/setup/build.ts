@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
 import { PLATFORM, torchVersionIn } from "./libtorch.js";
 import { CMAKE, COMPILER, firstError, requireTools, run, type Tool } from "./tools.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { coded } from "../errors.js";
+import { coded } from "../base/errors.js";
 import { withLock } from "../files/lock.js";
 
 /** How far a step of set-up has come. A total of 0 means that it is not known. */

@@ -1,6 +1,6 @@
 /** What can be known of the machine's GPUs without libtorch. */
 import { existsSync } from "node:fs";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { run } from "./tools.js";
 
 /** What the CUDA 13 build that set-up fetches needs. */

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
 import { requireRecentGpu } from "./gpu.js";
 import { firstError, PIP, run } from "./tools.js";

@@ -1,6 +1,6 @@
 /** The outside programs that set-up needs. */
 import { execFile } from "node:child_process";
-import { aborted, SumscopeError } from "../errors.js";
+import { aborted, SumscopeError } from "../base/errors.js";
 
 export interface Tool {
   name: string;

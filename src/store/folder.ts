@@ -2,11 +2,11 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { firstIssue, SumscopeError } from "../errors.js";
+import { firstIssue, SumscopeError } from "../base/errors.js";
 import { unreadable } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
 import { chosenSchema, settingsSchema } from "../options/settings.js";
-import { FORMAT } from "../record.js";
+import { FORMAT } from "../record/record.js";
 
 /** One of `count` equal parts of a data set. `index` counts from 0. */
 export interface Shard {

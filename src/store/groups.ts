@@ -1,6 +1,6 @@
 /** Sorts inputs into runs: those with the same settings are pooled. */
 import { basename, resolve } from "node:path";
-import { refuse } from "../errors.js";
+import { refuse } from "../base/errors.js";
 import { kindOf } from "../files/paths.js";
 import { differences } from "../options/settings.js";
 import { openRecords, type RecordSet } from "./records.js";

@@ -1,6 +1,6 @@
 /** JSON Lines files that a crash may cut short at any byte. */
 import { type FileHandle, open } from "node:fs/promises";
-import { coded, messageOf, SumscopeError } from "../errors.js";
+import { coded, messageOf, SumscopeError } from "../base/errors.js";
 import { bytesOf, isBlank, type Line, linesOf } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
 import { describePlace } from "../files/place.js";

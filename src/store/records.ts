@@ -2,11 +2,11 @@
 import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { addCost } from "../engine/meter.js";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { bytesOf, isBlank, type Line, nameOf } from "../files/bytes.js";
 import { exists, kindOf } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
-import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record.js";
+import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record/record.js";
 import { isTorn, readLog, storedLines, valueOf } from "./log.js";
 import { differences } from "../options/settings.js";
 import { digestOf } from "./digest.js";

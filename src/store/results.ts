@@ -4,10 +4,10 @@
  */
 import { appendFile, truncate } from "node:fs/promises";
 import { z } from "zod";
-import { messageOf, SumscopeError } from "../errors.js";
+import { messageOf, SumscopeError } from "../base/errors.js";
 import { isBlank } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
-import type { Costs, SummaryRecord } from "../record.js";
+import type { Costs, SummaryRecord } from "../record/record.js";
 import { checker, costsOf, type Failure, failureOf, type ShardFiles } from "./folder.js";
 import { isTorn, Log, readLog, replaceLog, storedLines, valueOf } from "./log.js";
 

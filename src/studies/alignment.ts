@@ -3,7 +3,7 @@ import { raisesToken } from "../ablation/findings.js";
 import { jointProbabilities, scoresByWord } from "../attribution/by-word.js";
 import { ranking, type Scores, sumOfRows } from "../attribution/scores.js";
 import { rowsOf, scoreKindOf } from "../attribution/word-scores.js";
-import type { Decision, ScoreKind, SummaryRecord } from "../record.js";
+import type { Decision, ScoreKind, SummaryRecord } from "../record/record.js";
 import { candidatesOf } from "../support/candidates.js";
 import { splitSentences } from "../text/sentences.js";
 import { overlaps } from "../text/span.js";

@@ -1,9 +1,9 @@
 /** The paper's Table 4: how usual the bigrams of FT decisions are in corpora of training summaries. */
 import { loadTokenizer } from "../checkpoints/checkpoint.js";
 import { referenceTo } from "../checkpoints/hub.js";
-import { MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../document.js";
-import { SumscopeError } from "../errors.js";
-import type { Decision, Settings } from "../record.js";
+import { MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
+import { SumscopeError } from "../base/errors.js";
+import type { Decision, Settings } from "../record/record.js";
 import { clean } from "../text/source.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import { paced, type Records } from "./records.js";

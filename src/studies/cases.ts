@@ -1,6 +1,6 @@
 /** The decisions that a model gets right with no source and great confidence: the paper's Table 3. */
 import { knownBy } from "../ablation/findings.js";
-import type { Decision, SummaryRecord } from "../record.js";
+import type { Decision, SummaryRecord } from "../record/record.js";
 
 export type Guess = Pick<Decision["top"]["full"][number], "text" | "probability" | "control">;
 

@@ -1,9 +1,9 @@
 /** Two runs side by side, on the articles that both have. */
 import { tellingToken } from "../ablation/regions.js";
-import { SumscopeError } from "../errors.js";
+import { SumscopeError } from "../base/errors.js";
 import { Bootstrap, difference, drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
 import { meanDelta } from "../evaluation/budgets.js";
-import { type Mode, MODES, type SummaryRecord } from "../record.js";
+import { type Mode, MODES, type SummaryRecord } from "../record/record.js";
 import { plainWordsOf } from "../text/plain-words.js";
 import { overlaps } from "../text/span.js";
 import { fingerprintOf } from "./fingerprint.js";

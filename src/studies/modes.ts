@@ -1,6 +1,6 @@
 /** The map's figures for a data set, gathered from a stream of records in constant memory. */
 import { Bootstrap, drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
-import { type Decision, type Mode, MODES, type SummaryRecord } from "../record.js";
+import { type Decision, type Mode, MODES, type SummaryRecord } from "../record/record.js";
 import { type Tag, tagsOf } from "../text/tags.js";
 import { BestCases, type BiasCase } from "./cases.js";
 

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { aborted } from "../errors.js";
-import type { SummaryRecord } from "../record.js";
+import { aborted } from "../base/errors.js";
+import type { SummaryRecord } from "../record/record.js";
 
 /** Read once, lazily. */
 export type Records = Iterable<SummaryRecord> | AsyncIterable<SummaryRecord>;

@@ -1,6 +1,6 @@
-import { refuse } from "../errors.js";
+import { refuse } from "../base/errors.js";
 import { type EvaluationTables, EvaluationTally } from "../evaluation/tables.js";
-import type { Costs, SummaryRecord } from "../record.js";
+import type { Costs, SummaryRecord } from "../record/record.js";
 import { tagsOf } from "../text/tags.js";
 import { paced, type Records } from "./records.js";
 import { type ModeStatistics, ModeTally } from "./modes.js";

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { MARK_FLOOD } from "../document.js";
-import { aborted, SumscopeError } from "../errors.js";
+import { MARK_FLOOD } from "../record/document.js";
+import { aborted, SumscopeError } from "../base/errors.js";
 
 export interface NamedText {
   id: string;

@@ -1,5 +1,5 @@
 /** What the summarizer would have written in a span's place, as a whole word where the source shows which it meant. */
-import type { SummaryRecord } from "../record.js";
+import type { SummaryRecord } from "../record/record.js";
 import { controlOf, type Guessed } from "../text/controls.js";
 import { isEnglishWord } from "../text/tags.js";
 

@@ -1,5 +1,5 @@
 /** The spans of a summary that could be wrong. */
-import type { SummaryRecord } from "../record.js";
+import type { SummaryRecord } from "../record/record.js";
 import { claimsOf, originOf } from "../text/claims.js";
 import { spansInto } from "../text/source.js";
 import type { Span } from "../text/span.js";

@@ -1,5 +1,5 @@
 /** Where a source has a summary's words. */
-import type { Source } from "../record.js";
+import type { Source } from "../record/record.js";
 import { stemOf, type Term, termsOf } from "./terms.js";
 
 /**

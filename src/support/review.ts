@@ -1,6 +1,6 @@
 /** Which words of a summary to check. It reads a record, and needs no model. */
-import type { CitedSentence, Decision, SummaryRecord } from "../record.js";
-import { rounded } from "../rounding.js";
+import type { CitedSentence, Decision, SummaryRecord } from "../record/record.js";
+import { rounded } from "../record/rounding.js";
 import { resplit } from "../text/source.js";
 import { overlaps, type Span } from "../text/span.js";
 import { type Alternative, alternativeTo } from "./alternative.js";

@@ -1,5 +1,5 @@
 /** How likely a span is to be unsupported and false: a logistic regression. `scripts/fit-review.js` fits it. */
-import type { Decision, SummaryRecord } from "../record.js";
+import type { Decision, SummaryRecord } from "../record/record.js";
 import { overlaps, type Span } from "../text/span.js";
 import type { Candidate } from "./candidates.js";
 import { chanceOf } from "./logistic.js";

@@ -1,4 +1,4 @@
-import type { SummaryRecord } from "../record.js";
+import type { SummaryRecord } from "../record/record.js";
 import type { ReviewedSpan } from "./review.js";
 
 /** A span, with the text of the summary that it is part of. */

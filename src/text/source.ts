@@ -1,5 +1,5 @@
 /** From a document's text to what the model reads: the text, its tokens and its sentences. */
-import type { Sentence, Source, Token } from "../record.js";
+import type { Sentence, Source, Token } from "../record/record.js";
 import { splitSentences } from "./sentences.js";
 import type { Span } from "./span.js";
 import type { Tokenized, Tokenizer } from "./tokenizer.js";

@@ -1,5 +1,5 @@
 /** What a vocabulary's entries read as. Bytes are held one in each character of a string. */
-import type { Token } from "../record.js";
+import type { Token } from "../record/record.js";
 
 // A byte-level vocabulary spells each byte as a visible character: itself if it is one, else the next from U+0100 up.
 const HIDDEN_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(

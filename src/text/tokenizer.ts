@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { Tokenizer as Encoder, type Encoding } from "tokenizers";
-import { coded } from "../errors.js";
-import type { Token } from "../record.js";
+import { coded } from "../base/errors.js";
+import type { Token } from "../record/record.js";
 import { bytesOfByteLevel, bytesOfSentencePiece, bytesOfText, spell, textOfBytes } from "./spellings.js";
 
 export interface AddedToken {

@@ -1,6 +1,6 @@
 // Texts as they come: long, blank, strange.
 import test from "ava";
-import { recordSchema } from "../../dist/record.js";
+import { recordSchema } from "../../dist/record/record.js";
 import { near } from "../support/agreement.js";
 import { collect, openTiny } from "../support/scopes.js";
 import { OTTERS, VOCABULARY } from "../support/tiny.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import test from "ava";
 import { METHOD_NAMES } from "../../dist/attribution/catalogue.js";
 import { exportModel } from "../../dist/index.js";
-import { recordSchema } from "../../dist/record.js";
+import { recordSchema } from "../../dist/record/record.js";
 import { near, recordFor, reference, tolerances } from "../support/agreement.js";
 import { withSettings } from "../support/checkpoints.js";
 import { scratch } from "../support/scratch.js";

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import test from "ava";
-import { seededUniforms } from "../../dist/random.js";
+import { seededUniforms } from "../../dist/base/random.js";
 import { BIN, sumscope } from "../support/cli.js";
 import { writeLines } from "../support/made-records.js";
 import { articles, linesIn, MODELS, sameRecords, SHORT, start, until, valuesIn } from "../support/runs.js";

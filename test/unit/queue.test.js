@@ -7,7 +7,7 @@ import { connect } from "../../dist/run/queue/connection.js";
 import { explainOnWorkers } from "../../dist/run/queue/coordinator.js";
 import { OFFER } from "../../dist/run/queue/protocol.js";
 import { Consumer } from "../../dist/run/queue/consumer.js";
-import { SumscopeError } from "../../dist/errors.js";
+import { SumscopeError } from "../../dist/base/errors.js";
 import { SETTINGS } from "../support/invented.js";
 import { freePort, queueTest, startCluster, startRedis } from "../support/redis.js";
 

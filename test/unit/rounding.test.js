@@ -1,6 +1,6 @@
 import test from "ava";
 import fc from "fast-check";
-import { rounded } from "../../dist/rounding.js";
+import { rounded } from "../../dist/record/rounding.js";
 
 test("a model's number keeps six significant digits", (t) => {
   const property = fc.property(fc.float({ noNaN: true, noDefaultInfinity: true }), (value) => {

@@ -5,7 +5,7 @@ import { Call } from "../../dist/engine/call.js";
 import { cpuLimits } from "../../dist/engine/limits.js";
 import { Meter } from "../../dist/engine/meter.js";
 import { Scheduler } from "../../dist/engine/scheduler.js";
-import { SumscopeError } from "../../dist/errors.js";
+import { SumscopeError } from "../../dist/base/errors.js";
 
 const ROOMY = { tokens: 1e9, flop: 1e9, memory: 1e9 };
 

@@ -2,7 +2,7 @@ import { attributeWith, store } from "../../attribution/attribute.js";
 import { methodNamed } from "../../attribution/catalogue.js";
 import type { Method, Subject } from "../../attribution/method.js";
 import { type Scorers, subjectOf } from "../../attribution/subject.js";
-import type { SummaryRecord } from "../../record.js";
+import type { SummaryRecord } from "../../record/record.js";
 import type { Context } from "./context.js";
 
 /** Adds a method's scores to the selected decisions that lack them. */

@@ -1,4 +1,4 @@
-import type { CitedSentence, SummaryRecord } from "../../record.js";
+import type { CitedSentence, SummaryRecord } from "../../record/record.js";
 import { citeSummary } from "../../support/cite/cite.js";
 import type { Readers } from "../../support/cite/reading.js";
 import { clean, spansInto, type SplitText, splitText } from "../../text/source.js";

@@ -3,7 +3,7 @@ import type { Checkpoint } from "../../checkpoints/checkpoint.js";
 import type { Call } from "../../engine/call.js";
 import { Meter } from "../../engine/meter.js";
 import { type Frame, Scorer } from "../../engine/scorer.js";
-import type { Costs, Settings } from "../../record.js";
+import type { Costs, Settings } from "../../record/record.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
 import { type Checkpoints, distinct } from "../checkpoints.js";
 import type { Models } from "../device.js";

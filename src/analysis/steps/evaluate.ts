@@ -1,6 +1,6 @@
 import type { Scorer } from "../../engine/scorer.js";
 import { fourWay } from "../../evaluation/four-way.js";
-import type { SummaryRecord } from "../../record.js";
+import type { SummaryRecord } from "../../record/record.js";
 import type { Context } from "./context.js";
 
 /** Adds the four tests for all the scores that lack them. They are asked for at once, so repeats run once. */

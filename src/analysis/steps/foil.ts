@@ -5,9 +5,9 @@
  */
 import { idsOf } from "../../ablation/partial.js";
 import type { Scorers } from "../../attribution/subject.js";
-import { refuse } from "../../errors.js";
-import type { SummaryRecord } from "../../record.js";
-import { rounded } from "../../rounding.js";
+import { refuse } from "../../base/errors.js";
+import type { SummaryRecord } from "../../record/record.js";
+import { rounded } from "../../record/rounding.js";
 import { clean } from "../../text/source.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
 import { forgetScores } from "../reuse.js";

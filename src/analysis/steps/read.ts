@@ -1,7 +1,7 @@
 import { idsOf } from "../../ablation/partial.js";
 import type { Frame } from "../../engine/scorer.js";
-import { refuse } from "../../errors.js";
-import type { Source } from "../../record.js";
+import { refuse } from "../../base/errors.js";
+import type { Source } from "../../record/record.js";
 import { readSource, type SplitText } from "../../text/source.js";
 import { reject } from "../intake.js";
 import { likeliestStart } from "../openings.js";

@@ -1,7 +1,7 @@
 import { idsOf } from "../../ablation/partial.js";
-import { refuse } from "../../errors.js";
-import { seededUniforms } from "../../random.js";
-import type { Decision, SummaryRecord } from "../../record.js";
+import { refuse } from "../../base/errors.js";
+import { seededUniforms } from "../../base/random.js";
+import type { Decision, SummaryRecord } from "../../record/record.js";
 import { clean } from "../../text/source.js";
 import { overlaps, type Span } from "../../text/span.js";
 import { wordsOf } from "../../text/words.js";

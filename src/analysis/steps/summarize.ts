@@ -1,7 +1,7 @@
 import { idsOf } from "../../ablation/partial.js";
 import { type Frame, framed } from "../../engine/scorer.js";
-import { SumscopeError } from "../../errors.js";
-import type { Source, SummaryRecord, Token } from "../../record.js";
+import { SumscopeError } from "../../base/errors.js";
+import type { Source, SummaryRecord, Token } from "../../record/record.js";
 import { claimsOf } from "../../text/claims.js";
 import { clean, cleanLines } from "../../text/source.js";
 import { distinct } from "../checkpoints.js";

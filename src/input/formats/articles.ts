@@ -1,5 +1,5 @@
 /** Files that hold one article each. */
-import { MAX_DOCUMENT_CHARACTERS } from "../../document.js";
+import { MAX_DOCUMENT_CHARACTERS } from "../../record/document.js";
 import { type Bytes, textOf } from "../../files/bytes.js";
 import type { Fields, Row } from "./row.js";
 

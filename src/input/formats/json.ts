@@ -1,5 +1,5 @@
 import { JSONParser } from "@streamparser/json";
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../base/errors.js";
 import { type Bytes, isBlank, linesOf, MAX_ROW_BYTES, peek, textOf, TOO_LONG } from "../../files/bytes.js";
 import type { Place } from "../../files/place.js";
 import { piecesWithPlainNumbers, withPlainNumbers } from "./odd-numbers.js";

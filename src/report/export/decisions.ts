@@ -1,7 +1,7 @@
 /** The table of decisions. */
 import { methodsOf, scoreKindOf } from "../../attribution/word-scores.js";
 import { delta, TESTS } from "../../evaluation/budgets.js";
-import type { Decision, Settings } from "../../record.js";
+import type { Decision, Settings } from "../../record/record.js";
 import { type Tag, tagsOf } from "../../text/tags.js";
 import {
   type Column,

@@ -3,7 +3,7 @@ import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { stringify } from "csv-stringify/sync";
 import { type ColumnSource, fileWriter, ParquetWriter, schemaFromColumnData } from "hyparquet-writer";
-import type { Settings } from "../../record.js";
+import type { Settings } from "../../record/record.js";
 import type { Cell, Column } from "./table.js";
 
 export type Heading = Pick<Column<never>, "name" | "type">;

@@ -1,6 +1,6 @@
 /** The long tables: a row for each score, for each sentence of each decision, and for each span to check. */
 import { methodsOf, rowsOf, scoreKindOf } from "../../attribution/word-scores.js";
-import type { ScoreKind } from "../../record.js";
+import type { ScoreKind } from "../../record/record.js";
 import { review, type ReviewedSpan } from "../../support/review.js";
 import type { Span } from "../../text/span.js";
 import { wordsOf } from "../../text/words.js";

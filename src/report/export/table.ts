@@ -1,5 +1,5 @@
 /** What the tables of `export` have in common. Their columns follow from the settings, so they are known at the start. */
-import type { Decision, Settings, SummaryRecord } from "../../record.js";
+import type { Decision, Settings, SummaryRecord } from "../../record/record.js";
 import { termsOf } from "../../support/terms.js";
 import { overlaps, type Span } from "../../text/span.js";
 import { type Word, wordsOf } from "../../text/words.js";

@@ -2,8 +2,8 @@
 import { tellingToken } from "../../ablation/regions.js";
 import { ranking } from "../../attribution/scores.js";
 import { methodsOf, wordScores } from "../../attribution/word-scores.js";
-import type { Mode, ScoreKind } from "../../record.js";
-import { rounded } from "../../rounding.js";
+import type { Mode, ScoreKind } from "../../record/record.js";
+import { rounded } from "../../record/rounding.js";
 import { sentencesOf } from "../../text/words.js";
 import {
   columnMaker,

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
-import { coded, refuse } from "../../errors.js";
+import { coded, refuse } from "../../base/errors.js";
 import { replaceFile } from "../../files/replace.js";
-import type { Settings } from "../../record.js";
+import type { Settings } from "../../record/record.js";
 import { paced, peek, type Records } from "../../studies/records.js";
 import { decisionTable } from "./decisions.js";
 import { type Block, FORMATS, type Heading } from "./formats.js";

@@ -1,6 +1,6 @@
 /** How a stretch of the summary lights the article. The page and the figures both draw from this, so they agree. */
 import { jointProbabilities, scoresByWord, type SourceScores } from "../../attribution/by-word.js";
-import type { ScoreKind } from "../../record.js";
+import type { ScoreKind } from "../../record/record.js";
 import type { EmbeddedDocument } from "../html/embedded.js";
 
 export interface Heat extends SourceScores {

@@ -1,7 +1,7 @@
 /** The paper's Figure 2. The page and the SVG file are both drawn from this description. */
 import * as Plot from "@observablehq/plot";
 import { FAR, NEAR } from "../../ablation/regions.js";
-import type { Mode } from "../../record.js";
+import type { Mode } from "../../record/record.js";
 import { MODE_COLOURS, SENTENCE_RAMP } from "./palette.js";
 
 export interface MapPoint {

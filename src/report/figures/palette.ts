@@ -1,5 +1,5 @@
 /** Okabe and Ito's colours, which stay apart under colour blindness, and show on light and on dark. */
-import type { Mode } from "../../record.js";
+import type { Mode } from "../../record/record.js";
 
 export const MODE_COLOURS: Record<Mode, string> = {
   LM: "#3a8fd0",

@@ -1,6 +1,6 @@
 import { isBaseline } from "../../attribution/word-scores.js";
-import { refuse } from "../../errors.js";
-import type { SummaryRecord } from "../../record.js";
+import { refuse } from "../../base/errors.js";
+import type { SummaryRecord } from "../../record/record.js";
 import { type Word, wordsOf } from "../../text/words.js";
 import { embed } from "../html/embedded.js";
 import { heatByMethod, heatByProbing } from "./heat.js";

@@ -1,7 +1,7 @@
 /** Text as a figure: an article lit for one word, and a summary coloured by mode. For the page and for files. */
 import stringWidth from "string-width";
 import { tellingToken } from "../../ablation/regions.js";
-import type { Mode } from "../../record.js";
+import type { Mode } from "../../record/record.js";
 import { printable } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";
 import { wordsOf } from "../../text/words.js";

@@ -1,6 +1,6 @@
 /** What the generator hands to the page. Both sides import this file, so neither can drift. */
 import type { EvaluationTables } from "../../evaluation/tables.js";
-import type { Settings } from "../../record.js";
+import type { Settings } from "../../record/record.js";
 import type { DocumentPair, RunComparison } from "../../studies/compare.js";
 import type { ModeStatistics } from "../../studies/modes.js";
 import type { ReviewedSpan } from "../../support/review.js";

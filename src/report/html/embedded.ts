@@ -2,7 +2,7 @@
 import { placesOf } from "../../attribution/by-word.js";
 import type { Scores } from "../../attribution/scores.js";
 import { methodsOf, rowsOf, scoreKindOf } from "../../attribution/word-scores.js";
-import type { CitedSentence, Curves, Decision, ScoreKind, SummaryRecord } from "../../record.js";
+import type { CitedSentence, Curves, Decision, ScoreKind, SummaryRecord } from "../../record/record.js";
 import type { ReviewedSpan } from "../../support/review.js";
 import { worthChecking } from "../../support/shortlist.js";
 import type { Span } from "../../text/span.js";

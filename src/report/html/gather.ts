@@ -1,9 +1,9 @@
 /** Reads a run once, and keeps what its report needs. */
 
 import { isBaseline } from "../../attribution/word-scores.js";
-import { SumscopeError } from "../../errors.js";
+import { SumscopeError } from "../../base/errors.js";
 import { EvaluationTally } from "../../evaluation/tables.js";
-import type { SummaryRecord } from "../../record.js";
+import type { SummaryRecord } from "../../record/record.js";
 import { describeGaps } from "../../store/records.js";
 import { paced } from "../../studies/records.js";
 import { ModeTally } from "../../studies/modes.js";

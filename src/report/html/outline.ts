@@ -1,5 +1,5 @@
 /** The little that a report keeps of every document: enough for the map, its filters and a coloured summary. */
-import type { Mode, SummaryRecord } from "../../record.js";
+import type { Mode, SummaryRecord } from "../../record/record.js";
 import { type Need, needOf } from "../wording.js";
 
 /** One decision. A tuple, because a report holds hundreds of thousands. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { coded, refuse } from "../../errors.js";
+import { coded, refuse } from "../../base/errors.js";
 import { saveText } from "../../files/replace.js";
-import type { SummaryRecord } from "../../record.js";
+import type { SummaryRecord } from "../../record/record.js";
 import { Comparer, type DocumentPair } from "../../studies/compare.js";
 import type { RunContents } from "./contents.js";
 import { htmlFile } from "./file.js";

@@ -1,7 +1,7 @@
 /** Sorts what a report is given into one run, or two to compare. */
 import { Readable } from "node:stream";
-import { coded, refuse, SumscopeError } from "../../errors.js";
-import { recordSchema, type Settings, type SummaryRecord } from "../../record.js";
+import { coded, refuse, SumscopeError } from "../../base/errors.js";
+import { recordSchema, type Settings, type SummaryRecord } from "../../record/record.js";
 import { checker } from "../../store/folder.js";
 import { bySettings, type NamedRun, openBySettings } from "../../store/groups.js";
 import { differences } from "../../options/settings.js";

@@ -1,5 +1,5 @@
 /** Unpacks what the file holds: every decision at once, and an article when it is opened. */
-import type { Mode } from "../../record.js";
+import type { Mode } from "../../record/record.js";
 import type { Span } from "../../text/span.js";
 import type { MapPoint } from "../figures/map.js";
 import { articleElement, CONTENTS_ELEMENT, type Contents, type RunContents } from "../html/contents.js";

@@ -1,4 +1,4 @@
-import type { ScoreKind } from "../../record.js";
+import type { ScoreKind } from "../../record/record.js";
 import { fixed } from "../tables/table.js";
 import { scoreLabel } from "../wording.js";
 

@@ -1,6 +1,6 @@
 /** The paper's modes and models in plain words. */
 import type { JSX } from "preact";
-import type { Decision, Mode } from "../../record.js";
+import type { Decision, Mode } from "../../record/record.js";
 import { MODE_COLOURS } from "../figures/palette.js";
 import { MODE_GUIDE } from "../wording.js";
 

@@ -1,6 +1,6 @@
 /** The models and settings behind the page. */
 import type { JSX } from "preact";
-import type { Settings } from "../../record.js";
+import type { Settings } from "../../record/record.js";
 import type { Run } from "./data.js";
 
 const MODEL_ROLES: Record<string, string> = {

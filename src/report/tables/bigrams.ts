@@ -1,4 +1,4 @@
-import type { Settings } from "../../record.js";
+import type { Settings } from "../../record/record.js";
 import type { Bigrams } from "../../studies/bigrams.js";
 import { standInNote } from "../wording.js";
 import { count, fixed, type Table, withToken } from "./table.js";

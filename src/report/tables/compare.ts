@@ -1,5 +1,5 @@
 import type { Estimate } from "../../evaluation/bootstrap.js";
-import { MODES } from "../../record.js";
+import { MODES } from "../../record/record.js";
 import type { Paired, RunComparison } from "../../studies/compare.js";
 import { visible } from "../../text/printable.js";
 import { changesNote } from "../wording.js";

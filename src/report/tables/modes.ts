@@ -1,4 +1,4 @@
-import { MODES, type Settings } from "../../record.js";
+import { MODES, type Settings } from "../../record/record.js";
 import type { BiasCase, Guess } from "../../studies/cases.js";
 import type { Rate, ModeStatistics } from "../../studies/modes.js";
 import { KNOWN, standInNote, tokenName, UNCONVERGED_NOTE } from "../wording.js";

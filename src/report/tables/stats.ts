@@ -1,5 +1,5 @@
 import { describePlace } from "../../files/place.js";
-import type { Settings } from "../../record.js";
+import type { Settings } from "../../record/record.js";
 import type { RunStatus } from "../../store/records.js";
 import type { Stats } from "../../studies/stats.js";
 import { costTables, testTables } from "./evaluation.js";

@@ -1,6 +1,6 @@
 /** What `cite` found, for a reader who knows nothing of modes: each sentence, its verdict, its evidence, its words to check. */
 import type { CitedSummary } from "../../analysis/steps/cite.js";
-import type { CitedSentence } from "../../record.js";
+import type { CitedSentence } from "../../record/record.js";
 import { worthChecking } from "../../support/shortlist.js";
 import { clean } from "../../text/source.js";
 import { count } from "../tables/table.js";

@@ -1,7 +1,7 @@
 /** For the words that depend on the source: the sentence behind them, and a method's top words. */
 import { ranking } from "../../attribution/scores.js";
 import { methodsOf } from "../../attribution/word-scores.js";
-import type { SummaryRecord } from "../../record.js";
+import type { SummaryRecord } from "../../record/record.js";
 import { alignByMethod, alignByProbing, type MethodAlignment, notableIn } from "../../studies/alignment.js";
 import { visible } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";

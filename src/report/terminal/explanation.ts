@@ -1,6 +1,6 @@
 /** One record for a person to read: the summary by mode as in the paper's Table 8, then the evidence. */
 import { knownBy } from "../../ablation/findings.js";
-import type { Decision, SummaryRecord } from "../../record.js";
+import type { Decision, SummaryRecord } from "../../record/record.js";
 import { review, type ReviewedSpan } from "../../support/review.js";
 import { worthChecking } from "../../support/shortlist.js";
 import { type Word, wordsOf } from "../../text/words.js";

@@ -1,5 +1,5 @@
 /** The fused decisions, laid out as in the paper's Table 6. */
-import type { SummaryRecord } from "../../record.js";
+import type { SummaryRecord } from "../../record/record.js";
 import type { Word } from "../../text/words.js";
 import { heading, type Style } from "./paint.js";
 import { wrap } from "./table.js";

@@ -1,6 +1,6 @@
 /** How the modes look in a terminal. Each has a mark, so that colour is never needed. */
 import picocolors from "picocolors";
-import type { Decision, Mode } from "../../record.js";
+import type { Decision, Mode } from "../../record/record.js";
 import type { Guessed } from "../../text/controls.js";
 import { printable, visible } from "../../text/printable.js";
 import { HARD, MODE_GUIDE, tokenName } from "../wording.js";

@@ -1,4 +1,4 @@
-import type { Settings } from "../../record.js";
+import type { Settings } from "../../record/record.js";
 import type { Finding } from "../../support/shortlist.js";
 import { printable } from "../../text/printable.js";
 import { count } from "../tables/table.js";

@@ -1,7 +1,7 @@
 /** A summary with a mark for each word's mode beneath it. Its own line breaks and indentation are kept. */
 import stringWidth from "string-width";
 import { tellingToken } from "../../ablation/regions.js";
-import type { SummaryRecord } from "../../record.js";
+import type { SummaryRecord } from "../../record/record.js";
 import { printable } from "../../text/printable.js";
 import { overlaps, type Span } from "../../text/span.js";
 import type { Word } from "../../text/words.js";

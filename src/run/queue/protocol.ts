@@ -1,7 +1,7 @@
 /** What the coordinator and the workers agree on. A job's data is a document, and its value a `Result`. */
 import { z } from "zod";
 import { chosenSchema, settingsSchema } from "../../options/settings.js";
-import { FORMAT } from "../../record.js";
+import { FORMAT } from "../../record/record.js";
 import { checker } from "../../store/folder.js";
 
 /** The braces put all keys into one slot of a cluster, where a script may use no more. */

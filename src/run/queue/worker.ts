@@ -2,7 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import { given, type ModelOptions, type Observers } from "../../analysis/options.js";
 import { Runtime } from "../../analysis/runtime.js";
-import { coded, refuse, SumscopeError } from "../../errors.js";
+import { coded, refuse, SumscopeError } from "../../base/errors.js";
 import { differences } from "../../options/settings.js";
 import { pinsOf, spelledOut } from "../earlier.js";
 import { connect, type Connection } from "./connection.js";

@@ -2,8 +2,8 @@
  * For each sentence of a summary: its citations, its support, and its spans to check. The judge says whether a claim
  * holds, and the summarizer says where it goes wrong.
  */
-import type { CitedSentence } from "../../record.js";
-import { rounded } from "../../rounding.js";
+import type { CitedSentence } from "../../record/record.js";
+import { rounded } from "../../record/rounding.js";
 import { claimsOf, originOf, type Prose } from "../../text/claims.js";
 import type { SplitText } from "../../text/source.js";
 import type { Span } from "../../text/span.js";

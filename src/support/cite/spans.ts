@@ -1,6 +1,6 @@
 /** From each word's risk to the spans that a reader should check, each with its reason. */
-import type { CitedSentence } from "../../record.js";
-import { rounded } from "../../rounding.js";
+import type { CitedSentence } from "../../record/record.js";
+import { rounded } from "../../record/rounding.js";
 import { overlaps, type Span } from "../../text/span.js";
 import { phrasesOf } from "../candidates.js";
 import type { Passages } from "../passages.js";

@@ -1,7 +1,7 @@
 /** Which tokens or words changed mode between two runs of the same summaries. */
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Mode } from "../../../record.js";
+import type { Mode } from "../../../record/record.js";
 import { changesNote } from "../../wording.js";
 import type { Report, Run } from "../data.js";
 import { wordAround } from "../document/choice.js";

@@ -1,6 +1,6 @@
 /** The summary's sentences with their support. Choosing one lights its citations in the article. */
 import type { JSX } from "preact";
-import type { CitedSentence } from "../../../record.js";
+import type { CitedSentence } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";
 import { supportLabel } from "../../wording.js";
 import type { Summary } from "../data.js";

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { ranking } from "../../../attribution/scores.js";
 import { TESTS } from "../../../evaluation/budgets.js";
-import type { Settings } from "../../../record.js";
+import type { Settings } from "../../../record/record.js";
 import { visible } from "../../../text/printable.js";
 import { type Curve, curvePanel, methodKey } from "../../figures/curves.js";
 import { type Heat, sentenceScores, strengthOf } from "../../figures/heat.js";

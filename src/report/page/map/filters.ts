@@ -1,4 +1,4 @@
-import type { Mode } from "../../../record.js";
+import type { Mode } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";
 import type { Need } from "../../wording.js";
 import type { Point, Run } from "../data.js";

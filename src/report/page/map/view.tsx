@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import type { Mode } from "../../../record.js";
+import type { Mode } from "../../../record/record.js";
 import { NEEDS } from "../../wording.js";
 import type { Point, Run } from "../data.js";
 import { count, decimal, percent, probability, tagName } from "../format.js";

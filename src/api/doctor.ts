@@ -4,7 +4,7 @@ import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { openTokenizer, type Outline, readCompanion, readOutline } from "../checkpoints/checkpoint.js";
 import { hubCache } from "../checkpoints/hub.js";
 import { Engine } from "../engine/engine.js";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import { OPTIONS } from "../options/table.js";
 import { addonFolder, toolsToBuild } from "../setup/build.js";
 import { hasGpu, requireRecentGpu } from "../setup/gpu.js";

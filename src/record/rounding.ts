@@ -1,4 +1,4 @@
-import { RowFailure } from "./errors.js";
+import { RowFailure } from "../base/errors.js";
 
 const DIGITS = 6;
 /** Those that a double holds exactly, so that dividing by one gives the double nearest to the decimal. */

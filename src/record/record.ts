@@ -1,9 +1,9 @@
 /** The record: all that is known about one summary. Its types and its JSON Schema both come from here. */
 import { z } from "zod";
-import { chosenSchema, settingsSchema } from "./options/settings.js";
-import type { DTYPES } from "./options/table.js";
+import { chosenSchema, settingsSchema } from "../options/settings.js";
+import type { DTYPES } from "../options/table.js";
 
-export type { ModelIdentity, Settings } from "./options/settings.js";
+export type { ModelIdentity, Settings } from "../options/settings.js";
 
 export const FORMAT = 1;
 export const MODES = ["LM", "CTX", "PT", "FT", "OTHER"] as const;

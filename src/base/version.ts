@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 
 export const { version: VERSION, description: DESCRIPTION } = createRequire(import.meta.url)(
-  "../package.json",
+  "../../package.json",
 ) as {
   version: string;
   description: string;

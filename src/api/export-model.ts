@@ -5,7 +5,7 @@ import { readCheckpoint, openTokenizer } from "../checkpoints/checkpoint.js";
 import { ARCHIVE_MARK, TOKENIZER_FILES } from "../checkpoints/store.js";
 import { Engine } from "../engine/engine.js";
 import { loadNetwork } from "../engine/model.js";
-import { coded, messageOf } from "../errors.js";
+import { coded, messageOf } from "../base/errors.js";
 import { replaceFile } from "../files/replace.js";
 
 /** Writes a model as one TorchScript archive, tokenizer and settings inside, for `open` and for `torch.jit.load`. */
