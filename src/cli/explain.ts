@@ -1,3 +1,5 @@
+import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import type { Command } from "commander";
 import type { SummaryRecord } from "../record/record.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
@@ -12,7 +14,7 @@ export function explainCommand(program: Command): void {
     .description("explain the summaries of the documents in a file")
     .argument("<file...>", "text, JSON Lines, CSV, Parquet and more; - is standard input")
     .option("--json", "print one record a line")
-    .option("--out <file.html>", "also write the page")
+    .option("--out <file.html>", "also write the page (default method: direct-gradients)")
     .option("--dry-run", "count the passes, and estimate time and memory");
   addAnalysisFlags(addInputFlags(command)).action(explain);
 }
@@ -48,19 +50,20 @@ async function explain(
     onError: reportFailure,
     onCosts: (_, costs) => tally.addCosts(costs),
   });
-  const kept: SummaryRecord[] = [];
-  try {
+  async function* printed(): AsyncGenerator<SummaryRecord> {
     for await (const record of records) {
       progress.stop();
       tally.add(record);
-      if (page) kept.push(record);
       await print(flags.json ? JSON.stringify(record) : `${renderExplanation(record, style)}\n`);
+      yield record;
     }
+    const tables = tally.result();
+    if (!flags.json && tables.methods.length > 0) await print(renderEvaluation(tables));
+  }
+  try {
+    if (page) note(`Wrote ${(await page.writeReport(printed(), reportOptions!)).files[0]}`);
+    else await finished(Readable.from(printed()).resume());
   } finally {
     progress.stop();
   }
-
-  const tables = tally.result();
-  if (!flags.json && tables.methods.length > 0) await print(renderEvaluation(tables));
-  if (page && kept.length > 0) note(`Wrote ${(await page.writeReport(kept, reportOptions!)).files[0]}`);
 }

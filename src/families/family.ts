@@ -1,4 +1,4 @@
-/** What sumscope must be told of a kind of checkpoint. docs/families.md shows how to add one. */
+/** What sumscope must be told of a kind of checkpoint. docs/architecture.md shows how to add one. */
 import { z } from "zod";
 import type { Architecture, Edit, Row, Shape } from "../engine/addon.js";
 import type { Rows } from "../engine/model.js";

@@ -9,12 +9,13 @@ import { FORMAT } from "../record/record.js";
 import { type Failure, type Shard, shardFiles } from "../store/folder.js";
 import { unwritable } from "../store/log.js";
 import { Results } from "../store/results.js";
-import { continuing, pinsOf, resuming } from "./earlier.js";
+import { continuing, pinsOf } from "./earlier.js";
 import { checkFolder, join } from "./join.js";
 import { keptCostsIn } from "./kept-costs.js";
 import { explainHere, type Outcome } from "./outcomes.js";
 import { checkQueueUrl } from "./queue/connection.js";
 import { survey } from "./survey.js";
+import { withStoredDefaults } from "./unrecorded-options.js";
 
 /** Of this shard's rows, within the limit. */
 export interface RunCounts {
@@ -71,10 +72,11 @@ export async function run(data: string | string[], options: RunOptions): Promise
     const wanted = await continuing(found.earlier, analysis, onNote);
     if (queue !== undefined) checkQueue(queue, lookAhead, wanted);
     const begun = await checkFolder(out, shard); // again: another shard may have begun it during the survey
-    const pins = pinsOf(begun, found.earlier);
-    await using runtime = await Runtime.open(begun ? resuming(begun, wanted, out) : wanted, pins);
     // A folder that does not say what was chosen stays so.
-    const plan = { ...runtime.plan(), ...(begun && !begun.options && { options: undefined }) };
+    const unrecorded = begun && !begun.options;
+    const all = unrecorded ? withStoredDefaults(begun.settings, wanted, out) : wanted;
+    await using runtime = await Runtime.open(all, pinsOf(begun, found.earlier));
+    const plan = { ...runtime.plan(), ...(unrecorded && { options: undefined }) };
     const { settings, options: chosen } = plan;
     const { id } = await join({
       out,

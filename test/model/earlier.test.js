@@ -54,7 +54,7 @@ for (const released of [false, true]) {
   ]) {
     test(`${kind} of ${from} gives ${to} what was chosen, and none of its own defaults`, async (t) => {
       const { go } = setUp(t);
-      const chosen = { temperature: 0.7, maxLength: 17, methods: ["lead"], sample: 1 };
+      const chosen = { temperature: 0.7, maxLength: 17, methods: ["integrated-gradients"], sample: 1 };
       const first = await go(undefined, { ...MODELS[from], ...chosen });
       if (released) asReleased(first);
       const [second, fresh] = [
@@ -62,7 +62,7 @@ for (const released of [false, true]) {
         await go(undefined, { ...MODELS[to], ...chosen }),
       ];
       t.deepEqual(second.settings, fresh.settings);
-      t.deepEqual(second.options, released ? { ...fresh.options, ...second.options } : fresh.options);
+      t.deepEqual(second.options, fresh.options);
     });
   }
 

@@ -91,7 +91,7 @@ for (const [family, model] of Object.entries(WIDE)) {
     await measure("search", () =>
       runtime.call(runtime.plan(), {}, (context) => {
         const { models, checkpoints } = context;
-        const search = { ...runtime.checkpoints.summarizer.search, beams: 4, minLength: 40, maxLength: 40 };
+        const search = { ...checkpoints.summarizer.search, beams: 4, minLength: 40, maxLength: 40 };
         return models.summarizer.generate(
           Int32Array.from(record.source.tokens, ({ id }) => id),
           search,

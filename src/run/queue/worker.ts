@@ -4,7 +4,8 @@ import { given, type ModelOptions, type Observers } from "../../analysis/options
 import { Runtime } from "../../analysis/runtime.js";
 import { coded, refuse, SumscopeError } from "../../base/errors.js";
 import { differences } from "../../options/settings.js";
-import { pinsOf, spelledOut } from "../earlier.js";
+import { pinsOf } from "../earlier.js";
+import { spelledOut } from "../unrecorded-options.js";
 import { connect, type Connection } from "./connection.js";
 import { OFFER, type Offer, offerOf } from "./protocol.js";
 import { Consumer } from "./consumer.js";

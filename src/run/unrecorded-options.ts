@@ -1,0 +1,75 @@
+/** Runs of versions 0.1 and 0.2 have their settings, but not what the user gave. This works that out. */
+import { languageModelOf } from "../analysis/checkpoints.js";
+import { type OpenOptions, resolveOptions } from "../analysis/options.js";
+import { resolveSettings } from "../analysis/plan.js";
+import { methodNamed } from "../attribution/catalogue.js";
+import { SumscopeError } from "../base/errors.js";
+import { openTokenizer, type Outline, readOutline } from "../checkpoints/checkpoint.js";
+import { referenceTo } from "../checkpoints/hub.js";
+import { CHOSEN, type Chosen, MODELS, type Settings } from "../options/settings.js";
+import type { Entry } from "../options/table.js";
+import type { Setup } from "../setup/cache.js";
+
+/** Options that give these very settings, whatever the defaults have become; or those of them that are `wanted`. */
+export function spelledOut(
+  settings: Settings,
+  wanted: (name: keyof Chosen, value: unknown, entry: Entry) => boolean = () => true,
+): Chosen {
+  const names = Object.fromEntries(MODELS.map((role) => [role, settings[role]?.name]));
+  // Those versions never refined an integral.
+  const all: Record<string, unknown> = { ...settings, ...names, cite: settings.judge && true, mostSteps: 1 };
+  // A checkpoint's own lengths may be beyond what an option can say.
+  const kept = CHOSEN.filter(
+    ([name, entry]) => entry.given!.safeParse(all[name]).success && wanted(name, all[name], entry),
+  );
+  return Object.fromEntries(kept.map(([name]) => [name, all[name]]));
+}
+
+/** A folder that is resumed keeps the defaults that it was begun with. */
+export function withStoredDefaults(settings: Settings, options: OpenOptions, out: string): OpenOptions {
+  if (settings.foil !== undefined) {
+    const cause = `The run in ${out} sets its foil against every piece of a word, and this version against one`;
+    const remedy = "Run it into a new folder, or give it as a new run's data.";
+    throw new SumscopeError("RUN_MISMATCH", `${cause}. ${remedy}`);
+  }
+  return { ...spelledOut(settings, (_, __, entry) => "resolve" in entry), ...resolveOptions(options) };
+}
+
+/** What was chosen is whatever differs from the summarizer's defaults. */
+export async function inferChoices(
+  settings: Settings,
+  own: OpenOptions,
+  setup: Setup,
+  note: (message: string) => void,
+): Promise<Chosen> {
+  const summarizer = await summarizerOf(settings, own, setup);
+  if (!summarizer)
+    note(`${settings.model.name} is not to be had, so its prompt, lengths and steps are not inherited.`);
+  const defaults: Record<string, unknown> | undefined = summarizer && {
+    ...resolveSettings(summarizer, {}, []),
+    lm: languageModelOf(summarizer).replace(`@${settings.model.revision}`, ""),
+  };
+  return spelledOut(settings, (name, value, entry) => {
+    if (name === "mostSteps")
+      return settings.methods.some((method) => methodNamed(method)?.reads?.includes(name));
+    if (defaults) return value !== defaults[name];
+    return value !== entry.default && (!entry.resolve || entry.stages!.includes("selection"));
+  });
+}
+
+/** A run's own summarizer. If that has gone from its place, the new run's may be the same one. */
+async function summarizerOf(
+  { model, tokenizer }: Settings,
+  own: OpenOptions,
+  setup: Setup,
+): Promise<Outline | undefined> {
+  const name = own.tokenizer ?? (tokenizer && referenceTo(tokenizer));
+  const fallback = name === undefined ? undefined : await openTokenizer(name, setup);
+  try {
+    return await readOutline(referenceTo(model), fallback, setup);
+  } catch (error) {
+    if (!own.model) throw error;
+    const moved = await (await readOutline(own.model, fallback, setup, own.base)).withWeights();
+    return moved.identity.revision === model.revision ? moved : undefined;
+  }
+}
