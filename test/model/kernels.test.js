@@ -1,10 +1,10 @@
 // Our own matrix products, at depths that their blocks do not divide.
 import { join } from "node:path";
 import test from "ava";
-import { near } from "../support/agreement.js";
+import { near, tolerances } from "../support/agreement.js";
 import { editJson, withWeights } from "../support/checkpoints.js";
 import { openTiny } from "../support/scopes.js";
-import { VOCABULARY } from "../support/tiny.js";
+import { OTTERS, TINY, VOCABULARY } from "../support/tiny.js";
 
 /**
  * The tiny summarizer with `depth` units in each feed-forward layer. Each unit is a copy of one of the old ones, and
@@ -44,7 +44,8 @@ function deepened(t, depth) {
 }
 
 /** Each row has three tokens. They repeat after 100 rows, so a small batch gives a large one's answers. */
-function submit({ devices: [{ engine }] }, count) {
+function submit({ runtime }, count) {
+  const [{ engine }] = runtime.devices;
   const rows = Array.from({ length: count }, (_, i) => ({
     source: Int32Array.of(0, 9 + (i % 100), 2),
     prefix: Int32Array.of(2, 0, 7 + (i % 100)),
@@ -66,6 +67,19 @@ for (const depth of [2096, 2088]) {
     const deep = await openTiny(t, { model: deepened(t, depth), threads: 2 });
     for (const count of [1, 2, 3, 5, 13, 33, 42, 50, 95, 256, 257, 600])
       near(t, await score(deep, count), expected.slice(0, 2 * count), 1e-4);
+  });
+}
+
+// The first depth is a whole number of the backward product's panels, and the second is left to the BLAS.
+for (const depth of [2112, 2088]) {
+  test(`gradients are right at a depth of ${depth}`, async (t) => {
+    const options = { methods: ["direct-gradients"], steps: 5, threads: 2 };
+    const [found, expected] = await Promise.all(
+      [deepened(t, depth), TINY.model].map(async (model) =>
+        (await openTiny(t, { ...options, model })).explain(OTTERS),
+      ),
+    );
+    near(t, found.decisions, expected.decisions, tolerances({ numbers: 1e-4, scores: 2e-4 }));
   });
 }
 
