@@ -117,7 +117,9 @@ export class Sizes {
     // Each layer keeps two numbers for each query and key, and the one at work has a few more.
     const keys = encoder ? source + prefix / 2 : source + prefix;
     const attention = (2 * decoder.layers + 6) * decoder.heads * prefix * keys * 4;
-    const pointBytes = 1.3 * this.#keptBytes(decoder, prefix) + attention;
+    // The logits are made while all of that is held.
+    const logits = this.logitBytes(Math.min(queries, this.gradientChunk(limits)));
+    const pointBytes = 1.3 * this.#keptBytes(decoder, prefix) + attention + logits;
     const fixed = this.#pathBytes(source) + this.passBytes(source, 0);
     const room = Math.floor((limits.memory - fixed) / pointBytes);
     const nodesPerPass = evenly(nodes.length, Math.min(limits.rows ?? Infinity, room));
