@@ -80,6 +80,7 @@ test.after.always(() => rmSync(home, { recursive: true, force: true }));
 test("it holds what users need and no more, and passes publint", async (t) => {
   const tops = new Set(packed.files.map(({ path }) => path.split("/")[0]));
   t.deepEqual([...tops].sort(), [
+    "CHANGELOG.md",
     "CMakeLists.txt",
     "LICENSE",
     "README.md",
