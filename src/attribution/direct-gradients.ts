@@ -1,5 +1,6 @@
 import { gaussLegendre } from "./gauss-legendre.js";
 import type { Method } from "./method.js";
+import { largestSize } from "./scores.js";
 
 /** Of a row's largest score. The rest is rounding error, and a record holds tens of thousands of scores. */
 const DIGITS = 5;
@@ -18,7 +19,7 @@ export const directGradients: Method = {
 };
 
 function withoutNoise(scores: (number | null)[]): (number | null)[] {
-  const largest = scores.reduce<number>((most, score) => Math.max(most, Math.abs(score ?? 0)), 0);
+  const largest = largestSize(scores);
   const unit = 10 ** (Math.floor(Math.log10(largest || 1)) + 1 - DIGITS);
   return scores.map((score) => score && Math.round(score / unit) * unit + 0);
 }

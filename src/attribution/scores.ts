@@ -4,6 +4,11 @@ import type { Decision, Sentence } from "../record/record.js";
 /** Null where a method did not look. */
 export type Scores = readonly (number | null)[];
 
+/** The size of the score that is furthest from 0. */
+export function largestSize(scores: Scores): number {
+  return scores.reduce<number>((most, score) => Math.max(most, Math.abs(score ?? 0)), 0);
+}
+
 /** The indices that have a score, by descending score, the earlier winning a tie. */
 export function ranking(scores: Scores): number[] {
   return [...scores.keys()].filter((i) => scores[i] !== null).sort((a, b) => scores[b]! - scores[a]!);

@@ -1,5 +1,6 @@
 /** How a stretch of the summary lights the article. The page and the figures both draw from this, so they agree. */
 import { jointProbabilities, scoresByWord, type SourceScores } from "../../attribution/by-word.js";
+import { largestSize } from "../../attribution/scores.js";
 import type { ScoreKind } from "../../record/record.js";
 import type { EmbeddedDocument } from "../html/embedded.js";
 
@@ -30,7 +31,7 @@ export function heatByMethod(
   }));
   const found = kind && scoresByWord(kind, rows, words);
   if (!found) return undefined;
-  const scale = found.scores.reduce<number>((most, score) => Math.max(most, Math.abs(score ?? 0)), 0);
+  const scale = largestSize(found.scores);
   return { ...found, name, kind, scale, tokens: end - first };
 }
 

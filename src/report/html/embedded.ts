@@ -1,6 +1,6 @@
 /** What a report keeps of a document that it embeds: the article in whole words, and what lights them up. */
 import { placesOf } from "../../attribution/by-word.js";
-import type { Scores } from "../../attribution/scores.js";
+import { largestSize, type Scores } from "../../attribution/scores.js";
 import { methodsOf, rowsOf, scoreKindOf } from "../../attribution/word-scores.js";
 import type { CitedSentence, Curves, Decision, ScoreKind, SummaryRecord } from "../../record/record.js";
 import type { ReviewedSpan } from "../../support/review.js";
@@ -90,7 +90,7 @@ function scoresOf(decision: Decision, { name, kind }: EmbeddedDocument["methods"
 
 /** Keeps four digits of the largest score. Most others are then small whole numbers, which compress well. */
 function quantized(row: Scores): Pick<EmbeddedScores, "multiples" | "unit"> {
-  const largest = row.reduce<number>((most, score) => Math.max(most, Math.abs(score ?? 0)), 0);
+  const largest = largestSize(row);
   const unit = Number(`1e${Math.max(-300, Math.floor(Math.log10(largest || 1)) - 3)}`);
   return { multiples: row.map((score) => score && Math.round(score / unit)), unit };
 }
