@@ -3,7 +3,9 @@ import { addAbortListener } from "node:events";
 import { pMapIterable } from "p-map";
 import type { Device } from "../engine/engine.js";
 import { coded, concernsOneDocument, refuse, type SumscopeError, unlessAborted } from "../base/errors.js";
+import type { OptionsIn } from "../options/settings.js";
 import type { Settings, SummaryRecord } from "../record/record.js";
+import { type Change, checkedChange } from "./change.js";
 import { dryRun, type WorkEstimate } from "./estimate.js";
 import { type Input, isIterable, takeIn } from "./intake.js";
 import {
@@ -14,16 +16,24 @@ import {
   type Observers,
   type OpenOptions,
   requireMethod,
+  type Warning,
 } from "./options.js";
 import type { Plan } from "./plan.js";
 import { type CallOptions, Runtime } from "./runtime.js";
 import { citeAlone, type CitedSummary } from "./steps/cite.js";
+import { type WhatIf, whatIf } from "./what-if.js";
 
 type Inputs = Iterable<Input> | AsyncIterable<Input>;
 
 /** Those that bear on `cite`. All but the prompt matter only where the model writes the summary. */
 export type CiteOptions = Observers &
   Pick<AnalysisOptions, "prompt" | "beams" | "minLength" | "maxLength" | "maxSourceTokens">;
+
+/** The change, and the options that say how the model reads and writes. */
+export type WhatIfOptions = Change &
+  Observers &
+  OptionsIn<"Summary"> &
+  Pick<AnalysisOptions, "verbatim" | "decoderStart">;
 
 export interface ExplainAllOptions extends ExplainOptions {
   /** Takes the documents that cannot be analysed, so that the rest go on. Without it, the first one throws. */
@@ -87,6 +97,22 @@ export class Scope {
     yield* this.#each(documents, options, (document, call) => this.#cite(document, plan, call));
   }
 
+  /** Each word's log-probability before and after the source is changed. Given a record, that is one pass. */
+  async whatIf(document: Input, options: WhatIfOptions): Promise<WhatIf> {
+    const { change, rest } = parted(options);
+    return this.#whatIf(document, change, await this.#plan(rest, "what-if"), rest);
+  }
+
+  /** The same change to many documents, as in `explainAll`. */
+  async *whatIfAll(
+    documents: Inputs,
+    options: WhatIfOptions & Pick<ExplainAllOptions, "onError">,
+  ): AsyncGenerator<WhatIf> {
+    const { change, rest } = parted(options);
+    const plan = await this.#plan(rest, "what-if");
+    yield* this.#each(documents, rest, (document, call) => this.#whatIf(document, change, plan, call));
+  }
+
   /** Counts the passes that `explainAll` would make, and estimates their time and memory on this device. */
   async estimate(documents: Inputs, options: ExplainAllOptions = {}): Promise<WorkEstimate> {
     const plan = await this.#plan(options, "explain");
@@ -116,7 +142,7 @@ export class Scope {
   }
 
   /** Refuses bad options before any document is read. */
-  async #plan(options: ExplainOptions, job: "explain" | "cite"): Promise<Plan> {
+  async #plan(options: ExplainOptions, job: "explain" | "cite" | "what-if"): Promise<Plan> {
     const all = this.#withDefaults(options);
     await this.runtime.require({ lm: job === "explain", judge: job === "cite" || all.cite }, options);
     return this.runtime.plan(all);
@@ -125,6 +151,18 @@ export class Scope {
   async #cite(document: Input, plan: Plan, call: CallOptions): Promise<CitedSummary> {
     const intake = takeIn(document, call.id ?? "0", true);
     return this.runtime.call(plan, { ...call, id: intake.id }, (context) => citeAlone(context, intake));
+  }
+
+  async #whatIf(document: Input, change: Change, plan: Plan, call: CallOptions): Promise<WhatIf> {
+    const intake = takeIn(document, call.id ?? "0", plan.settings.verbatim);
+    // The source is read before and after the change, and one warning of a kind is enough.
+    const told = new Set<Warning["code"]>();
+    function onWarning(warning: Warning): void {
+      if (!told.has(warning.code)) call.onWarning?.(warning);
+      told.add(warning.code);
+    }
+    const options = { ...call, id: intake.id, onWarning: call.onWarning && onWarning };
+    return this.runtime.call(plan, options, (context) => whatIf(context, intake, change));
   }
 
   async *#each<Result extends object>(
@@ -160,4 +198,9 @@ export class Scope {
       void results.return?.();
     }
   }
+}
+
+function parted(options: WhatIfOptions): { change: Change; rest: ExplainAllOptions } {
+  const { replace, without, edited, regenerate, ...rest } = Object(options) as WhatIfOptions;
+  return { change: checkedChange({ replace, without, edited, regenerate }), rest };
 }

@@ -1,5 +1,6 @@
 /** All that the product says about a word, for the terminal, the tables and the page alike. */
 import { isLikely, knownBy, raisesToken } from "../ablation/findings.js";
+import type { ChangedWord } from "../analysis/what-if.js";
 import type { CitedSentence, Decision, Mode, ScoreKind, Settings } from "../record/record.js";
 import type { RunComparison } from "../studies/compare.js";
 import type { ReviewedSpan } from "../support/review.js";
@@ -122,6 +123,24 @@ export function findingOf(measured: Measured, noun = "token"): [string, string] 
         `${figures} The best sentence alone (${best + 1}) gives only ${alone}.`,
       ];
 }
+
+type Move = Pick<ChangedWord, "before" | "after">;
+
+/** Whether a change to the source made a word a tenth likelier, or less likely by as much. */
+export const hasMoved = ({ before, after }: Move): boolean => Math.abs(after - before) >= Math.log(1.1);
+
+/** Two digits of a probability however small, since a fall from 0.004 to 0.00004 is no less a fall. */
+export function fineProbability(logProbability: number): string {
+  const value = Math.exp(logProbability);
+  if (value >= 0.0995) return value.toFixed(2);
+  return value >= 1e-4 ? value.toPrecision(2) : value.toExponential(1);
+}
+
+export function moveLabel({ before, after }: Move): string {
+  return `${fineProbability(before)} → ${fineProbability(after)}`;
+}
+
+export const NOTHING_MOVED = "No word's probability changed by as much as a tenth of itself.";
 
 export const UNCONVERGED_NOTE =
   "An unconverged integral's scores miss their sum by over 5% and 0.05 nats. They count like the rest; more --steps may help.";

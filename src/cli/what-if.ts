@@ -1,0 +1,74 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { Change } from "../analysis/change.js";
+import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
+import { reportFailure } from "./dry-run.js";
+import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
+import { print, terminalStyle, warn } from "./output.js";
+import { showProgress, withProgress } from "./progress.js";
+import { list, positiveInteger } from "./values.js";
+
+function replacements(text: string, earlier: Change["replace"] = []): Change["replace"] {
+  const at = text.search(/(?<!\\)=/);
+  if (at < 1) throw new InvalidArgumentError("Expected OLD=NEW, such as Monday=Friday.");
+  const [from, to] = [text.slice(0, at), text.slice(at + 1)].map((side) => side.replaceAll("\\=", "="));
+  return [...earlier, { from, to }];
+}
+
+function sentences(text: string, earlier: number[] = []): number[] {
+  return [...earlier, ...list(text).map(positiveInteger)];
+}
+
+export function whatIfCommand(program: Command): void {
+  const command = program
+    .command("what-if")
+    .description("change the source, and see which words of the summary move")
+    .argument("<file...>", "text, JSON Lines, CSV, Parquet and more; - is standard input")
+    .option("--replace <old=new>", "replace every occurrence; \\= is a plain =", replacements)
+    .option("--without <sentence>", "drop this sentence, counting from 1", sentences)
+    .option("--regenerate", "also write a summary of the changed source, and show the difference")
+    .option("--json", "print one line for each document");
+  addAnalysisFlags(addInputFlags(command), [
+    "Models",
+    "Summary",
+    "verbatim",
+    "decoderStart",
+    "Device",
+  ]).action(whatIf);
+}
+
+async function whatIf(
+  files: string[],
+  { replace, without, regenerate, json }: Change & { json?: true },
+  command: Command,
+): Promise<void> {
+  const [{ checkedChange }, { Runtime }, { Scope }, { checkInput }, { renderWhatIf }] = await Promise.all([
+    import("../analysis/change.js"),
+    import("../analysis/runtime.js"),
+    import("../analysis/scope.js"),
+    import("../input/documents.js"),
+    import("../report/terminal/what-if.js"),
+  ]);
+  const change = checkedChange({ replace, without, regenerate });
+  const options = await analysisOptionsOf(command);
+  await checkInput(files, inputOptionsOf(command));
+  // Only the summarizer is asked anything, so no other model is loaded.
+  await using scope = new Scope(
+    await withProgress((onProgress) => Runtime.open({ ...options, onProgress }, [], {})),
+  );
+
+  const progress = showProgress();
+  const results = scope.whatIfAll(documentsOf(files, command), {
+    ...change,
+    onProgress: progress.update,
+    onWarning: ({ message }) => warn(message),
+    onError: reportFailure,
+  });
+  try {
+    for await (const result of results) {
+      progress.stop();
+      await print(json ? JSON.stringify(result) : `${renderWhatIf(result, terminalStyle())}\n`);
+    }
+  } finally {
+    progress.stop();
+  }
+}

@@ -1,0 +1,55 @@
+/** What a change to the source did to a summary's words. */
+import type { WhatIf } from "../../analysis/what-if.js";
+import { visible } from "../../text/printable.js";
+import { difference, type Stretch } from "../difference.js";
+import { count } from "../tables/table.js";
+import { fineProbability, hasMoved, moveLabel, NOTHING_MOVED, scoreLabel } from "../wording.js";
+import { heading, paint, quoted, type Style } from "./paint.js";
+import { renderTables, wrap } from "./table.js";
+
+/** How much of the summary stands before a word in the table, to tell it from its repeats. */
+const CONTEXT = 28;
+
+export function renderWhatIf({ id, summary, words, regenerated }: WhatIf, style: Style): string {
+  const indented = (text: string): string[] => wrap(text, style.width - 2).map((line) => `  ${line}`);
+  const [moved, still] = [words.filter(hasMoved), words.filter((word) => !hasMoved(word))];
+  const rows = moved.map(({ start, text, before, after }) => [
+    visible(text),
+    fineProbability(before),
+    fineProbability(after),
+    scoreLabel("additive", after - before, 2),
+    start > CONTEXT
+      ? `…${summary.slice(start - CONTEXT, start).replace(/^\S* /, "")}`
+      : summary.slice(0, start),
+  ]);
+  const head = ["word", "before", "after", "nats", "follows"];
+  const [, ...table] = renderTables([{ title: "", head, align: "lrrrl", rows }]).split("\n");
+  const others = still.map((word) => `${quoted(word.text)} ${moveLabel(word).replaceAll(" ", "")}`);
+
+  const sections = [
+    [heading(id, style, `${moved.length} of ${count(words.length, "word")} moved`), ...indented(summary)],
+    moved.length > 0 ? table : indented(NOTHING_MOVED),
+  ];
+  if (still.length > 0) {
+    const lines = indented(others.join(", "));
+    sections.push([heading("Hardly moved", style), ...lines.map((line) => paint(line, "dim", style))]);
+  }
+  if (regenerated === summary) sections.push([heading("Written again", style, "the same summary")]);
+  else if (regenerated !== undefined) {
+    sections.push(
+      [heading("Written again", style), ...indented(regenerated)],
+      [
+        heading("The difference", style, "[-gone-] and {+new+}"),
+        ...indented(difference(summary, regenerated).map(marked).join("")),
+      ],
+    );
+  }
+  return sections.map((lines) => lines.join("\n")).join("\n\n");
+}
+
+/** As `git diff --word-diff` does. */
+function marked({ text, kind }: Stretch): string {
+  if (kind === "same") return text;
+  const [open, close] = kind === "added" ? ["{+", "+}"] : ["[-", "-]"];
+  return `${/^\s/.test(text) ? " " : ""}${open}${text.trimStart()}${close}`;
+}
