@@ -1,6 +1,7 @@
 /** The public API. */
 export * from "./api/functions.js";
-export type { CiteOptions, ExplainAllOptions, Scope } from "./analysis/scope.js";
+export type { CiteOptions, ExplainAllOptions, Scope, WhatIfOptions } from "./analysis/scope.js";
+export type { ChangedWord, WhatIf } from "./analysis/what-if.js";
 export type { CitedSummary } from "./analysis/steps/cite.js";
 export type {
   AnalysisOptions,

@@ -28,6 +28,7 @@ export async function analyse(
     given?.tokens.length ?? settings.maxLength - 1,
   );
   const summary = given ?? (await generate(context, source, frame));
+  context.announce(summary.text);
   const scorers = context.scorersFor(frame, summary.tokens);
 
   const scoredEarlier = intake.earlier?.decisions.filter(({ attribution }) => attribution);

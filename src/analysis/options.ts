@@ -40,6 +40,7 @@ export interface Warning {
     | "UNSHARED_TOKEN"
     | "UNKNOWN_TOKENS"
     | "OVER_MEMORY"
+    | "UNCHANGED"
     // These concern a model or a device, and come once, with the first document that they affect.
     | "NO_SAMPLING"
     | "UNUSED_LAYERS"
@@ -52,6 +53,8 @@ export interface Observers {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
   onWarning?: (warning: Warning) => void;
+  /** Called as soon as the summary is known, which is long before its record is. */
+  onSummary?: (id: string, summary: string) => void;
   /** Called once for each document, before its record is given. */
   onCosts?: (id: string, costs: Costs) => void;
 }
@@ -64,6 +67,7 @@ const RULES: Record<string, z.ZodType> = {
   signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
   onProgress: callback,
   onWarning: callback,
+  onSummary: callback,
   onCosts: callback,
   onError: callback,
 };

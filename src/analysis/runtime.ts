@@ -47,12 +47,13 @@ export class Runtime {
   ) {}
 
   /** Loads the roles that these options need. A hub model that has the name of one of `pins` is held at its commit. */
-  static async open(given: OpenOptions, pins: ModelIdentity[] = []): Promise<Runtime> {
+  static async open(given: OpenOptions, pins: ModelIdentity[] = [], needs?: Needs): Promise<Runtime> {
     const { signal, onProgress, ...options } = resolveOptions(given);
     if (signal?.aborted) throw aborted(signal);
     const device = await usableDevice(options.device);
     const setup = setupOf({ signal, onProgress });
-    const checkpoints = await readCheckpoints({ ...options, device }, needsOf(options), setup, { pins });
+    needs ??= needsOf(options);
+    const checkpoints = await readCheckpoints({ ...options, device }, needs, setup, { pins });
     planOf(checkpoints, "fp32", options); // refuses impossible options before anything loads
 
     const engines = await Engine.startAll(
@@ -121,7 +122,7 @@ export class Runtime {
     options: CallOptions,
     work: (context: Context) => Promise<Result>,
   ): Promise<Result> {
-    const { id = "0", signal, onWarning } = options;
+    const { id = "0", signal, onWarning, onSummary } = options;
     if (this.#closing.signal.aborted) throw closed();
     if (signal?.aborted) throw aborted(signal);
 
@@ -140,7 +141,7 @@ export class Runtime {
     device.calls.add(control);
     try {
       const call = new Call(control.signal, options.interactive);
-      const observers = { onProgress: options.onProgress && onProgress, onWarning };
+      const observers = { onProgress: options.onProgress && onProgress, onWarning, onSummary };
       const models = options.models ?? device.models;
       const context = new Context(id, this.checkpoints, models, plan.settings, call, observers, this.#told);
       // The caller hears of a cancellation at once; the device stops at the end of its current layer.

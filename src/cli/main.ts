@@ -19,11 +19,13 @@ import { reportCommand } from "./report.js";
 import { reviewCommand } from "./review.js";
 import { runCommand } from "./run.js";
 import { statsCommand } from "./stats.js";
+import { whatIfCommand } from "./what-if.js";
 import { workerCommand } from "./worker.js";
 
 const program = new Command("sumscope").description(DESCRIPTION).version(VERSION).exitOverride();
 explainCommand(program);
 citeCommand(program);
+whatIfCommand(program);
 runCommand(program);
 workerCommand(program);
 statsCommand(program);

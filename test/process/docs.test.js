@@ -5,7 +5,9 @@ import { followPage } from "../support/manual.js";
 
 for (const page of [
   "README.md",
-  ...["cite", "commands", "families", "library", "paper", "review"].map((name) => `docs/${name}.md`),
+  ...["cite", "commands", "families", "library", "paper", "review", "what-if"].map(
+    (name) => `docs/${name}.md`,
+  ),
 ]) {
   test(page, (t) => followPage(t, readFileSync(page, "utf8")));
 }

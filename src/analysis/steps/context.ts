@@ -20,7 +20,7 @@ export class Context {
     readonly models: Models,
     readonly settings: Settings,
     private readonly call: Call,
-    private readonly observers: Pick<Observers, "onProgress" | "onWarning">,
+    private readonly observers: Pick<Observers, "onProgress" | "onWarning" | "onSummary">,
     /** The warnings about models and devices that the scope has given. */
     private readonly told: Set<Warning["code"]>,
   ) {
@@ -68,6 +68,10 @@ export class Context {
     );
     this.costs[stage] = meter.cost;
     return meter;
+  }
+
+  announce(summary: string): void {
+    this.observers.onSummary?.(this.id, summary);
   }
 
   warn(code: Warning["code"], message: string): void {
