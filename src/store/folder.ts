@@ -6,6 +6,7 @@ import { firstIssue, SumscopeError } from "../base/errors.js";
 import { unreadable } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
 import { chosenSchema, settingsSchema } from "../options/settings.js";
+import { makerSchema } from "../record/maker.js";
 import { FORMAT } from "../record/record.js";
 
 /** One of `count` equal parts of a data set. `index` counts from 0. */
@@ -48,8 +49,14 @@ const byStage = z.record(
   z.string(),
   z.object({ seconds: z.number(), passes: z.number(), gflop: z.number() }),
 );
-/** `kept` is what the scores cost that were copied from an earlier run. */
-const costsSchema = z.object({ id: z.string(), costs: byStage, kept: byStage.optional() });
+const costsSchema = z.object({
+  id: z.string(),
+  costs: byStage,
+  /** What the scores cost that were copied from an earlier run. */
+  kept: byStage.optional(),
+  /** Versions 0.1 and 0.2 left it out. */
+  madeBy: makerSchema.optional(),
+});
 
 export type Manifest = z.infer<typeof manifestSchema>;
 export type Listed = z.infer<typeof listedSchema>;

@@ -1,13 +1,14 @@
 import { refuse } from "../base/errors.js";
 import { type EvaluationTables, EvaluationTally } from "../evaluation/tables.js";
-import type { Costs, SummaryRecord } from "../record/record.js";
+import type { SummaryRecord } from "../record/record.js";
 import { tagsOf } from "../text/tags.js";
+import { type DocumentCosts, MakerTally, type Share } from "./makers.js";
 import { paced, type Records } from "./records.js";
 import { type ModeStatistics, ModeTally } from "./modes.js";
 
 export interface StatsOptions {
   /** Each document's costs, as a run folder keeps them. */
-  costs?: Iterable<{ costs: Costs }> | AsyncIterable<{ costs: Costs }>;
+  costs?: Iterable<DocumentCosts> | AsyncIterable<DocumentCosts>;
   /** One of the records' `fields`. The figures are then given for each of its values too. */
   by?: string;
   signal?: AbortSignal;
@@ -15,6 +16,8 @@ export interface StatsOptions {
 
 export interface Stats extends ModeStatistics {
   evaluation: EvaluationTables;
+  /** The processes that made the documents, as far as the costs name them. A group has no such list. */
+  madeBy?: Share[];
   by?: { field: string; groups: Record<string, Stats> };
 }
 
@@ -53,8 +56,13 @@ export async function gatherStats(
       evaluation.add(record);
     }
   }
-  for await (const document of costs) all.evaluation.addCosts(document.costs);
-  if (by === undefined) return all.result();
+  const makers = new MakerTally();
+  for await (const document of costs) {
+    all.evaluation.addCosts(document.costs);
+    makers.add(document);
+  }
+  const stats = { ...all.result(), madeBy: makers.result() };
+  if (by === undefined) return stats;
   const results = [...groups.keys()].sort().map((value) => [value, groups.get(value)!.result()] as const);
-  return { ...all.result(), by: { field: by, groups: Object.fromEntries(results) } };
+  return { ...stats, by: { field: by, groups: Object.fromEntries(results) } };
 }

@@ -60,7 +60,10 @@ queueTest("a worker with other weights takes no document, and an idle one leaves
   t.is(wrong.status, 1);
   t.regex(wrong.stderr, /cannot serve the run.*model is .*other/);
 
-  const right = await sumscope(["worker", "--queue", url, "--idle", "1"]);
+  const right = await sumscope(["worker", "--queue", url, "--idle", "1", "--threads", "2"]);
   t.is(right.status, 0, right.stderr);
   t.is(await run.ended, 0, run.stderr);
+  // The coordinator has one thread.
+  const { madeBy } = JSON.parse((await sumscope(["stats", join(folder, "out"), "--json"])).stdout);
+  t.like(madeBy, [{ threads: 2, documents: 2 }]);
 });

@@ -21,6 +21,8 @@ async function serve(t, url, explain = ({ id }) => ({ id }), queue = "run") {
   const attempts = [];
   const runtime = {
     concurrency: 2,
+    device: { name: "cpu", dtype: "fp32", threads: 1 },
+    devices: [{ engine: { torchVersion: "2" } }],
     explain: async (document, _, options) => attempts.push(document.id) && explain(document, options),
     close() {},
   };

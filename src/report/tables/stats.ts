@@ -1,10 +1,11 @@
 import { describePlace } from "../../files/place.js";
 import type { Settings } from "../../record/record.js";
 import type { RunStatus } from "../../store/records.js";
+import type { Share } from "../../studies/makers.js";
 import type { Stats } from "../../studies/stats.js";
 import { costTables, testTables } from "./evaluation.js";
 import { groupTable, modeTables } from "./modes.js";
-import { count, type Table } from "./table.js";
+import { count, fixed, type Table } from "./table.js";
 
 const FAILURES_SHOWN = 5;
 
@@ -16,7 +17,47 @@ export function statsTables(stats: Stats, settings: Settings, status: RunStatus)
     ...(stats.by ? [groupTable(stats.by.field, Object.entries(stats.by.groups))] : []),
     ...testTables(stats.evaluation),
     ...costTables(stats.evaluation),
+    ...(stats.madeBy?.length ? [makerTable(stats.madeBy, status.done)] : []),
   ];
+}
+
+/** The costs above are means over these processes, whose speeds may differ. */
+function makerTable(shares: Share[], done: number): Table {
+  const sharded = shares.some(({ shard }) => shard);
+  const unknown = shares.reduce((left, { documents }) => left - documents, done);
+  const head = [
+    "shard",
+    "started (UTC)",
+    "device",
+    "precision",
+    "threads",
+    "versions",
+    "documents",
+    "seconds each",
+  ];
+  const rows = shares.map(
+    ({ shard = "", started, device, processor, dtype, threads, versions, documents, seconds }) => [
+      shard,
+      started.slice(0, 19).replace("T", " "),
+      `${device} (${processor})`,
+      dtype,
+      count(threads),
+      Object.values(versions).join(", "),
+      count(documents),
+      fixed(seconds / documents, 3),
+    ],
+  );
+  const first = sharded ? 0 : 1;
+  return {
+    title: "Made by",
+    head: head.slice(first),
+    align: "llllrlrr".slice(first),
+    rows: rows.map((row) => row.slice(first)),
+    notes: [
+      "A row for each start and each worker. The versions are those of sumscope, libtorch and Node.",
+      ...(unknown > 0 ? [`Nothing says what made the other ${count(unknown, "document")}.`] : []),
+    ],
+  };
 }
 
 /** What the other tables rest on, and what they lack. */

@@ -1,0 +1,16 @@
+import { z } from "zod";
+
+/** One process that analysed documents: a start of a run or of a shard, or a queue's worker. */
+export const makerSchema = z.object({
+  /** When it took its first document, in UTC. */
+  started: z.string(),
+  /** Such as `cpu` or `cuda:0,cuda:1`, and the model of that CPU or GPU. */
+  device: z.string(),
+  processor: z.string(),
+  dtype: z.string(),
+  threads: z.number(),
+  versions: z.object({ sumscope: z.string(), libtorch: z.string(), node: z.string() }),
+});
+
+/** It names no host and no user, since run folders get published. */
+export type Maker = z.infer<typeof makerSchema>;
