@@ -26,6 +26,11 @@ export function pinsOf(...runs: (Earlier | undefined)[]): ModelIdentity[] {
   return runs.flatMap((run) => MODELS.flatMap((role) => run?.settings[role] ?? []));
 }
 
+/** The precision to ask another device for. Full precision is left to that device, which has its own form of it. */
+export function carriedDtype(dtype: Chosen["dtype"]): Chosen["dtype"] {
+  return dtype?.endsWith("32") ? undefined : dtype;
+}
+
 /** A run on an earlier one keeps its summarizer, its methods and what the user chose. The summarizer gives the rest. */
 export async function continuing(
   earlier: Earlier | undefined,
@@ -45,8 +50,7 @@ async function inherit(
   const { settings } = earlier;
   const setup = setupOf(own);
   const inherited = { ...(earlier.options ?? (await inferChoices(settings, own, setup, note))) };
-  // The full precision follows the device.
-  if (inherited.dtype?.endsWith("32")) delete inherited.dtype;
+  if (!carriedDtype(inherited.dtype)) delete inherited.dtype;
   if ((own.model ?? settings.model.name) !== settings.model.name && own.model !== inherited.model) {
     delete inherited.base;
     if (!earlier.options) delete inherited.mostSteps; // it only served to keep the stored integrals
