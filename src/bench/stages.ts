@@ -1,6 +1,6 @@
 /** Where the time of an analysis goes. */
-import { cpus } from "node:os";
 import type { Input } from "../analysis/intake.js";
+import { makerOf } from "../analysis/maker.js";
 import type { ExplainOptions } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
 import { type Device, measureRate } from "../engine/engine.js";
@@ -50,7 +50,7 @@ export async function warmUp(scope: Scope): Promise<Machine> {
   await Promise.all(scope.runtime.devices.map(() => scope.explain(document, plain)));
   const rate = await measureRate(scope.runtime.devices[0].engine);
   scope.runtime.takeUsage();
-  return { ...scope.device, processor: cpus()[0]?.model.trim() ?? "unknown", rate };
+  return { ...scope.device, processor: (await makerOf(scope.runtime)).processor, rate };
 }
 
 export async function benchStages(

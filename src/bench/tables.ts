@@ -1,15 +1,18 @@
 /** The benchmarks' results, as tables. */
+import type { Estimate } from "../evaluation/bootstrap.js";
 import { BUDGETS } from "../evaluation/budgets.js";
 import type { Cost } from "../record/record.js";
-import { count, fixed, percent, type Table } from "../report/tables/table.js";
+import { FEWEST_DOCUMENTS } from "../report/tables/evaluation.js";
+import { count, fixed, percent, range, type Table } from "../report/tables/table.js";
 import { renderTables } from "../report/terminal/table.js";
+import type { Contest, Totals } from "./contest.js";
 import type { Machine, StagesResult } from "./stages.js";
-import type { Contest, Timing, TwoStageResult } from "./two-stage.js";
+import type { TwoStageResult } from "./two-stage.js";
 
 const megabytes = (bytes: number): string => fixed(bytes / 2 ** 20, bytes < 2 ** 23 ? 1 : 0);
 
 function describe({ name, dtype, threads, processor, rate }: Machine): string {
-  const device = name === "cpu" ? `${processor}, ${count(threads, "thread")}` : name;
+  const device = `${processor}, ${name === "cpu" ? count(threads, "thread") : name}`;
   return `${device}, ${dtype}: ${fixed(rate, 0)} GFLOP/s at large matrix products.`;
 }
 
@@ -62,53 +65,95 @@ function stagesTable(result: StagesResult): Table {
   };
 }
 
-export function renderTwoStage(result: TwoStageResult): string {
-  const contests = {
-    "One decision of each document": result.perDecision,
-    "Whole summaries": result.perSummary,
-  };
-  const setting = `${count(result.documents, "document")}, ${count(result.sourceTokens, "source token")}. ${describe(result.machine)}`;
-  return renderTables(
-    Object.entries(contests).flatMap(([title, contest]) =>
-      contest ? contestTable(title, contest, setting) : [],
-    ),
+export function twoStageTables({
+  perDecision,
+  perSummary,
+  documents,
+  sourceTokens,
+  machine,
+}: TwoStageResult): Table[] {
+  const setting = `${count(documents, "document")}, ${count(sourceTokens, "source token")}. ${describe(machine)}`;
+  const contests = { "One decision of each document": perDecision, "Whole summaries": perSummary };
+  return Object.entries(contests).flatMap(([title, contest]) =>
+    contest
+      ? [costTable(title, contest, setting), ratioTable(title, contest), dispTokTable(title, contest)]
+      : [],
   );
 }
 
-function contestTable(
-  title: string,
-  { decisions, plain, twoStage, speedup, memoryRatio }: Contest,
-  setting: string,
-): Table {
-  const row = (name: string, timing: Timing, curve?: number[] | null): string[] => [
+/** Three digits or more, then the interval. */
+function withInterval({ mean, interval }: Estimate): string {
+  if (!Number.isFinite(mean)) return "n/a";
+  const shown = (value: number): string =>
+    mean >= 100 ? count(Math.round(value)) : fixed(value, mean >= 10 ? 1 : 2);
+  return interval ? `${shown(mean)} (${range(interval, shown)})` : shown(mean);
+}
+
+function intervalNotes({ documents }: Contest): string[] {
+  if (documents < 2) return ["An interval needs more than one document."];
+  const caveat = documents < FEWEST_DOCUMENTS ? " With so few, they are far too narrow." : "";
+  return [`In brackets, 95% intervals from resampling the ${documents} documents.${caveat}`];
+}
+
+function extrapolationNotes({ methods }: Contest): string[] {
+  return methods
+    .filter(({ extrapolated }) => extrapolated)
+    .map(({ method }) => `${method} is extrapolated from one batch of each document.`);
+}
+
+function costTable(title: string, contest: Contest, setting: string): Table {
+  const row = (name: string, { perDocument, largestBatch, peakBytes }: Totals): string[] => [
     name,
-    fixed(timing.seconds),
-    count(timing.passes),
-    count(timing.largestBatch),
-    megabytes(timing.peakBytes),
-    ...BUDGETS.dispTok.map((_, i) => (curve ? fixed(curve[i]) : "")),
+    withInterval(perDocument.seconds),
+    withInterval(perDocument.gflop),
+    count(Math.round(perDocument.passes.mean)),
+    count(largestBatch),
+    megabytes(peakBytes),
   ];
-  const label = plain.extrapolated ? " (extrapolated)" : "";
   return {
-    title: `${title} (${count(decisions, "decision")})`,
-    head: [
-      "method",
-      "seconds",
-      "passes",
-      "batch",
-      "working MB",
-      ...BUDGETS.dispTok.map((n) => (n ? `${n}` : "DispTok 0")),
-    ],
-    align: "lrrrrrrrrrr",
-    rows: [
-      row(plain.method + label, plain, plain.dispTok),
-      row(twoStage.method, twoStage, twoStage.dispTok),
-      ...Object.entries(twoStage.stages ?? {}).map(([stage, timing]) => row(`  ${stage}`, timing)),
-    ],
+    title: `${title} (${count(contest.decisions, "decision")}): mean cost of a document`,
+    head: ["method", "seconds", "GFLOP", "passes", "batch", "working MB"],
+    align: "lrrrrr",
+    rows: contest.methods.flatMap((side) => [
+      row(side.method, side),
+      ...Object.entries(side.stages ?? {}).map(([stage, totals]) => row(`– ${stage}`, totals)),
+    ]),
     notes: [
-      `${plain.method} takes ${fixed(speedup, 1)}x the time${label} and ${fixed(memoryRatio, 1)}x the working memory of ${twoStage.method}.`,
-      "batch: the most rows that a pass really had. DispTok: the NLL with so many tokens shown; lower is better.",
+      "The batch and the memory are the largest that a pass really had.",
+      ...extrapolationNotes(contest),
+      ...intervalNotes(contest),
       setting,
     ],
+  };
+}
+
+function ratioTable(title: string, contest: Contest): Table {
+  const [first, ...others] = contest.methods;
+  return {
+    title: `${title}: how many times as much ${first.method} takes`,
+    head: ["as", "time", "arithmetic", "working memory"],
+    align: "lrrr",
+    rows: others.map((side) => [
+      side.method,
+      ...(["speedup", "arithmeticRatio", "memoryRatio"] as const).map((name) =>
+        withInterval({ mean: side[name], interval: side[`${name}Interval`] }),
+      ),
+    ]),
+    notes: extrapolationNotes(contest),
+  };
+}
+
+function dispTokTable(title: string, { methods }: Contest): Table {
+  const scored = methods.filter(({ dispTok }) => dispTok);
+  return {
+    title: `${title}: DispTok, the NLL with only the n best tokens shown (lower is better)`,
+    head: ["n", ...scored.map(({ method }) => method)],
+    align: "r".repeat(scored.length + 1),
+    rows: BUDGETS.dispTok.map((n, at) => [
+      count(n),
+      ...scored.map((side) =>
+        withInterval({ mean: side.dispTok![at], interval: side.dispTokIntervals![at] }),
+      ),
+    ]),
   };
 }

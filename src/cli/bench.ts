@@ -5,6 +5,8 @@ import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { note, print, warn } from "./output.js";
 import { duration, withProgress } from "./progress.js";
+import { addTableFlags, printTables, type TableFlags } from "./tables.js";
+import { list } from "./values.js";
 
 const EXAMPLE = fileURLToPath(new URL("../../examples/benchmark.txt", import.meta.url));
 
@@ -23,19 +25,24 @@ export function benchCommand(program: Command): void {
 
   const twoStage = bench
     .command("two-stage")
-    .description("the paper's Table 7: Occlusion against S+Occlusion")
+    .description("the paper's Table 7: Occlusion against S+Occlusion, or any methods side by side")
     .argument("<data...>", "documents")
-    .option("--method <name>", "s+occlusion, s+attention, s+input-gradient or s+integrated-gradients")
+    .option(
+      "--method <a,b>",
+      "the methods; one with an s+ form stands for both forms (default: occlusion)",
+      list,
+    )
     .addOption(new Option("--only <protocol>", "skip the other protocol").choices(["decision", "summary"]))
     .option("--extrapolate", "time one batch of plain occlusion, and scale it")
-    .option("--json", "print the result as JSON");
-  addAnalysisFlags(addInputFlags(twoStage), [
+    .option("--out <file>", "keep each measurement here, so that the same command resumes");
+  addAnalysisFlags(addInputFlags(addTableFlags(twoStage)), [
     "Models",
     "Summary",
     "Analysis",
     "Device",
     "topSentences",
     "steps",
+    "samples",
     "seed",
   ]).action(timeTwoStage);
 }
@@ -58,16 +65,16 @@ async function timeStages(given: string[], { json }: { json?: boolean }, command
 
 async function timeTwoStage(
   data: string[],
-  flags: TwoStageOptions & { json?: boolean },
+  flags: TwoStageOptions & TableFlags,
   command: Command,
 ): Promise<void> {
   const { open } = await import("../analysis/scope.js");
   const { checkInput } = await import("../input/documents.js");
   const { benchTwoStage, contenders } = await import("../bench/two-stage.js");
-  const { renderTwoStage } = await import("../bench/tables.js");
+  const { twoStageTables } = await import("../bench/tables.js");
   const { hasGpu } = await import("../setup/gpu.js");
-  const { method, only, extrapolate } = flags;
-  contenders(method);
+  const { method, only, extrapolate, out } = flags;
+  contenders(flags);
   const options = await analysisOptionsOf(command.setOptionValue("method", undefined));
   if (options.device === "cpu" || !hasGpu()) options.memory ??= TWO_STAGE_CPU_MEMORY;
   await checkInput(data, inputOptionsOf(command));
@@ -78,10 +85,11 @@ async function timeTwoStage(
       method,
       only,
       extrapolate,
+      out,
       onProgress,
       onWarning: ({ message }) => warn(message),
       onEstimate: (seconds) => note(`The measurements will take about ${duration(seconds)}.`),
     });
   });
-  await print(flags.json ? JSON.stringify(result) : renderTwoStage(result));
+  await printTables(result, twoStageTables(result), flags);
 }
