@@ -1,113 +1,130 @@
-/** A dry run: the real analysis and the real scheduler, over a runner that only counts. */
+/** A dry run: on a sample, the real analysis and the real scheduler, over a runner that only counts. */
+import pMap from "p-map";
+import { concernsOneDocument, refuse, type SumscopeError, unlessAborted } from "../base/errors.js";
 import { parametersOf } from "../checkpoints/tensors.js";
-import type { EditedRow, Job, Operation, Outcome, Requests } from "../engine/addon.js";
-import { measureRate, type Runner } from "../engine/engine.js";
-import { comparisonWidth, elementBytes, expectedLength, Model } from "../engine/model.js";
+import { measureBf16Gain } from "../engine/bf16.js";
+import { elementBytes, Model } from "../engine/model.js";
 import { Scheduler } from "../engine/scheduler.js";
-import { seededUniforms } from "../base/random.js";
-import type { SummaryRecord } from "../record/record.js";
 import { distinct, mapRoles } from "./checkpoints.js";
-import type { Models } from "./device.js";
+import { Pilot } from "./dry-run/pilot.js";
+import { DryRunner } from "./dry-run/runner.js";
+import { type Drawn, drawSample } from "./dry-run/sample.js";
+import { type Input, isIterable } from "./intake.js";
+import type { Observers } from "./options.js";
+import type { Plan } from "./plan.js";
 import type { Runtime } from "./runtime.js";
 
 export interface WorkEstimate {
   documents: number;
+  /** How many of them were counted. The totals are scaled from those. */
+  sampled: number;
   passes: number;
   gflop: number;
   seconds: number;
+  /** The GFLOP/s that the time assumes, of all the devices together: measured in real passes, unless `tflops` gave it. */
+  rate: number;
+  /** The part of the time that searches take beyond their arithmetic. */
+  searchSeconds: number;
+  /** If the model writes the summaries: their mean length, and how many real ones that comes from. With none, it is a guess. */
+  summaries?: { tokens: number; written: number };
   /** The largest pass's working memory, and the models' weights, in bytes. */
   workingBytes: number;
   weightBytes: number;
-  /** The measured rate at large matrix products, in GFLOP/s, of all the devices together. */
-  rate: number;
+  /** A run folder at its largest: the records, and its copy of the documents. */
+  diskBytes: number;
+  /** On a CPU with bf16 units, how many times as fast it multiplies matrices with them. */
+  bf16Gain?: number;
 }
 
-// What cannot be known without the model is taken from the paper's Table 2, and from docs/performance.md.
-const CTX_SHARE = 0.7;
-const SHARE_OF_RATE = 0.75;
+export interface DryRunOptions extends Pick<Observers, "signal" | "onProgress"> {
+  /** Plan for a device that sustains so many TFLOP/s, and not for this one. */
+  tflops?: number;
+  onError?: (error: SumscopeError, document: Input) => void;
+}
+
+/** Where counting is slow, it stops after so many seconds, once it has the least. */
+const SAMPLE = { most: 64, least: 16, seconds: 3 };
 
 export async function dryRun(
-  { checkpoints, devices, device: { dtype } }: Runtime,
-  analyse: (models: Models) => AsyncIterable<SummaryRecord>,
+  runtime: Runtime,
+  plan: Plan,
+  documents: Iterable<Input> | AsyncIterable<Input>,
+  options: DryRunOptions,
 ): Promise<WorkEstimate> {
-  const [real] = devices;
-  const scheduler = new Scheduler(new DryRunner(), real.scheduler.limits);
-  const dry = ({ shape, index }: Model): Model => new Model(shape, index, scheduler, dtype);
-  const models = {
-    ...(await mapRoles(real.models, dry)),
-    judge: real.models.judge && dry(real.models.judge),
-  };
-  let documents = 0;
-  for await (const record of analyse(models)) documents += Number(record !== undefined);
+  const { tflops, signal, onProgress } = options;
+  if (tflops !== undefined && !(Number.isFinite(tflops) && tflops > 0))
+    refuse('Option "tflops" expects a number above 0.');
+  if (!isIterable(documents)) refuse("The documents must be an array or another iterable.");
+  const { checkpoints, devices, device } = runtime;
+  const drawing = drawSample(documents, SAMPLE.most, options);
+  // The documents' input may never come.
+  const { total, sample } = await (signal ? unlessAborted(drawing, signal) : drawing);
 
-  const { passes, gflop, plannedBytes: workingBytes } = scheduler.takeUsage();
-  const rates = await Promise.all(devices.map(({ engine }) => measureRate(engine)));
-  const rate = rates.reduce((sum, rate) => sum + rate);
-  const parameters = sum([...distinct(checkpoints), checkpoints.judge], (model) =>
-    parametersOf(model?.tensors ?? []),
-  );
-  const weightBytes = parameters * elementBytes(dtype);
+  onProgress?.({ stage: "timing the model", done: 0, total: 0 });
+  const pilot = new Pilot(runtime, plan, sample, total, signal);
+  const pace = await pilot.measurePace();
+  const written = pace ? await pilot.writeSummaries(pace) : [];
+  const bf16Gain = tflops ? undefined : await measureBf16Gain(devices[0].engine);
+
+  const lengths = written.length > 0 ? written : [pace?.usualLength ?? 1];
+  const tokens = lengths.reduce((sum, length) => sum + length) / lengths.length;
+  const runner = new DryRunner(lengths);
+  const { limits } = devices[0].scheduler;
+  const scheduler = new Scheduler(runner, limits);
+  const { counted, failed, bytes } = await count(runtime, plan, sample, scheduler, options);
+  const { passes, gflop, plannedBytes } = scheduler.takeUsage();
+
+  const scale = counted > 0 ? (total - failed) / counted : 0;
+  const rate = tflops ? 1000 * tflops : (pace?.rate ?? 0) * devices.length;
+  const steps = scale * runner.searches * tokens;
+  const searchSeconds = tflops || !pace ? 0 : (steps * pace.stepSeconds) / devices.length;
+  // A GPU has more documents in flight than the sample holds.
+  const crowding = Math.min(limits.documents, total) / Math.max(1, counted);
+  const networks = [...distinct(checkpoints), checkpoints.judge];
   return {
-    documents,
-    passes,
-    gflop,
-    seconds: gflop / (rate * SHARE_OF_RATE),
-    workingBytes,
-    weightBytes,
+    documents: total - failed,
+    sampled: counted,
+    passes: Math.round(scale * passes),
+    gflop: scale * gflop,
+    seconds: rate && (scale * gflop) / rate + searchSeconds,
     rate,
+    searchSeconds,
+    ...(runner.searches > 0 && { summaries: { tokens, written: written.length } }),
+    workingBytes: Math.ceil(Math.max(plannedBytes, Math.min(limits.memory, crowding * plannedBytes))),
+    weightBytes:
+      parametersOf(networks.flatMap((network) => network?.tensors ?? [])) * elementBytes(device.dtype),
+    diskBytes: Math.ceil(scale * bytes),
+    ...(bf16Gain && { bf16Gain }),
   };
 }
 
-/** Answers every request at once, with numbers of the right shape that lead to a typical amount of work. */
-class DryRunner implements Runner {
-  readonly #pool = Float32Array.from(seededUniforms(4099, "estimate"));
-  #drawn = 0;
+/** Analyses the sample through this scheduler. */
+async function count(
+  runtime: Runtime,
+  plan: Plan,
+  sample: Drawn[],
+  scheduler: Scheduler,
+  { signal, onProgress, onError }: DryRunOptions,
+): Promise<{ counted: number; failed: number; bytes: number }> {
+  const real = runtime.devices[0].models;
+  const dry = ({ shape, index }: Model): Model => new Model(shape, index, scheduler, runtime.device.dtype);
+  const models = { ...(await mapRoles(real, dry)), judge: real.judge && dry(real.judge) };
+  const end = performance.now() + 1000 * SAMPLE.seconds;
+  const found = { counted: 0, failed: 0, bytes: 0 };
 
-  submit<O extends Operation>(operation: O, request: Requests[O]): Job<Outcome> {
-    const values = this.#answers[operation]!(request);
-    return { result: Promise.resolve({ values, seconds: 0, peakBytes: 0 }), cancel() {}, flop: () => 0 };
+  async function add({ document, id }: Drawn, place: number): Promise<void> {
+    if (place >= SAMPLE.least && performance.now() > end) return;
+    try {
+      const record = await runtime.explain(document, plan, { id, signal, models, interactive: false });
+      found.bytes += Buffer.byteLength(JSON.stringify([record, document]));
+      found.counted++;
+    } catch (error) {
+      if (!onError || !concernsOneDocument(error)) throw error;
+      found.failed++;
+      onError(error, document);
+    }
+    onProgress?.({ stage: "counting a sample", done: found.counted + found.failed, total: sample.length });
   }
-
-  readonly #answers: { [O in Operation]?: (request: Requests[O]) => Float32Array } = {
-    score: ({ rows }) => this.#draw(sum(rows, scoredQueries)).map((x) => Math.log(x ** 8 + 1e-9)),
-    predict: () => new Float32Array(),
-    attention: ({ rows }) => this.#draw(sum(rows, (row) => row.positions.length * row.source.length)),
-    compare: ({ predictions, tokens, top }) => {
-      const columns = comparisonWidth(top);
-      const distances = this.#draw(tokens.length).map((x) => (x < CTX_SHARE ? 2 : 0));
-      const perToken = predictions.length * columns;
-      return new Float32Array(tokens.length * perToken).map((_, i) =>
-        i % columns ? 0 : distances[Math.floor(i / perToken)],
-      );
-    },
-    generate: ({ sources, search }) => {
-      const forced = search.forcedFirst === undefined ? [] : [search.forcedFirst];
-      const length = Math.max(1, Math.min(expectedLength(search), search.maxLength - 4));
-      const values = new Float32Array(sources.length * search.maxLength).fill(-1);
-      sources.forEach((source, i) => {
-        values.set(
-          [...forced, ...Array<number>(length).fill(source[source.length >> 1])],
-          i * search.maxLength,
-        );
-      });
-      return values;
-    },
-    integrateDirectly: ({ paths }) =>
-      this.#draw(
-        sum(paths, ({ row }) => row.positions.length) *
-          Math.max(...paths.map(({ row }) => row.source.length)),
-      ),
-    integrate: ({ path: { row } }) =>
-      this.#draw(row.positions.length * (row.source.length + 1)).map((x) => x * 1e-9),
-  };
-
-  #draw(count: number): Float32Array {
-    return new Float32Array(count).map(() => this.#pool[this.#drawn++ % this.#pool.length]);
-  }
+  await pMap(sample, add, { concurrency: scheduler.limits.documents });
+  return found;
 }
-
-const sum = <T>(items: T[], measure: (item: T) => number): number =>
-  items.reduce((sum, item) => sum + measure(item), 0);
-
-const scoredQueries = ({ positions, edits }: EditedRow): number =>
-  positions.length * (edits ? edits.length / 4 : 1);

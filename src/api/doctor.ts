@@ -3,11 +3,12 @@ import { languageModelOf } from "../analysis/checkpoints.js";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { openTokenizer, type Outline, readCompanion, readOutline } from "../checkpoints/checkpoint.js";
 import { hubCache } from "../checkpoints/hub.js";
+import { describeBf16, measureBf16Gain } from "../engine/bf16.js";
 import { Engine } from "../engine/engine.js";
 import { messageOf } from "../base/errors.js";
 import { OPTIONS } from "../options/table.js";
 import { addonFolder, toolsToBuild } from "../setup/build.js";
-import { hasGpu, requireRecentGpu } from "../setup/gpu.js";
+import { gpuNames, hasGpu, requireRecentGpu } from "../setup/gpu.js";
 import { libtorchFolder, PLATFORM } from "../setup/libtorch.js";
 import { CMAKE, COMPILER, PIP, versionOf } from "../setup/tools.js";
 
@@ -28,6 +29,7 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
     tokenizer,
     device = hasGpu() ? "cuda" : "cpu",
     dtype,
+    threads,
   } = resolveOptions(options);
   const findings: Diagnosis[] = [{ subject: "Node", ok: true, detail: `${process.version} on ${PLATFORM}` }];
   async function check(subject: string, look: () => string | Promise<string>): Promise<void> {
@@ -54,20 +56,29 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
       throw new Error(`not found. ${tool.remedy}`);
     });
   }
-  if (device.startsWith("cuda") && !process.env.LIBTORCH) {
-    await check("GPU", () => requireRecentGpu().then(() => "nothing speaks against CUDA 13"));
+  if (device.startsWith("cuda")) {
+    await check("GPU", async () => {
+      if (!hasGpu())
+        throw new Error("no NVIDIA GPU is visible to this process. To run without one, give --device cpu.");
+      if (!process.env.LIBTORCH) await requireRecentGpu();
+      return (await gpuNames()).join(", ") || "visible, but nvidia-smi does not name it";
+    });
   }
   await check("libtorch", () => present(libtorch));
   await check("addon", () => present(addon));
   if (existsSync(addon) && existsSync(libtorch)) {
+    let gain: number | undefined;
     await check("device", async () => {
-      const engines = await Engine.startAll({ name: device, dtype });
-      await Promise.all(engines.map((engine) => engine.close()));
+      const engines = await Engine.startAll({ name: device, dtype, threads });
+      gain = await measureBf16Gain(engines[0]).finally(() =>
+        Promise.all(engines.map((engine) => engine.close())),
+      );
       const [{ device: first, torchVersion, plainAttention }] = engines;
       const names = engines.map((engine) => engine.device.name).join(", ");
       const attention = plainAttention ? `, with plain attention (${plainAttention})` : "";
       return `${names} in ${first.dtype}, ${first.threads} threads, libtorch ${torchVersion}${attention}`;
     });
+    if (gain) findings.push({ subject: "bf16", ok: true, detail: describeBf16(gain) });
   }
 
   // The summarizer names the default language model, so the list grows as it is read.

@@ -1,23 +1,91 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { WorkEstimate } from "../analysis/estimate.js";
 import type { Input } from "../analysis/intake.js";
+import type { OpenOptions } from "../analysis/options.js";
 import type { Scope } from "../analysis/scope.js";
+import { refuse } from "../base/errors.js";
+import { count } from "../report/tables/table.js";
 import { note, print } from "./output.js";
-import { duration, size } from "./progress.js";
+import { duration, size, withProgress } from "./progress.js";
+import { number } from "./values.js";
 
-export async function dryRun(scope: Scope, documents: AsyncIterable<Input>, json = false): Promise<void> {
-  const estimate = await scope.estimate(documents, { onError: reportFailure });
+export interface DryRunFlags {
+  dryRun?: boolean;
+  tflops?: number;
+  json?: boolean;
+}
+
+function rate(text: string): number {
+  if (number(text) > 0) return number(text);
+  throw new InvalidArgumentError("Expected a number above 0.");
+}
+
+export function addDryRunFlags(command: Command): Command {
+  return command
+    .option("--dry-run", "estimate time, memory and disk from a sample")
+    .option("--tflops <n>", "with --dry-run: plan for a device that sustains this rate", rate);
+}
+
+/** A plan for another device needs none of its kind here, so the job's own options serve. */
+export function onThisMachine(options: OpenOptions, { dryRun, tflops }: DryRunFlags): OpenOptions {
+  if (tflops === undefined) return options;
+  if (!dryRun) refuse("--tflops needs --dry-run.");
+  return { ...options, device: "cpu" };
+}
+
+export async function dryRun(
+  scope: Scope,
+  documents: AsyncIterable<Input>,
+  { tflops, json }: DryRunFlags,
+): Promise<void> {
+  const estimate = await withProgress((onProgress) =>
+    scope.estimate(documents, { tflops, onProgress, onError: reportFailure }),
+  );
   if (json) return print(JSON.stringify(estimate));
 
-  const { name, dtype } = scope.device;
-  const whole = (value: number): string => Math.round(value).toLocaleString("en-US");
-  await print(
-    [
-      `documents  ${whole(estimate.documents)}`,
-      `passes     about ${whole(estimate.passes)} (${whole(estimate.gflop)} GFLOP)`,
-      `time       about ${duration(estimate.seconds)} on ${name} in ${dtype}, measured at ${whole(estimate.rate)} GFLOP/s`,
-      `memory     ${size(estimate.weightBytes)} of weights, and about ${size(estimate.workingBytes)} for a pass`,
-      "No model ran: generated summaries are taken to be of typical length, and 70% of decisions to be CTX.",
-    ].join("\n"),
-  );
+  const { describeBf16 } = await import("../engine/bf16.js");
+  const {
+    documents: total,
+    sampled,
+    passes,
+    gflop,
+    seconds,
+    weightBytes,
+    workingBytes,
+    diskBytes,
+    bf16Gain,
+  } = estimate;
+  const { name, dtype, threads } = scope.device;
+  const device = `${name} in ${dtype}${name === "cpu" ? `, with ${count(threads, "thread")}` : ""}`;
+  const lines = {
+    documents: `${count(total)}${sampled < total ? `, from a sample of ${sampled}` : ""}`,
+    passes: `about ${whole(passes)} (${whole(gflop)} GFLOP)`,
+    time: tflops
+      ? `at least ${duration(seconds)} at ${tflops} TFLOP/s`
+      : `about ${duration(seconds)} on ${device}`,
+    memory: `${size(weightBytes)} of weights in ${dtype}, and about ${size(workingBytes)} for a pass`,
+    disk: `about ${size(diskBytes)} for a run folder`,
+    rate: tflops
+      ? `${whole(estimate.rate)} GFLOP/s, as given. A device sustains well below its data sheet's peak`
+      : measured(estimate),
+    summaries: summaries(estimate),
+    bf16: bf16Gain && describeBf16(bf16Gain),
+  };
+  const shown = Object.entries(lines).flatMap(([label, text]) => (text ? label.padEnd(11) + text : []));
+  await print(shown.join("\n"));
+}
+
+const whole = (value: number): string => count(Math.round(value));
+
+function measured({ rate, searchSeconds }: WorkEstimate): string {
+  const searches = searchSeconds > 0 ? `. The searches' steps add ${duration(searchSeconds)}` : "";
+  return `${whole(rate)} GFLOP/s, measured in real passes just now${searches}`;
+}
+
+function summaries({ summaries }: WorkEstimate): string | undefined {
+  if (!summaries) return undefined;
+  const { tokens, written } = summaries;
+  return `${whole(tokens)} tokens, ${written > 0 ? `the mean of ${written} that the model wrote` : "a guess, since writing some would take too long"}`;
 }
 
 /** A document that cannot be analysed fails the command, but holds up no other. */

@@ -1,17 +1,18 @@
 import type { Command } from "commander";
 import type { OpenOptions, Warning } from "../analysis/options.js";
+import { refuse } from "../base/errors.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
+import { addDryRunFlags, dryRun, type DryRunFlags, onThisMachine } from "./dry-run.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { interruptibly } from "./interrupt.js";
 import { note, warn } from "./output.js";
 import { showCounts, showProgress, withProgress } from "./progress.js";
 import { positiveInteger } from "./values.js";
 
-interface Flags {
-  out: string;
+interface Flags extends DryRunFlags {
+  out?: string;
   queue?: string;
   lookAhead?: number;
-  dryRun?: boolean;
 }
 
 /** More would bury the progress bar. The folder lists them all. */
@@ -23,23 +24,26 @@ export function runCommand(program: Command): void {
     .summary("analyse a data set into a run folder")
     .description("Analyse a data set into a run folder. The same command again resumes.")
     .argument("<data...>", "files, folders, earlier runs, or - for standard input")
-    .requiredOption("--out <folder>", "the run folder")
+    .option("--out <folder>", "the run folder (required, but for --dry-run)")
     .option("--queue <url>", "hand the documents to workers, through Redis or Valkey")
     .option("--look-ahead <n>", "the most documents in the queue (default: 1024)", positiveInteger)
-    .option("--dry-run", "count the passes, and estimate time and memory");
-  addAnalysisFlags(addInputFlags(command)).action(async (data: string[], flags: Flags) => {
-    const options = await analysisOptionsOf(command, { inherits: true });
-    if (flags.dryRun) return estimate(data, options, command);
+    .option("--json", "with --dry-run: print the estimate as JSON");
+  addAnalysisFlags(addInputFlags(addDryRunFlags(command))).action(async (data: string[], flags: Flags) => {
+    const options = onThisMachine(await analysisOptionsOf(command, { inherits: true }), flags);
+    if (flags.dryRun) return estimate(data, flags, options, command);
+    const { out, json } = flags;
+    if (json) refuse("--json needs --dry-run. A run's records are JSON already, in its folder.");
+    if (out === undefined) refuse("Give --out, the run folder.");
     await interruptibly(
-      `Stopping. What is finished is kept in ${flags.out}. To resume, run the same command again.`,
-      (signal) => runAndTell(data, flags, { ...options, ...inputOptionsOf(command), signal }),
+      `Stopping. What is finished is kept in ${out}. To resume, run the same command again.`,
+      (signal) => runAndTell(data, { ...flags, out }, { ...options, ...inputOptionsOf(command), signal }),
     );
   });
 }
 
 async function runAndTell(
   data: string[],
-  { out, queue, lookAhead }: Flags,
+  { out, queue, lookAhead }: Flags & { out: string },
   options: OpenOptions,
 ): Promise<void> {
   const { run } = await import("../run/run.js");
@@ -102,24 +106,19 @@ const WARNED: Partial<Record<Warning["code"], string>> = {
   OVER_MEMORY: "A pass took more than --memory",
 };
 
-async function estimate(data: string[], options: OpenOptions, command: Command): Promise<void> {
+async function estimate(data: string[], flags: Flags, options: OpenOptions, command: Command): Promise<void> {
   const { Runtime } = await import("../analysis/runtime.js");
   const { Scope } = await import("../analysis/scope.js");
   const { continuing, pinsOf } = await import("../run/earlier.js");
   const { earlierRecord } = await import("../input/documents.js");
-  const { dryRun } = await import("./dry-run.js");
-  const rest = documentsOf(data, command);
-  const first = await rest.next();
-  async function* documents(): typeof rest {
-    if (!first.done) yield first.value;
-    yield* rest;
-  }
-  const earlier = first.done ? undefined : earlierRecord(first.value);
+  const { peek } = await import("../studies/records.js");
+  const { first, all } = await peek(documentsOf(data, command));
+  const earlier = first && earlierRecord(first);
   await using runtime = await withProgress(async (onProgress) =>
     Runtime.open(
       await continuing(earlier, { ...options, onProgress }, inputOptionsOf(command).onNote),
       pinsOf(earlier),
     ),
   );
-  await dryRun(new Scope(runtime), documents());
+  await dryRun(new Scope(runtime), all, flags);
 }

@@ -14,13 +14,13 @@ export async function* paced(records: Records, signal?: AbortSignal): AsyncGener
   }
 }
 
-/** The first record, and then all of them, from one reading. */
-export async function peek(
-  rest: AsyncGenerator<SummaryRecord>,
-): Promise<{ first?: SummaryRecord; all: AsyncIterable<SummaryRecord> }> {
+/** The first item, and then all of them, from one reading. */
+export async function peek<T extends object>(
+  rest: AsyncGenerator<T>,
+): Promise<{ first?: T; all: AsyncIterable<T> }> {
   const head = await rest.next();
   const first = head.done ? undefined : head.value;
-  async function* all(): AsyncGenerator<SummaryRecord> {
+  async function* all(): AsyncGenerator<T> {
     if (first) yield first;
     yield* rest;
   }

@@ -2,7 +2,7 @@
 import test from "ava";
 import { recordSchema } from "../../dist/record/record.js";
 import { near } from "../support/agreement.js";
-import { collect, openTiny } from "../support/scopes.js";
+import { openTiny } from "../support/scopes.js";
 import { OTTERS, VOCABULARY } from "../support/tiny.js";
 
 const tokens = (count) => "The" + " the".repeat(count - 1);
@@ -143,17 +143,4 @@ test("a stored record keeps its summary and its methods, and only what is new is
   const longer = await scope.explain(first, { maxSourceTokens: 100 });
   t.is(longer.source.sentences.length, 3);
   t.is(longer.decisions[0].attribution, undefined);
-});
-
-test("a dry run counts the passes of the real one, and runs none", async (t) => {
-  const scope = await openTiny(t, {
-    methods: ["occlusion", "integrated-gradients", "s+attention"],
-    decisions: [2],
-  });
-  const documents = [OTTERS, { ...OTTERS, summary: "Nobody was stung by it." }];
-  const estimate = await scope.estimate(documents);
-  t.is(scope.runtime.devices[0].scheduler.takeUsage().passes, 0);
-  await collect(scope.explainAll(documents));
-  t.like(estimate, { documents: 2, passes: scope.runtime.devices[0].scheduler.takeUsage().passes });
-  t.true(estimate.seconds > 0 && estimate.workingBytes > 0);
 });

@@ -1,4 +1,5 @@
 import { idsOf } from "../../ablation/partial.js";
+import type { Search } from "../../engine/addon.js";
 import { type Frame, framed } from "../../engine/scorer.js";
 import { SumscopeError } from "../../base/errors.js";
 import type { Source, SummaryRecord, Token } from "../../record/record.js";
@@ -43,8 +44,13 @@ export async function givenSummary(
   return given;
 }
 
+/** The checkpoint's search, with the settings that a user can change. */
+export function searchOf({ checkpoints, settings: { beams, minLength, maxLength } }: Context): Search {
+  return { ...checkpoints.summarizer.search, beams, minLength, maxLength };
+}
+
 export async function generate(context: Context, source: Source, frame: Frame): Promise<Summary> {
-  const { search, unsupported, samples, name, unforced } = context.checkpoints.summarizer;
+  const { unsupported, samples, name, unforced } = context.checkpoints.summarizer;
   if (unsupported.length > 0) {
     const cause = `${name} generates with ${unsupported.join(", ")}, which sumscope does not have`;
     throw new SumscopeError("INVALID_MODEL", `${cause}. Supply the summaries, or remove the setting.`);
@@ -52,11 +58,12 @@ export async function generate(context: Context, source: Source, frame: Frame): 
   if (samples)
     context.warnOnce("NO_SAMPLING", `${name} sets do_sample, but sumscope's search does not sample.`);
 
-  const { beams, minLength, maxLength } = context.settings;
+  const search = searchOf(context);
+  const { maxLength } = search;
   const write = (forcedFirst = search.forcedFirst): Promise<{ ids: number[]; slots: number[] }> =>
     context.models.summarizer.generate(
       framed(frame, idsOf(source)),
-      { ...search, beams, minLength, maxLength, forcedFirst },
+      { ...search, forcedFirst },
       context.meter("summary"),
     );
   let { ids, slots } = await write();
