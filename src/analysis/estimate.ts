@@ -1,6 +1,6 @@
 /** A dry run: on a sample, the real analysis and the real scheduler, over a runner that only counts. */
 import pMap from "p-map";
-import { concernsOneDocument, refuse, type SumscopeError, unlessAborted } from "../base/errors.js";
+import { coded, concernsOneDocument, refuse, type SumscopeError, unlessAborted } from "../base/errors.js";
 import { parametersOf } from "../checkpoints/tensors.js";
 import { measureBf16Gain } from "../engine/bf16.js";
 import { elementBytes, Model } from "../engine/model.js";
@@ -56,7 +56,9 @@ export async function dryRun(
     refuse('Option "tflops" expects a number above 0.');
   if (!isIterable(documents)) refuse("The documents must be an array or another iterable.");
   const { checkpoints, devices, device } = runtime;
-  const drawing = drawSample(documents, SAMPLE.most, options);
+  const drawing = drawSample(documents, SAMPLE.most, options).catch((error: unknown) => {
+    throw coded(error, "CALL_FAILED", "The documents' iterator threw");
+  });
   // The documents' input may never come.
   const { total, sample } = await (signal ? unlessAborted(drawing, signal) : drawing);
 
