@@ -6,7 +6,7 @@ import { coded, concernsOneDocument, refuse, type SumscopeError, unlessAborted }
 import type { OptionsIn } from "../options/settings.js";
 import type { Settings, SummaryRecord } from "../record/record.js";
 import { type Change, checkedChange } from "./change.js";
-import { dryRun, type WorkEstimate } from "./estimate.js";
+import { dryRun, type DryRunOptions, type WorkEstimate } from "./estimate.js";
 import { type Input, isIterable, takeIn } from "./intake.js";
 import {
   type AnalysisOptions,
@@ -113,14 +113,10 @@ export class Scope {
     yield* this.#each(documents, rest, (document, call) => this.#whatIf(document, change, plan, call));
   }
 
-  /** Counts the passes that `explainAll` would make, and estimates their time and memory on this device. */
-  async estimate(documents: Inputs, options: ExplainAllOptions = {}): Promise<WorkEstimate> {
-    const plan = await this.#plan(options, "explain");
-    return dryRun(this.runtime, (models) =>
-      this.#each(documents, options, (document, call) =>
-        this.runtime.explain(document, plan, { ...call, models }),
-      ),
-    );
+  /** The time, memory and disk that `explainAll` or `run` would take, from a sample and a few seconds of real work. */
+  async estimate(documents: Inputs, options: ExplainAllOptions & DryRunOptions = {}): Promise<WorkEstimate> {
+    const { tflops, ...rest } = { ...options };
+    return dryRun(this.runtime, await this.#plan(rest, "explain"), documents, { ...rest, tflops });
   }
 
   /** Cancels the calls in progress and frees the models. It may be called again. */

@@ -3,7 +3,7 @@ import { finished } from "node:stream/promises";
 import type { Command } from "commander";
 import type { SummaryRecord } from "../record/record.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
-import { dryRun, reportFailure } from "./dry-run.js";
+import { addDryRunFlags, dryRun, type DryRunFlags, onThisMachine, reportFailure } from "./dry-run.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { note, print, terminalStyle, warn } from "./output.js";
 import { showProgress, withProgress } from "./progress.js";
@@ -14,14 +14,13 @@ export function explainCommand(program: Command): void {
     .description("explain the summaries of the documents in a file")
     .argument("<file...>", "text, JSON Lines, CSV, Parquet and more; - is standard input")
     .option("--json", "print one record a line")
-    .option("--out <file.html>", "also write the page (default method: direct-gradients)")
-    .option("--dry-run", "count the passes, and estimate time and memory");
-  addAnalysisFlags(addInputFlags(command)).action(explain);
+    .option("--out <file.html>", "also write the page (default method: direct-gradients)");
+  addAnalysisFlags(addInputFlags(addDryRunFlags(command))).action(explain);
 }
 
 async function explain(
   files: string[],
-  flags: { json?: boolean; out?: string; dryRun?: boolean },
+  flags: DryRunFlags & { out?: string },
   command: Command,
 ): Promise<void> {
   const [{ open }, { checkInput }, { EvaluationTally }, { renderEvaluation }, { renderExplanation }] =
@@ -37,9 +36,11 @@ async function explain(
   await checkInput(files, inputOptionsOf(command));
   const page = flags.out === undefined ? undefined : await import("../report/html/report.js");
   const reportOptions = page?.checkedReportOptions({ out: flags.out! });
-  await using scope = await withProgress((onProgress) => open({ ...options, onProgress }));
+  await using scope = await withProgress((onProgress) =>
+    open({ ...onThisMachine(options, flags), onProgress }),
+  );
   const documents = documentsOf(files, command);
-  if (flags.dryRun) return await dryRun(scope, documents, flags.json);
+  if (flags.dryRun) return await dryRun(scope, documents, flags);
 
   const progress = showProgress();
   const tally = new EvaluationTally();

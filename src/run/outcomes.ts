@@ -1,17 +1,20 @@
 import { PassThrough } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import pMap from "p-map";
+import { makerOf } from "../analysis/maker.js";
 import type { Observers, Warning } from "../analysis/options.js";
 import type { Plan } from "../analysis/plan.js";
 import type { Runtime } from "../analysis/runtime.js";
 import { aborted, concernsOneDocument } from "../base/errors.js";
 import type { Entry, NamedInput } from "../input/documents.js";
+import type { Maker } from "../record/maker.js";
 import type { Costs, SummaryRecord } from "../record/record.js";
 
 export type Task = Extract<Entry, { document: NamedInput }>;
 
 /** What became of a document. It is plain data, so that a worker can send it. */
-export type Result = { record: SummaryRecord; costs: Costs; warnings: Warning[] } | { problem: string };
+export type Result =
+  { record: SummaryRecord; costs: Costs; madeBy: Maker; warnings: Warning[] } | { problem: string };
 export type Outcome = Result & { task: Task };
 
 type Following = Pick<Observers, "signal" | "onProgress">;
@@ -25,6 +28,7 @@ export async function resultOf(
 ): Promise<Result> {
   const warnings: Warning[] = [];
   let costs: Costs = {};
+  const madeBy = makerOf(runtime);
   try {
     const record = await runtime.explain(document, plan, {
       interactive: false,
@@ -32,7 +36,7 @@ export async function resultOf(
       onWarning: (warning) => warnings.push(warning),
       onCosts: (_, found) => (costs = found),
     });
-    return { record, costs, warnings };
+    return { record, costs, madeBy: await madeBy, warnings };
   } catch (error) {
     if (concernsOneDocument(error) && error.code !== "OUT_OF_MEMORY") return { problem: error.message };
     throw error;

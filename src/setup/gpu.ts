@@ -44,6 +44,11 @@ export async function gpuMemory(): Promise<number | undefined> {
   return mebibytes.length > 0 ? Math.max(...mebibytes) * 2 ** 20 : undefined;
 }
 
+/** The models of the cards, each once. */
+export async function gpuNames(): Promise<string[]> {
+  return [...new Set((await askDriver("name")).flat())];
+}
+
 /** These fields of each card. */
 async function askDriver(fields: string): Promise<string[][]> {
   const { ok, output } = await run(["nvidia-smi", `--query-gpu=${fields}`, "--format=csv,noheader"]);

@@ -6,6 +6,7 @@ import { SumscopeError } from "../base/errors.js";
 import { bytesOf, isBlank, type Line, nameOf } from "../files/bytes.js";
 import { exists, kindOf } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
+import type { Maker } from "../record/maker.js";
 import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record/record.js";
 import { isTorn, readLog, storedLines, valueOf } from "./log.js";
 import { differences } from "../options/settings.js";
@@ -30,7 +31,7 @@ export interface RecordSet {
   /** Streams the records. Files can be read again and again; a pipe only once. */
   records(): AsyncIterable<SummaryRecord>;
   /** Only run folders have costs. Those of scores that were copied from an earlier run count too. */
-  costs(): AsyncIterable<{ id: string; costs: Costs }>;
+  costs(): AsyncIterable<{ id: string; costs: Costs; shard?: string; madeBy?: Maker }>;
   /** For a pipe, ask after reading the records. */
   status(): Promise<RunStatus>;
 }
@@ -94,15 +95,21 @@ export async function openRecords(paths: string | string[]): Promise<RecordSet> 
     }
   }
 
-  async function* costs(): AsyncGenerator<folder.CostsLine> {
+  async function* costs(): ReturnType<RecordSet["costs"]> {
     for (const run of runs.values()) {
-      for (const shard of run.started.values())
-        for await (const { id, costs, kept = {} } of readLog(shard.costs, folder.costsOf, {
+      const { shards } = run.manifest;
+      for (const [index, files] of run.started)
+        for await (const { id, costs, kept = {}, madeBy } of readLog(files.costs, folder.costsOf, {
           dispensable: true,
         })) {
           for (const [method, cost] of Object.entries(kept))
             addCost((costs[method] ??= { seconds: 0, passes: 0, gflop: 0 }), cost);
-          yield { id, costs };
+          yield {
+            id,
+            costs,
+            ...(madeBy && shards > 1 && { shard: `${index}/${shards}` }),
+            ...(madeBy && { madeBy }),
+          };
         }
     }
   }

@@ -7,8 +7,8 @@ import { z } from "zod";
 import { messageOf, SumscopeError } from "../base/errors.js";
 import { isBlank } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
-import type { Costs, SummaryRecord } from "../record/record.js";
-import { checker, costsOf, type Failure, failureOf, type ShardFiles } from "./folder.js";
+import type { SummaryRecord } from "../record/record.js";
+import { checker, type CostsLine, costsOf, type Failure, failureOf, type ShardFiles } from "./folder.js";
 import { isTorn, Log, readLog, replaceLog, storedLines, valueOf } from "./log.js";
 
 const identified = checker(z.object({ id: z.string() }), "a record");
@@ -71,9 +71,10 @@ export class Results {
    * Commits a group with one wait for the disk. Costs go first: those of a record that never arrived can be dropped,
    * but lost ones cannot be made up.
    */
-  async add(group: { record: SummaryRecord; costs: Costs; kept?: Costs }[]): Promise<void> {
+  async add(group: ({ record: SummaryRecord } & Omit<CostsLine, "id">)[]): Promise<void> {
     if (group.length === 0) return;
-    for (const { record, costs, kept } of group) await this.costs.append({ id: record.id, costs, kept });
+    for (const { record, costs, kept, madeBy } of group)
+      await this.costs.append({ id: record.id, costs, kept, madeBy });
     await this.costs.flush();
     for (const { record } of group) await this.records.append(record);
     await Promise.all([this.costs.sync(), this.records.sync()]);
