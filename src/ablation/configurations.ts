@@ -4,7 +4,7 @@ import type { Meter } from "../engine/meter.js";
 import type { Comparison, Prediction } from "../engine/model.js";
 import type { Scorer } from "../engine/scorer.js";
 import type { Decision } from "../record/record.js";
-import { rounded } from "../record/rounding.js";
+import { packedMap, rounded } from "../record/rounding.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 
 const TOP_TOKENS = 3;
@@ -33,23 +33,31 @@ export async function compare(
 ): Promise<Ablated[]> {
   const predictions = other ? [full, empty, lm, other] : [full, empty, lm];
   const topOf = ({ top }: Comparison): Decision["top"]["full"] =>
-    top.map(({ id, probability }) => ({ id, text: tokenizer.textOf(id), probability: rounded(probability) }));
+    packedMap(top, ({ id, probability }) => ({
+      id,
+      text: tokenizer.textOf(id),
+      probability: rounded(probability),
+    }));
   const compared = await full.model.compare(predictions, summary, tempering, TOP_TOKENS, meter);
   return compared.map(([full, empty, lm, other]) => {
-    const withoutSource = <T>(read: (one: Comparison) => T): { empty: T; lm: T; other?: T } => ({
-      empty: read(empty),
-      lm: read(lm),
-      ...(other && { other: read(other) }),
-    });
-    const each = <T>(read: (one: Comparison) => T): { full: T; empty: T; lm: T; other?: T } => ({
-      full: read(full),
-      ...withoutSource(read),
-    });
-    return {
-      distance: withoutSource(({ distance }) => rounded(distance)),
-      probability: each(({ probability }) => rounded(probability)),
-      logProbability: each(({ logProbability }) => rounded(logProbability)),
-      top: each(topOf),
+    const ablated: Ablated = {
+      distance: { empty: rounded(empty.distance), lm: rounded(lm.distance) },
+      probability: {
+        full: rounded(full.probability),
+        empty: rounded(empty.probability),
+        lm: rounded(lm.probability),
+      },
+      logProbability: {
+        full: rounded(full.logProbability),
+        empty: rounded(empty.logProbability),
+        lm: rounded(lm.logProbability),
+      },
+      top: { full: topOf(full), empty: topOf(empty), lm: topOf(lm) },
     };
+    if (!other) return ablated;
+    for (const field of ["distance", "probability", "logProbability"] as const)
+      ablated[field].other = rounded(other[field]);
+    ablated.top.other = topOf(other);
+    return ablated;
   });
 }

@@ -25,11 +25,11 @@ export async function attributeWith(method: Method, subject: Subject): Promise<C
     given: ArrayLike<T> | undefined,
     length: number,
     what: string,
-    valid: (value: T) => boolean,
+    valid: (list: T[]) => boolean,
   ): T[] {
     const values: unknown = types.isTypedArray(given) ? Array.from<T>(given) : given;
     const list = Array.isArray(values) ? (values as T[]) : undefined;
-    if (list?.length === length && list.findIndex((value) => !valid(value)) < 0) return list;
+    if (list?.length === length && valid(list)) return list;
     const found = list && list.length !== length ? `, not ${list.length}` : "";
     throw new SumscopeError("METHOD_FAILED", `${context}: it must give ${length} ${what}${found}.`);
   }
@@ -40,7 +40,12 @@ export async function attributeWith(method: Method, subject: Subject): Promise<C
   } catch (error) {
     throw coded(error, "METHOD_FAILED", context);
   }
-  return listOf(results, decisions.length, "results, one for each decision", Boolean).map((result) => {
+  return listOf(
+    results,
+    decisions.length,
+    "results, one for each decision",
+    (list) => list.findIndex((result) => !result) < 0,
+  ).map((result) => {
     const found: Result = "length" in Object(result) ? { tokens: result as Scores } : (result as Result);
     const sentences =
       found.sentences &&
@@ -48,13 +53,13 @@ export async function attributeWith(method: Method, subject: Subject): Promise<C
         found.sentences,
         source.sentences.length,
         "finite scores, one for each sentence",
-        Number.isFinite,
+        (list) => areScores(list) && !list.includes(null!),
       );
     const tokens = listOf(
       found.tokens ?? (sentences && spreadToTokens(source.sentences, sentences)),
       source.tokens.length,
       "finite scores, one for each source token",
-      (score) => score === null || Number.isFinite(score),
+      areScores,
     );
     return {
       ...found,
@@ -64,13 +69,25 @@ export async function attributeWith(method: Method, subject: Subject): Promise<C
   });
 }
 
+function areScores(list: readonly (number | null)[]): boolean {
+  for (let i = 0; i < list.length; i++) if (list[i] !== null && !Number.isFinite(list[i])) return false;
+  return true;
+}
+
+/** A summary has tens of thousands. Changed in a copy, they stay unboxed, which they do not through `map`. */
+function roundedScores(scores: readonly (number | null)[]): (number | null)[] {
+  const copy = scores.slice();
+  for (let i = 0; i < copy.length; i++) if (copy[i] !== null) copy[i] = rounded(copy[i]!);
+  return copy;
+}
+
 /** Puts a method's result into a decision's record. */
 export function store(
   decision: Decision,
   method: string,
   { tokens, sentences, completeness }: Complete,
 ): void {
-  (decision.attribution ??= {})[method] = tokens.map((score) => (score === null ? null : rounded(score)));
+  (decision.attribution ??= {})[method] = roundedScores(tokens);
   (decision.sentenceAttribution ??= {})[method] = sentences.map(rounded);
   if (!completeness) return;
   (decision.residual ??= {})[method] = rounded(residualOf(completeness));

@@ -21,5 +21,6 @@ export const directGradients: Method = {
 function withoutNoise(scores: (number | null)[]): (number | null)[] {
   const largest = largestSize(scores);
   const unit = 10 ** (Math.floor(Math.log10(largest || 1)) + 1 - DIGITS);
-  return scores.map((score) => score && Math.round(score / unit) * unit + 0);
+  for (let i = 0; i < scores.length; i++) if (scores[i]) scores[i] = Math.round(scores[i]! / unit) * unit + 0;
+  return scores;
 }

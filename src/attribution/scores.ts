@@ -6,7 +6,9 @@ export type Scores = readonly (number | null)[];
 
 /** The size of the score that is furthest from 0. */
 export function largestSize(scores: Scores): number {
-  return scores.reduce<number>((most, score) => Math.max(most, Math.abs(score ?? 0)), 0);
+  let most = 0;
+  for (let i = 0; i < scores.length; i++) most = Math.max(most, Math.abs(scores[i] ?? 0));
+  return most;
 }
 
 /** The indices that have a score, by descending score, the earlier winning a tie. */

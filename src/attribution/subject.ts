@@ -31,8 +31,13 @@ export function subjectOf(study: Study, source: Source, decisions: readonly numb
   const objectiveAt = (answer: ArrayLike<number>, i: number): number =>
     answer[i] - (contrastAt.has(decisions[i]) ? answer[contrastAt.get(decisions[i])!] : 0);
 
-  const withoutFrame = (values: Float32Array): number[] =>
-    Array.from(values.subarray(frame.head.length, frame.head.length + ids.length));
+  // A summary has tens of thousands of scores. Copies of this take them with no garbage, where Array.from makes much.
+  const blank = Array.from(ids, () => NaN);
+  function withoutFrame(values: Float32Array): number[] {
+    const own = blank.slice();
+    for (let i = 0; i < own.length; i++) own[i] = values[frame.head.length + i];
+    return own;
+  }
   const pathFrom = (baseline: GradientPath["baseline"]): Path => ({
     row: scorer.row(ids, targets),
     foils: Int32Array.from(decisions, (decision) => foils[decision] ?? -1),
@@ -89,9 +94,9 @@ export function subjectOf(study: Study, source: Source, decisions: readonly numb
         (decision) => ids.length + frame.tail.length + frame.opening.length + decision - window,
       );
       if (firstSeen.at(-1)! > 0) onBeyondWindow(window);
-      return rows.map((scores, i) =>
-        withoutFrame(scores).map((score, position) => (position < firstSeen[i] ? null : score)),
-      );
+      return rows
+        .map<(number | null)[]>(withoutFrame)
+        .map((scores, i) => (firstSeen[i] > 0 ? scores.fill(null, 0, firstSeen[i]) : scores));
     },
   };
 }

@@ -85,7 +85,12 @@ export class Log {
   async flush(): Promise<void> {
     const lines = this.#lines;
     this.#lines = "";
-    if (lines) await this.file.appendFile(lines).catch(this.fail);
+    if (lines) await this.write(lines);
+  }
+
+  /** Whole lines, which go before any that still wait. */
+  async write(lines: string | Uint8Array): Promise<void> {
+    await this.file.appendFile(lines).catch(this.fail);
   }
 
   /** Waits until they would outlive the machine. */

@@ -3,6 +3,7 @@
  * there is no other bookkeeping that a crash could put out of step.
  */
 import { appendFile, truncate } from "node:fs/promises";
+import { Tinypool } from "tinypool";
 import { z } from "zod";
 import { messageOf, SumscopeError } from "../base/errors.js";
 import { isBlank } from "../files/bytes.js";
@@ -33,7 +34,18 @@ export async function recover({ records }: ShardFiles, done: Set<string>): Promi
   }
 }
 
+/** So many records go to a worker together. */
+const RECORDS_PER_TASK = 16;
+
 export class Results {
+  readonly #workers = new Tinypool({
+    filename: new URL("lines-worker.js", import.meta.url).href,
+    execArgv: [],
+    minThreads: 1,
+    maxThreads: 4,
+    idleTimeout: 10_000,
+  });
+
   private constructor(
     private readonly records: Log,
     private readonly costs: Log,
@@ -76,7 +88,10 @@ export class Results {
     for (const { record, costs, kept, madeBy } of group)
       await this.costs.append({ id: record.id, costs, kept, madeBy });
     await this.costs.flush();
-    for (const { record } of group) await this.records.append(record);
+    const tasks: Promise<Uint8Array>[] = [];
+    for (let first = 0; first < group.length; first += RECORDS_PER_TASK)
+      tasks.push(this.#workers.run(group.slice(first, first + RECORDS_PER_TASK).map(({ record }) => record)));
+    for (const lines of await Promise.all(tasks)) await this.records.write(lines);
     await Promise.all([this.costs.sync(), this.records.sync()]);
   }
 
@@ -88,5 +103,6 @@ export class Results {
 
   async [Symbol.asyncDispose](): Promise<void> {
     for (const log of [this.records, this.costs, this.failures]) await log[Symbol.asyncDispose]();
+    await this.#workers.destroy();
   }
 }

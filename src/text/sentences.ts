@@ -35,6 +35,8 @@ const STOP = /^(?<stem>.*?)(?<stop>[.!?…。！？]+)(?<closers>["'’”»)\]]
 const GLUED = /(?<=[\p{Ll}\d"”’)][.!?])(?=\p{Lu}\p{Ll})/gu;
 /** Multi-News marks the ends of its paragraphs and its stories with these. */
 const SEPARATOR = /^(?:\|{5}|story_separator_special_tag|NEWLINE_CHAR)$/;
+/** Blank space, except for one space after a plain letter or a comma. That is nearly all, and ends no sentence. The last counts, for the length of its line. */
+const NOTABLE_SPACE = /(?!(?<=[a-z,])(?<!special_tag) \S+\s+\S)\s+/g;
 const SPEAKER = /^[^\s:]{1,24}(?: [^\s:]{1,24})?: ?\S/;
 const OPENING_MARKS = /^["'`‘“«([]+/u;
 const INITIALS = /^(?:\p{L}\p{M}*\.)*\p{L}\p{M}*$/u;
@@ -87,36 +89,27 @@ function isDialogue(text: string): boolean {
   return turns >= 2 && turns > 0.75 * lines.length;
 }
 
-/** Each run of characters that are not blank. Only a plain opener is cut off a stop: "Amazon.Com" is one word. */
-function* wordsOf(text: string): Generator<Span & { text: string }> {
-  const word = (start: number, end: number): Span & { text: string } => ({
-    start,
-    end,
-    text: text.slice(start, end),
-  });
-  const cuts = Array.from(text.matchAll(GLUED), ({ index }) => index).filter((at) =>
-    opens(text.slice(at, at + WORD_EDGE).split(/\s/)[0]),
-  );
-  let cut = 0;
-  for (const { 0: run, index } of text.matchAll(/\S+/g)) {
-    let start = index;
-    while (cuts[cut] < index + run.length) yield word(start, (start = cuts[cut++]));
-    yield word(start, index + run.length);
-  }
-}
-
+/** The gaps at which a sentence could end. Only a plain opener is cut off a stop: "Amazon.Com" is one word. */
 function* gapsOf(text: string): Generator<Gap> {
-  let previous: (Span & { text: string }) | undefined;
   let lineStart = text.length - text.trimStart().length;
-  for (const word of wordsOf(text)) {
-    if (previous) {
-      const [start, end] = [previous.end, word.start];
-      const lineEnds = text.slice(start, end).match(LINE_END)?.length ?? 0;
-      const [before, after] = [previous.text.slice(-WORD_EDGE), word.text.slice(0, WORD_EDGE)];
-      yield { start, end, before, after, lineEnds, column: start - lineStart };
-      if (lineEnds > 0) lineStart = end;
-    }
-    previous = word;
+  const opener = (at: number): string => /^\S*/.exec(text.slice(at, at + WORD_EDGE))![0];
+  const cuts = Array.from(text.matchAll(GLUED), ({ index }) => index).filter((at) => opens(opener(at)));
+  const places = Array.from(text.matchAll(NOTABLE_SPACE), ({ index, 0: { length } }) => [
+    index,
+    index + length,
+  ])
+    .concat(cuts.map((at) => [at, at]))
+    .filter(([start, end]) => start > lineStart && end < text.length)
+    .sort(([a], [b]) => a - b);
+  for (const [i, [start, end]] of places.entries()) {
+    const lineEnds = text.slice(start, end).match(LINE_END)?.length ?? 0;
+    const before = text
+      .slice(Math.max(start - WORD_EDGE, places[i - 1]?.[1] ?? 0), start)
+      .split(/\s/)
+      .at(-1)!;
+    const after = opener(end).slice(0, (places[i + 1]?.[0] ?? Infinity) - end);
+    yield { start, end, before, after, lineEnds, column: start - lineStart };
+    if (lineEnds > 0) lineStart = end;
   }
 }
 

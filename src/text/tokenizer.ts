@@ -1,7 +1,6 @@
 import { randomInt } from "node:crypto";
-import { Tokenizer as Encoder, type Encoding } from "tokenizers";
-import { coded } from "../base/errors.js";
 import type { Token } from "../record/record.js";
+import { Encoder, type Vocabulary } from "./encoder.js";
 import { bytesOfByteLevel, bytesOfSentencePiece, bytesOfText, spell, textOfBytes } from "./spellings.js";
 
 export interface AddedToken {
@@ -68,7 +67,7 @@ export class Tokenizer {
   readonly #byteLevel: boolean;
   readonly #texts: string[] = [];
   readonly #bytes: string[] = [];
-  #library?: { encoder: Encoder; ids: Map<number, number> };
+  readonly #encoder = new Encoder(() => this.#sealedVocabulary());
 
   constructor(
     private readonly file: TokenizerFile,
@@ -101,7 +100,7 @@ export class Tokenizer {
 
   /** The text's ids, with nothing around them. Text that looks like a control token stays text. */
   async encode(text: string): Promise<number[]> {
-    return this.#idsOf(await this.#encode(text));
+    return text ? [...(await this.#encoder.encode(text)).ids] : [];
   }
 
   /** The same for a prompt or a template, in which control tokens are meant as such. */
@@ -126,33 +125,32 @@ export class Tokenizer {
   ): Promise<Tokenized> {
     const [before, after] = [sides.before, sides.after].map((side) => this.#sealed(side));
     const whole = before + text + after;
-    const encoding = await this.#encode(whole);
-    const length = encoding.getLength();
     // Reading out a long text's tokens is slow. The sides have at most one for each byte, and a leading space.
     const most = limit + Buffer.byteLength(before + after) + 2;
-    if (length > most) encoding.truncate(most, 0, "right");
-    const ids = this.#idsOf(encoding);
+    const { length, ids, offsets } = await this.#encoder.encode(whole, most);
     const indexOf = codePointIndices(whole);
-    const spans = encoding.getOffsets().map((span) => span.map((offset) => indexOf(offset) - before.length));
+    const startOf = (i: number): number => indexOf(offsets[2 * i]) - before.length;
+    const endOf = (i: number): number => indexOf(offsets[2 * i + 1]) - before.length;
 
     // A control token may swallow the blank space beside it.
-    const isOwn = ([start, end]: number[], i: number): boolean =>
-      end > 0 && start < text.length && (ids[i] === this.unknown || !this.#added.get(ids[i])?.special);
-    let [first, end] = [spans.findIndex(isOwn), spans.findLastIndex(isOwn) + 1];
-    if (first < 0) first = end = spans.filter(([, end]) => end <= 0).length;
+    const isOwn = (id: number, i: number): boolean =>
+      endOf(i) > 0 && startOf(i) < text.length && (id === this.unknown || !this.#added.get(id)?.special);
+    let [first, end] = [ids.findIndex(isOwn), ids.findLastIndex(isOwn) + 1];
+    if (first < 0) first = end = ids.filter((_, i) => endOf(i) <= 0).length;
     if (first > 0 && first < end && this.textOf(ids[first - 1]) === " ") first--;
     const total = (length > most ? length - (await this.encode(after)).length : end) - first;
 
-    let reached = 0;
-    const tokens = ids.slice(first, Math.min(end, first + limit)).map((id, i): Token => {
-      const [from, to] = spans[first + i].map((index) => Math.min(Math.max(index, 0), text.length));
-      const start = Math.min(from, reached);
+    const inText = (index: number): number => Math.min(Math.max(index, 0), text.length);
+    const tokens: Token[] = [];
+    for (let i = first, reached = 0; i < Math.min(end, first + limit); i++) {
+      const start = Math.min(inText(startOf(i)), reached);
       // The space that a tokenizer puts before a text is in no place of it.
-      if (reached > 0 || this.textOf(id) !== " " || /^\s/.test(text)) reached = Math.max(reached, to);
-      return { id, start, end: reached };
-    });
+      if (reached > 0 || this.textOf(ids[i]) !== " " || /^\s/.test(text))
+        reached = Math.max(reached, inText(endOf(i)));
+      tokens.push({ id: ids[i], start, end: reached });
+    }
     if (tokens.length > 0 && total <= limit) tokens.at(-1)!.end = text.length;
-    return { tokens, total, head: ids.slice(0, first), tail: total > limit ? [] : ids.slice(end) };
+    return { tokens, total, head: [...ids.slice(0, first)], tail: total > limit ? [] : [...ids.slice(end)] };
   }
 
   /** Whether any text, and these sides, have the same ids together as each has alone. */
@@ -217,18 +215,7 @@ export class Tokenizer {
     );
   }
 
-  async #encode(text: string): Promise<Encoding> {
-    this.#library ??= this.#load();
-    return this.#library.encoder.encode(text.toWellFormed());
-  }
-
-  #idsOf(encoding: Encoding): number[] {
-    const { ids } = this.#library!;
-    return encoding.getIds().map((id) => ids.get(id) ?? id);
-  }
-
-  /** The library numbers added tokens in its own way, so `ids` leads from its numbers back to the checkpoint's. */
-  #load(): { encoder: Encoder; ids: Map<number, number> } {
+  #sealedVocabulary(): Vocabulary {
     const { model, added_tokens } = this.file;
     const plain = { single_word: false, lstrip: false, rstrip: false, normalized: true };
     const added = added_tokens.map((token) =>
@@ -242,17 +229,7 @@ export class Tokenizer {
       : model.vocab;
     // Framing and cutting a text are the family's business.
     const left = { post_processor: null, truncation: null, padding: null };
-    try {
-      const encoder = Encoder.fromString(
-        JSON.stringify({ ...this.file, ...left, model: { ...model, vocab }, added_tokens: added }),
-      );
-      return {
-        encoder,
-        ids: new Map(added.map(({ id, content }) => [encoder.tokenToId(content) ?? id, id])),
-      };
-    } catch (error) {
-      throw coded(error, "INVALID_MODEL", "The model's tokenizer is damaged");
-    }
+    return { file: { ...this.file, ...left, model: { ...model, vocab }, added_tokens: added }, added };
   }
 }
 

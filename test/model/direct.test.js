@@ -68,8 +68,18 @@ for (const [name, models] of Object.entries(FAMILIES)) {
       [undefined, 1].map((batchSize) => openTiny(t, { ...models, ...DIRECT, batchSize })),
     );
     const records = await collect(roomy.explainAll(documents, { methods: [] }));
+    // Each document waits for the others, however long they take to tokenize.
+    const { scheduler } = roomy.runtime.devices[0];
+    const { submit } = scheduler;
+    const waiting = [];
+    scheduler.submit = (...request) =>
+      new Promise((resolve) => {
+        waiting.push(() => resolve(submit.apply(scheduler, request)));
+        if (waiting.length === records.length) for (const go of waiting) go();
+      });
     const together = await Promise.all(records.map((record) => roomy.explain(record)));
-    t.like(roomy.runtime.devices[0].scheduler.takeUsage().operations.get("integrateDirectly"), {
+    delete scheduler.submit;
+    t.like(scheduler.takeUsage().operations.get("integrateDirectly"), {
       batches: 1,
       rows: 4,
     });

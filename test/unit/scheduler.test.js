@@ -127,6 +127,21 @@ test("in a data set, a search waits for a full batch while documents keep coming
   t.deepEqual(device.sizes(), [4, 2]);
 });
 
+test("a search is not sent half full while this thread or the device is busy with the documents before", async (t) => {
+  const device = doubler({ tokens: 1 });
+  const searches = [];
+  const arrive = (count) =>
+    searches.push(...ones(count).map(() => device.call(false)([1], { ...SEARCH, rows: 40 })));
+  arrive(60);
+  await searches[0];
+  await device.once(false, ones(30));
+  for (const end = performance.now() + 80; performance.now() < end;);
+  await setTimeout(5);
+  arrive(20);
+  await Promise.all(searches);
+  t.deepEqual(device.sizes(), [40, ...ones(30), 40]);
+});
+
 test("an interactive call's search does not wait, and takes the waiting ones along", async (t) => {
   const device = doubler();
   const searches = [false, true].map((interactive) => device.call(interactive)([1], SEARCH));

@@ -5,7 +5,7 @@ import { isHard, modeOf } from "../../ablation/regions.js";
 import type { Checkpoint } from "../../checkpoints/checkpoint.js";
 import { Scorer } from "../../engine/scorer.js";
 import type { Decision, Source, Token } from "../../record/record.js";
-import { rounded } from "../../record/rounding.js";
+import { packedMap, rounded } from "../../record/rounding.js";
 import { splitSentences } from "../../text/sentences.js";
 import { assignTokens } from "../../text/source.js";
 import { distinct } from "../checkpoints.js";
@@ -23,30 +23,28 @@ export async function ablate(
     compareConfigurations(context, scorer, source, summary),
     probeSentences(scorer, source, [...scorer.summary.keys()], context.meter("probing")),
   ]);
-  markControls(
-    context,
-    comparisons.flatMap(({ top }) => Object.values(top).flat()),
-  );
+  markControls(context, comparisons);
   return summary.tokens.map(({ id, start, end }, i) => {
     const { distance, probability, logProbability, top } = comparisons[i];
     const mode = modeOf(distance.lm, distance.empty);
-    const sentences = probes[i].map((logProbability) => rounded(Math.exp(logProbability)));
+    const sentences = packedMap(probes[i], (logProbability) => rounded(Math.exp(logProbability)));
     const [text, hard] = [summary.text.slice(start, end), isHard(mode, sentences)];
     return { id, text, start, end, mode, hard, distance, probability, logProbability, top, sentences };
   });
 }
 
 /** A record is read without its models, so it says which of their guesses begin or end a summary. */
-function markControls({ checkpoints }: Context, guesses: Decision["top"]["full"]): void {
+function markControls({ checkpoints }: Context, decisions: Pick<Decision, "top">[]): void {
   const models = distinct(checkpoints);
-  for (const guess of guesses) {
-    if (models.some(({ search }) => search.ends.includes(guess.id))) guess.control = "end";
-    else if (
-      models.some(
-        ({ bos, tokenizer }) => bos === guess.id || tokenizer.settings.roles.bos_token === guess.text,
-      )
-    )
-      guess.control = "start";
+  const ends = models.flatMap(({ search }) => search.ends);
+  const starts = models.flatMap(({ bos, tokenizer }) => [bos, tokenizer.settings.roles.bos_token]);
+  for (const { top } of decisions) {
+    for (const guesses of Object.values(top)) {
+      for (const guess of guesses) {
+        if (ends.includes(guess.id)) guess.control = "end";
+        else if (starts.includes(guess.id) || starts.includes(guess.text)) guess.control = "start";
+      }
+    }
   }
 }
 
