@@ -24,7 +24,7 @@ file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS binding/*.cpp)
 add_library(sumscope SHARED ${SOURCES} ${CMAKE_CURRENT_BINARY_DIR}/scripts.cpp)
 set_target_properties(sumscope PROPERTIES PREFIX "" SUFFIX ".node")
 # Most of the build is reading libtorch's headers, so read them twice, not once for each file.
-set_target_properties(sumscope PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
+set_target_properties(sumscope PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 target_compile_definitions(sumscope PRIVATE
   NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_compile_options(sumscope PRIVATE -Wall -Wextra -ffp-contract=fast)

@@ -77,6 +77,7 @@ Device::Options read_device(const Argument& options) {
       .name = options["name"].text(),
       .dtype = options["dtype"].text(),
       .threads = static_cast<int>(options["threads"].integer()),
+      .cores = static_cast<int>(options["cores"].integer()),
       .cuda_library = options["cudaLibrary"].text(),
   };
 }
@@ -90,8 +91,12 @@ Shape read_shape(const Argument& shape) {
     return Stack{name, shape[name]["layers"].integer(), shape[name]["flop"].number()};
   };
   const bool has_encoder = shape["kind"].text() == "encoder-decoder";
-  return {shape["vocabulary"].integer(), shape["outputs"].integer(), shape["positions"].integer(),
-          has_encoder ? std::optional(stack("encoder")) : std::nullopt, stack("decoder")};
+  return {shape["vocabulary"].integer(),
+          shape["outputs"].integer(),
+          shape["positions"].integer(),
+          shape["width"].integer(),
+          has_encoder ? std::optional(stack("encoder")) : std::nullopt,
+          stack("decoder")};
 }
 
 static StoredTensor read_stored_tensor(const Argument& tensor) {

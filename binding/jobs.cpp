@@ -89,17 +89,23 @@ Napi::Object Jobs::submit(Napi::Env env, Work work) {
 }
 
 void Jobs::run(const Work& work, Control& control, Outcome& outcome) {
+  const std::optional<Device>& device = session_.device;  // the first job makes it
   try {
     control.advance(0);
-    const bool measured = session_.device.has_value();
-    const int64_t before = measured ? session_.device->begin_job() : 0;
+    const auto precision = device ? device->hold_precision() : std::nullopt;
+    if (device) {
+      // After a failed allocation, the cache is full of what that job had got so far.
+      short_of_memory_ ? device->empty_cache() : device->trim_cache();
+      device->reset_peak();
+    }
     outcome.start = Clock::now();
     const at::Tensor result = work(session_, control);
-    if (result.defined()) outcome.download = session_.device.value().download(result);
-    if (measured) outcome.peak_bytes = session_.device->peak_bytes() - before;
+    if (result.defined()) outcome.download = device.value().download(result);
+    if (device) outcome.peak_bytes = device->peak_bytes();
   } catch (const std::exception& error) {
     outcome.fail(error, control.cancelled());
   }
+  short_of_memory_ = outcome.code == "OUT_OF_MEMORY";
 }
 
 void Jobs::collect(Outcome& outcome) {

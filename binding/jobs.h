@@ -18,6 +18,7 @@ struct Session {
   std::deque<StateTable> tables;  // one for each model
 
   const Model& model(int64_t index) const;
+  StateTable& table(int64_t index) { return tables.at(index); }
 };
 
 // It gives numbers, which may still be on the device, or else an undefined tensor.
@@ -45,6 +46,7 @@ class Jobs : public std::enable_shared_from_this<Jobs> {
   std::shared_ptr<Jobs*> connected_ = std::make_shared<Jobs*>(this);  // null once main_thread_ is gone
   std::shared_ptr<Jobs> while_pending_;  // itself, so that the garbage collector cannot drop running work
   int pending_ = 0;
+  bool short_of_memory_ = false;                    // whether the job before was, on the worker's thread
   std::chrono::steady_clock::time_point last_end_;  // of the job before, on the collector's thread
   // The worker launches a job's kernels and goes on to the next job, while the collector waits for the
   // result.

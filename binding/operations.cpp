@@ -1,7 +1,6 @@
 #include "operations.h"
 
 #include <ATen/DeviceAccelerator.h>
-#include <ATen/Parallel.h>
 
 #include "engine/direct.h"
 #include "engine/gradients.h"
@@ -14,13 +13,15 @@ Work start(const Argument& options) {
   return [options = read_device(options)](Session& session, Control&) {
     session.device.emplace(options);
     return at::tensor(
-        Ids{at::get_num_threads(), session.device->is_cpu() ? 1 : at::accelerator::deviceCount()});
+        Ids{session.device->threads.most(), session.device->is_cpu() ? 1 : at::accelerator::deviceCount()});
   };
 }
 
-Work pack_attention(const Argument&) {
-  return [](Session& session, Control&) {
-    choose_packed_kernel(session.device.value());
+Work pack_attention(const Argument& request) {
+  using Kernel = Device::PackedKernel;
+  return [kernel = request["kernel"].text() == "flash" ? Kernel::kFlash : Kernel::kEfficient,
+          head_width = request["headWidth"].integer()](Session& session, Control&) {
+    adopt_packed_kernel(session.device.value(), kernel, head_width);
     return at::Tensor();
   };
 }
@@ -34,7 +35,7 @@ Work load(const Argument& model) {
           weights = model["weights"].list(read_weight)](Session& session, Control&) {
     const Device& device = session.device.value();
     session.models.emplace_back(architecture, shape, load_weights(weights, device), device);
-    session.tables.emplace_back(device);
+    session.tables.emplace_back(device, shape.width);
     return at::tensor(std::ssize(session.models) - 1);
   };
 }
@@ -43,6 +44,7 @@ Work unload(const Argument&) {
   return [](Session& session, Control&) {
     session.models.clear();
     session.tables.clear();
+    if (session.device) session.device->empty_cache();
     return at::Tensor();
   };
 }
@@ -71,8 +73,9 @@ Work score_rows(const Argument& request) {
 Work predict_rows(const Argument& request) {
   return [model = request["model"].integer(), rows = request["rows"].list(read_edited_row),
           slots = request["slots"].ids()](Session& session, Control& control) {
+    session.table(model).reserve(slots);
     const at::Tensor found = states(session.model(model), apply_edits(rows), control);
-    session.tables[model].write(slots, found);
+    session.table(model).write(slots, found);
     // One number, so that the job ends when the device is done with it, and its time is its own.
     return found[0][0];
   };
@@ -95,7 +98,7 @@ Work compare_predictions(const Argument& request) {
           chunk = request["chunk"].integer()](Session& session, Control& control) {
     std::vector<Prediction> predictions;
     for (const auto& [model, slots] : given)
-      predictions.push_back({session.model(model), session.tables[model].read(slots)});
+      predictions.push_back({session.model(model), session.table(model).read(slots)});
     return compare(predictions, tokens, tempering, top, chunk, control);
   };
 }
@@ -105,6 +108,7 @@ Work generate_summaries(const Argument& request) {
           search = read_search(request["search"]),
           slots = request["slots"].ids()](Session& session, Control& control) {
     TORCH_CHECK(slots.size() == sources.size() * search.max_length, "each source needs maxLength slots");
+    session.table(model).reserve(slots);
     const Generated generated = generate(session.model(model), sources, search, control);
     Ids tokens(slots.size(), -1), used;
     for (size_t source = 0; source < sources.size(); source++) {
@@ -113,7 +117,7 @@ Work generate_summaries(const Argument& request) {
         used.push_back(slots[source * search.max_length + i]);
       }
     }
-    session.tables[model].write(used, generated.states);
+    session.table(model).write(used, generated.states);
     return at::tensor(tokens);
   };
 }
@@ -143,6 +147,7 @@ Work multiply(const Argument& request) {
     at::Tensor product = square;
     for (int64_t time = 0; time < times; time++) {
       product = sumscope::linear(square, square, square[0]);
+      session.device->threads.adapt();
       control.advance(2.0 * size * size * size);
     }
     return product[0][0];

@@ -19,8 +19,10 @@ Ids offsets_of(const Ids& lengths) {
 // Rows that plain attention takes in one call, as a rectangle.
 struct Block {
   int64_t rows, queries, keys;
-  int64_t first_query = 0, first_key = 0;                     // where rows of one shape begin
-  at::Tensor query_cells = {}, key_cells = {}, padding = {};  // for rows of several shapes: each cell's token
+  int64_t first_query = 0, first_key = 0;       // where rows of one shape begin
+  at::Tensor query_cells = {}, key_cells = {};  // for rows of several shapes: each cell's token
+  at::Tensor padding = {};                      // [rows, 1, 1, keys]: 0 or -inf, if any row has fewer keys
+  std::map<std::optional<int64_t>, at::Tensor> masks = {};  // by window
 };
 
 class PackedRows {
@@ -31,11 +33,11 @@ class PackedRows {
   at::Tensor attend(AttentionInput input) {
     if (input.window >= std::ranges::max(keys_)) input.window.reset();
     const auto& [q, k, v, scale, bias, window] = input;
-    // The limits are those of both kernels, and of a launch's grid. Gradients need rows of one shape only.
-    const bool fits = q.size(2) % 8 == 0 && q.size(2) <= 256 && queries_.size() < 65536;
+    const auto kernel = device_.packed_kernels.find(q.size(2));
+    // A launch's grid holds only so many rows. Gradients need rows of one shape only.
+    const bool fits = kernel != device_.packed_kernels.end() && queries_.size() < 65536;
     const bool recorded = q.requires_grad() || k.requires_grad() || v.requires_grad();
-    if (device_.packed_kernel == Kernel::kNone || !fits || bias || window || recorded) return plain(input);
-    return packed(device_.packed_kernel, q, k, v, scale);
+    return !fits || bias || window || recorded ? plain(input) : packed(kernel->second, q, k, v, scale);
   }
 
   at::Tensor packed(Kernel kernel, const at::Tensor& q, const at::Tensor& k, const at::Tensor& v,
@@ -64,7 +66,7 @@ class PackedRows {
         pad_by_length();  // there a call costs more than padding does
     }
     std::vector<at::Tensor> found;
-    for (const Block& block : blocks_) {
+    for (Block& block : blocks_) {
       const auto rectangle = [&](const at::Tensor& x, const at::Tensor& cells, int64_t first,
                                  int64_t length) {
         const at::Tensor own =
@@ -81,22 +83,28 @@ class PackedRows {
   }
 
  private:
-  at::Tensor attend_block(const Block& block, const at::Tensor& q, const at::Tensor& k, const at::Tensor& v,
+  at::Tensor attend_block(Block& block, const at::Tensor& q, const at::Tensor& k, const at::Tensor& v,
                           const AttentionInput& input) const {
-    const Bias& bias = input.bias;
-    std::optional<at::Tensor> mask;
-    if (block.padding.defined()) mask = block.padding;
-    const bool plainly_causal = block.queries == block.keys && !mask && !input.window;
-    if (!bias && (!causal_ || plainly_causal)) return attend_dense(q, k, v, mask, causal_, input.scale);
+    const auto padding = block.padding.defined() ? std::optional(block.padding) : std::nullopt;
+    const bool plainly_causal = block.queries == block.keys && !padding && !input.window;
+    if (!input.bias && (!causal_ || plainly_causal))
+      return attend_dense(q, k, v, padding, causal_, input.scale);
 
-    // With the queries reversed, a score's distance depends on the sum of its two indices. So the mask is a
-    // sliding view of one line, and takes no more memory than the row is long.
-    const at::Tensor distances = at::arange(1 - block.keys, block.queries, q.options().dtype(at::kLong));
-    at::Tensor line = bias ? bias_at(*bias, distances) : at::zeros({1, distances.size(0)}, q.options());
+    at::Tensor& mask = block.masks[input.window];
+    if (!mask.defined()) mask = mask_of_reversed_queries(block, input);
+    return attend_dense(q.flip(2), k, v, mask, false, input.scale).flip(2);
+  }
+
+  // With the queries reversed, a score's distance depends on the sum of its two indices. So the mask is a
+  // sliding view of one line, and on a CPU takes no more memory than the row is long.
+  at::Tensor mask_of_reversed_queries(const Block& block, const AttentionInput& input) const {
+    const at::Tensor distances = at::arange(1 - block.keys, block.queries, device_.floats().dtype(at::kLong));
+    at::Tensor line =
+        input.bias ? bias_at(*input.bias, distances) : at::zeros({1, distances.size(0)}, device_.floats());
     if (causal_) line = line.masked_fill(is_hidden(distances, input.window), -INFINITY);
     const at::Tensor by_distance = line.unfold(1, block.keys, 1).unsqueeze(0);
-    return attend_dense(q.flip(2), k, v, mask ? by_distance + *mask : by_distance, false, input.scale)
-        .flip(2);
+    if (!block.padding.defined()) return aligned_mask(by_distance);
+    return aligned_mask(by_distance.expand({block.rows, -1, -1, -1})).add_(block.padding);
   }
 
   // Neighbours of one shape are a rectangle as they lie.
@@ -111,8 +119,8 @@ class PackedRows {
     }
   }
 
-  // A few rectangles, each of rows within about twice one another's length. A row is padded on the left with
-  // its own first token, so that not even an overflow reaches another row.
+  // A few rectangles, in which no row grows by much more than a quarter; sizes.ts counts on that. A row is
+  // padded on the left with its own first token, so that not even an overflow reaches another row.
   void pad_by_length() {
     const Ids query_at = offsets_of(queries_), key_at = offsets_of(keys_);
     Ids order(keys_.size()), cell_of_query(query_at.back());
@@ -123,7 +131,7 @@ class PackedRows {
     int64_t cell = 0;
     for (auto first = order.begin(), end = first; first != order.end(); first = end) {
       Block& block = blocks_.emplace_back(Block{0, 0, keys_[*first]});
-      for (; end != order.end() && block.keys <= 2 * keys_[*end] + 64; end++) {
+      for (; end != order.end() && block.keys <= keys_[*end] + keys_[*end] / 4 + 32; end++) {
         block.rows++;
         block.queries = std::max(block.queries, queries_[*end]);
       }
@@ -140,8 +148,10 @@ class PackedRows {
       }
       const auto [queries, keys, padded] = device_.upload_together(query_cells, key_cells, is_padding);
       block.query_cells = queries, block.key_cells = keys;
-      block.padding = at::zeros({block.rows, 1, 1, block.keys}, device_.floats());
-      block.padding.view(-1).masked_fill_(padded > 0, -INFINITY);
+      if (keys_[*std::prev(end)] == block.keys) continue;  // any mask would rule out the quickest kernel
+      const at::Tensor hidden = padded.view({block.rows, 1, 1, block.keys}) > 0;
+      block.padding =
+          aligned_mask(at::zeros(hidden.sizes(), device_.floats())).masked_fill_(hidden, -INFINITY);
     }
     cell_of_query_ = device_.upload(cell_of_query);
   }
@@ -155,23 +165,6 @@ class PackedRows {
   at::Tensor cell_of_query_;
 };
 
-void check_kernel(const Device& device, Kernel kernel) {
-  // As a pass has them: rows of several shapes, fewer queries than keys, grouped heads, and views of one
-  // product.
-  const Ids queries{5, 1, 70, 3}, keys{5, 9, 140, 67};
-  const at::Tensor product =
-      at::arange(221 * 8 * 64, device.floats().dtype(at::kFloat)).square().fmod(997).sin();
-  const at::Tensor heads = product.to(device.floats()).view({221, 8, 64});
-  const at::Tensor q = heads.narrow(0, 0, 79).narrow(1, 0, 4), k = heads.narrow(1, 4, 2),
-                   v = heads.narrow(1, 6, 2);
-  for (const bool causal : {false, true}) {
-    PackedRows rows(device, queries, keys, causal);
-    const at::Tensor gap = rows.packed(kernel, q, k, v, 0.3) - rows.plain({q, k, v, 0.3, {}, {}});
-    const float error = device.download(gap.abs().max()).wait()[0];
-    TORCH_CHECK(error < (q.scalar_type() == at::kBFloat16 ? 0.04 : 0.01), "it is off by ", error);
-  }
-}
-
 }  // namespace
 
 Attention packed_attention(const Device& device, Ids queries, Ids keys, bool causal) {
@@ -182,6 +175,13 @@ Attention packed_attention(const Device& device, Ids queries, Ids keys, bool cau
 at::Tensor attend_dense(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v,
                         const std::optional<at::Tensor>& mask, bool causal, double scale) {
   return at::scaled_dot_product_attention(q, k, v, mask, /*dropout_p=*/0, causal, scale);
+}
+
+at::Tensor aligned_mask(const at::Tensor& mask) {
+  if (mask.is_cpu()) return mask;
+  Ids sizes = mask.sizes().vec();
+  sizes.back() = aligned(sizes.back());
+  return at::empty(sizes, mask.options()).narrow(-1, 0, mask.size(-1)).copy_(mask);
 }
 
 at::Tensor bias_at(const at::Tensor& bias, const at::Tensor& distances) {
@@ -207,18 +207,23 @@ at::Tensor attention_weights(const AttentionInput& input, const at::Tensor& posi
   return scores.softmax(2).mean(0);
 }
 
-void choose_packed_kernel(Device& device) {
-  if (device.floats().dtype() != at::kFloat) {
-    try {
-      check_kernel(device, Kernel::kFlash);
-      device.packed_kernel = Kernel::kFlash;
-      return;
-    } catch (const c10::Error&) {
-      // Cards before Ampere have only the other one.
-    }
+void adopt_packed_kernel(Device& device, Kernel kernel, int64_t head_width) {
+  // As a pass has them: rows of several shapes, fewer queries than keys, grouped heads, and views of one
+  // product.
+  const Ids queries{5, 1, 70, 3}, keys{5, 9, 140, 67};
+  const at::Tensor product =
+      at::arange(221 * 8 * head_width, device.floats().dtype(at::kFloat)).square().fmod(997).sin();
+  const at::Tensor heads = product.to(device.floats()).view({221, 8, head_width});
+  const at::Tensor q = heads.narrow(0, 0, 79).narrow(1, 0, 4), k = heads.narrow(1, 4, 2),
+                   v = heads.narrow(1, 6, 2);
+  const double scale = 2.4 / std::sqrt(head_width);  // so that a few keys stand out, at any width
+  for (const bool causal : {false, true}) {
+    PackedRows rows(device, queries, keys, causal);
+    const at::Tensor gap = rows.packed(kernel, q, k, v, scale) - rows.plain({q, k, v, scale, {}, {}});
+    const float error = device.download(gap.abs().max()).wait()[0];
+    TORCH_CHECK(error < (q.scalar_type() == at::kBFloat16 ? 0.04 : 0.01), "it is off by ", error);
   }
-  check_kernel(device, Kernel::kEfficient);
-  device.packed_kernel = Kernel::kEfficient;
+  device.packed_kernels[head_width] = kernel;
 }
 
 }  // namespace sumscope

@@ -8,7 +8,7 @@
 namespace sumscope {
 
 // Added to the scores by how far a key lies after its query: [heads, 2 * reach + 1], from -reach to reach.
-// Keys that are farther away count as at the reach.
+// Keys that are farther away count as at the reach. All layers of a stack must have the same.
 using Bias = std::optional<at::Tensor>;
 
 // What a script hands to `sumscope.attend`.
@@ -30,6 +30,9 @@ Attention packed_attention(const Device& device, Ids queries, Ids keys, bool cau
 at::Tensor attend_dense(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v,
                         const std::optional<at::Tensor>& mask, bool causal, double scale);
 
+// The mask as a GPU's kernel wants it, with its lines at aligned places. Else each layer would copy it so.
+at::Tensor aligned_mask(const at::Tensor& mask);
+
 // The bias for keys at these distances from their query: [heads, distances]
 at::Tensor bias_at(const at::Tensor& bias, const at::Tensor& distances);
 
@@ -43,8 +46,8 @@ at::Tensor repeat_heads(const at::Tensor& x, int64_t heads);
 // and query i stands at key positions[i].
 at::Tensor attention_weights(const AttentionInput& input, const at::Tensor& positions = {});
 
-// CUDA's kernels for packed rows are libtorch's private ones. This has the device use the first of them that
-// agrees with plain attention on a small input. If none does it throws the cause, and plain attention serves.
-void choose_packed_kernel(Device& device);
+// CUDA's kernels for packed rows are libtorch's private ones. This has the device use one for heads of this
+// width, if it agrees with plain attention on a small input. If not, it throws the cause.
+void adopt_packed_kernel(Device& device, Device::PackedKernel kernel, int64_t head_width);
 
 }  // namespace sumscope

@@ -1,8 +1,8 @@
 #include "engine/device.h"
 
 #include <ATen/DeviceAccelerator.h>
-#include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
+#include <c10/core/AutogradState.h>
 #include <c10/core/DeviceGuard.h>
 #include <dlfcn.h>
 
@@ -19,19 +19,26 @@ at::ScalarType dtype_named(const std::string& name) {
 }
 
 Device::Device(const Options& options)
-    : device_(options.name), dtype_(dtype_named(options.dtype)), tf32_(options.dtype == "tf32") {
+    : threads(options.threads, options.cores),
+      device_(options.name),
+      dtype_(dtype_named(options.dtype)),
+      // The half types keep fp32 only for its range, which tf32 has too.
+      tf32_(options.dtype != "fp32") {
   // Loading the library registers CUDA's kernels, so one addon serves both kinds of device.
   if (!options.cuda_library.empty()) {
     TORCH_CHECK(dlopen(options.cuda_library.c_str(), RTLD_NOW) || device_.is_cpu(), dlerror());
   }
   install_allocator();
   at::GradMode::set_enabled(false);
-  at::init_num_threads();
-  if (options.threads > 0) at::set_num_threads(options.threads);
+  // Backward passes stay on this thread, with its device and its workspace for products.
+  c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
   if (device_.is_cpu()) return;
-  device_ = at::ones(1, floats()).add(1).device();  // fails here if the GPU is unusable
+  const at::Tensor ones = at::ones({8, 8}, floats());  // fails here if the GPU is unusable
+  device_ = ones.device();
   at::accelerator::setDeviceIndex(device_.index());
   at::globalContext().setSDPUseCuDNN(false);  // it plans anew for each shape, and ours always change
+  // The first product takes a workspace for good. Cut from a large block later, it would pin all of that.
+  at::linear(ones, ones, ones[0]).mm(ones);
 }
 
 at::Tensor Device::upload(const at::Tensor& host) const {
@@ -43,8 +50,14 @@ at::Tensor Device::upload(const at::Tensor& host) const {
 Download Device::download(const at::Tensor& tensor) const {
   const at::Tensor numbers = tensor.to(at::kFloat).contiguous();
   if (numbers.is_cpu()) return {numbers, nullptr};
+  // Destroying an event sets the thread's device and sets it back, which would start a context on the first
+  // GPU.
+  const auto destroy = [device = device_](c10::Event* event) {
+    const c10::DeviceGuard guard(device);
+    delete event;
+  };
   const Download download{at::empty(numbers.sizes(), at::dtype(at::kFloat).pinned_memory(true)),
-                          std::make_shared<c10::Event>(device_.type())};
+                          {new c10::Event(device_.type()), destroy}};
   download.host.copy_(numbers, /*non_blocking=*/true);
   download.arrival->record(at::accelerator::getCurrentStream(device_.index()));
   return download;
@@ -59,20 +72,40 @@ std::span<const float> Download::wait() const {
   return {host.const_data_ptr<float>(), static_cast<size_t>(host.numel())};
 }
 
+std::optional<ProductPrecision> Device::hold_precision() const {
+  if (is_cpu()) return {};
+  return std::optional<ProductPrecision>(std::in_place, tf32_);
+}
+
 int64_t Device::free_bytes() const {
+  empty_cache();
   return is_cpu() ? 0 : at::accelerator::getMemoryInfo(device_.index()).first;
 }
 
-int64_t Device::begin_job() const {
-  if (device_.is_cpu()) return reset_peak_bytes();
-  at::globalContext().setAllowTF32CuBLAS(tf32_);  // process-wide, so another engine may have changed it
-  at::accelerator::resetPeakStats(device_.index());
-  return peak_bytes();
+void Device::empty_cache() const {
+  if (!is_cpu()) at::accelerator::emptyCache();
+}
+
+void Device::trim_cache() const {
+  if (is_cpu()) return;
+  const auto stats = at::accelerator::getDeviceStats(device_.index());
+  most_bytes_ = std::max(most_bytes_, stats.allocated_bytes[0].peak);
+  if (stats.reserved_bytes[0].current > most_bytes_ + most_bytes_ / 4 + (int64_t{2} << 30)) empty_cache();
+}
+
+void Device::reset_peak() const {
+  if (is_cpu()) {
+    reset_peak_bytes();
+  } else {
+    at::accelerator::resetPeakStats(device_.index());
+  }
+  bytes_at_reset_ += peak_bytes();
 }
 
 int64_t Device::peak_bytes() const {
-  if (device_.is_cpu()) return sumscope::peak_bytes();
-  return at::accelerator::getDeviceStats(device_.index()).allocated_bytes[0].peak;
+  const int64_t peak = is_cpu() ? sumscope::peak_bytes()
+                                : at::accelerator::getDeviceStats(device_.index()).allocated_bytes[0].peak;
+  return peak - bytes_at_reset_;
 }
 
 }  // namespace sumscope

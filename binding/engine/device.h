@@ -4,13 +4,20 @@
 #include <c10/core/Event.h>
 
 #include <array>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "engine/precision.h"
+#include "engine/threads.h"
+
 namespace sumscope {
 
 using Ids = std::vector<int64_t>;
+
+// A GPU's products are quick only where a dimension is a multiple of this.
+constexpr int64_t aligned(int64_t size) { return (size + 7) / 8 * 8; }
 
 // Numbers on their way to the host. Whoever asked for them may go on with other work.
 struct Download {
@@ -27,7 +34,7 @@ class Device {
   struct Options {
     std::string name;          // as libtorch has it: "cpu", "cuda" or "cuda:1"
     std::string dtype;         // "fp32", "tf32", "fp16" or "bf16"
-    int threads;               // 0 leaves it to libtorch
+    int threads, cores;        // see Threads
     std::string cuda_library;  // loaded first if not empty
   };
 
@@ -53,20 +60,33 @@ class Device {
     return {next(lists.size())...};
   }
 
+  // The least size from this one up at which the device's products are quick.
+  int64_t padded(int64_t size) const { return is_cpu() ? size : aligned(size); }
+
+  // Hold this while a job launches its kernels.
+  std::optional<ProductPrecision> hold_precision() const;
+
   // The bytes free on a GPU. 0 on a CPU, where the caller knows better.
   int64_t free_bytes() const;
+  // libtorch keeps the memory that it has used on a GPU. These give back all that is idle, or do so only if
+  // blocks that fit nothing have piled up. Giving back waits for the device.
+  void empty_cache() const;
+  void trim_cache() const;
 
-  // Call before each job. Returns the bytes in use, to subtract from peak_bytes() afterwards.
-  int64_t begin_job() const;
+  // The most that tensors have taken since the last reset, beyond what they took then.
+  void reset_peak() const;
   int64_t peak_bytes() const;
 
-  // The kernel for packed rows that has passed its check here. See attention.h.
-  enum class PackedKernel { kNone, kFlash, kEfficient } packed_kernel = PackedKernel::kNone;
+  mutable Threads threads;
+  // By head width, the kernel for packed rows that has passed its check here. See attention.h.
+  enum class PackedKernel { kFlash, kEfficient };
+  std::map<int64_t, PackedKernel> packed_kernels;
 
  private:
   at::Device device_;
   at::ScalarType dtype_;
   bool tf32_;
+  mutable int64_t bytes_at_reset_ = 0, most_bytes_ = 0;
 };
 
 at::ScalarType dtype_named(const std::string& name);

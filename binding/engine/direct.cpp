@@ -63,6 +63,7 @@ class DirectPass {
   DirectPass(const Model& model, const std::vector<Path>& paths, int64_t source, const at::Tensor& nodes)
       : model_(model), documents_(paths.size()), points_(nodes.size(0)), lead_(model.shape.encoder ? 0 : 1) {
     for (const Path& path : paths) length_ = std::max(length_, lead_ + std::ssize(path.row.prefix));
+    length_ = model.device.padded(length_);
 
     Ids ids, positions, cells, tokens, source_lengths, queries;
     std::vector<Ids> states(points_);
@@ -89,6 +90,7 @@ class DirectPass {
     const at::Tensor steps = at::arange(length_, ids_.options());
     own_distances_ = steps - steps.unsqueeze(1);
     past_source_ = at::arange(source, ids_.options()) - (uploaded[6].view({-1, 1, 1, 1, 1}) - 1);
+    pads_sources_ = std::ranges::min(source_lengths) < source;
     fractions_ = nodes.view({-1, 1, 1}).repeat({documents_, 1, 1, length_, source}).requires_grad_();
   }
 
@@ -112,9 +114,11 @@ class DirectPass {
 
   // From the gradient by those states to that by each query's fractions, summed over the nodes: [queries,
   // source]
-  at::Tensor backward(const at::Tensor& states, const at::Tensor& upstream, const at::Tensor& weights) const {
-    const at::Tensor gradient = torch::autograd::grad({states}, {fractions_}, {upstream})[0];
-    return (weights.view({-1, 1, 1}) * gradient).sum(2).flatten(0, 2).index_select(0, queries_);
+  at::Tensor backward(const at::Tensor& states, const Upstream& upstream, const at::Tensor& weights) const {
+    const at::Tensor gradient = torch::autograd::grad({states}, {fractions_}, {upstream.gradient})[0];
+    // [points, queries, source]
+    const at::Tensor own = gradient.squeeze(1).transpose(0, 1).flatten(1, 2).index_select(1, queries_);
+    return ((weights.unsqueeze(1) / upstream.scales).unsqueeze(2) * own).sum(0);
   }
 
  private:
@@ -145,7 +149,7 @@ class DirectPass {
     if (input.window)
       hidden = hidden | is_hidden(past_source_ + own_distances_.narrow(1, 0, 1), input.window);
     const at::Tensor scores = source.scores(queries, fractions_);
-    return documents_ > 1 || input.window ? scores + mask_of(hidden) : scores;
+    return pads_sources_ || input.window ? scores.add_(mask_of(hidden)) : scores;
   }
 
   at::Tensor own_scores(const OwnMemory& own, const at::Tensor& queries, const AttentionInput& input) const {
@@ -178,7 +182,8 @@ class DirectPass {
   // A decoder-only model may be asked what follows its source's last token, so that token leads each summary.
   // It is there as a query alone: its keys and values are the source's.
   const int64_t lead_;
-  int64_t length_ = 0;          // of the longest summary, with that token
+  int64_t length_ = 0;  // of the rectangle: room for each summary, with that token
+  bool pads_sources_;
   at::Tensor ids_, positions_;  // of the packed tokens: by document, then by point
   at::Tensor cells_, tokens_;   // the token in each cell of the rectangle, and the cell of each token
   at::Tensor states_;           // the token of each query, at each point
@@ -202,13 +207,15 @@ at::Tensor integrate_directly(const Model& model, const std::vector<Path>& paths
     tokens.push_back(path.row.tokens), foils.push_back(path.foils);
   }
   const auto asked = model.device.upload_together(concatenated(tokens), concatenated(foils));
-  const std::vector<MemoryPath> memory = memory_paths(model, paths, longest, control);
-  return sum_over_passes(model.device, rule, [&](const at::Tensor& nodes, const at::Tensor& weights) {
-    const DirectPass pass(model, paths, longest, nodes);
+  const int64_t source = model.device.padded(longest);
+  const std::vector<MemoryPath> memory = memory_paths(model, paths, source, control);
+  const auto slopes = [&](const at::Tensor& nodes, const at::Tensor& weights) {
+    const DirectPass pass(model, paths, source, nodes);
     const at::Tensor states = pass.forward(memory, control);
     return pass.backward(states, objective_gradient(model, states, asked[0], asked[1], chunk, control),
                          weights);
-  });
+  };
+  return sum_over_passes(model.device, rule, slopes).narrow(1, 0, longest);
 }
 
 }  // namespace sumscope

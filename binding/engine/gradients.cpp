@@ -70,11 +70,12 @@ class Integrator {
     const Decoder decoder = interpolate_(fractions);
     std::vector<at::Tensor> rows(queries_);
     for (const Group& group : group_queries(path_.row.positions, lead_)) {
-      const at::Tensor found = states(decoder, group), upstream = upstream_of(found, group);
+      const at::Tensor found = states(decoder, group);
+      const auto [upstream, scales] = upstream_of(found, group);
       for (int64_t own = 0; own < group.size(); own++) {
         const at::Tensor gradient = torch::autograd::grad(
             {found.select(1, own)}, {fractions}, {upstream.select(1, own)}, /*retain_graph=*/true)[0];
-        rows[group.first + own] = (weights.unsqueeze(1) * gradient).sum(0);
+        rows[group.first + own] = ((weights / scales.select(1, own)).unsqueeze(1) * gradient).sum(0);
       }
     }
     return at::stack(rows);
@@ -88,8 +89,10 @@ class Integrator {
       // [copies, points, queries, width], of which copy i answers for query i.
       const at::Tensor all = states(interpolate_(fractions), group).unflatten(0, {group.size(), -1});
       const at::Tensor own = all.diagonal(0, 0, 2).transpose(1, 2);
-      const at::Tensor gradient = torch::autograd::grad({own}, {fractions}, {upstream_of(own, group)})[0];
-      parts.push_back((weights.unsqueeze(1) * gradient.unflatten(0, {group.size(), -1})).sum(1));
+      const auto [upstream, scales] = upstream_of(own, group);
+      const at::Tensor gradient = torch::autograd::grad({own}, {fractions}, {upstream})[0];
+      parts.push_back(
+          ((weights / scales.t()).unsqueeze(2) * gradient.unflatten(0, {group.size(), -1})).sum(1));
     }
     return at::cat(parts);
   }
@@ -106,7 +109,7 @@ class Integrator {
     return decoder(prefix).index_select(1, positions_.slice(0, group.first, group.end));
   }
 
-  at::Tensor upstream_of(const at::Tensor& states, Group group) const {
+  Upstream upstream_of(const at::Tensor& states, Group group) const {
     const auto own = [&](const at::Tensor& all) { return all.slice(0, group.first, group.end); };
     return objective_gradient(model_, states, own(tokens_), own(foils_), integration_.chunk, control_);
   }

@@ -13,34 +13,42 @@ at::Tensor decode(const Model& model, const Ids& prefix, int64_t points,
   return run(model, pass, control).unflatten(0, {points, -1});
 }
 
-// Every position of a point's prefix reads the source at that point's fractions.
-Attention attention_along(const MemoryPath& memory, const at::Tensor& fractions) {
-  return [&memory, along = fractions.unsqueeze(1), points = fractions.size(0)](const AttentionInput& input) {
-    const at::Tensor weights =
-        memory.scores(to_rectangle(input.q * input.scale, 1, points), along).softmax(-1);
+// Every position of a point's prefix reads the source at that point's fractions. Keys past its end are
+// hidden.
+Attention attention_along(const MemoryPath& memory, const at::Tensor& fractions, int64_t keys) {
+  const int64_t points = fractions.size(0), source = fractions.size(1);
+  const at::Tensor along = at::constant_pad_nd(fractions, {0, keys - source}).unsqueeze(1);
+  const at::Tensor padding = at::constant_pad_nd(fractions.new_zeros(source), {0, keys - source}, -INFINITY);
+  return [&memory, along, padding, points, padded = keys > source](const AttentionInput& input) {
+    const at::Tensor scores = memory.scores(to_rectangle(input.q * input.scale, 1, points), along);
+    const at::Tensor weights = (padded ? scores.add_(padding) : scores).softmax(-1);
     return from_rectangle(memory.read(weights, along)).type_as(input.q);
   };
 }
 
 // Keys and values are affine in the encoder's output, so the two ends are projected once.
 Interpolation through_encoder_output(const Model& model, const Path& path, Control& control) {
-  const at::Tensor target = encode(model, {path.row.source}, control);
-  const at::Tensor origin =
-      path.baseline.empty() ? at::zeros_like(target) : encode(model, {path.baseline}, control);
+  const int64_t source = path.row.source.size(), keys = model.device.padded(source);
+  const auto padded_output = [&](const Ids& ids) {
+    return at::constant_pad_nd(encode(model, {ids}, control), {0, 0, 0, keys - source});
+  };
+  const at::Tensor target = padded_output(path.row.source);
+  const at::Tensor origin = path.baseline.empty() ? at::zeros_like(target) : padded_output(path.baseline);
 
   std::vector<MemoryPath> layers;
   for (int64_t layer = 0; layer < model.shape.decoder.layers; layer++) {
     const auto memory_of = [&](const at::Tensor& encoded) -> Memory {
-      const auto [keys, values] = model.source_memory(layer, encoded);
-      return {keys.unsqueeze(0), values.unsqueeze(0)};
+      const auto [k, v] = model.source_memory(layer, encoded);
+      return {k.unsqueeze(0), v.unsqueeze(0)};
     };
     layers.emplace_back(memory_of(origin), memory_of(target));
   }
 
-  return [&, layers](const at::Tensor& fractions) -> Decoder {
-    const CrossAttention cross_attention = [&model, layers, fractions](int64_t layer, const at::Tensor& x) {
+  return [&, layers, keys](const at::Tensor& fractions) -> Decoder {
+    const CrossAttention cross_attention = [&model, layers, fractions, keys](int64_t layer,
+                                                                             const at::Tensor& x) {
       return model.cross_attention(layer, x, layers[layer].start(),
-                                   attention_along(layers[layer], fractions));
+                                   attention_along(layers[layer], fractions, keys));
     };
     return [&, cross_attention, points = fractions.size(0)](const Ids& prefix) {
       return decode(model, prefix, points, cross_attention, control);

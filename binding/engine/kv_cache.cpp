@@ -62,7 +62,7 @@ at::Tensor KvCache::mask(const AttentionInput& input) {
   }
   if (input.window) mask = mask.masked_fill(is_hidden(distances_, input.window), -INFINITY);
   if (groups > 1) mask = mask.repeat({1, 1, groups, 1});
-  return mask;
+  return mask = aligned_mask(mask);
 }
 
 Attention KvCache::attention(int64_t layer) {

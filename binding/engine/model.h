@@ -20,6 +20,7 @@ struct Shape {
   int64_t vocabulary;
   int64_t outputs;  // of the last layer: the vocabulary, or a classifier's labels
   int64_t positions;
+  int64_t width;
   std::optional<Stack> encoder;  // a decoder-only model has none
   Stack decoder;
 };

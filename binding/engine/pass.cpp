@@ -24,7 +24,8 @@ at::Tensor run(const Model& model, const Pass& pass, Control& control) {
     if (pass.cross_attention) x = pass.cross_attention(layer, x);
     x = model.feed_forward(stack, layer, x);
     // The way back through a layer is as much work, and can be stopped as well.
-    const auto advance = [&control, flop = x.size(0) * stack.flop](const at::Tensor&) {
+    const auto advance = [&model, &control, flop = x.size(0) * stack.flop](const at::Tensor&) {
+      model.device.threads.adapt();
       control.advance(flop);
     };
     if (x.requires_grad()) x.register_hook(advance);

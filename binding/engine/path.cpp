@@ -3,6 +3,13 @@
 #include <torch/csrc/autograd/autograd.h>
 
 namespace sumscope {
+namespace {
+
+// Of a logit, once scaled. The gradients before it then keep their digits in fp16, far below its largest
+// number.
+constexpr double kLargestSlope = 8;
+
+}  // namespace
 
 void check_path(const Model& model, const Path& path) {
   const Row& row = path.row;
@@ -38,20 +45,23 @@ at::Tensor objective(const Model& model, const at::Tensor& states, const at::Ten
   return log_p.select(2, 0) - log_p.select(2, 1).masked_fill(foils < 0, 0);
 }
 
-at::Tensor objective_gradient(const Model& model, const at::Tensor& states, const at::Tensor& tokens,
-                              const at::Tensor& foils, int64_t chunk, Control& control) {
+Upstream objective_gradient(const Model& model, const at::Tensor& states, const at::Tensor& tokens,
+                            const at::Tensor& foils, int64_t chunk, Control& control) {
   TORCH_CHECK(chunk > 0, "a chunk needs room for one state");
   const int64_t count = (states.size(0) * states.size(1) + chunk - 1) / chunk;
   const auto parts = states.detach().chunk(count, 1), own_tokens = tokens.chunk(count),
              own_foils = foils.chunk(count);
-  std::vector<at::Tensor> gradients;
+  std::vector<at::Tensor> gradients, scales;
   for (size_t i = 0; i < parts.size(); i++) {
     const at::Tensor part = parts[i].contiguous().detach().requires_grad_();
-    gradients.push_back(
-        torch::autograd::grad({objective(model, part, own_tokens[i], own_foils[i]).sum()}, {part})[0]);
+    const at::Tensor value = objective(model, part, own_tokens[i], own_foils[i]);
+    // The largest derivative by a logit is 1 - p, or 1 against a foil.
+    const at::Tensor largest = value.detach().expm1().neg_().masked_fill_(own_foils[i] >= 0, 1);
+    scales.push_back(kLargestSlope / largest.clamp_min(1e-6));
+    gradients.push_back(torch::autograd::grad({value}, {part}, {scales.back()})[0]);
     control.advance(4.0 * part.numel() * model.shape.outputs);
   }
-  return at::cat(gradients, 1);
+  return {at::cat(gradients, 1), at::cat(scales, 1)};
 }
 
 }  // namespace sumscope

@@ -29,9 +29,16 @@ at::Tensor sum_over_passes(const Device& device, const Quadrature& rule,
 at::Tensor objective(const Model& model, const at::Tensor& states, const at::Tensor& tokens,
                      const at::Tensor& foils);
 
+// Where a backward pass starts. The gradient of a token that the model is sure of would vanish in fp16, so
+// each state's is scaled up, and what comes of it must be divided by its scale.
+struct Upstream {
+  at::Tensor gradient;  // [points, queries, width]
+  at::Tensor scales;    // [points, queries]
+};
+
 // The objective's gradient by those states. Each value depends on its own state alone, so one backward pass
 // through the output layer serves them all. It makes the logits of `chunk` states at a time.
-at::Tensor objective_gradient(const Model& model, const at::Tensor& states, const at::Tensor& tokens,
-                              const at::Tensor& foils, int64_t chunk, Control& control);
+Upstream objective_gradient(const Model& model, const at::Tensor& states, const at::Tensor& tokens,
+                            const at::Tensor& foils, int64_t chunk, Control& control);
 
 }  // namespace sumscope

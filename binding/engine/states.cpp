@@ -89,22 +89,25 @@ at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& con
   return (model.shape.encoder ? encoder_decoder_states : decoder_only_states)(model, rows, control, weights);
 }
 
-void StateTable::write(const Ids& slots, const at::Tensor& states) {
-  TORCH_CHECK(std::ssize(slots) == states.size(0), "each state needs one slot");
+void StateTable::reserve(const Ids& slots) {
   if (slots.empty()) return;
   const auto [least, most] = std::ranges::minmax(slots);
   TORCH_CHECK(least >= 0, "there is no slot ", least);
-  if (!table_.defined() || most >= table_.size(0)) {
-    const at::Tensor larger = at::empty({most + most / 2 + 1, states.size(1)}, states.options());
-    if (table_.defined()) larger.narrow(0, 0, table_.size(0)).copy_(table_);
-    table_ = larger;
-  }
+  if (most < table_.size(0)) return;
+  const at::Tensor larger = at::empty({most + most / 2 + 1, table_.size(1)}, table_.options());
+  larger.narrow(0, 0, table_.size(0)).copy_(table_);
+  table_ = larger;
+  device_.reset_peak();
+}
+
+void StateTable::write(const Ids& slots, const at::Tensor& states) {
+  TORCH_CHECK(std::ssize(slots) == states.size(0), "each state needs one slot");
   table_.index_copy_(0, device_.upload(slots), states);
 }
 
 at::Tensor StateTable::read(const Ids& slots) const {
   for (const int64_t slot : slots) {
-    TORCH_CHECK(table_.defined() && slot >= 0 && slot < table_.size(0), "there is no slot ", slot);
+    TORCH_CHECK(slot >= 0 && slot < table_.size(0), "there is no slot ", slot);
   }
   return table_.index_select(0, device_.upload(slots));
 }

@@ -15,8 +15,11 @@ at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& con
 // free.
 class StateTable {
  public:
-  explicit StateTable(const Device& device) : device_(device) {}
+  StateTable(const Device& device, int64_t width)
+      : device_(device), table_(at::empty({0, width}, device.floats())) {}
 
+  // Makes room for these slots. Call it first in a job: the table stays, so it counts as no working memory.
+  void reserve(const Ids& slots);
   void write(const Ids& slots, const at::Tensor& states);
   at::Tensor read(const Ids& slots) const;
 

@@ -27,9 +27,6 @@ struct Weight {
 
 using Weights = c10::Dict<std::string, at::Tensor>;
 
-// A GPU's products are quick only where a dimension is a multiple of this.
-constexpr int64_t aligned(int64_t size) { return (size + 7) / 8 * 8; }
-
 // Tensors that are already as the device wants them stay mapped, so processes share one copy. The others have
 // to be copied anyway, so they are laid end to end in the order given, each with zeros up to an aligned
 // number of rows. That lets one product serve for queries, keys and values, and aligns the vocabulary.

@@ -121,7 +121,7 @@ function compare({ decisions }, exact) {
 await setup({ ...TINY, device });
 const real = !flags.random && (await setup({ device }).then(Boolean, () => false));
 const tests = [
-  "test/model/{reference,search,attribution,direct,engine,families,cite}.test.js",
+  "test/model/{reference,search,attribution,direct,engine,precision,families,adapters,cite}.test.js",
   ...(real ? ["test/real/reference.test.js"] : []),
 ];
 const env = { ...process.env, SUMSCOPE_TEST_DEVICE: device };
@@ -129,7 +129,8 @@ const { status } = spawnSync(process.execPath, ["node_modules/.bin/ava", ...test
   env,
   stdio: "inherit",
 });
-if (status !== 0) process.exit(1);
+// The timings are of use even so, and a GPU may be hard to come by again.
+if (status !== 0) process.exitCode = 1;
 
 const models = real ? {} : await randomModels();
 const texts = files.length > 0 ? await readTexts(files) : [bundledText()];
@@ -142,10 +143,14 @@ const columns = new Map();
 /** @type {SummaryRecord | undefined} */
 let exact;
 let torch;
-for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(name))) {
-  console.error(`Timing ${dtype}`);
+/** @type {Scope | undefined} */
+let opened;
+
+/** @type {(dtype: typeof DTYPES[number]) => Promise<Column>} */
+async function timePrecision(dtype) {
   const options = { ...models, device, dtype, maxSourceTokens: Number(flags.tokens) };
   const scope = await open(options);
+  opened = scope;
   // These warm the device up, and are the script's articles.
   const records = [];
   for await (const record of scope.explainAll(articles.slice(0, SCRIPT_ARTICLES))) records.push(record);
@@ -158,7 +163,7 @@ for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(nam
   await scope.close();
   exact ??= record;
   torch = torchVersion;
-  columns.set(dtype, {
+  return {
     "articles a second": (articles.length / seconds).toFixed(2),
     ...(await timeRun(articles, options)),
     "articles a second, with direct-gradients": (articles.length / direct.seconds).toFixed(2),
@@ -167,17 +172,28 @@ for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(nam
       batches.find(({ operation }) => operation === "generate")?.rows.toFixed(0),
     ),
     "main thread for an article, ms": ((1000 * mainThreadSeconds) / articles.length).toFixed(1),
-    "packed attention": device === "cpu" || plainAttention ? "no" : "yes",
+    "packed attention": device === "cpu" ? "no" : (plainAttention ?? "yes"),
     ...occlusion,
     ...compare(record, exact),
     ...(dtype.endsWith("16") && (await timeScript(scope, records, plain))),
-  });
+  };
+}
+
+for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(name))) {
+  console.error(`Timing ${dtype}`);
+  try {
+    columns.set(dtype, await timePrecision(dtype));
+  } catch (error) {
+    columns.set(dtype, { failed: messageOf(error).split("\n")[0] });
+    process.exitCode = 1;
+    await opened?.close();
+  }
 }
 
 const card = await run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]);
 const weights = real ? "bart-large-cnn" : "random weights";
 console.log(
-  `\n${device} (${card.ok ? card.output.split("\n")[0] : "no GPU"}), torch ${torch}, ${weights}, ${articles.length} articles\n`,
+  `\n${device} (${card.ok ? card.output.split("\n")[0] : "no GPU"}), torch ${torch}, ${weights}, ${articles.length} articles. The agreement tests ${status === 0 ? "passed" : "FAILED"}.\n`,
 );
 const names = new Set([...columns.values()].flatMap(Object.keys));
 const rows = Array.from(names, (name) => [

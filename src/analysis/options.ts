@@ -44,6 +44,7 @@ export interface Warning {
     // These concern a model or a device, and come once, with the first document that they affect.
     | "NO_SAMPLING"
     | "UNUSED_LAYERS"
+    | "GPU_UNUSED"
     | "PLAIN_ATTENTION";
   message: string;
 }

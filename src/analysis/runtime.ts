@@ -1,10 +1,11 @@
 /** Owns the devices and the models. The library's `Scope`, runs, workers and benchmarks are thin faces on it. */
-import { setMaxListeners } from "node:events";
 import { Call } from "../engine/call.js";
 import { type Device, Engine, usableDevice } from "../engine/engine.js";
 import { Usage } from "../engine/usage.js";
 import { aborted, coded, RowFailure, SumscopeError, unlessAborted } from "../base/errors.js";
+import { onAbort } from "../base/signals.js";
 import type { ModelIdentity, SummaryRecord } from "../record/record.js";
+import { defaultDevice } from "../setup/gpu.js";
 import { analyse } from "./analyse.js";
 import { type Checkpoints, distinct, type Needs, needsOf, readCheckpoints, setupOf } from "./checkpoints.js";
 import { LoadedDevice } from "./device.js";
@@ -44,13 +45,16 @@ export class Runtime {
     readonly devices: LoadedDevice[],
     public checkpoints: Checkpoints,
     private readonly pins: ModelIdentity[],
+    /** Why the machine's GPU is not used, if the user did not choose so. */
+    private readonly gpuPassedOver?: string,
   ) {}
 
   /** Loads the roles that these options need. A hub model that has the name of one of `pins` is held at its commit. */
   static async open(given: OpenOptions, pins: ModelIdentity[] = [], needs?: Needs): Promise<Runtime> {
     const { signal, onProgress, ...options } = resolveOptions(given);
     if (signal?.aborted) throw aborted(signal);
-    const device = await usableDevice(options.device);
+    const { name, passedOver } = options.device ? { name: options.device } : await defaultDevice();
+    const device = await usableDevice(name);
     const setup = setupOf({ signal, onProgress });
     needs ??= needsOf(options);
     const checkpoints = await readCheckpoints({ ...options, device }, needs, setup, { pins });
@@ -62,7 +66,7 @@ export class Runtime {
     );
     try {
       const devices = await Promise.all(engines.map((engine) => LoadedDevice.on(engine, options)));
-      const runtime = new Runtime({ ...options, device }, devices, checkpoints, pins);
+      const runtime = new Runtime({ ...options, device }, devices, checkpoints, pins, passedOver);
       await runtime.#load(checkpoints, {});
       runtime.takeUsage(); // what loading took is no call's
       return runtime;
@@ -127,7 +131,6 @@ export class Runtime {
     if (signal?.aborted) throw aborted(signal);
 
     const control = new AbortController();
-    const cancel = (): void => control.abort(signal?.reason);
     const onProgress: Observers["onProgress"] = (progress) => {
       try {
         options.onProgress?.(progress);
@@ -135,15 +138,16 @@ export class Runtime {
         control.abort(error); // thrown into the scheduler, it would fail other callers' rows too
       }
     };
-    if (signal) setMaxListeners(0, signal); // any number of calls may share it
-    signal?.addEventListener("abort", cancel);
+    const stopListening = signal && onAbort(signal, () => control.abort(signal.reason));
     const device = this.devices.reduce((idlest, one) => (one.calls.size < idlest.calls.size ? one : idlest));
     device.calls.add(control);
     try {
       const call = new Call(control.signal, options.interactive);
+      device.scheduler.expect(call);
       const observers = { onProgress: options.onProgress && onProgress, onWarning, onSummary };
       const models = options.models ?? device.models;
       const context = new Context(id, this.checkpoints, models, plan.settings, call, observers, this.#told);
+      if (this.gpuPassedOver) context.warnOnce("GPU_UNUSED", this.gpuPassedOver);
       // The caller hears of a cancellation at once; the device stops at the end of its current layer.
       const result = await unlessAborted(work(context), control.signal);
       this.#warnOfMachine(context, device, call);
@@ -156,7 +160,7 @@ export class Runtime {
       });
     } finally {
       device.calls.delete(control);
-      signal?.removeEventListener("abort", cancel);
+      stopListening?.();
       control.abort(ENDED); // frees its predictions, and after a failure drops the rows that still wait
     }
   }
@@ -187,8 +191,8 @@ export class Runtime {
       context.warnOnce("UNUSED_LAYERS", `${causes.join(" ")} As in transformers, such layers go unused.`);
     }
     if (engine.plainAttention) {
-      const cause = `The kernel for packed attention failed its check on ${engine.device.name} (${engine.plainAttention})`;
-      context.warnOnce("PLAIN_ATTENTION", `${cause}. Plain attention gives the same results, more slowly.`);
+      const cause = `A check of packed attention failed on ${engine.device.name} (${engine.plainAttention})`;
+      context.warnOnce("PLAIN_ATTENTION", `${cause}. Another kernel gives the same results, more slowly.`);
     }
     if (peakBytes > (this.options.memory ?? Infinity)) {
       context.warn(

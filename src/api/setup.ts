@@ -1,6 +1,6 @@
 import { distinct, needsOf, readCheckpoints, setupOf } from "../analysis/checkpoints.js";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
-import { hasGpu } from "../setup/gpu.js";
+import { defaultDevice, hasGpu } from "../setup/gpu.js";
 import { install } from "../setup/install.js";
 
 export interface SetupOptions extends OpenOptions {
@@ -15,10 +15,10 @@ export async function setup({ cuda = false, ...options }: SetupOptions = {}): Pr
   models: string[];
 }> {
   const resolved = resolveOptions(options);
-  const { libtorch, folder } = await install(
-    cuda || (hasGpu() && resolved.device !== "cpu"),
-    setupOf(resolved),
-  );
+  const onGpu = resolved.device
+    ? resolved.device !== "cpu" && hasGpu()
+    : (await defaultDevice()).name !== "cpu";
+  const { libtorch, folder } = await install(cuda || onGpu, setupOf(resolved));
   // The models may be meant for another machine, so this one's memory is no reason to refuse them.
   const checkpoints = await readCheckpoints(
     { ...resolved, device: undefined },

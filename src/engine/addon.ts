@@ -12,6 +12,8 @@ export interface Stack {
   /** The width inside a feed-forward block, which a gated one computes twice. */
   inner: number;
   gated: boolean;
+  /** Whether each head adds a bias to its attention, by distance. */
+  biased?: boolean;
   /** If every layer has a sliding window, the widest: no query sees more keys than this, its own among them. */
   window?: number;
 }
@@ -126,10 +128,10 @@ type CountedStack = Stack & { flop: number };
  * device, in numbered `slots` of each model. Logits are made for `chunk` queries at a time.
  */
 export interface Requests {
-  /** [the CPU's threads, the devices of this kind] */
-  start: { name: string; dtype: Dtype; threads: number; cudaLibrary: string };
-  /** Turns on a GPU's kernel for packed attention, or fails if none passes its check. */
-  packAttention: object;
+  /** [the CPU's threads, the devices of this kind]. With `threads` 0 it takes those of `cores` that are free. */
+  start: { name: string; dtype: Dtype; threads: number; cores: number; cudaLibrary: string };
+  /** Turns on a GPU's kernel for packed attention, or fails if it does not pass its check. */
+  packAttention: { kernel: "flash" | "efficient"; headWidth: number };
   /** [1] */
   freeBytes: object;
   /** [1]: the model's number. */

@@ -25,6 +25,8 @@ export interface Kind<O extends Operation, Input, Output> {
   /** Whether its inputs share work, so that a small batch would waste time. */
   sharesPrefixes?: boolean;
   size(input: Input, limits: Limits): Size;
+  /** What a batch takes for its logits, which come when its layers are done. */
+  logitBytes?(inputs: Input[], limits: Limits): number;
   request(inputs: Input[], limits: Limits): Requests[O];
   split(values: Float32Array, inputs: Input[]): Output[];
 }

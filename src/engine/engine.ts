@@ -1,7 +1,8 @@
 import { messageOf, SumscopeError } from "../base/errors.js";
 import type { Dtype } from "../record/record.js";
 import type { Setup } from "../setup/cache.js";
-import { hasGpu } from "../setup/gpu.js";
+import { allowedCores } from "../setup/cores.js";
+import { defaultDevice, hasGpu } from "../setup/gpu.js";
 import { cudaLibraryOf, install, requireInstallable } from "../setup/install.js";
 import type { Job, NativeEngine, Operation, Outcome, Requests } from "./addon.js";
 import { load } from "./load.js";
@@ -26,7 +27,8 @@ function unusable(device: string, cause: string): SumscopeError {
 const isCuda = (name: string): boolean => name.startsWith("cuda");
 
 /** The device's name, once all is checked that can be without a download. */
-export async function usableDevice(name = hasGpu() ? "cuda" : "cpu"): Promise<string> {
+export async function usableDevice(given?: string): Promise<string> {
+  const name = given ?? (await defaultDevice()).name;
   if (isCuda(name) && !hasGpu()) throw unusable(name, "no NVIDIA GPU is visible to this process.");
   await requireInstallable(isCuda(name));
   return name;
@@ -34,8 +36,9 @@ export async function usableDevice(name = hasGpu() ? "cuda" : "cpu"): Promise<st
 
 /** One device, and the thread that drives it. */
 export class Engine implements Runner {
-  /** Why this GPU does without the kernel for packed attention, if it does. */
+  /** Which kernels for packed attention have failed their check on this GPU, if any has, and why. */
   plainAttention?: string;
+  readonly #checkedWidths = new Set<number>();
   /** How many devices of this kind the process can see. */
   #siblings = 1;
   #closing?: Promise<void>;
@@ -78,14 +81,27 @@ export class Engine implements Runner {
     const engine = new Engine(addon.createEngine(), device, addon.torchVersion);
     try {
       [device.threads, engine.#siblings] = (
-        await engine.submit("start", { ...device, cudaLibrary }).result
+        await engine.submit("start", { ...device, cores: allowedCores(), cudaLibrary }).result
       ).values;
     } catch (error) {
       await engine.close();
       throw engine.isCpu ? error : unusable(name, messageOf(error));
     }
-    if (!engine.isCpu) engine.plainAttention = (await engine.native.packAttention({}).result).cause;
     return engine;
+  }
+
+  /** Has a GPU use the quickest kernel for packed attention that gives the right results for heads of this width. */
+  async packAttention(headWidth: number): Promise<void> {
+    // Neither kernel takes other widths.
+    if (this.isCpu || headWidth % 8 !== 0 || headWidth > 256 || this.#checkedWidths.has(headWidth)) return;
+    this.#checkedWidths.add(headWidth);
+    for (const kernel of ["flash", "efficient"] as const) {
+      if (kernel === "flash" && !this.device.dtype.endsWith("16")) continue;
+      const { cause } = await this.native.packAttention({ kernel, headWidth }).result;
+      if (!cause) return;
+      const fault = `the ${kernel} kernel for heads of ${headWidth}: ${cause}`;
+      this.plainAttention = this.plainAttention ? `${this.plainAttention}; ${fault}` : fault;
+    }
   }
 
   get isCpu(): boolean {

@@ -41,6 +41,13 @@ export interface Comparison {
 /** How many numbers the addon gives for one. The distance comes first. */
 export const comparisonWidth = (top: number): number => 3 + 2 * top;
 
+function comparisonAt(values: Float32Array, at: number, count: number): Comparison {
+  const top = [];
+  for (let id = at + 3; id < at + 3 + count; id++)
+    top.push({ id: values[id], probability: values[id + count] });
+  return { distance: values[at], probability: values[at + 1], logProbability: values[at + 2], top };
+}
+
 /** One query's scores for the row's source, and the change in its objective along the path. */
 export interface Integral {
   scores: Float32Array;
@@ -71,6 +78,8 @@ export async function loadNetwork(
   const stacks = { encoder: shape.encoder && counted(shape.encoder), decoder: counted(shape.decoder) };
   const outputs = shape.labels ?? shape.vocabulary;
   const request = { architecture, shape: { ...shape, ...stacks, outputs }, weights } as Requests["load"];
+  for (const { headWidth } of [shape.encoder ?? shape.decoder, shape.decoder])
+    await engine.packAttention(headWidth);
   return (await engine.submit("load", request).result).values[0];
 }
 
@@ -86,7 +95,7 @@ export class Model {
     private readonly scheduler: Scheduler,
     dtype: Dtype,
   ) {
-    this.#sizes = new Sizes(shape, elementBytes(dtype));
+    this.#sizes = new Sizes(shape, elementBytes(dtype), scheduler.limits.launchBound);
   }
 
   /** How many tokens it can read before a summary of this length. Without an encoder, the two share the positions. */
@@ -108,10 +117,7 @@ export class Model {
 
   async predict(rows: Rows, meter: Meter): Promise<Prediction> {
     const variants = variantsOf(rows);
-    const slots = this.#slots.take(
-      variants.reduce((sum, variant) => sum + queriesOf(variant), 0),
-      meter.call,
-    );
+    const slots = this.#slots.take(total(variants, queriesOf), meter.call);
     let end = 0;
     const inputs = variants.map((variant) => ({
       variant,
@@ -191,18 +197,22 @@ export class Model {
   ): Promise<Comparison[][]> {
     const width = comparisonWidth(top);
     const models = predictions.map(({ model }) => model);
-    const sum = (measure: (model: Model) => number): number =>
-      models.reduce((sum, model) => sum + measure(model), 0);
     const [values] = await this.#run([{ predictions, tokens }], meter, {
       operation: "compare",
       key: `compare ${models.map(({ index }) => index).join()} ${JSON.stringify(tempering)}`,
       size: ({ tokens: { length } }) => ({
         tokens: length * models.length,
         // Four times the states, to leave the logits their share of the memory.
-        bytes: 4 * length * sum(({ shape }) => 4 * shape.width),
-        flop: sum((model) => model.#sizes.logitFlop(length)),
+        bytes: 4 * length * total(models, ({ shape }) => 4 * shape.width),
+        flop: total(models, (model) => model.#sizes.logitFlop(length)),
         passes: 0,
       }),
+      logitBytes: (inputs, limits) =>
+        this.#sizes.chunkBytes(
+          total(inputs, ({ tokens }) => tokens.length),
+          models.length,
+          limits,
+        ),
       request: (inputs, limits) => ({
         predictions: models.map(({ index }, i) => ({
           model: index,
@@ -215,13 +225,8 @@ export class Model {
       }),
       split: (values, inputs) => cut(values, inputs, ({ tokens }) => tokens.length * models.length * width),
     });
-    return rowsOf(values, models.length * width).map((token) =>
-      rowsOf(token, width).map(([distance, probability, logProbability, ...best]) => ({
-        distance,
-        probability,
-        logProbability,
-        top: best.slice(0, top).map((id, rank) => ({ id, probability: best[top + rank] })),
-      })),
+    return tokens.map((_, token) =>
+      models.map((_, model) => comparisonAt(values, (token * models.length + model) * width, top)),
     );
   }
 
@@ -291,6 +296,7 @@ export class Model {
       key: `score ${this.index} ${tempering.temperature} ${tempering.vocabulary}`,
       sharesPrefixes: this.shape.kind === "decoder-only",
       size: (variant) => this.#passSize(variant, queriesOf(variant)),
+      logitBytes: (variants, limits) => this.#sizes.chunkBytes(total(variants, queriesOf), 1, limits),
       request: (variants, limits) => ({
         model: this.index,
         rows: packed(variants),
@@ -345,8 +351,12 @@ function packed(variants: Variant[]): EditedRow[] {
   return groups.map(({ row, numbers }) => (numbers ? { ...row, edits: new Int32Array(numbers) } : row));
 }
 
+function total<T>(items: T[], measure: (item: T) => number): number {
+  return items.reduce((sum, item) => sum + measure(item), 0);
+}
+
 function joined(lists: (readonly number[])[]): Int32Array {
-  const all = new Int32Array(lists.reduce((sum, list) => sum + list.length, 0));
+  const all = new Int32Array(total(lists, ({ length }) => length));
   let end = 0;
   for (const list of lists) for (const number of list) all[end++] = number;
   return all;

@@ -38,8 +38,10 @@ interface Queue {
   passedOver: number;
 }
 
-/** A search stops gathering when it has not grown for so many other batches, or for so long on an idle device. */
-const PATIENCE = { batches: 8, milliseconds: 50 };
+/**
+ * A search stops gathering when it has not grown for so many other batches, or for so long on an idle device. Each is at least the size of the largest search so far: the successors of its documents are on their way.
+ */
+const PATIENCE = { batches: 8, milliseconds: 50, forExpected: 2000 };
 /** After a failed allocation, the memory limit doubles again each time that so many batches have succeeded. */
 const BATCHES_TO_RECOVER = 16;
 const PROGRESS_INTERVAL_MS = 200;
@@ -63,10 +65,13 @@ export class Scheduler {
   #usage = new Usage();
   /** Those that have asked for something, and have not ended. */
   readonly #calls = new Set<Call>();
-  /** The arithmetic that each of them would have had so far, with equal shares. */
+  /** Those that have begun, and have asked for nothing yet. */
+  readonly #expected = new Set<Call>();
+  /** The arithmetic that each call would have had so far, with equal shares. */
   #clock = 0;
   #memoryShare = 1;
   #successes = 0;
+  #largestSearch = 0;
   #lastActive = 0;
   #waking = false;
 
@@ -74,6 +79,12 @@ export class Scheduler {
     private readonly runner: Runner,
     readonly limits: Limits,
   ) {}
+
+  /** Tells of a call that has begun, and is still reading its document. A search will wait for it. */
+  expect(call: Call): void {
+    this.#expected.add(call);
+    call.signal.addEventListener("abort", () => this.#expected.delete(call));
+  }
 
   /** An answer for each input. They may run in several batches, beside those of other calls. */
   submit<O extends Operation, Input, Output>(
@@ -93,6 +104,7 @@ export class Scheduler {
       });
       if (call.start === undefined) {
         call.start = this.#clock;
+        this.#expected.delete(call);
         if (!call.signal.aborted) this.#calls.add(call);
         call.signal.addEventListener("abort", () => this.#end(call));
       }
@@ -117,7 +129,7 @@ export class Scheduler {
     this.#queues.set(key, queue);
     queue.tasks.push(task);
     queue.passedOver = 0;
-    this.#lastActive = performance.now();
+    this.#lastActive = idleTime();
     this.#wake();
   }
 
@@ -140,6 +152,7 @@ export class Scheduler {
       const batch = nextBatch(tasks, kind, limits);
       if (batch.fill < 1 && this.#gathers(queue, queues)) continue;
 
+      if (kind.gathers) this.#largestSearch = Math.max(this.#largestSearch, batch.rows.length);
       for (const { task } of batch.rows) task.rows.shift();
       for (const other of queues) other.passedOver++;
       void this.#run(kind, batch, limits);
@@ -170,9 +183,9 @@ export class Scheduler {
   #gathers({ kind, tasks, passedOver }: Queue, all: Queue[]): boolean {
     if (!kind.gathers || tasks.some(({ call }) => call.interactive)) return false;
     const busy = this.#running.size > 0 || all.some((queue) => !queue.kind.gathers);
-    return busy
-      ? passedOver < PATIENCE.batches
-      : performance.now() - this.#lastActive < PATIENCE.milliseconds;
+    if (busy) return passedOver < Math.max(PATIENCE.batches, this.#largestSearch);
+    const patience = this.#expected.size > 0 ? PATIENCE.forExpected : PATIENCE.milliseconds;
+    return idleTime() - this.#lastActive < Math.max(patience, this.#largestSearch);
   }
 
   async #run(kind: AnyKind, batch: Batch<Entry>, limits: Limits): Promise<void> {
@@ -183,7 +196,8 @@ export class Scheduler {
       const job = this.runner.submit(kind.operation, kind.request(inputs, limits));
       this.#running.set(calls, job);
       const outcome = await follow(job, rows);
-      this.#answer(kind, batch, outcome, kind.split(outcome.values, inputs));
+      const bytes = Math.max(batch.bytes, kind.logitBytes?.(inputs, limits) ?? 0);
+      this.#answer(kind, { ...batch, bytes }, outcome, kind.split(outcome.values, inputs));
       if (++this.#successes % BATCHES_TO_RECOVER === 0)
         this.#memoryShare = Math.min(1, 2 * this.#memoryShare);
     } catch (error) {
@@ -192,7 +206,7 @@ export class Scheduler {
       else for (const { task } of rows) fail(task, failure);
     } finally {
       this.#running.delete(calls);
-      this.#lastActive = performance.now();
+      this.#lastActive = idleTime();
       this.#wake();
     }
   }
@@ -243,6 +257,11 @@ export class Scheduler {
       if (!this.#queues.get(kind.key ?? task)?.tasks.includes(task)) this.#enqueue(kind, task);
     }
   }
+}
+
+/** The milliseconds for which this thread has had nothing to do. While it works, documents may be on their way. */
+function idleTime(): number {
+  return performance.eventLoopUtilization().idle;
 }
 
 function fail(task: Task, error: SumscopeError): void {

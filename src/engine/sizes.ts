@@ -19,6 +19,7 @@ export class Sizes {
     private readonly shape: Shape,
     /** The bytes of one number. */
     private readonly element: number,
+    private readonly onGpu = false,
   ) {}
 
   /** The products of one token in one layer. */
@@ -54,9 +55,11 @@ export class Sizes {
   /** A forward pass holds one layer's activations at a time. */
   passBytes(source: number, prefix: number): number {
     const { width, encoder, decoder } = this.shape;
-    if (!encoder) return (source + prefix) * this.#activations(decoder) * this.element;
-    const decoding = source * (width + 2 * this.#keyValueWidth()) + prefix * this.#activations(decoder);
-    return Math.max(source * this.#activations(encoder), decoding) * this.element;
+    const reading = (stack: Stack, tokens: number): number =>
+      (tokens * this.#activations(stack) + this.#mask(stack, tokens)) * this.element;
+    if (!encoder) return reading(decoder, source + prefix);
+    const memory = source * (width + 2 * this.#keyValueWidth()) * this.element;
+    return Math.max(reading(encoder, source), memory + reading(decoder, prefix));
   }
 
   attentionBytes(source: number, prefix: number): number {
@@ -149,7 +152,7 @@ export class Sizes {
   /** The activations that these tokens keep for a backward pass through a stack. */
   #keptBytes(stack: Stack, tokens: number): number {
     const numbers = this.#activations(stack) + (stack.gated ? 3 : 1) * stack.inner;
-    return tokens * (stack.layers + 1) * numbers * this.element;
+    return (tokens * (stack.layers + 1) * numbers + this.#mask(stack, tokens)) * this.element;
   }
 
   /** What a path holds however few its points: the keys and values of its two ends, in fp32. */
@@ -167,7 +170,13 @@ export class Sizes {
     return Math.max(1, Math.min(logits, Math.floor(memory / 2 / this.logitBytes(1))));
   }
 
-  /** The same on the way of a gradient, beside all that the layers have kept. */
+  /** What it takes to turn the states of so many queries, of each of some predictions, into their numbers. */
+  chunkBytes(queries: number, predictions: number, limits: Limits): number {
+    const states = predictions * queries * this.shape.width * this.element;
+    return states + this.logitBytes(evenly(queries, this.logitChunk(limits)));
+  }
+
+  /** The chunk on the way of a gradient, beside all that the layers have kept. */
   gradientChunk(limits: Limits): number {
     return Math.ceil(this.logitChunk(limits) / 4);
   }
@@ -176,6 +185,12 @@ export class Sizes {
   #activations({ heads, headWidth, inner, gated }: Stack): number {
     const { width } = this.shape;
     return 6 * width + Math.max(7 * heads * headWidth, (gated ? 3 : 1.25) * inner);
+  }
+
+  /** The numbers in a row's mask. A GPU needs it whole, and pads the row to others that are a little longer. */
+  #mask(stack: Stack, tokens: number): number {
+    const heads = stack.biased ? stack.heads : Number(stack === this.shape.decoder);
+    return this.onGpu ? heads * (1.25 * tokens + 32) ** 2 : 0;
   }
 
   #keyValueWidth(): number {

@@ -54,6 +54,7 @@ export function describeT5(model: ModelFiles, config: z.infer<typeof t5Schema>):
     headWidth: config.d_kv,
     inner: config.d_ff,
     gated,
+    biased: true,
   };
   const shape: EncoderDecoderShape = {
     kind: "encoder-decoder",

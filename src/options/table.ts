@@ -128,7 +128,11 @@ export const OPTIONS = {
     help: "fp32, tf32, fp16 or bf16 (default: fp32 on a CPU, tf32 on CUDA)",
     stages: FRAMED,
   },
-  threads: { ...whole(1, 1024), group: "Device", help: "CPU threads (default: one for each core)" },
+  threads: {
+    ...whole(1, 1024),
+    group: "Device",
+    help: "CPU threads (default: one for each core that is free)",
+  },
   batchSize: {
     ...whole(1),
     group: "Device",

@@ -3,11 +3,11 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { copyFile, mkdir, readdir, readFile, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SumscopeError } from "../base/errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
+import { allowedCores } from "./cores.js";
 import { PLATFORM, torchVersionIn } from "./libtorch.js";
 import { CMAKE, COMPILER, firstError, requireTools, run, type Tool } from "./tools.js";
 
@@ -77,7 +77,7 @@ async function compile(libtorch: string, draft: string, { report, signal }: Setu
   report?.("building the addon", 0, 0);
   const work = join(draft, "work");
   const cmakeJs = createRequire(import.meta.url).resolve("cmake-js/bin/cmake-js");
-  const jobs = String(Math.min(availableParallelism(), 4));
+  const jobs = String(Math.min(allowedCores(), 4));
   const { ok, output } = await run(
     [process.execPath, cmakeJs, "build", "-d", PACKAGE, "-O", work, "-p", jobs, `--CDLIBTORCH=${libtorch}`],
     { signal },

@@ -12,14 +12,21 @@ export function hasGpu(): boolean {
   return !hidden && ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so"].some(existsSync);
 }
 
+const OLDER_CUDA =
+  "Install PyTorch's CUDA 12.6 build (cu126) with pip, and set LIBTORCH to its site-packages/torch.";
+
+/** The device of those who name none. If that is the CPU although there is a GPU, `passedOver` says why. */
+export async function defaultDevice(): Promise<{ name: string; passedOver?: string }> {
+  if (!hasGpu()) return { name: "cpu" };
+  const cause = process.env.LIBTORCH ? undefined : await whyTooOld();
+  if (!cause) return { name: "cuda" };
+  return { name: "cpu", passedOver: `This runs on the CPU. ${cause} ${OLDER_CUDA}` };
+}
+
 /** Throws if the CUDA build would not run here. Where nvidia-smi cannot say, as on a login node, it passes. */
 export async function requireRecentGpu(): Promise<void> {
   const cause = await whyTooOld();
-  if (!cause) return;
-  const remedy =
-    "Install PyTorch's CUDA 12.6 build (cu126) with pip, and set LIBTORCH to its site-packages/torch. " +
-    "Or give --device cpu.";
-  throw new SumscopeError("DEVICE_UNAVAILABLE", `${cause}\n${remedy}`);
+  if (cause) throw new SumscopeError("DEVICE_UNAVAILABLE", `${cause}\n${OLDER_CUDA} Or give --device cpu.`);
 }
 
 async function whyTooOld(): Promise<string | undefined> {

@@ -1,6 +1,6 @@
 /** Finds libtorch, or takes it out of PyTorch's own wheel. */
 import { existsSync } from "node:fs";
-import { readdir, readFile, rm } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { SumscopeError } from "../base/errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
@@ -98,12 +98,18 @@ export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): 
       draft,
     ];
     const wanted = cuda ? wheels : ["--no-deps", ...wheels];
+    // pip unpacks everything in TMPDIR first, which on a cluster is often small.
+    const staging = join(draft, "staging");
+    await mkdir(staging);
     const { ok, output } = await run([...PIP.command, ...install, ...wanted], {
       signal,
-      env: { ...process.env, PIP_REQUIRE_VIRTUALENV: "0" }, // nothing is installed into any Python
+      env: { ...process.env, TMPDIR: staging, PIP_REQUIRE_VIRTUALENV: "0" }, // nothing is installed into any Python
     });
     if (!ok) {
-      const remedy = "Check the network, or set LIBTORCH to your own copy.";
+      await rm(draft, { recursive: true });
+      const remedy = /No space left|quota exceeded/.test(output)
+        ? `Make room in ${cacheFolder()} (it takes ${cuda ? 8 : 2} GB to unpack), or set SUMSCOPE_CACHE to a larger disk.`
+        : "Check the network, or set LIBTORCH to your own copy.";
       throw new SumscopeError(
         "SETUP_FAILED",
         `pip could not fetch libtorch: ${firstError(output)}\n${remedy}`,

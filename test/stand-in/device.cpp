@@ -1,6 +1,7 @@
 // A stand-in for two GPUs, on libtorch's PrivateUse1 backend, as a Node addon. It computes on the CPU, and
 // holds the engine to a GPU's rules: no operator mixes devices, and a download has no values until it is
-// waited for. It cannot show CUDA's own kernels, streams or precision.
+// waited for. Its products differ in the last bit from call to call, and are in tf32 when that is allowed. It
+// cannot show CUDA's own kernels or streams.
 #include <ATen/ATen.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/detail/PrivateUse1HooksInterface.h>
@@ -16,6 +17,7 @@
 #include <torch/library.h>
 
 #include <atomic>
+#include <ranges>
 
 namespace {
 
@@ -25,7 +27,7 @@ constexpr auto kStandIn = c10::DeviceType::PrivateUse1;
 std::map<std::string, std::atomic<int64_t>> numbers = [] {
   std::map<std::string, std::atomic<int64_t>> all;
   for (const char* name : {"kernels", "products", "uploads", "blockingUploads", "waits", "used", "peak",
-                           "forgetsUploads", "breaksPackedAttention"}) {
+                           "forgetsUploads", "breaksFlash", "breaksEfficient"}) {
     all[name] = 0;
   }
   all["capacity"] = int64_t{80} << 30;
@@ -189,7 +191,8 @@ void attend_packed(const c10::FunctionSchema& schema, torch::jit::Stack& stack) 
 
   // 0: no mask. 1: causal from the first key. 2: causal from the last key, as flash attention always is.
   const int64_t mask_type = flash ? 2 * argument("is_causal").toBool() : argument("custom_mask_type").toInt();
-  const double scale = argument("scale").toDouble() * (numbers["breaksPackedAttention"] ? 2 : 1);
+  const double scale =
+      argument("scale").toDouble() * (numbers[flash ? "breaksFlash" : "breaksEfficient"] ? 2 : 1);
   std::vector<at::Tensor> found;
   for (size_t row = 0; row < queries.size(); row++) {
     const int64_t length = queries[row].size(0), reach = keys[row].size(0);
@@ -205,6 +208,21 @@ void attend_packed(const c10::FunctionSchema& schema, torch::jit::Stack& stack) 
   for (const c10::Argument& extra : c10::ArrayRef(schema.returns()).slice(1)) {
     stack.push_back(extra.type()->kind() == c10::TypeKind::TensorType ? c10::IValue(at::empty(0))
                                                                       : c10::IValue(0));
+  }
+}
+
+// A product's two factors are its last tensors. A GPU rounds them to ten bits in tf32. In fp32, the order of
+// its sums changes with the shapes, and so does the last bit.
+void blur_factors(std::span<c10::IValue> arguments) {
+  int factors = 0;
+  for (c10::IValue& value : arguments | std::views::reverse) {
+    if (!value.isTensor() || value.toTensor().scalar_type() != at::kFloat || ++factors > 2) continue;
+    const at::Tensor exact = value.toTensor();
+    if (at::globalContext().allowTF32CuBLAS()) {
+      value = exact.view(at::kInt).add(1 << 12).bitwise_and_(~((1 << 13) - 1)).view(at::kFloat);
+    } else if (factors == 2 && numbers["kernels"] % 2) {
+      value = exact.nextafter(at::zeros({}));
+    }
   }
 }
 
@@ -240,6 +258,7 @@ void run_on_host(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   const std::string& name = schema.name();
   numbers[name == "aten::_local_scalar_dense" || name == "aten::nonzero" ? "waits" : "kernels"]++;
   if (name == "aten::addmm" || name == "aten::mm") numbers["products"]++;
+  if (name.ends_with("mm") && written.empty()) blur_factors(std::span(*stack).subspan(first));
   if (name.ends_with("_attention_forward")) {
     attend_packed(schema, *stack);
   } else {

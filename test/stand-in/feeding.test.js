@@ -26,9 +26,13 @@ test.serial("the stand-in catches an upload that was forgotten", async (t) => {
   await t.throwsAsync(scope.explain(OTTERS), { code: "ENGINE_FAILED", message: /mixes a host tensor/ });
 });
 
-for (const dtype of ["fp32", "fp16"]) {
+for (const [dtype, broken, told] of [
+  ["fp32", ["breaksEfficient"], /\(the efficient kernel for heads of 16: it is off by.*heads of 8: /],
+  ["fp16", ["breaksFlash"], /\(the flash kernel for heads of 16: [^;]*; the flash kernel for heads of 8: [^;]*\)/],
+  ["fp16", ["breaksFlash", "breaksEfficient"], /the flash kernel .*; the efficient kernel/],
+]) {
   test.serial(
-    `in ${dtype}, a packed kernel that disagrees is not used, and the user is told once`,
+    `in ${dtype} with ${broken}, a packed kernel that disagrees is not used, and the user is told once`,
     async (t) => {
       const warnings = [];
       const onWarning = ({ code, message }) => warnings.push(`${code} ${message}`);
@@ -37,12 +41,15 @@ for (const dtype of ["fp32", "fp16"]) {
       const packed = await explain(await openStandIn(t, { dtype }));
       t.notRegex(warnings.join(), /PLAIN_ATTENTION/);
 
-      plant(t, "breaksPackedAttention", 1);
+      for (const name of broken) plant(t, name, 1);
       const plain = await explain(await openStandIn(t, { dtype }));
       const logProbabilities = (records) =>
         records.map(({ decisions }) => decisions.map((d) => d.logProbability));
       near(t, logProbabilities(plain), logProbabilities(packed), dtype === "fp32" ? 1e-4 : 0.05);
-      t.is(warnings.filter((warning) => /^PLAIN_ATTENTION .*\(it is off by/.test(warning)).length, 1);
+      t.is(
+        warnings.filter((warning) => warning.startsWith("PLAIN_ATTENTION") && told.test(warning)).length,
+        1,
+      );
     },
   );
 }

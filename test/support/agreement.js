@@ -33,11 +33,13 @@ export function near(t, actual, expected, tolerance) {
   t.deepEqual(faults.slice(0, 10), []);
 }
 
-/** `numbers` is absolute. `scores` is a share of the row's largest score. */
+/** `numbers` is absolute, but a share of a residual above 1, which is a ratio. `scores` is a share of the row's largest score. */
 export const tolerances =
   ({ numbers, scores }) =>
-  (path, row) =>
-    /[aA]ttribution\./.test(path) ? scores * Math.max(...row.map(Math.abs)) + 2e-6 : numbers;
+  (path, row) => {
+    if (path.includes(".residual.")) return numbers * Math.max(1, row[path.split(".").at(-1)]);
+    return /[aA]ttribution\./.test(path) ? scores * Math.max(...row.map(Math.abs)) + 2e-6 : numbers;
+  };
 
 const GRADIENTS = ["input-gradient", "integrated-gradients"].flatMap((name) => [name, `${name}-embedding`]);
 

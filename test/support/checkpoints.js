@@ -30,23 +30,21 @@ export function readWeights(path) {
   );
 }
 
-export function writeWeights(path, weights) {
+/** The start of a safetensors file for tensors of these shapes in fp32, and the length of the whole. */
+export function headerOf(tensors) {
   let end = 0;
-  const entries = Object.entries(weights).map(([name, { shape, values }]) => [
+  const entries = Object.entries(tensors).map(([name, { shape }]) => [
     name,
-    { dtype: "F32", shape, data_offsets: [end, (end += values.byteLength)] },
+    { dtype: "F32", shape, data_offsets: [end, (end += shape.reduce((size, extent) => size * extent, 4))] },
   ]);
-  const header = Buffer.from(JSON.stringify(Object.fromEntries(entries)));
-  const length = Buffer.alloc(8);
-  length.writeBigUInt64LE(BigInt(header.length));
-  writeFileSync(
-    path,
-    Buffer.concat([
-      length,
-      header,
-      ...Object.values(weights).map(({ values }) => Buffer.from(values.buffer)),
-    ]),
-  );
+  const json = Buffer.from(JSON.stringify(Object.fromEntries(entries)));
+  const header = Buffer.concat([new Uint8Array(BigUint64Array.of(BigInt(json.length)).buffer), json]);
+  return { header, length: header.length + end };
+}
+
+export function writeWeights(path, weights) {
+  const bytes = Object.values(weights).map(({ values }) => Buffer.from(values.buffer));
+  writeFileSync(path, Buffer.concat([headerOf(weights).header, ...bytes]));
 }
 
 /** A copy of a model with these keys of one of its files changed. */

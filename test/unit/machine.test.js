@@ -1,8 +1,10 @@
 // What set-up checks before it fetches anything.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, join } from "node:path";
 import test from "ava";
-import { missingWheels } from "../../dist/setup/libtorch.js";
+import { allowedCores } from "../../dist/setup/cores.js";
+import { ensureLibtorch, missingWheels } from "../../dist/setup/libtorch.js";
 import { scratch } from "../support/scratch.js";
 
 function setEnvironment(t, values) {
@@ -60,3 +62,56 @@ test.serial("LIBTORCH may name torch 2.11, but not 2.10", async (t) => {
   claim(10);
   await t.throwsAsync(missingWheels(false), { message: /torch 2.10.*2.11 or later/ });
 });
+
+onLinux("pip unpacks beside the cache, and a full disk is not blamed on the network", async (t) => {
+  const folder = scratch(t);
+  const script = `#!/bin/sh\necho "$TMPDIR" > ${folder}/used\necho "ERROR: [Errno 28] No space left on device"\nexit 1\n`;
+  writeFileSync(join(folder, "python3"), script, { mode: 0o755 });
+  setEnvironment(t, { PATH: `${folder}:${process.env.PATH}`, SUMSCOPE_CACHE: folder, LIBTORCH: "" });
+  const { message } = await t.throwsAsync(ensureLibtorch(false, {}), {
+    message: /Make room in .*SUMSCOPE_CACHE/,
+  });
+  t.notRegex(message, /network/);
+  t.true(readFileSync(join(folder, "used"), "utf8").startsWith(folder));
+});
+
+for (const [title, files, environment, cores] of [
+  ["no limit", { "proc/self/cgroup": "0::/\n", "sys/fs/cgroup/cpu.max": "max 100000\n" }, {}, Infinity],
+  ["no control groups", {}, {}, Infinity],
+  ["docker --cpus 1.5", { "proc/self/cgroup": "0::/\n", "sys/fs/cgroup/cpu.max": "150000 100000\n" }, {}, 1],
+  [
+    "a quota of half a core on the group above",
+    {
+      "proc/self/cgroup": "0::/pods/one\n",
+      "sys/fs/cgroup/pods/cpu.max": "50000 100000\n",
+      "sys/fs/cgroup/pods/one/cpu.max": "max 100000\n",
+    },
+    {},
+    1,
+  ],
+  ...[
+    ["100000", 1],
+    ["-1", Infinity],
+  ].map(([quota, cores]) => [
+    `a version 1 quota of ${quota}`,
+    {
+      "proc/self/cgroup": "5:cpuset:/\n4:cpu,cpuacct:/docker/a\n",
+      "sys/fs/cgroup/cpu/cpu.cfs_quota_us": `${quota}\n`,
+      "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n",
+    },
+    {},
+    cores,
+  ]),
+  ["--cpus-per-task 1", {}, { SLURM_CPUS_PER_TASK: "1", SLURM_CPUS_ON_NODE: "64" }, 1],
+  ["a Slurm job of one core", {}, { SLURM_CPUS_ON_NODE: "1" }, 1],
+]) {
+  test.serial(`cores, with ${title}`, (t) => {
+    const root = scratch(t);
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(root, path)), { recursive: true });
+      writeFileSync(join(root, path), text);
+    }
+    setEnvironment(t, environment);
+    t.is(allowedCores(root), Math.min(cores, availableParallelism()));
+  });
+}
