@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import test from "ava";
 import { near, tolerances } from "../support/agreement.js";
-import { editJson, withWeights } from "../support/checkpoints.js";
+import { editJson, readWeights, withWeights, writeWeights } from "../support/checkpoints.js";
 import { openTiny } from "../support/scopes.js";
 import { OTTERS, TINY, VOCABULARY } from "../support/tiny.js";
 
@@ -116,5 +116,16 @@ for (const [type, round] of Object.entries({
     const logProbabilities = ({ decisions }) => decisions.map(({ logProbability }) => logProbability.full);
     t.true(searched.decisions.length > 10);
     near(t, logProbabilities(searched), logProbabilities(passed), 1e-4);
+
+    // The file is mapped, so a change to it reaches all that is not a copy.
+    if (process.arch !== "x64") return;
+    const file = join(model, "model.safetensors");
+    const weights = readWeights(file);
+    weights["model.decoder.layers.0.self_attn.out_proj.weight"].values.fill(0);
+    writeWeights(file, weights, "r+");
+    const again = await scope.explain({ text: searched.source.text });
+    near(t, logProbabilities(again), logProbabilities(searched), 1e-4);
+    const changed = logProbabilities(await scope.explain(searched, { temperature: 0.6 }));
+    t.true(changed.some((value, i) => Math.abs(value - logProbabilities(passed)[i]) > 0.01));
   });
 }

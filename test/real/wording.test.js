@@ -62,6 +62,7 @@ test("the records have the cases that could mislead", (t) => {
 });
 
 test("the terminal and stats list as known only tokens that are predicted", async (t) => {
+  let listed = 0;
   for (const record of records) {
     const rows = section(record, "Predicted with no article")
       .split("\n")
@@ -71,7 +72,9 @@ test("the terminal and stats list as known only tokens that are predicted", asyn
     );
     t.true(rows.length <= predicted.length);
     for (const row of rows) t.regex(row, /^ +[PF]T +(“[^”]*”).* (?:0\.[5-9]\d|1\.00) \1$/);
+    listed += rows.length;
   }
+  t.true(listed > 0);
   const { PT, FT } = (await gatherStats(records)).cases;
   t.true(PT.length + FT.length > 0);
   for (const { target, top, confidence } of [...PT, ...FT])
@@ -79,10 +82,12 @@ test("the terminal and stats list as known only tokens that are predicted", asyn
 });
 
 test("a sentence is cited only for words that it raises, within one sentence of the summary", (t) => {
+  let quotes = 0;
   for (const record of records) {
     const { text } = record.summary;
     for (const [, line, number] of section(record, "Evidence").matchAll(/^ {2}(“.*)\n {4}← (\d+)\./gm)) {
       for (const [, quote] of line.matchAll(/“(.*?)” \(/g)) {
+        quotes++;
         t.notRegex(quote, /\. /);
         const raised = (start) =>
           wordsOf(text, record.decisions)
@@ -96,6 +101,7 @@ test("a sentence is cited only for words that it raises, within one sentence of 
       }
     }
   }
+  t.true(quotes >= records.length);
   const invented = records.find(({ id }) => id === "invent");
   t.regex(section(invented, "Evidence"), /No one sentence adds 0\.1.*“demolished”/);
   t.regex(section(invented, "Less likely"), /“make” \(<0\.01, from 0\.9\d\)/);

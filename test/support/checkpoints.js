@@ -37,14 +37,15 @@ export function headerOf(tensors) {
     name,
     { dtype: "F32", shape, data_offsets: [end, (end += shape.reduce((size, extent) => size * extent, 4))] },
   ]);
-  const json = Buffer.from(JSON.stringify(Object.fromEntries(entries)));
+  const text = JSON.stringify(Object.fromEntries(entries));
+  const json = Buffer.from(text.padEnd(Math.ceil(text.length / 8) * 8));
   const header = Buffer.concat([new Uint8Array(BigUint64Array.of(BigInt(json.length)).buffer), json]);
   return { header, length: header.length + end };
 }
 
-export function writeWeights(path, weights) {
+export function writeWeights(path, weights, flag = "w") {
   const bytes = Object.values(weights).map(({ values }) => Buffer.from(values.buffer));
-  writeFileSync(path, Buffer.concat([headerOf(weights).header, ...bytes]));
+  writeFileSync(path, Buffer.concat([headerOf(weights).header, ...bytes]), { flag });
 }
 
 /** A copy of a model with these keys of one of its files changed. */
