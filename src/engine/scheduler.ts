@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { aborted, coded, RowFailure, type SumscopeError } from "../base/errors.js";
 import type { Cost } from "../record/record.js";
 import type { Job, Operation, Outcome } from "./addon.js";
