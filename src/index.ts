@@ -18,6 +18,8 @@ export type { Input } from "./analysis/intake.js";
 export type { Device } from "./engine/engine.js";
 export type {
   CitedSentence,
+  Unchecked,
+  Verdict,
   Cost,
   Costs,
   Curves,
@@ -67,7 +69,7 @@ export type { BigramOptions, Bigrams } from "./studies/bigrams.js";
 export type { Corpus, StudyOptions } from "./studies/texts.js";
 export type { ReviewedSpan } from "./support/review.js";
 export type { SpanKind } from "./support/candidates.js";
-export type { Presence } from "./support/lookup.js";
+export type { Presence } from "./support/source-index.js";
 export type { ModeChange, Paired, RunComparison } from "./studies/compare.js";
 export type { ExportOptions, ExportSet } from "./report/export/write.js";
 export type { FigureOptions } from "./report/figures/record.js";

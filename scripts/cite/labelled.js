@@ -1,95 +1,95 @@
-/** Labelled summaries, as read.js leaves them: reading them, citing them by cross-validation, and reporting on them. */
-import { writeFileSync } from "node:fs";
+/** Labelled summaries, a third of whose articles are held back, and a judge whose answers are kept in a file. */
+import { createHash } from "node:crypto";
+import { appendFileSync, existsSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { Runtime } from "#src/analysis/runtime.js";
+import { checkerOf } from "#src/analysis/steps/cite.js";
 import { seededUniforms } from "#src/base/random.js";
-import { ALL_WEIGHTS, citeSentence } from "#src/support/cite/cite.js";
-import { wordsOfClaim } from "#src/support/cite/features.js";
-import { Passages } from "#src/support/passages.js";
-import { claimsOf, originOf, sliced } from "#src/text/claims.js";
-import { splitText } from "#src/text/source.js";
+import { DTYPES, OPTIONS } from "#src/options/table.js";
 import { overlaps } from "#src/text/span.js";
-import { withInterval } from "../resample.js";
 import { readRows } from "../rows.js";
 
-/** @import { CitedSentence } from "#src/index.js" */
-/** @import { Reading } from "#src/support/cite/reading.js" */
+/** @import { Ask } from "#src/support/cite/reading.js" */
 /** @import { Span } from "#src/text/span.js" */
-/** @typedef {{ text: string, summary: string, readings: Reading[], spans?: Span[], claims?: (Span & { evidence: number[][] })[] }} Row */
-/** @typedef {ReturnType<typeof prepare>} Summary */
+/**
+ * @typedef {object} Row
+ * @property {string} id
+ * @property {string} text
+ * @property {string} summary
+ * @property {string | number} [group] its article, where edits of one have different texts
+ * @property {boolean} [wrong] else it is wrong if it has spans
+ * @property {Span[]} [spans] the words that are wrong
+ * @property {boolean} [spans_complete]
+ * @property {(Span & { evidence: number[][] })[]} [claims] the source's sentences that people aligned to each
+ */
 
-const FOLDS = 10;
+/** @type {(row: Row) => string} */
+export const articleOf = ({ group, text }) => String(group ?? text);
+/** @type {(row: Row) => boolean} */
+export const isWrong = ({ wrong, spans = [] }) => wrong ?? spans.length > 0;
 
-/** @type {(path: string) => Summary[]} */
-export const readLabelled = (path) => readRows(path).map(prepare);
-
-/** @param {Row} row */
-function prepare({ text, summary, readings, spans = [], claims: aligned = [] }) {
-  const passages = new Passages(splitText(text, true));
-  const sentences = claimsOf(summary);
-  const claims = readings.map((reading) => {
-    const whole = /** @type {(typeof sentences)[0]} */ (
-      sentences.find((claim) => overlaps(originOf(claim), reading))
-    );
-    const first = whole.origins.findIndex(({ start }) => start === reading.start);
-    const wrong = spans.some((span) => overlaps(span, reading));
-    return {
-      reading,
-      wrong,
-      piece: sliced(whole, first, first + reading.text.length),
-      words: wordsOfClaim(reading, passages),
-    };
-  });
-  const fold = Math.floor(FOLDS * seededUniforms(1, "fold", text)[0]);
+/** @type {(path: string) => { heldBack: Row[], rest: Row[] }} */
+export function readLabelled(path) {
+  const rows = readRows(path);
+  const draw = (/** @type {string} */ article) => seededUniforms(1, "held back", article)[0];
+  const articles = [...new Set(rows.map(articleOf))].sort((a, b) => draw(a) - draw(b));
+  const held = new Set(articles.slice(0, Math.round(articles.length / 3)));
   return {
-    text,
-    summary,
-    passages,
-    claims,
-    spans,
-    aligned,
-    fold,
-    cited: /** @type {CitedSentence[]} */ ([]),
+    heldBack: rows.filter((row) => held.has(articleOf(row))),
+    rest: rows.filter((row) => !held.has(articleOf(row))),
   };
 }
 
+export const { values: flags, positionals: paths } = parseArgs({
+  options: {
+    answers: { type: "string", default: "answers.jsonl" },
+    judge: { type: "string", default: OPTIONS.judge.default },
+    dtype: { type: "string" },
+    threads: { type: "string" },
+    write: { type: "boolean" },
+  },
+  allowPositionals: true,
+});
+
+/** @type {Map<string, number>} */
+const answers = new Map(existsSync(flags.answers) ? readRows(flags.answers) : []);
+/** @type {Promise<Runtime> | undefined} */
+let opening;
+
 /**
- * Fills in each summary's `cited`, with weights fitted to the other folds. Those that `fit` leaves out are the package's.
- * @type {(sets: Summary[][], fit: (...sets: Summary[][]) => Partial<typeof ALL_WEIGHTS>) => void}
+ * The judge is loaded only for a question that the file does not answer. So a run resumes, and a change to the code
+ * asks only what it changed.
+ * @type {Ask}
  */
-export function crossValidate(sets, fit) {
-  for (let fold = 0; fold < FOLDS; fold++) {
-    const weights = { ...ALL_WEIGHTS, ...fit(...sets.map((set) => set.filter((one) => one.fold !== fold))) };
-    for (const one of sets.flat().filter((summary) => summary.fold === fold))
-      one.cited = one.claims.map(({ piece, reading }) =>
-        citeSentence(one.summary, [piece], [reading], one.passages, weights),
-      );
+export async function ask(passage, statement) {
+  const { judge } = flags;
+  const key = createHash("sha256")
+    .update(JSON.stringify([judge, passage, statement]))
+    .digest("base64url")
+    .slice(0, 22);
+  if (!answers.has(key)) {
+    const [dtype, threads] = [
+      DTYPES.find((name) => name === flags.dtype),
+      Number(flags.threads) || undefined,
+    ];
+    const runtime = await (opening ??= Runtime.open({ citeOnly: true, judge, dtype, threads }));
+    answers.set(
+      key,
+      await runtime.judge({ interactive: false }, (context) => checkerOf(context).ask(passage, statement)),
+    );
+    appendFileSync(flags.answers, `${JSON.stringify([key, answers.get(key)])}\n`);
   }
+  return /** @type {number} */ (answers.get(key));
 }
 
-/**
- * Prints a figure with its interval, from resampling articles.
- * @type {<T>(name: string, summaries: Summary[], itemsOf: (summary: Summary) => T[], statistic: (items: T[]) => number) => void}
- */
-export function report(name, summaries, itemsOf, statistic) {
-  const articles = [...new Set(summaries.map(({ text }) => text))];
-  const groups = articles.map((article) => summaries.filter(({ text }) => text === article).flatMap(itemsOf));
-  console.log(`| ${name} | ${withInterval(groups, statistic)} | of ${groups.flat().length} |`);
+export const closeJudge = async () => (await opening)?.close();
+
+/** @type {<T extends Span>(items: T[], span: Span) => T} */
+export function mostOverlapping(items, { start, end }) {
+  const shared = (/** @type {Span} */ item) => Math.min(end, item.end) - Math.max(start, item.start);
+  return items.reduce((best, item) => (shared(item) > shared(best) ? item : best));
 }
 
-/** @type {(values: (number | boolean)[]) => number} */
-export const mean = (values) =>
-  values.reduce((/** @type {number} */ sum, value) => sum + Number(value), 0) / values.length;
-
-/**
- * Prints the weights as a module, or writes them to this file of src/support/cite.
- * @type {(opening: string, weights: object, file?: string) => void}
- */
-export function giveWeights(opening, weights, file) {
-  const json = JSON.stringify(
-    weights,
-    (_, value) => (typeof value === "number" ? Number(value.toFixed(2)) : value),
-    2,
-  );
-  const text = `${opening} = ${json.replaceAll('"', "").replace(/(?<=[\d}])\n/g, ",\n")};\n`;
-  if (file) writeFileSync(new URL(`../../src/support/cite/${file}`, import.meta.url), text);
-  else console.log(text);
-}
+/** @type {(span: Span | undefined, claim: { evidence: number[][] }) => boolean} */
+export const isAligned = (span, { evidence }) =>
+  span !== undefined && evidence.some(([start, end]) => overlaps(span, { start, end }));

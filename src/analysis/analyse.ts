@@ -52,7 +52,7 @@ export async function analyse(
 
   if (settings.judge) {
     const stored = intake.earlier && keptCitations(intake.earlier, record);
-    record.summary.sentences = stored ?? (await citeInRecord(context, intake.source, record.summary));
+    Object.assign(record.summary, stored ?? (await citeInRecord(context, intake, record)));
   }
   if (settings.fusion) await addPairs(scorers.tempered, source, record.decisions, context.meter("fusion"));
   let selected = methods.length > 0 ? select(context, record, scoredEarlier) : [];

@@ -18,7 +18,7 @@ import type { Setup } from "../setup/cache.js";
 import { gpuMemory } from "../setup/gpu.js";
 import type { ModelOptions, Observers, OpenOptions } from "./options.js";
 
-/** Only the summarizer is always there. The language model and `other` come together, when modes are first needed. */
+/** Only `cite` does without the summarizer. The language model and `other` come together, when modes are first needed. */
 export interface Roles<T> {
   summarizer: T;
   lm?: T;
@@ -28,14 +28,15 @@ export interface Roles<T> {
 /** `tokenizer` is the one given apart from the models, if any. */
 export type Checkpoints = Roles<Checkpoint> & { tokenizer?: ModelIdentity; judge?: Judge };
 
-/** The roles that some work needs beside the summarizer. */
+/** The roles that some work needs beside the summarizer, or with `judgeOnly` in its place. */
 export interface Needs {
   lm?: boolean;
   judge?: boolean;
+  judgeOnly?: boolean;
 }
 
-export function needsOf({ cite, citeOnly }: OpenOptions): Needs {
-  return { lm: !citeOnly, judge: cite || citeOnly };
+export function needsOf({ cite, citeOnly, storedJudge }: OpenOptions): Needs {
+  return citeOnly ? { judge: true, judgeOnly: true } : { lm: true, judge: cite && !storedJudge };
 }
 
 /** Each model once, though it may have two roles. */
@@ -91,6 +92,11 @@ export async function readCheckpoints(
   const model = pinned(options.model ?? OPTIONS.model.default);
   const fallback =
     options.tokenizer === undefined ? undefined : await openTokenizer(pinned(options.tokenizer), setup);
+  const judge = async (): Promise<Judge | undefined> =>
+    have?.judge ??
+    (needs.judge ? readJudge(pinned(options.judge ?? OPTIONS.judge.default), fallback, setup) : undefined);
+  if (needs.judgeOnly) return { ...have!, judge: await judge() };
+
   const summarizer = have?.summarizer ?? (await readOutline(model, fallback, setup, options.base));
   const companions = needs.lm &&
     !have?.lm && {
@@ -107,14 +113,13 @@ export async function readCheckpoints(
   const read = await mapRoles(outlines, (outline) =>
     outline === have?.summarizer ? have.summarizer : outline.withWeights(),
   );
-  const judge = pinned(options.judge ?? OPTIONS.judge.default);
   return {
     ...(have?.lm ? have : read),
     tokenizer: fallback && {
       name: fallback.store.name,
       revision: await fallback.store.revision(fallback.amendments),
     },
-    judge: have?.judge ?? (needs.judge ? await readJudge(judge, fallback, setup) : undefined),
+    judge: await judge(),
   };
 }
 

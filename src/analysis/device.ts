@@ -1,6 +1,6 @@
 import { parametersOf } from "../checkpoints/tensors.js";
 import type { Weight } from "../engine/addon.js";
-import type { Engine } from "../engine/engine.js";
+import { Engine } from "../engine/engine.js";
 import { cpuLimits, gpuLimits, gpuMemoryLimit } from "../engine/limits.js";
 import { elementBytes, loadNetwork, Model } from "../engine/model.js";
 import { Scheduler } from "../engine/scheduler.js";
@@ -17,25 +17,37 @@ export class LoadedDevice {
   /** By their weights, since a model may have two roles. */
   readonly #loaded = new Map<Weight[], Model>();
 
+  /** An engine has one dtype. So a judge that overflows in fp16 has an engine of its own there, in bf16. */
+  #wider?: LoadedDevice;
+
   private constructor(
     readonly engine: Engine,
     readonly scheduler: Scheduler,
+    private readonly options: ModelOptions,
     /** What a GPU has free beside the weights, if the limit on working memory is to follow that. */
     private freeBytes?: number,
   ) {}
 
-  static async on(engine: Engine, { batchSize, memory }: ModelOptions): Promise<LoadedDevice> {
+  static async on(engine: Engine, options: ModelOptions): Promise<LoadedDevice> {
+    const { batchSize, memory } = options;
     const [freeBytes] = (await engine.submit("freeBytes", {}).result).values;
     const limits = engine.isCpu ? cpuLimits(engine.device.threads) : gpuLimits(freeBytes);
     const scheduler = new Scheduler(engine, { ...limits, rows: batchSize, memory: memory ?? limits.memory });
-    return new LoadedDevice(engine, scheduler, engine.isCpu || memory ? undefined : freeBytes);
+    return new LoadedDevice(engine, scheduler, options, engine.isCpu || memory ? undefined : freeBytes);
+  }
+
+  get parts(): LoadedDevice[] {
+    return this.#wider ? [this, this.#wider] : [this];
   }
 
   /** Loads those of the checkpoints that it lacks. */
   async load(checkpoints: Checkpoints): Promise<void> {
     const { judge } = checkpoints;
     const roles = await mapRoles(checkpoints, (checkpoint) => this.#modelOf(checkpoint));
-    this.models = { ...roles, judge: judge && (await this.#modelOf(judge)) };
+    const { device } = this.engine;
+    if (judge?.overflowsFp16 && device.dtype === "fp16")
+      this.#wider ??= await LoadedDevice.on(await Engine.start({ ...device, dtype: "bf16" }), this.options);
+    this.models = { ...roles, judge: judge && (await (this.#wider ?? this).#modelOf(judge)) };
   }
 
   async #modelOf(network: NonNullable<Checkpoints["summarizer" | "judge"]>): Promise<Model> {

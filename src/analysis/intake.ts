@@ -1,7 +1,7 @@
 /** Checks what a caller hands in, and puts documents and stored records into one form. */
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { type Document, MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
+import { DEEP_NESTING, type Document, MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
 import { firstIssue, SumscopeError } from "../base/errors.js";
 import { fieldsSchema, recordSchema, type SummaryRecord } from "../record/record.js";
 import { clean, joinSentences, type SplitText, splitText } from "../text/source.js";
@@ -12,6 +12,8 @@ export type Input = Document | SummaryRecord;
 export interface Intake {
   id: string;
   source: SplitText;
+  /** The source's text before it was cleaned. */
+  given?: string;
   /** As it was given. */
   summary?: string;
   fields?: SummaryRecord["fields"];
@@ -19,10 +21,18 @@ export interface Intake {
   earlier?: SummaryRecord;
 }
 
+/** Verbatim, so that offsets index the caller's strings. */
+export interface CiteIntake {
+  id: string;
+  sources: (SplitText & { id?: string })[];
+  summary: string;
+}
+
 const documentSchema = z.object({
   id: z.union([z.string(), z.number()]).nullish(),
   text: z.string().nullish(),
   sentences: z.array(z.string()).nullish(),
+  sources: z.array(z.object({ id: z.union([z.string(), z.number()]).nullish(), text: z.string() })).nullish(),
   summary: z.string().nullish(),
   fields: fieldsSchema.optional().catch(undefined),
 });
@@ -62,7 +72,9 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
     };
   }
 
-  const { text, sentences, summary, fields } = parse(documentSchema);
+  const { text, sentences, sources, summary, fields } = parse(documentSchema);
+  if (text == null && !sentences && sources)
+    reject(id, "has `sources`, which only `cite` takes. Give one `text`");
   if (text == null && !sentences) reject(id, "has neither `text` nor `sentences`");
   const slip = summary == null && Object.keys(input).find(misspellsSummary);
   if (slip) reject(id, `has a field "${slip}" and no summary. Name it "summary", or remove it`);
@@ -77,7 +89,46 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
   else source = sentences ? joinSentences(sentences, verbatim) : splitText(text!, verbatim);
   if (source.sentences.length === 0) reject(id, "is blank");
   if (summary != null && clean(summary) === "") reject(id, "has a blank summary");
-  return { id, source, summary: summary ?? undefined, fields: fields ?? given.earlier?.fields };
+  return {
+    id,
+    source,
+    given: text ?? undefined,
+    summary: summary ?? undefined,
+    fields: fields ?? given.earlier?.fields,
+  };
+}
+
+export function takeInToCite(input: Input, fallbackId: string): CiteIntake {
+  const { sources, ...rest } = Object(input) as Document;
+  const parsed = documentSchema.shape.sources.safeParse(sources);
+  const texts = parsed.data?.map(({ text }) => text);
+  // Joined, they are held to the limits of any text.
+  const { id, source, summary, earlier } = takeIn(
+    texts ? { text: texts.join("\n\n"), ...rest } : input,
+    fallbackId,
+    true,
+  );
+  if (texts && (rest.text ?? rest.sentences) != null)
+    reject(id, "has both `sources` and a text of its own. Give one of them");
+  if (summary === undefined) {
+    const fields = Object.keys(input)
+      .map((name) => `"${name}"`)
+      .join(", ")
+      .slice(0, 200);
+    reject(
+      id,
+      `has no summary to check among its fields (${fields}). Give it as "summary", or have the model write one with \`explain --cite\``,
+    );
+  }
+  if (DEEP_NESTING.test(summary))
+    reject(id, "has a summary whose lists or quotations are nested over 100 deep");
+
+  const all = parsed.data?.map(({ id, text }, i) => ({ id: String(id ?? i), ...splitText(text, true) }));
+  const ids = new Set<string>();
+  const twice = all?.find(({ id }) => ids.size === ids.add(id).size);
+  if (twice) reject(id, `has two sources with the id "${twice.id}"`);
+  if (!/[\p{L}\p{N}]/u.test(source.text)) reject(id, "has no word in its source");
+  return { id, sources: all ?? [source], summary: earlier?.summary.given ?? summary };
 }
 
 export function isIterable(value: unknown): boolean {

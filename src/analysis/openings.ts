@@ -41,6 +41,7 @@ export async function withLearntOpenings(
     return share > 0.5 ? { ...checkpoint, opening: [...opening, token] } : checkpoint;
   }
 
+  if (!checkpoints.summarizer) return checkpoints;
   const summarizer = settled.summarizer ?? (await settle(checkpoints.summarizer, models.summarizer));
   const other = settled.other ?? (checkpoints.other && (await settle(checkpoints.other, models.other!)));
   return { ...checkpoints, summarizer, other };

@@ -14,7 +14,7 @@ export interface Plan {
   methods: Method[];
 }
 
-/** A plan made with no language model has none in its settings. It serves to cite, which stores no record. */
+/** A plan made with no language model has none in its settings. It serves work that stores no record. */
 export function planOf(checkpoints: Checkpoints, dtype: Dtype, options: OpenOptions): Plan {
   const { summarizer, lm, other, tokenizer, judge } = checkpoints;
   const methods = methodsOf(options);
@@ -28,7 +28,7 @@ export function planOf(checkpoints: Checkpoints, dtype: Dtype, options: OpenOpti
     lm: lm?.identity,
     other: other?.identity,
     tokenizer,
-    judge: options.cite ? judge?.identity : undefined,
+    judge: options.cite ? (options.storedJudge ?? judge?.identity) : undefined,
     filler: summarizer.tokenizer.textOf(summarizer.filler),
     dtype,
     methods: methods.map(({ name }) => name),

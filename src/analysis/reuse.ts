@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { methodNamed } from "../attribution/catalogue.js";
 import {
-  type CitedSentence,
   type Decision,
   type Settings,
   type Source,
@@ -40,7 +39,10 @@ export function whyNotGenerated(
   );
 }
 
-export function keptCitations(earlier: SummaryRecord, record: SummaryRecord): CitedSentence[] | undefined {
+export function keptCitations(
+  earlier: SummaryRecord,
+  record: SummaryRecord,
+): Pick<SummaryRecord["summary"], "sentences" | "unchecked"> | undefined {
   const inputs = ({ source, summary }: SummaryRecord): unknown[] => [
     source.text,
     summary.text,
@@ -48,8 +50,9 @@ export function keptCitations(earlier: SummaryRecord, record: SummaryRecord): Ci
   ];
   const same =
     isDeepStrictEqual(inputs(earlier), inputs(record)) &&
-    !differences(record.settings, earlier.settings, CITATIONS);
-  return same ? earlier.summary.sentences : undefined;
+    !differences(record.settings, earlier.settings, record.settings.citing ? CITATIONS : ["judge", "citing"]);
+  const { sentences, unchecked } = earlier.summary;
+  return same && sentences ? { sentences, ...(unchecked && { unchecked }) } : undefined;
 }
 
 /** The decisions, with all that still holds of them, if their ablation does. */

@@ -19,7 +19,7 @@ import {
   type Warning,
 } from "./options.js";
 import { type Plan, planOf } from "./plan.js";
-import { Context } from "./steps/context.js";
+import { Context, type JudgeContext } from "./steps/context.js";
 
 export interface CallOptions extends Observers {
   /** Names a document that has no id. */
@@ -58,19 +58,21 @@ export class Runtime {
     const setup = setupOf({ signal, onProgress });
     needs ??= needsOf(options);
     const checkpoints = await readCheckpoints({ ...options, device }, needs, setup, { pins });
-    planOf(checkpoints, "fp32", options); // refuses impossible options before anything loads
+    if (!needs.judgeOnly) planOf(checkpoints, "fp32", options); // refuses impossible options before anything loads
 
     const engines = await Engine.startAll(
       { name: device, dtype: options.dtype, threads: options.threads },
       setup,
     );
+    let devices: LoadedDevice[] = [];
     try {
-      const devices = await Promise.all(engines.map((engine) => LoadedDevice.on(engine, options)));
+      devices = await Promise.all(engines.map((engine) => LoadedDevice.on(engine, options)));
       const runtime = new Runtime({ ...options, device }, devices, checkpoints, pins, passedOver);
       await runtime.#load(checkpoints, {});
       runtime.takeUsage(); // what loading took is no call's
       return runtime;
     } catch (error) {
+      engines.push(...devices.flatMap(({ parts }) => parts.map(({ engine }) => engine)));
       await Promise.all(engines.map((engine) => engine.close()));
       throw error;
     }
@@ -88,11 +90,14 @@ export class Runtime {
 
   /** What has run on all the devices since the last call. */
   takeUsage(): Usage {
-    return Usage.sum(this.devices.map(({ scheduler }) => scheduler.takeUsage()));
+    return Usage.sum(
+      this.devices.flatMap((device) => device.parts.map(({ scheduler }) => scheduler.takeUsage())),
+    );
   }
 
-  has({ lm, judge }: Needs): boolean {
-    return Boolean((!lm || this.checkpoints.lm) && (!judge || this.checkpoints.judge));
+  has({ lm, judge, judgeOnly }: Needs): boolean {
+    const have = this.checkpoints;
+    return Boolean((judgeOnly || have.summarizer) && (!lm || have.lm) && (!judge || have.judge));
   }
 
   /** Fetches and loads the roles that are missing. After a failure, the next call tries again. */
@@ -118,6 +123,11 @@ export class Runtime {
   async explain(input: Input, plan: Plan, options: CallOptions = {}): Promise<SummaryRecord> {
     const intake = takeIn(input, options.id ?? "0", plan.settings.verbatim);
     return this.call(plan, { ...options, id: intake.id }, (context) => analyse(context, intake, plan));
+  }
+
+  /** A call that needs only the judge, and so has no plan. */
+  judge<Result>(options: CallOptions, work: (context: JudgeContext) => Promise<Result>): Promise<Result> {
+    return this.call({} as Plan, options, work);
   }
 
   /** Does one document's work on the least busy device, until it ends or is cancelled. */
@@ -169,7 +179,7 @@ export class Runtime {
   async close(): Promise<void> {
     this.#closing.abort(closed());
     for (const { calls } of this.devices) for (const call of calls) call.abort(closed());
-    await Promise.all(this.devices.map(({ engine }) => engine.close()));
+    await Promise.all(this.devices.flatMap(({ parts }) => parts).map(({ engine }) => engine.close()));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

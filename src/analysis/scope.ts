@@ -7,7 +7,7 @@ import type { OptionsIn } from "../options/settings.js";
 import type { Settings, SummaryRecord } from "../record/record.js";
 import { type Change, checkedChange } from "./change.js";
 import { dryRun, type DryRunOptions, type WorkEstimate } from "./estimate.js";
-import { type Input, isIterable, takeIn } from "./intake.js";
+import { type Input, isIterable, takeIn, takeInToCite } from "./intake.js";
 import {
   type AnalysisOptions,
   type ExplainOptions,
@@ -25,9 +25,7 @@ import { type WhatIf, whatIf } from "./what-if.js";
 
 type Inputs = Iterable<Input> | AsyncIterable<Input>;
 
-/** Those that bear on `cite`. All but the prompt matter only where the model writes the summary. */
-export type CiteOptions = Observers &
-  Pick<AnalysisOptions, "prompt" | "beams" | "minLength" | "maxLength" | "maxSourceTokens">;
+export type CiteOptions = Observers;
 
 /** The change, and the options that say how the model reads and writes. */
 export type WhatIfOptions = Change &
@@ -83,9 +81,10 @@ export class Scope {
     yield* this.#each(documents, options, (document, call) => this.runtime.explain(document, plan, call));
   }
 
-  /** For each sentence of a summary: its citations, its support and the spans to check. Offsets index the given strings. */
+  /** For each claim of a summary: its verdict, support, citations and spans to check. Offsets index the given strings. */
   async cite(document: Input, options: CiteOptions = {}): Promise<CitedSummary> {
-    return this.#cite(document, await this.#plan(options, "cite"), options);
+    await this.#requireJudge(options);
+    return this.#cite(document, options);
   }
 
   /** The same for many documents, as in `explainAll`. */
@@ -93,8 +92,8 @@ export class Scope {
     documents: Inputs,
     options: CiteOptions & Pick<ExplainAllOptions, "onError"> = {},
   ): AsyncGenerator<CitedSummary> {
-    const plan = await this.#plan(options, "cite");
-    yield* this.#each(documents, options, (document, call) => this.#cite(document, plan, call));
+    await this.#requireJudge(options);
+    yield* this.#each(documents, options, (document, call) => this.#cite(document, call));
   }
 
   /** Each word's log-probability before and after the source is changed. Given a record, that is one pass. */
@@ -138,15 +137,20 @@ export class Scope {
   }
 
   /** Refuses bad options before any document is read. */
-  async #plan(options: ExplainOptions, job: "explain" | "cite" | "what-if"): Promise<Plan> {
+  async #plan(options: ExplainOptions, job: "explain" | "what-if"): Promise<Plan> {
     const all = this.#withDefaults(options);
-    await this.runtime.require({ lm: job === "explain", judge: job === "cite" || all.cite }, options);
+    await this.runtime.require({ lm: job === "explain", judge: all.cite && !all.storedJudge }, options);
     return this.runtime.plan(all);
   }
 
-  async #cite(document: Input, plan: Plan, call: CallOptions): Promise<CitedSummary> {
-    const intake = takeIn(document, call.id ?? "0", true);
-    return this.runtime.call(plan, { ...call, id: intake.id }, (context) => citeAlone(context, intake));
+  async #requireJudge(options: ExplainOptions): Promise<void> {
+    this.#withDefaults(options);
+    await this.runtime.require({ judge: true, judgeOnly: true }, options);
+  }
+
+  async #cite(document: Input, call: CallOptions): Promise<CitedSummary> {
+    const intake = takeInToCite(document, call.id ?? "0");
+    return this.runtime.judge({ ...call, id: intake.id }, (context) => citeAlone(context, intake));
   }
 
   async #whatIf(document: Input, change: Change, plan: Plan, call: CallOptions): Promise<WhatIf> {

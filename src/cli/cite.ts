@@ -6,46 +6,69 @@ import { note, print, terminalStyle, warn } from "./output.js";
 import { showProgress, withProgress } from "./progress.js";
 import { share } from "./values.js";
 
+/** The other flags of models and summaries are for a summarizer. */
+const READ = ["judge", "tokenizer"];
+
 export function citeCommand(program: Command): void {
   const command = program
     .command("cite")
     .description("find the evidence for each sentence of a summary, and the words to check")
     .argument("<file...>", "text, JSON Lines, CSV, Parquet and more; - is standard input")
     .option("--json", "print one line for each document")
-    .option("--fail-below <support>", "exit with 3 if a sentence has less support, such as 0.5", share);
+    .option(
+      "--fail-below <support>",
+      "exit with 3 if a claim has less support, such as 0.5, or goes unchecked",
+      share,
+    )
+    .option("--sources-field <name>", "the field with a list of sources (default: a usual name)");
   addAnalysisFlags(addInputFlags(command), ["Models", "Summary", "Device"]).action(cite);
 }
 
 async function cite(
   files: string[],
-  { json, failBelow = 0 }: { json?: true; failBelow?: number },
+  { json, failBelow }: { json?: true; failBelow?: number },
   command: Command,
 ): Promise<void> {
-  const [{ open }, { checkInput }, { renderCitedSummary }] = await Promise.all([
+  const [{ open }, { checkInput }, { renderCitedSummary }, { passes }] = await Promise.all([
     import("../analysis/scope.js"),
     import("../input/documents.js"),
     import("../report/terminal/cite.js"),
+    import("../support/finding.js"),
   ]);
   const options = await analysisOptionsOf(command);
+  const idle = command.options.filter(
+    (option) =>
+      ["Models:", "Summary:"].includes(option.helpGroupHeading!) &&
+      !READ.includes(option.name()) &&
+      command.getOptionValue(option.attributeName()) !== undefined,
+  );
+  if (idle.length > 0)
+    warn(`cite reads with the judge alone, and ignores ${idle.map(({ long }) => long).join(", ")}.`);
   await checkInput(files, inputOptionsOf(command));
   await using scope = await withProgress((onProgress) => open({ ...options, citeOnly: true, onProgress }));
 
   const progress = showProgress();
-  const results = scope.citeAll(documentsOf(files, command, { takeSummaries: true }), {
-    onProgress: progress.update,
-    onWarning: ({ message }) => warn(message),
-    onError: reportFailure,
-  });
-  let below = 0;
+  const results = scope.citeAll(
+    documentsOf(files, command, {
+      toCite: { sourcesField: command.getOptionValue("sourcesField") as string },
+    }),
+    {
+      onProgress: progress.update,
+      onWarning: ({ message }) => warn(message),
+      onError: reportFailure,
+    },
+  );
+  let failing = 0;
   try {
     for await (const result of results) {
       progress.stop();
-      below += result.sentences.filter(({ support }) => support < failBelow).length;
-      if (below > 0) process.exitCode = 3; // now, in case the reader of the output leaves early
+      if (failBelow !== undefined && !passes(result, failBelow)) failing++;
+      if (failing > 0) process.exitCode = 3; // now, in case the reader of the output leaves early
       await print(json ? JSON.stringify(result) : `${renderCitedSummary(result, terminalStyle())}\n`);
     }
   } finally {
     progress.stop();
   }
-  if (below > 0) note(`Sentences with a support below ${failBelow}: ${below}.`);
+  if (failing > 0)
+    note(`Summaries with a support below ${failBelow}, an unreadable claim or nothing checked: ${failing}.`);
 }

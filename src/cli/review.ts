@@ -23,14 +23,17 @@ export function reviewCommand(program: Command): void {
 
 async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Promise<void> {
   const { review } = await import("../support/review.js");
+  const { passes } = await import("../support/finding.js");
   const shortlist = new (await import("../support/shortlist.js")).Shortlist(top);
   const set = await openRuns(paths);
-  const totals = { summaries: 0, spans: 0, above: 0 };
+  const totals = { summaries: 0, spans: 0, above: 0, unread: 0 };
   for await (const record of set.records()) {
     const spans = review(record);
     totals.summaries++;
     totals.spans += spans.length;
     totals.above += spans.filter((span) => span.risk > (failAbove ?? 1)).length;
+    const { sentences, unchecked } = record.summary;
+    if (sentences && unchecked && !passes({ sentences, unchecked }, 0)) totals.unread++;
     if (totals.above > 0) process.exitCode = 3; // now, in case the reader of the output leaves early
     if (json) for (const span of spans) await print(JSON.stringify(span));
     else shortlist.add(record, spans);
@@ -38,11 +41,11 @@ async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Prom
   const { failed, missing } = await warnOfGaps(set);
   if (!json) {
     const { renderReview } = await import("../report/terminal/review.js");
-    await print(renderReview(shortlist.result(), { ...totals, judge: set.settings.judge }, terminalStyle()));
+    await print(renderReview(shortlist.result(), { ...set.settings, ...totals }, terminalStyle()));
   }
   if (totals.above > 0) {
     note(`Spans with a risk above ${failAbove}: ${totals.above}.`);
-  } else if (failAbove !== undefined && failed + missing > 0) {
+  } else if (failAbove !== undefined && failed + missing + totals.unread > 0) {
     throw new SumscopeError("INVALID_INPUT", "Some summaries went unchecked, so --fail-above cannot pass.");
   }
 }

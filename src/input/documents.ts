@@ -22,8 +22,8 @@ export interface InputOptions {
   summary?: string;
   /** Explain the summaries in this field. */
   summaryField?: string;
-  /** @internal Without either of those, take a row's summary from the field with a usual name, if it has one. */
-  takeSummaries?: boolean;
+  /** Read rows as `cite` does: each must have a summary, and may have a list of sources in the place of its text. */
+  toCite?: { sourcesField?: string };
   textField?: string;
   idField?: string;
   /** Carry these fields of each row through to its record. */
@@ -125,8 +125,8 @@ async function* interpretAll(
   paths: string[],
   options: InputOptions,
 ): AsyncGenerator<field.Interpreted<Document | SummaryRecord>> {
-  const { format, summary, summaryField, textField, idField, keepFields = [], takeSummaries } = options;
-  const names = [summaryField, textField, idField, ...keepFields];
+  const { format, summary, summaryField, textField, idField, keepFields = [], toCite } = options;
+  const names = [summaryField, textField, idField, toCite?.sourcesField, ...keepFields];
   const known = field.knownNames(...names);
   const told = new Set<string>();
   function onNote(message: string): void {
@@ -137,24 +137,27 @@ async function* interpretAll(
   function read(given: { fields: Fields; place: Place; unnamed?: true }): Document | SummaryRecord {
     if (looksLikeRecord(given.fields)) return earlier(recordIn(given.fields), options);
     const row = { ...given, fields: field.withNested(given.fields, names) };
-    const usual =
-      (summary ?? summaryField)
-        ? undefined
-        : field
-            .usualFields(row.fields, "summary")
-            .find((name) => !field.namedFields(row, textField ?? "").includes(name));
-    const document = documentOf(row, {
-      ...options,
-      ...(takeSummaries && usual && { summaryField: usual }),
-      onNote,
-    });
-    if (usual) {
-      onNote(
-        takeSummaries
-          ? `Checking the summaries in "${usual}".`
-          : `The summaries in "${usual}" go unused: the model writes its own. To explain them, add --summary-field ${usual}.`,
-      );
+    const isFree = (name: string): boolean => !field.namedFields(row, textField ?? "").includes(name);
+    const usual = (role: field.Role): string[] => field.usualFields(row.fields, role).filter(isFree);
+    if (summary ?? summaryField) return documentOf(row, { ...options, onNote });
+    if (!toCite) {
+      const [unused] = usual("summary");
+      const document = documentOf(row, { ...options, onNote });
+      if (unused)
+        onNote(
+          `The summaries in "${unused}" go unused: the model writes its own. To explain them, add --summary-field ${unused}.`,
+        );
+      return document;
     }
+    // Beside a model's answer, a summary or a reference may be the ideal one. To check that would pass anything.
+    const found = [
+      ...usual("answer"),
+      ...usual("summary").filter((name) => usual("answer").length === 0 || !field.isReference(name)),
+    ];
+    const remedy = "--summary-field, or give one with --summary. `explain --cite` has the model write one";
+    const name = field.theField(row.fields, found, "summary to check", remedy);
+    const document = documentOf(row, { ...options, summaryField: name, onNote });
+    onNote(`Checking the summaries in "${name}".`);
     return document;
   }
 
@@ -170,7 +173,13 @@ async function* interpretAll(
         yield { place: { file: path, item: ++item }, value: earlier(record, options) };
       }
     } else if (!targets.has(path)) {
-      const reading = { format, plain: "document", summaries: !!summaryField, known, onNote } as const;
+      const reading = {
+        format,
+        plain: "document",
+        summaries: !!summaryField || (!!toCite && !summary),
+        known,
+        onNote,
+      } as const;
       for await (const file of filesOf(path, reading)) yield* field.interpret(rowsOf(file, reading), read);
     }
   }
@@ -180,28 +189,54 @@ function documentOf(row: { fields: Fields; unnamed?: true }, options: InputOptio
   const { fields } = row;
   const candidates = (role: field.Role, name?: string): string[] =>
     name ? field.namedFields(row, name) : field.usualFields(fields, role);
-  const find = (role: field.Role, name?: string): string =>
-    field.theField(fields, candidates(role, name), name ? `field "${name}"` : role, `--${role}-field`);
+  const find = (role: field.Role, name?: string, flag = `--${role}-field`): string =>
+    field.theField(fields, candidates(role, name), name ? `field "${name}"` : role, flag);
 
-  const name = find("text", options.textField);
-  const text = field.textIn(fields, name);
-  if (!options.textField && !row.unnamed && field.isVague(name)) {
-    field.checkPlausible(fields, name);
-    options.onNote?.(`Reading the articles from "${name}". --text-field names another field.`);
+  function textOf(): Pick<Document, "text" | "sentences" | "sources"> {
+    const { toCite, textField } = options;
+    const listed = toCite && !textField ? candidates("sources", toCite.sourcesField) : [];
+    // Beside a text, "sources" may as well be a list of addresses.
+    if (toCite?.sourcesField ?? (listed.length > 0 && candidates("text").every(field.isVague)))
+      return { sources: field.sourcesIn(fields, find("sources", toCite!.sourcesField)) };
+
+    const flag = toCite ? "--text-field, or a list of texts with --sources-field" : "--text-field";
+    const name = find("text", textField, flag);
+    const text = field.textIn(fields, name);
+    if (listed.length > 0)
+      options.onNote?.(
+        `Reading the articles from "${name}". To read "${listed[0]}", add --sources-field ${listed[0]}.`,
+      );
+    if (!textField && !row.unnamed && field.isVague(name)) {
+      field.checkPlausible(fields, name);
+      options.onNote?.(`Reading the articles from "${name}". --text-field names another field.`);
+    }
+    if (typeof text === "string") return { text };
+    if (!/sentences$/i.test(name))
+      options.onNote?.(`Each list in "${name}" is read as the sentences of one document.`);
+    if (text.some((sentence) => !/\S/.test(sentence)))
+      options.onNote?.(
+        `Blank entries of "${name}" are left out, so the sentences after them have lower indices.`,
+      );
+    return { sentences: text };
   }
-  if (Array.isArray(text) && !/sentences$/i.test(name))
-    options.onNote?.(`Each list in "${name}" is read as the sentences of one document.`);
-  if (Array.isArray(text) && text.some((sentence) => !/\S/.test(sentence)))
-    options.onNote?.(
-      `Blank entries of "${name}" are left out, so the sentences after them have lower indices.`,
-    );
+
+  function summaryIn(name: string): string {
+    const value = field.textIn(fields, name);
+    if (typeof value === "string") return value;
+    if (value.length > 1)
+      options.onNote?.(
+        `Each list in "${name}" is joined into one summary, though its items may be separate ones.`,
+      );
+    // Each item ends a claim, though it may have no stop.
+    return value.join(options.toCite ? "\n\n" : " ");
+  }
+
+  const text = textOf();
   const hasId = options.idField ?? candidates("id").length > 0;
-  const summary = options.summaryField
-    ? [field.textIn(fields, find("summary", options.summaryField))].flat().join(" ")
-    : options.summary;
+  const summary = options.summaryField ? summaryIn(find("summary", options.summaryField)) : options.summary;
   return {
     id: hasId ? field.idIn(fields, find("id", options.idField)) : undefined,
-    ...(typeof text === "string" ? { text } : { sentences: text }),
+    ...text,
     ...(summary !== undefined && { summary }),
     ...(options.keepFields && {
       fields: Object.fromEntries(options.keepFields.map((name) => [name, field.keptIn(row, name)])),
@@ -209,8 +244,8 @@ function documentOf(row: { fields: Fields; unnamed?: true }, options: InputOptio
   };
 }
 
-function problemOf({ text = "", sentences = [], summary }: Document): string | undefined {
-  const whole = text + sentences.join(" ");
+function problemOf({ text = "", sentences = [], sources = [], summary }: Document): string | undefined {
+  const whole = text + sentences.join(" ") + sources.map((source) => source.text).join(" ");
   if (Math.max(whole.length, summary?.length ?? 0) > MAX_DOCUMENT_CHARACTERS) return TOO_LARGE;
   if (!/\S/.test(whole)) return "The text is blank.";
   if (whole.includes("\0")) return "The text holds NUL characters, so it is not UTF-8 prose.";

@@ -15,6 +15,21 @@ const USUAL = {
     ["summary", "highlights"],
     ["target", "abstract", "reference", "tgt"],
   ],
+  // Only `cite` looks for these two.
+  answer: [["answer", "response", "actualoutput", "generatedsummary", "prediction", "completion", "output"]],
+  sources: [
+    [
+      "sources",
+      "contexts",
+      "retrievedcontexts",
+      "retrievalcontext",
+      "sourcedocuments",
+      "passages",
+      "documents",
+      "chunks",
+    ],
+    ["context"],
+  ],
   id: [["id"], ["docid", "documentid", "articleid", "bbcid", "guid", "uid"]],
 };
 
@@ -79,13 +94,19 @@ export function isVague(name: string): boolean {
   return MEANINGS.get(plainly(name))!.rank >= 2;
 }
 
+/** Whether a summary's usual name says that it is the ideal one. */
+export function isReference(name: string): boolean {
+  return plainly(name) !== "summary";
+}
+
 /** Refuses a field of a few words where one that nobody named holds far more. */
 export function checkPlausible(fields: Fields, name: string): void {
   const own = fields[name];
   if (typeof own !== "string" || own.split(/\s+/, 5).length >= 5) return;
   const rivals = Object.keys(fields).filter((other) => {
     const value = fields[other];
-    return !MEANINGS.has(plainly(other)) && typeof value === "string" && value.length > 50 + 3 * own.length;
+    const isTaken = ["text", "summary", "id"].includes(MEANINGS.get(plainly(other))?.role ?? "");
+    return !isTaken && typeof value === "string" && value.length > 50 + 3 * own.length;
   });
   if (rivals.length > 0) theField(fields, [name, ...rivals], "text", "--text-field");
 }
@@ -118,6 +139,31 @@ export function textIn(fields: Fields, name: string): string | string[] {
     ? 'If pandas wrote it, save it with to_json(orient="records", lines=True).'
     : `Name a field within it, such as "${name}.${keys[0]}".`;
   throw new RowFault(`The field "${name}" holds an object, not text. ${remedy}`, true);
+}
+
+/** A list of texts, or of objects that each have one, as LangChain's and LlamaIndex's have. */
+export function sourcesIn(fields: Fields, name: string): { id: string; text: string }[] {
+  let value = fields[name] ?? [];
+  if (typeof value === "string" && /^\s*\[\s*["'{\]]/.test(value)) {
+    try {
+      value = JSON.parse(value) as unknown[];
+    } catch {
+      throw new RowFault(
+        `The field "${name}" is not a JSON list such as ["One.", "Two."]. Write it with json.dumps.`,
+      );
+    }
+  }
+  return [value].flat().map((item: unknown, place) => {
+    if (typeof item === "string") return { id: String(place), text: item };
+    const own = isObject(item) ? item : {};
+    const [text] = [...usualFields(own, "text"), "page_content", "pageContent"].filter(
+      (key) => typeof own[key] === "string" && !/^source$/i.test(key),
+    );
+    if (!text)
+      throw new RowFault(`Item ${place} of "${name}" is neither a text nor an object with a "text".`, true);
+    const [id] = usualFields(own, "id");
+    return { id: (id && idIn(own, id)) ?? String(place), text: own[text] as string };
+  });
 }
 
 /** A table's cell holds a list as JSON. */

@@ -24,7 +24,7 @@ export type Settings = z.infer<z.ZodObject<SettingsShape>>;
 export type ModelIdentity = z.infer<typeof modelIdentity>;
 export type Chosen = Omit<
   OptionsIn<Group>,
-  "methods" | "preset" | "citeOnly" | "device" | "threads" | "batchSize" | "memory"
+  "methods" | "preset" | "citeOnly" | "storedJudge" | "device" | "threads" | "batchSize" | "memory"
 >;
 
 export const SETTINGS = ENTRIES.filter(([, { stages }]) => stages) as [

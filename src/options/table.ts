@@ -3,7 +3,18 @@
  * settings and the rules for reusing a result all follow from this table.
  */
 import { z } from "zod";
-import { callback, flag, model, oneOf, optional, text, type Value, value, whole } from "./values.js";
+import {
+  callback,
+  flag,
+  model,
+  modelIdentity,
+  oneOf,
+  optional,
+  text,
+  type Value,
+  value,
+  whole,
+} from "./values.js";
 
 export const DTYPES = ["fp32", "tf32", "fp16", "bf16"] as const;
 
@@ -31,7 +42,7 @@ export type Stage =
 
 /** What a default may depend on. */
 export interface Circumstances {
-  given: { steps?: number; target?: string; evaluate?: boolean };
+  given: { steps?: number; target?: string; evaluate?: boolean; cite?: boolean; storedJudge?: object };
   methods: readonly string[];
   /** The defaults of its family and its checkpoint. */
   summarizer: Record<"beams" | "minLength" | "maxLength" | "maxSourceTokens", number> & {
@@ -54,7 +65,7 @@ export interface Entry extends Partial<Value> {
   stages?: readonly Stage[];
 }
 
-const FRAMED = ["search", "ablation", "citations"] as const;
+const FRAMED = ["search", "ablation"] as const;
 const ownMethod = z.looseObject({ name: text.given, attribute: callback });
 const PROMPT = "some text with {text} in it once";
 // Devices in a list are of one kind. "privateuseone" is libtorch's name for a backend that a program has loaded itself.
@@ -96,8 +107,8 @@ export const OPTIONS = {
   judge: {
     ...optional(model),
     group: "Models",
-    help: "the entailment model of citations",
-    default: "facebook/bart-large-mnli",
+    help: "the model that checks claims: a T5, a chat model or a BART classifier",
+    default: "google/flan-t5-large",
     stages: ["citations"],
   },
   base: { ...model, group: "Models", help: "the base of an adapter (default: the one that it names)" },
@@ -110,7 +121,13 @@ export const OPTIONS = {
     ...flag,
     group: "Models",
     flag: false,
-    help: "load the judge now, and the language model only if it is needed",
+    help: "load the judge now, and the other models only if they are needed",
+  },
+  storedJudge: {
+    ...value(modelIdentity),
+    group: "Models",
+    flag: false,
+    help: "the judge of stored citations that this version does not make. They are copied, and no others are made",
   },
   filler: { stored: z.string(), help: "the token that stands in for a masked one", stages: ["ablation"] },
 
@@ -126,7 +143,7 @@ export const OPTIONS = {
     ...oneOf(DTYPES),
     group: "Device",
     help: "fp32, tf32, fp16 or bf16 (default: fp32 on a CPU, tf32 on CUDA)",
-    stages: FRAMED,
+    stages: [...FRAMED, "citations"],
   },
   threads: {
     ...whole(1, 1024),
@@ -334,6 +351,12 @@ export const OPTIONS = {
     stored: z.array(z.string()).optional(),
     help: "the rules by which the models read their input, where the numbers depend on one",
     stages: FRAMED,
+  },
+  citing: {
+    stored: z.int().positive().optional(),
+    help: "the revision of the check that made the citations",
+    resolve: (_: unknown, { given }: Circumstances) => (given.cite && !given.storedJudge ? 2 : undefined),
+    stages: ["citations"],
   },
 } as const satisfies Record<string, Entry>;
 

@@ -1,12 +1,14 @@
 import type { SummaryRecord } from "./record.js";
 
-/** An article to explain. Give either `text` or `sentences`. */
+/** An article to explain. Give either `text` or `sentences`, or to `cite`, `sources`. */
 export interface Document {
   id?: string;
   text?: string;
   /** The text, already split. */
   sentences?: string[];
-  /** The summary to explain. Without one, the model writes its own. */
+  /** Texts that are cited apart, as a retrieval pipeline has them. One with no id has its place, counted from 0. */
+  sources?: { id?: string; text: string }[];
+  /** The summary to explain or to check. Without one, `explain` has the model write its own. */
   summary?: string;
   /** Anything to carry through to the record, such as a domain, for `stats --by` and `export`. */
   fields?: SummaryRecord["fields"];
@@ -16,6 +18,9 @@ export interface Document {
 
 /** Only a file that is no article reaches it. */
 export const MAX_DOCUMENT_CHARACTERS = 1_000_000;
+
+/** Only a damaged summary opens a line with so many marks of quotations and lists. */
+export const DEEP_NESTING = /^(?:[ \t]{0,3}(?:>|[-+*] |\d{1,9}[.)] )){101}/m;
 
 /** No script stacks so many accents on one letter, and normalizing them takes time by their square. */
 export const MARK_FLOOD = /(?<!\p{M})\p{M}{1000}/u;

@@ -7,6 +7,7 @@ export type { ModelIdentity, Settings } from "../options/settings.js";
 
 export const FORMAT = 1;
 export const MODES = ["LM", "CTX", "PT", "FT", "OTHER"] as const;
+export const VERDICTS = ["supported", "doubtful", "unsupported", "about-source"] as const;
 /** Nats that add up, shares of attention, one score for each sentence, or only a ranking. */
 export const SCORE_KINDS = ["additive", "weights", "sentences", "order"] as const;
 
@@ -62,14 +63,27 @@ export const fieldsSchema = z.record(z.string(), z.union([z.string(), z.number()
 const quote = { ...span, text: z.string() };
 const citedSentence = z.object({
   ...quote,
+  verdict: z.enum(VERDICTS).optional().describe("Records of 0.2 have none"),
   support: probability.describe("The estimated chance that the source supports all of it"),
   citations: z
-    .array(z.object({ ...quote, score: probability }))
+    .array(
+      z.object({
+        source: z.string().optional().describe("Its id, where there are several"),
+        ...quote,
+        score: probability,
+        context: z
+          .literal(true)
+          .optional()
+          .describe("A heading, header, question or answer of the citation before it"),
+      }),
+    )
     .describe("Sentences of the source, best first"),
   spans: z
     .array(z.object({ ...quote, risk: probability, reason: z.string(), instead: z.string().optional() }))
     .describe("What to check, riskiest first. `instead` is what the source says in its place"),
 });
+
+const unchecked = z.object({ ...quote, kind: z.enum(["no-claim", "unreadable"]), reason: z.string() });
 
 const recordShape = z.object({
   format: z.literal(FORMAT),
@@ -96,6 +110,7 @@ const recordShape = z.object({
       .optional()
       .describe("As it was supplied, if its line breaks are markup that `text` has lost"),
     sentences: z.array(citedSentence).optional(),
+    unchecked: z.array(unchecked).optional().describe("The words that are in none of `sentences`"),
   }),
   decisions: z.array(decision),
   scoreKinds: byMethod(z.enum(SCORE_KINDS)).describe("Of the methods of your own that declare one"),
@@ -147,6 +162,8 @@ export type Token = Source["tokens"][number];
 export type Sentence = Source["sentences"][number];
 export type Decision = z.infer<typeof decision>;
 export type CitedSentence = z.infer<typeof citedSentence>;
+export type Verdict = (typeof VERDICTS)[number];
+export type Unchecked = z.infer<typeof unchecked>;
 export type Curves = z.infer<typeof curves>;
 export type Mode = (typeof MODES)[number];
 export type ScoreKind = (typeof SCORE_KINDS)[number];

@@ -1,8 +1,9 @@
 /** All that the product says about a word, for the terminal, the tables and the page alike. */
 import { isLikely, knownBy, raisesToken } from "../ablation/findings.js";
 import type { ChangedWord } from "../analysis/what-if.js";
-import type { CitedSentence, Decision, Mode, ScoreKind, Settings } from "../record/record.js";
+import type { CitedSentence, Decision, Mode, ScoreKind, Settings, Unchecked } from "../record/record.js";
 import type { RunComparison } from "../studies/compare.js";
+import { hasFindings, LEAST_SUPPORT, verdictOf } from "../support/finding.js";
 import type { ReviewedSpan } from "../support/review.js";
 import { controlOf, type Guessed } from "../text/controls.js";
 import { visible } from "../text/printable.js";
@@ -149,9 +150,11 @@ export const RISK_NOTE =
   "A risk is the estimated chance that the words are unsupported. It says what to check, and is no verdict.";
 
 /** What a list of words to check may have missed. It matters most when the list is empty. */
-export function blindSpot({ judge }: Pick<Settings, "judge">): string {
-  return judge
-    ? "The check reads each sentence alone, beside a few of the source's. It can miss an error that spans sentences, and it cannot see what was left out."
+export function blindSpot(settings: Pick<Settings, "judge" | "chat" | "prompt">): string {
+  if (!hasFindings({ settings }))
+    return "Without a judge, risks were not shown to work for this kind of model: --cite checks any summary.";
+  return settings.judge
+    ? "The check reads each sentence alone, beside a passage of the source. It can miss an error that spans sentences, and it cannot see what was left out."
     : "This check finds added names and figures. It cannot see a negation, or the source's own words mixed up: --cite looks for those.";
 }
 
@@ -170,13 +173,30 @@ export function alternativeOf({ instead, sourceSays }: Pick<ReviewedSpan, "inste
   return instead.preferred ? `The model prefers ${text}.` : `The model agrees; its next choice is ${text}.`;
 }
 
-/** Below this support, a sentence is not to be trusted unread. docs/cite.md has what it catches, and at what cost. */
-export const LEAST_SUPPORT = 0.5;
+export function supportLabel(sentence: CitedSentence): string {
+  const remark =
+    sentence.support < LEAST_SUPPORT.unsupported
+      ? "The source may say it after all"
+      : "A remark on the source";
+  const labels = {
+    supported: "Supported",
+    doubtful: "Doubtful",
+    unsupported: "Not supported",
+    "about-source": remark,
+  };
+  return labels[verdictOf(sentence)];
+}
 
-export function supportLabel({ support, citations }: CitedSentence): string {
-  if (support < LEAST_SUPPORT) return "Not supported";
-  if (support < 0.8) return "Doubtful";
-  return citations.length > 0 ? "Supported" : "Nothing found for or against";
+/** What was not checked, with one note for all that has the same reason. */
+export function uncheckedNotes(unchecked: Unchecked[]): { label: string; texts: string; reason: string }[] {
+  return [...new Set(unchecked.map(({ reason }) => reason))].map((reason) => {
+    const same = unchecked.filter((part) => part.reason === reason);
+    const shown = same
+      .slice(0, 5)
+      .map(({ text }) => `“${text.length > 80 ? `${text.slice(0, 79).toWellFormed()}…` : text}”`);
+    const texts = shown.join(", ") + (same.length > 5 ? ` and ${count(same.length - 5)} more` : "");
+    return { label: same[0].kind === "unreadable" ? "Not checked" : "Passed over", texts, reason };
+  });
 }
 
 export function changesNote({ documents, unit, changes, changed }: RunComparison): string {

@@ -73,7 +73,16 @@ async function inherit(
     ...kept.map((name) => (methodNamed(name) ? name : storedOnly(name, settings))),
     ...(own.methods ?? []),
   ];
-  return { model: settings.model.name, ...inherited, ...own, methods };
+  return keepingCitations(settings, { model: settings.model.name, ...inherited, ...own, methods }, own);
+}
+
+/** Citations of an earlier check are copied as they are, unless the user names a judge. */
+export function keepingCitations(
+  { judge, citing }: Settings,
+  all: OpenOptions,
+  own: OpenOptions,
+): OpenOptions {
+  return judge && !citing && !own.judge ? { ...all, storedJudge: judge } : all;
 }
 
 /** Those of the inherited models that the new summarizer cannot work with. */

@@ -9,7 +9,7 @@ import { FORMAT } from "../record/record.js";
 import { type Failure, type Shard, shardFiles } from "../store/folder.js";
 import { unwritable } from "../store/log.js";
 import { Results } from "../store/results.js";
-import { continuing, pinsOf } from "./earlier.js";
+import { continuing, keepingCitations, pinsOf } from "./earlier.js";
 import { checkFolder, join } from "./join.js";
 import { keptCostsIn } from "./kept-costs.js";
 import { explainHere, type Outcome } from "./outcomes.js";
@@ -74,7 +74,8 @@ export async function run(data: string | string[], options: RunOptions): Promise
     const begun = await checkFolder(out, shard); // again: another shard may have begun it during the survey
     // A folder that does not say what was chosen stays so.
     const unrecorded = begun && !begun.options;
-    const all = unrecorded ? withStoredDefaults(begun.settings, wanted, out) : wanted;
+    const given = unrecorded ? withStoredDefaults(begun.settings, wanted, out) : wanted;
+    const all = begun ? keepingCitations(begun.settings, given, {}) : given;
     await using runtime = await Runtime.open(all, pinsOf(begun, found.earlier));
     const plan = { ...runtime.plan(), ...(unrecorded && { options: undefined }) };
     const { settings, options: chosen } = plan;

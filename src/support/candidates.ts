@@ -1,10 +1,10 @@
 /** The spans of a summary that could be wrong. */
 import type { SummaryRecord } from "../record/record.js";
 import { claimsOf, originOf } from "../text/claims.js";
-import { spansInto } from "../text/source.js";
+import { resplit, spansInto } from "../text/source.js";
 import type { Span } from "../text/span.js";
 import { type Tag, tagSpans } from "../text/tags.js";
-import { type Found, lookupIn, type Presence } from "./lookup.js";
+import { type Found, type Presence, SourceIndex } from "./source-index.js";
 import { MONTH, type Term, termsOf } from "./terms.js";
 
 export type SpanKind = "name" | "number" | "date" | "word";
@@ -33,9 +33,12 @@ const LIGHT = /^(?:more|most|less|least|other|such|many|much|says?|said)$/;
 const BY_SUPPORT: readonly Presence[] = ["absent", "variant", "unread", "exact"];
 
 /** Those of the summary's claims. Its markup and its lead-ins have none. */
-export function candidatesOf({ source, summary }: Pick<SummaryRecord, "source" | "summary">): Candidate[] {
+export function candidatesOf(
+  { source, summary }: Pick<SummaryRecord, "source" | "summary">,
+  index = SourceIndex.of(resplit(source)),
+): Candidate[] {
   const { text, given = text } = summary;
-  const lookUp = lookupIn(source);
+  const lookUp: LookUp = (terms, i) => index.lookUp(terms, i, source.tokens.at(-1)?.end ?? 0);
   const intoText = spansInto(text, given);
   return claimsOf(given).flatMap((claim) => {
     const place = (span?: Span): Span => intoText(originOf(claim, span));
@@ -50,6 +53,7 @@ export function candidatesOf({ source, summary }: Pick<SummaryRecord, "source" |
   });
 }
 
+type LookUp = (terms: Term[], index: number) => Found;
 type Draft = Omit<Candidate, "sentence" | "given">;
 
 /** A sentence's names, figures and other content words. */
@@ -57,7 +61,7 @@ export function phrasesOf(sentence: string): (Span & { kind: SpanKind })[] {
   return candidatesIn(sentence, () => ({ presence: "exact", places: [], inPhrase: true }));
 }
 
-function candidatesIn(sentence: string, lookUp: ReturnType<typeof lookupIn>): Draft[] {
+function candidatesIn(sentence: string, lookUp: LookUp): Draft[] {
   const terms = termsOf(sentence);
   const candidates: Draft[] = [];
   kindsOf(sentence, terms).forEach((kind, i) => {

@@ -1,17 +1,17 @@
 /** Which words of a summary to check. It reads a record, and needs no model. */
-import type { CitedSentence, Decision, SummaryRecord } from "../record/record.js";
+import type { CitedSentence, SummaryRecord } from "../record/record.js";
 import { rounded } from "../record/rounding.js";
-import { resplit } from "../text/source.js";
+import { clean, resplit } from "../text/source.js";
 import { overlaps, type Span } from "../text/span.js";
 import { type Alternative, alternativeTo } from "./alternative.js";
 import { type Candidate, candidatesOf, type SpanKind } from "./candidates.js";
-import type { Presence } from "./lookup.js";
-import { Passages } from "./passages.js";
+import { type Finding, findingsOf, reasonFor } from "./finding.js";
 import { featuresOf, riskOf } from "./risk.js";
+import { type Presence, SourceIndex } from "./source-index.js";
 import { termsOf } from "./terms.js";
 
 /** A span of a summary. `start` and `end` are indices into the summary's text. */
-export interface ReviewedSpan extends Span {
+export interface ReviewedSpan extends Finding {
   /** The record's. */
   id: string;
   text: string;
@@ -21,21 +21,13 @@ export interface ReviewedSpan extends Span {
   presence: Presence;
   /** Who wrote the summary: the model that is explained, or something else. */
   summary: "generated" | "supplied";
-  reason: string;
   /** Its place in the record's `summary.given`, if there is one. */
   given?: Span;
   /** The source's closest sentence, counted from 0. If it is `unread`, the model stopped before it, and `source.sentences` lacks it. */
   evidence: Span & { sentence: number; text: string; unread: boolean };
   /** The summarizer's best other choice. */
   instead: Alternative;
-  /** What the source says in its place, if the judge found that it says otherwise. */
-  sourceSays?: string;
 }
-
-type Risky = Pick<
-  ReviewedSpan,
-  "start" | "end" | "risk" | "reason" | "kind" | "presence" | "given" | "sourceSays"
->;
 
 /** Below this, the model's own probability of a span is worth a mention. */
 const UNLIKELY = 0.05;
@@ -47,79 +39,72 @@ const UNLIKELY = 0.05;
 export function review(record: SummaryRecord): ReviewedSpan[] {
   const { id, source, summary, decisions } = record;
   const split = resplit(source);
-  const passages = new Passages(split);
-  const candidates = candidatesOf(record);
+  const index = SourceIndex.of(split);
+  const candidates = candidatesOf(record, index);
   const tokensOf = (span: Span): number[] =>
     [...decisions.keys()].filter((i) => overlaps(decisions[i], span));
 
-  function reviewed(found: Risky, claim: Span, places: Span[]): ReviewedSpan {
-    const sentence = closestSentence(passages, clauseAround(summary.text, found, claim), places);
+  /** Its evidence is the sentence that best matches its clause, among those with one of `places`, if there are any. */
+  function reviewed(
+    finding: Finding & Pick<ReviewedSpan, "kind" | "presence" | "given">,
+    claim: Span,
+    places: Span[],
+  ): ReviewedSpan {
+    const clause = termsOf(clauseAround(summary.text, finding, claim));
+    const ranked = index.search(clause).map(({ unit }) => index.units[unit]);
+    const holder = ranked.find((unit) => places.some((place) => overlaps(place, unit)));
+    const closest = holder ?? places.at(0) ?? ranked.at(0) ?? split.sentences[0];
+    const sentence = Math.max(
+      0,
+      split.sentences.findIndex((one) => overlaps(one, closest)),
+    );
     const { start, end } = split.sentences[sentence];
-    const evidence = {
-      sentence,
-      start,
-      end,
-      text: source.text.slice(start, end),
-      unread: sentence >= source.sentences.length,
-    };
+    const text = source.text.slice(start, end);
     return {
       id,
-      ...found,
-      text: summary.text.slice(found.start, found.end),
+      ...finding,
+      text: summary.text.slice(finding.start, finding.end),
       summary: summary.generated ? "generated" : "supplied",
-      evidence,
-      instead: alternativeTo(record, tokensOf(found), evidence.text),
+      evidence: { sentence, start, end, text, unread: sentence >= source.sentences.length },
+      instead: alternativeTo(record, tokensOf(finding), text),
     };
   }
 
   function fromJudge(claim: CitedSentence): ReviewedSpan[] {
-    return claim.spans.map(({ start, end, risk, reason, instead }) => {
-      const within = candidates.filter((candidate) => overlaps(candidate, { start, end }));
+    return findingsOf(claim).map((finding) => {
+      const within = candidates.filter((candidate) => overlaps(candidate, finding));
       const { kind = "word", presence = "exact" } =
         within.find(({ presence }) => presence === "absent") ?? within.at(0) ?? {};
-      return reviewed(
-        { start, end, risk, reason, kind, presence, ...(instead && { sourceSays: instead }) },
-        claim,
-        claim.citations,
-      );
+      // The evidence for what the source says is where it says so.
+      const { sourceSays } = finding;
+      const saying = (spans: Span[]): Span[] =>
+        spans.filter(
+          ({ start, end }) => sourceSays && clean(source.text.slice(start, end)).includes(sourceSays),
+        );
+      const places = [saying(claim.citations), saying(split.sentences), claim.citations];
+      return reviewed({ ...finding, kind, presence }, claim, places.find(({ length }) => length > 0) ?? []);
     });
   }
 
   function fromRecord(candidate: Candidate): ReviewedSpan {
     const { start, end, kind, presence, given, inPhrase, places } = candidate;
     const risk = rounded(riskOf(featuresOf(candidate, record)));
-    const reason = reasonFor(
-      record,
-      candidate,
-      tokensOf(candidate).map((i) => decisions[i]),
-    );
+    const logProbability = tokensOf(candidate).reduce((sum, i) => sum + decisions[i].logProbability.full, 0);
+    const reason = reasonFor({
+      absent: presence === "absent" ? "all" : [],
+      variant: presence === "variant" ? places[0].text : undefined,
+      unread: presence === "unread",
+      stray: !inPhrase,
+      likely: Math.exp(logProbability) >= UNLIKELY,
+    });
     // A word that the source has only in another setting is no guide to the sentence.
     const holders = inPhrase || presence === "unread" ? places : [];
-    return reviewed(
-      { start, end, risk, reason, kind, presence, ...(summary.given && { given }) },
-      candidate.sentence,
-      holders,
-    );
+    const finding = { start, end, risk, reason, kind, presence, ...(summary.given && { given }) };
+    return reviewed(finding, candidate.sentence, holders);
   }
 
   const spans = summary.sentences?.flatMap(fromJudge) ?? candidates.map(fromRecord);
   return spans.sort((a, b) => b.risk - a.risk);
-}
-
-function reasonFor({ source }: SummaryRecord, { presence, places }: Candidate, tokens: Decision[]): string {
-  if (presence === "unread") return "It occurs only in the part of the source that the model did not read.";
-  const probability = Math.exp(tokens.reduce((sum, { logProbability }) => sum + logProbability.full, 0));
-  const [place] = places;
-  const found = {
-    absent: "It is not in the source",
-    variant: `The source has only “${place && source.text.slice(place.start, place.end)}”`,
-    exact: "It is in the source",
-  }[presence];
-  if (probability < UNLIKELY)
-    return `${found}, ${presence === "exact" ? "but" : "and"} the model finds it unlikely here.`;
-  return presence === "absent"
-    ? `${found}, but the model expects it: a guess, or its own knowledge.`
-    : `${found}.`;
 }
 
 /** The words between the commas around a span, or its whole sentence if that leaves too few others. */
@@ -133,11 +118,4 @@ function clauseAround(text: string, span: Span, sentence: Span): string {
   return enough
     ? before + text.slice(span.start, span.end) + after
     : text.slice(sentence.start, sentence.end);
-}
-
-/** The sentence that best matches a clause, among those with one of these places, if there are any. */
-function closestSentence(passages: Passages, clause: string, places: Span[]): number {
-  const ranked = passages.search(termsOf(clause)).map(({ passage }) => passages.all[passage]);
-  const holder = ranked.find((passage) => places.some((place) => overlaps(place, passage)));
-  return (holder ?? ranked.at(0))?.sentence ?? 0;
 }

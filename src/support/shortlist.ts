@@ -1,18 +1,16 @@
 import type { SummaryRecord } from "../record/record.js";
+import { worthChecking } from "./finding.js";
 import type { ReviewedSpan } from "./review.js";
 
 /** A span, with the text of the summary that it is part of. */
-export interface Finding {
+export interface Listed {
   span: ReviewedSpan;
   summary: string;
 }
 
-/** Whether a reader should be shown a span. */
-export const worthChecking = ({ risk }: { risk: number }): boolean => risk >= 0.1;
-
 /** The riskiest spans of a stream of records, in memory that does not grow with it. */
 export class Shortlist {
-  #findings: Finding[] = [];
+  #findings: Listed[] = [];
 
   constructor(private readonly length: number) {}
 
@@ -21,7 +19,7 @@ export class Shortlist {
     if (this.#findings.length > 2 * this.length) this.#findings = this.result();
   }
 
-  result(): Finding[] {
+  result(): Listed[] {
     return this.#findings.sort((a, b) => b.span.risk - a.span.risk).slice(0, this.length);
   }
 }

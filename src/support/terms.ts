@@ -37,17 +37,24 @@ const SCALES = new Map(
   }),
 );
 
+/** As in "two hundred and fifty". */
+const INNER_AND = new RegExp(
+  `(?<=(?:hundred|thousand) )and (?=(?:${`${CARDINALS} ${TENS}`.replaceAll(" ", "|")})\\b(?! (?:hundred|thousand)))`,
+  "gi",
+);
+
 export const MONTH =
   /^(?:January|February|March|April|May|June|July|August|September|October|November|December)$/;
 
-export function termsOf(text: string): Term[] {
+/** `offset` is where the text starts in a longer one, which the terms then index. */
+export function termsOf(text: string, offset = 0): Term[] {
   const terms: Term[] = [];
-  for (const { 0: word, index } of text.matchAll(TERM)) {
+  for (const { 0: word, index } of text.replace(INNER_AND, "----").matchAll(TERM)) {
     const [last, key, end] = [terms.at(-1), keyOf(word), index + word.length];
-    const amount =
-      last && /^\s?$/.test(text.slice(last.end, index)) ? Number(last.key) * SCALES.get(key)! : NaN;
-    if (Number.isFinite(amount))
-      Object.assign(last!, { end, text: text.slice(last!.start, end), key: String(Math.round(amount)) });
+    const joined =
+      last && /^(?:[\s-]?| and )$/.test(text.slice(last.end, index)) ? joinNumbers(last, word, key) : NaN;
+    if (Number.isFinite(joined))
+      Object.assign(last!, { end, text: text.slice(last!.start, end), key: String(Math.round(joined)) });
     else terms.push({ start: index, end, text: word, key });
   }
   // "The 6th of April" is "April 6", although a 6th goal is not 6 goals.
@@ -56,7 +63,20 @@ export function termsOf(text: string): Term[] {
     const neighbours = [terms[i - 1], terms[terms[i + 1]?.key === "of" ? i + 2 : i + 1]];
     if (neighbours.some((other) => MONTH.test(other?.text))) term.key = term.key.slice(0, -2);
   });
+  for (const term of terms) [term.start, term.end] = [offset + term.start, offset + term.end];
   return terms;
+}
+
+/** The number that a term makes with the next word, as in "2 million", "forty three" and "nineteen ninety eight". */
+function joinNumbers({ text, key: first }: Term, word: string, key: string): number {
+  const [sofar, next] = [Number(first), Number(key)];
+  // In "two thousand five hundred", only the five is multiplied.
+  if (key === "hundred") return sofar + 99 * (sofar % 100);
+  if (SCALES.has(key)) return sofar * SCALES.get(key)!;
+  if (/\d/.test(text + word)) return NaN;
+  if ((sofar === 19 || sofar === 20) && next >= 10 && next < 100) return 100 * sofar + next;
+  const room = /0*$/.exec(first)![0].length;
+  return sofar >= 20 && next < 10 ** room ? sofar + next : NaN;
 }
 
 function keyOf(word: string): string {

@@ -1,6 +1,6 @@
-/** What a summary asserts: its sentences, without the Markdown and the small talk that a chat model puts around them. */
-import type { Nodes, PhrasingContent } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
+/** What a summary asserts. Each of its words is in a claim, or is passed over for a reason. */
+import { type Aside, type Block, blocksOf } from "./markup.js";
+import { isFragment, isGeneric, isSmallTalk, LONGEST_REMARK, topicSaidToBeAbsent } from "./remarks.js";
 import { splitSentences } from "./sentences.js";
 import type { Span } from "./span.js";
 
@@ -11,37 +11,78 @@ export interface Prose {
   origins: Span[];
 }
 
-/** In plain text, an indented paragraph is no code, and a line that starts with `<` is no HTML. */
-const PLAIN_BLOCKS = { extensions: [{ disable: { null: ["codeIndented", "htmlFlow"] } }] };
-/** Markdown's rules take quadratic time on some paragraphs, so a long text is parsed in parts, cut at blank lines. */
-const PART = /[^]{1,8000}(?:$|\n\s*\n)|[^]{1,8000}(?:(?<=[.!?])\s|\n)|[^]{1,8000}\s|[^]{1,8000}/gu;
+/** A sentence, a list's item, a heading or a table's row. */
+export interface Claim extends Prose {
+  /** What a judge is asked about: the text, with the label or the columns that it stands under. */
+  statement: string;
+  /** If it says that the source lacks something, what that is. */
+  absent?: string;
+}
 
-const LEAD_IN =
-  /^(?:(?:sure|certainly|of course|okay)\W+)?(?:(?:here|below)(?: is|['’]s| are)\b[^:]{0,120}\b(?:summary|points|overview)\b[^:]{0,120}|summary|tl;dr|in (?:short|summary)):\s*/i;
-const SMALL_TALK =
-  /^(?:(?:sure|certainly|of course|okay)\W*$|(?:here|below)(?: is|['’]s) (?:a|the|my|your)\b.{0,30}\bsummary\b|i hope (?:this|that)\b|(?:please )?let me know\b|\(?word count\b|\(\d+ words\)$)/i;
-const POINTER = /^(?:see|visit|read more|more|sources?|link)\b/i;
-const URL = /\bhttps?:\/\/\S*[^\s.,;:!?)]/g;
+export interface PassedOver extends Span {
+  kind: "no-claim" | "unreadable";
+  reason: string;
+}
 
-/** Each sentence or list item. Headings, labels, lead-ins, code and links' addresses are left out. */
-export function claimsOf(summary: string): Prose[] {
-  const blocks = [...summary.replace(/(?<=^[ \t]{0,16})[•◦▪‣·–—](?= )/gm, "-").matchAll(PART)].flatMap(
-    (part) =>
-      paragraphsOf(fromMarkdown(part[0], PLAIN_BLOCKS)).map((paragraph) => keptOf(paragraph, part.index)),
-  );
-  return blocks.flatMap(({ pieces, links }) => {
-    const { text, origins } = joined(summary, pieces);
-    return splitSentences(text).flatMap(({ start, end }) => {
-      const sentence = tidy({ text: text.slice(start, end), origins: origins.slice(start, end) });
-      const claim = sliced(sentence, LEAD_IN.exec(sentence.text)?.[0].length ?? 0);
-      if (!/[\p{L}\d]/u.test(claim.text) || claim.text.endsWith(":") || SMALL_TALK.test(claim.text))
-        return [];
-      const { start: from, end: to } = originOf(claim);
-      const linked =
-        links.some((at) => from <= at && at <= to + 1) || text.slice(start, end).search(URL) >= 0;
-      return linked && POINTER.test(claim.text) ? [] : claim;
-    });
-  });
+type Part = Claim | PassedOver;
+
+const REASONS: Record<Aside["kind"] | "talk" | "refusal" | "title" | "label", string> = {
+  thought: "It is the model's reasoning, not its answer.",
+  mark: "It is a citation mark.",
+  address: "It is a link's address.",
+  number: "It numbers an item of a list.",
+  code: "It is code, which the judge cannot read.",
+  talk: "It speaks only of the answer itself.",
+  refusal: "It declines to answer.",
+  title: "It names a topic, and asserts nothing.",
+  label: "It is a label, and is read with each value under it.",
+};
+
+/** Where a remark on the source may end, and a claim begin. */
+const TURN =
+  /(?:[,;:]| [–—-]) (?=(?:but|although|though|and|so|yet|however|only|because|which|while)\b)|(?:[;:]| [–—-]) | (?=but |because )/i;
+const HAS_WORD = /[\p{L}\p{N}]/u;
+
+export function claimsOf(summary: string): Claim[] {
+  return [...partsOf(summary)].filter((part) => "statement" in part);
+}
+
+/** The claims, in order, and what is passed over. A mark within a claim is listed too. */
+export function* partsOf(summary: string): Generator<Part> {
+  const blocks: Block[] = [];
+  for (const block of blocksOf(summary)) {
+    if ("text" in block) blocks.push(block);
+    else yield passedOver(block, block.kind);
+  }
+
+  let columns: string[] = [];
+  let label: string | undefined;
+  /** It waits to see whether what follows is read with it. */
+  let heading: Prose | undefined;
+  for (const [i, block] of blocks.entries()) {
+    const isRow = block.kind === "header" || block.kind === "row";
+    if (!isRow) columns = [];
+    for (const span of isRow ? [undefined] : splitSentences(block.text)) {
+      const prose = proseOf(block, span);
+      if (!HAS_WORD.test(prose.text)) continue;
+      const heads = !isRow && (block.kind === "heading" || prose.text.endsWith(":"));
+      if (heads || isRow || (block.kind === "paragraph" && !needsLabel(prose.text))) label = undefined;
+
+      let parts: Part[] = [];
+      if (block.kind === "header" && blocks[i + 1]?.kind === "row") {
+        columns = cellsOf(prose);
+        parts = [passedOver(originOf(prose), "label")];
+      } else if (isRow) parts = [rowOf(prose, columns)];
+      else if (!heads) parts = sentenceOf(prose, label);
+
+      const labelled = parts.some((part) => "statement" in part && part.statement.startsWith(`${label}: `));
+      if (heading) yield headingOf(heading, labelled);
+      yield* parts;
+      heading = heads ? prose : undefined;
+      if (heads && !isGeneric(prose.text) && !isSmallTalk(prose.text)) label = withoutColon(prose);
+    }
+  }
+  if (heading) yield headingOf(heading, false);
 }
 
 /** The stretch of the summary that this part of some prose came from. */
@@ -53,62 +94,83 @@ export function sliced({ text, origins }: Prose, start: number, end?: number): P
   return { text: text.slice(start, end), origins: origins.slice(start, end) };
 }
 
-function paragraphsOf(node: Nodes): PhrasingContent[][] {
-  if (node.type === "paragraph") return [node.children];
-  return node.type !== "heading" && "children" in node ? node.children.flatMap(paragraphsOf) : [];
+function passedOver({ start, end }: Span, why: keyof typeof REASONS): PassedOver {
+  return { start, end, kind: why === "code" ? "unreadable" : "no-claim", reason: REASONS[why] };
 }
 
-/** Where a paragraph's words are, and where its links begin. `offset` is that of the part that was parsed. */
-function keptOf(paragraph: PhrasingContent[], offset: number): { pieces: Span[]; links: number[] } {
-  const [pieces, links]: [Span[], number[]] = [[], []];
-  function visit(node: PhrasingContent): void {
-    const [start, end] = [node.position!.start, node.position!.end].map((point) => offset + point.offset!);
-    if (node.type === "link") links.push(start);
-    if ("children" in node) node.children.forEach(visit);
-    else if (node.type === "inlineCode") pieces.push({ start: start + 1, end: end - 1 });
-    else if (node.type === "break") pieces.push({ start: end - 1, end });
-    else if (node.type === "text") pieces.push({ start, end });
+function needsLabel(text: string): boolean {
+  return /^\p{Ll}/u.test(text) || isFragment(text);
+}
+
+const withoutColon = ({ text }: Prose): string => text.replace(/ ?:$/, "");
+
+/** A heading, or a sentence that ends in a colon. `labels` says whether what follows is read with it. */
+function headingOf(heading: Prose, labels: boolean): Part {
+  const [text, place] = [withoutColon(heading), originOf(heading)];
+  const words = text.split(" ").length;
+  if (isSmallTalk(text)) return passedOver(place, "talk");
+  if (isGeneric(text)) return passedOver(place, "title");
+  if (labels && (words <= 2 || isFragment(text))) return passedOver(place, "label");
+  if (words === 1 && !/\d/.test(text) && isFragment(text)) return passedOver(place, "title");
+  return { ...heading, statement: text };
+}
+
+function sentenceOf(sentence: Prose, label?: string): Part[] {
+  const { text } = sentence;
+  if (isSmallTalk(text)) return [passedOver(originOf(sentence), "talk")];
+
+  // A lead-in on the same line, such as "In short:". One like "Status:" stays with a value that needs it.
+  const [opening = "", leadIn] = /^([^:]{1,160}): (?=.*[\p{L}\p{N}])/u.exec(text) ?? [];
+  const rest = sliced(sentence, opening.length);
+  if (leadIn && (isSmallTalk(leadIn) || (isGeneric(leadIn) && !needsLabel(rest.text)))) {
+    const place = originOf(sentence, { start: 0, end: opening.length - 1 });
+    return [passedOver(place, "title"), ...remarksApart(rest, label)];
   }
-  paragraph.slice(Number(isLabel(paragraph))).forEach(visit);
-  return { pieces, links };
+  return remarksApart(sentence, label);
 }
 
-/** Bold words that head an item, as in `**Costs:** they rose`, or that stand alone as a heading. */
-function isLabel([first, next]: PhrasingContent[]): boolean {
-  if (first.type !== "strong") return false;
-  const words = first.children.map((child) => ("value" in child ? child.value : "")).join("");
-  const rest = next?.type === "text" ? next.value : undefined;
-  const standsAlone = !next || next.type === "break" || /^\r?\n/.test(rest ?? "");
-  return (
-    words.endsWith(":") ||
-    Boolean(rest?.startsWith(":")) ||
-    (standsAlone && /^(?:\S+ ){0,7}\S*[^.!?]$/.test(words))
+/** A sentence is one part, unless it joins a remark on the source to an assertion, which must not pass with it. */
+function remarksApart(sentence: Prose, label?: string): Part[] {
+  const { text } = sentence;
+  const turn = text.length <= LONGEST_REMARK && TURN.exec(text);
+  const halves = turn ? [sliced(sentence, 0, turn.index), sliced(sentence, turn.index + turn[0].length)] : [];
+  const [absent, ...inHalves] = [sentence, ...halves].map((part) => topicSaidToBeAbsent(part.text));
+  if (turn && [absent, ...inHalves].some((topic) => topic !== undefined))
+    return halves.filter((half) => HAS_WORD.test(half.text)).flatMap((half) => sentenceOf(half));
+
+  if (absent === "") return [passedOver(originOf(sentence), "refusal")];
+  const statement = label && needsLabel(text) ? `${label}: ${text}` : text;
+  return [{ ...sentence, statement, ...(absent && { absent }) }];
+}
+
+function cellsOf({ text }: Prose): string[] {
+  return text
+    .replace(/^\||\|$/g, "")
+    .split("|")
+    .map((cell) => cell.trim());
+}
+
+function rowOf(row: Prose, columns: string[]): Claim {
+  const named = cellsOf(row).map((cell, i) =>
+    cell && !isGeneric(columns[i] ?? "") ? `${columns[i]}: ${cell}` : cell,
   );
-}
-
-function joined(summary: string, pieces: Span[]): Prose {
-  return {
-    text: pieces.map(({ start, end }) => summary.slice(start, end)).join(""),
-    origins: pieces.flatMap(({ start, end }) =>
-      Array.from({ length: end - start }, (_, i) => ({ start: start + i, end: start + i + 1 })),
-    ),
-  };
+  const [first, ...rest] = named.filter(Boolean);
+  const statement =
+    rest.length > 0
+      ? `${first}${first.includes(":") || rest[0].includes(":") ? "," : ":"} ${rest.join(", ")}`
+      : first;
+  return { ...row, statement };
 }
 
 /** As `clean` does it, but keeping track of where each character came from. */
-function tidy(raw: Prose): Prose {
-  const tidied: Prose = { text: "", origins: [] };
-  const bare = raw.text
-    .toWellFormed()
-    .replace(URL, (url) => " ".repeat(url.length))
-    .replace(/^:/, " ");
-  // A quotation's markers on later lines count as blank space.
-  for (const { 0: found, index } of bare.trimEnd().matchAll(/\s+(?:(?<=\n)[> ]+)?|\P{M}\p{M}{0,8}|\p{M}/gu)) {
-    const text = /^\s/.test(found) ? " ".repeat(Number(index > 0)) : found.normalize("NFC");
-    tidied.text += text;
-    tidied.origins.push(
-      ...Array<Span>(text.length).fill(originOf(raw, { start: index, end: index + found.length })),
-    );
+function proseOf({ text, places }: Block, { start, end }: Span = { start: 0, end: text.length }): Prose {
+  const prose: Prose = { text: "", origins: [] };
+  const raw = text.slice(start, end).toWellFormed().trimEnd();
+  for (const { 0: found, index } of raw.matchAll(/\s+|\P{M}\p{M}{0,8}|\p{M}/gu)) {
+    const tidy = /^\s/.test(found) ? " ".repeat(Number(index > 0)) : found.normalize("NFC");
+    const origin = { start: places[start + index], end: places[start + index + found.length - 1] + 1 };
+    prose.text += tidy;
+    for (let unit = 0; unit < tidy.length; unit++) prose.origins.push(origin);
   }
-  return tidied;
+  return prose;
 }

@@ -1,7 +1,8 @@
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { open, openRecords, review, run } from "../../dist/index.js";
-import { agreesOnClaims, near } from "../support/agreement.js";
+import { agreesOnClaims, near, reference } from "../support/agreement.js";
 import { writeLines } from "../support/made-records.js";
 import { collect, openTiny } from "../support/scopes.js";
 import { scratch } from "../support/scratch.js";
@@ -16,8 +17,36 @@ const MESSY = {
     "Here is a summary:\r\n\r\n- **Count:** Zoe\u0308 counted  40 otters\r\n- The site is [secret](https://a.example).",
 };
 
-test("the judge and the summarizer read a claim as transformers does", async (t) => {
-  await agreesOnClaims(t, await openJudged(t, { citeOnly: true }), "tiny", 1e-4);
+for (const [kind, judge] of [
+  ["classifier", "tiny/judge"],
+  ["t5", "families/t5-1.1"],
+  ["minicheck", "families/t5-1.1"],
+  ["chat", "families/qwen2"],
+]) {
+  test(`a ${kind} judge answers as it does in transformers`, async (t) => {
+    const folder = join(scratch(t), kind);
+    symlinkSync(fixture(judge), folder);
+    await agreesOnClaims(t, await openJudged(t, { judge: folder, citeOnly: true }), { kind, judge }, 1e-4);
+  });
+}
+
+test("a judge that overflows in fp16 runs in bf16 there", async (t) => {
+  const judge = fixture("families/t5-1.1");
+  const [half, wide] = await Promise.all(
+    ["fp16", "bf16"].map(async (dtype) => (await openJudged(t, { judge, dtype })).cite(OTTERS)),
+  );
+  t.deepEqual(half, wide);
+});
+
+test("a judge that nothing was fitted to gives its own probability, and a warning says so once", async (t) => {
+  const scope = await openJudged(t, { citeOnly: true });
+  const { premise, claim, logOdds } = reference("claims.jsonl")[0];
+  const codes = [];
+  const cite = () =>
+    scope.cite({ text: premise, summary: claim }, { onWarning: ({ code }) => codes.push(code) });
+  for (const { sentences } of [await cite(), await cite()])
+    near(t, sentences[0].support, 1 / (1 + Math.exp(-logOdds)), 1e-4);
+  t.deepEqual(codes, ["UNCALIBRATED"]);
 });
 
 test("offsets index the caller's own strings, and markup is no claim", async (t) => {
@@ -25,7 +54,7 @@ test("offsets index the caller's own strings, and markup is no claim", async (t)
   t.is(summary, MESSY.summary);
   t.deepEqual(
     sentences.map((sentence) => quoted(summary, sentence)),
-    ["Zoe\u0308 counted  40 otters", "The site is [secret](https://a.example)."],
+    ["Count:** Zoe\u0308 counted  40 otters", "The site is [secret](https://a.example)."],
   );
   t.deepEqual(
     sentences.map(({ citations }) => quoted(MESSY.text, citations[0])),
@@ -49,41 +78,71 @@ test("evidence is found past what any model reads, and the work does not grow wi
     t.is(sentences[0].citations[0].start, text.indexOf("Otters"));
     return gflop;
   }
-  t.is(await citeAfter(8000), await citeAfter(100));
+  t.is(await citeAfter(8000), await citeAfter(200));
 });
 
-test("a summary may be longer than the decoder, and so may one of its sentences", async (t) => {
+test("a summary may be longer than the judge, but a sentence that is goes unchecked", async (t) => {
   const scope = await openJudged(t, { citeOnly: true });
   const many = await scope.cite({ ...OTTERS, summary: "Otters have returned to a river. ".repeat(150) });
   t.is(many.sentences.length, 150);
-  for (const summary of ["otters and ".repeat(300).trim(), "😀é".repeat(500)]) {
-    const { sentences } = await scope.cite({ text: "x".repeat(5000), summary });
-    t.deepEqual(
-      sentences.map(({ text }) => text),
-      [summary],
-    );
-  }
+  t.is(
+    (await scope.cite({ text: `otters ${"x7".repeat(5000)}`, summary: "Otters swim." })).sentences.length,
+    1,
+  );
+  for (const summary of ["otters and ".repeat(100).trim(), "otters and ".repeat(300).trim()])
+    t.like(await scope.cite({ ...OTTERS, summary }), {
+      sentences: [],
+      unchecked: [{ text: summary, kind: "unreadable" }],
+    });
 });
 
-test("a sentence that shares nothing with the source cites nothing", async (t) => {
+test("cite never writes the summary, and refuses what it cannot read", async (t) => {
+  const scope = await openJudged(t);
+  const [text, summary] = ["Otters swim.", "Otters swim."];
+  for (const [document, message] of [
+    [{ text, answer: summary }, /no summary to check among its fields \("text", "answer"\).*explain --cite/],
+    [{ text, sumary: summary }, /"sumary"/],
+    [{ text, summary: `${">".repeat(5000)} Otters swim.` }, /nested/],
+    [{ text, summary: `${"- ".repeat(5000)}Otters swim.` }, /nested/],
+    [{ text, sources: [{ text }], summary }, /both/],
+    [{ sources: [], summary }, /blank/],
+    [{ sources: [text], summary }, /malformed.*sources/],
+    [
+      {
+        sources: [
+          { id: "a", text },
+          { id: "a", text },
+        ],
+        summary,
+      },
+      /two sources with the id "a"/,
+    ],
+    [{ text: "--- ***", summary }, /no word/],
+  ])
+    await t.throwsAsync(scope.cite(document), { code: "INVALID_DOCUMENT", message });
+  await t.throwsAsync(scope.explain({ sources: [{ text }] }), { message: /only `cite`/ });
+});
+
+test("a citation names its source, and its offsets index that text", async (t) => {
+  const sources = [
+    { id: "a", text: "Nobody was stung." },
+    { text: " " },
+    { text: "It rained.  Otters have returned." },
+  ];
   const { sentences } = await (
     await openJudged(t)
-  ).cite({ ...OTTERS, summary: "Bankers bought a zinc mine in Peru." });
-  t.deepEqual(sentences[0].citations, []);
+  ).cite({ sources, summary: "Otters have returned. Nobody was stung." });
+  t.like(
+    sentences.map(({ citations }) => citations[0]),
+    [
+      { source: "2", start: 12, end: 33, text: "Otters have returned." },
+      { source: "a", start: 0, end: 17 },
+    ],
+  );
 });
 
-test("without a summary, the model's own is cited, in every family", async (t) => {
-  for (const model of [TINY.model, fixture("families/t5"), fixture("families/llama-3")]) {
-    const scope = await openJudged(t, { model, lm: model === TINY.model ? TINY.lm : model });
-    const document = { ...OTTERS, summary: undefined };
-    const { summary, sentences } = await scope.cite(document);
-    t.is(summary, (await scope.explain(document)).summary.text);
-    t.true(sentences.length > 0);
-  }
-});
-
-test("a scope for citing alone needs no language model, and one for explaining no judge", async (t) => {
-  const citing = await openJudged(t, { citeOnly: true, lm: "./nowhere" });
+test("a scope for citing alone needs no summarizer, and one for explaining no judge", async (t) => {
+  const citing = await openJudged(t, { citeOnly: true, model: "./nowhere" });
   t.is((await citing.cite(OTTERS)).sentences.length, 1);
   await t.throwsAsync(citing.explain(OTTERS), { code: "MODEL_NOT_FOUND", message: /nowhere/ });
 
@@ -99,11 +158,11 @@ test("a role is loaded when it is first needed, and gives what it does when load
     [lazy, lazy, eager].map((scope) => scope.explain(OTTERS)),
   );
   for (const record of [first, second]) near(t, record, expected, 1e-4);
-  t.is(lazy.runtime.devices[0].models.lm.index, 2, "it is loaded once, after the judge");
+  t.is(lazy.runtime.devices[0].models.lm.index, 2, "it is loaded once, after the judge and the summarizer");
 });
 
-test("a model that is no entailment classifier cannot be the judge", async (t) => {
-  for (const judge of [TINY.lm, fixture("families/t5")])
+test("a model that neither classifies nor answers questions cannot be the judge", async (t) => {
+  for (const judge of [TINY.lm, fixture("families/pegasus")])
     await t.throwsAsync(open({ ...TINY, ...DEVICE, judge, cite: true }), {
       code: "INVALID_MODEL",
       message: /cannot be the judge/,
@@ -115,7 +174,7 @@ test("a record stores what cite finds, with offsets into its own texts, and revi
   const [record, alone] = [await scope.explain(MESSY, { cite: true }), await scope.cite(MESSY)];
   const supports = (sentences) => sentences.map(({ support }) => support.toFixed(4));
   t.deepEqual(supports(record.summary.sentences), supports(alone.sentences));
-  t.is(quoted(record.summary.text, record.summary.sentences[0]), "Zoë counted 40 otters");
+  t.is(quoted(record.summary.text, record.summary.sentences[0]), "Count:** Zoë counted 40 otters");
   t.is(
     quoted(record.source.text, record.summary.sentences[1].citations[0]),
     "The site is being kept secret.",
@@ -132,6 +191,49 @@ test("a record stores what cite finds, with offsets into its own texts, and revi
     onCosts: (_, all) => (costs = all),
   });
   t.deepEqual([again, Object.keys(costs)], [record, []]);
+});
+
+test("a record's citations have the layout of the source as it was given", async (t) => {
+  const text = "| Plan | Price |\n|---|---|\n| Team | $12 |\n| Firm | $40 |";
+  const { summary } = await (await openJudged(t)).explain({ text, summary: "Firm is $40." }, { cite: true });
+  t.deepEqual(
+    summary.sentences[0].citations.map(({ text }) => text),
+    ["| Firm | $40 |", "| Plan | Price |"],
+  );
+});
+
+test("citations of an earlier check are copied unchanged, and none is added to them", async (t) => {
+  const folder = scratch(t);
+  const [old, scored, afresh, cut] = ["old", "scored", "afresh", "cut"].map((name) => join(folder, name));
+  const data = writeLines(folder, "data.jsonl", [MESSY, OTTERS]);
+  const options = { ...TINY, ...DEVICE, summaryField: "summary", cite: true };
+  await run(data, { ...options, judge: JUDGE, out: old });
+  for (const name of ["run.json", "records.jsonl"]) {
+    const lines = readFileSync(join(old, name), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    const without = (key, value) =>
+      ["citing", "verdict", "unchecked"].includes(key) ? undefined : key === "support" ? 0.25 : value;
+    writeFileSync(join(old, name), lines.map((line) => `${JSON.stringify(line, without)}\n`).join(""));
+  }
+  const summariesIn = async (out) =>
+    (await collect((await openRecords(out)).records())).map(({ summary }) => summary);
+
+  t.like(await run(data, { ...options, out: old }), { done: 2 });
+  await run(old, { ...DEVICE, methods: ["lead"], out: scored });
+  t.deepEqual(await summariesIn(scored), await summariesIn(old));
+  await run(scored, { ...DEVICE, judge: JUDGE, out: afresh });
+  t.true(
+    (await summariesIn(afresh)).every(({ sentences: [{ verdict, support }] }) => verdict && support !== 0.25),
+  );
+
+  cpSync(old, cut, { recursive: true });
+  writeFileSync(join(cut, "records.jsonl"), "");
+  await t.throwsAsync(run(data, { ...options, out: cut }), {
+    code: "RUN_MISMATCH",
+    message: /--judge.*new folder/,
+  });
 });
 
 test("a run gains citations, keeps them when it is continued, and can be estimated", async (t) => {

@@ -22,6 +22,18 @@ test("cite checks a row's own summary, and fails below a threshold", async (t) =
   t.is((await cite(OTTERS, "--fail-below", "50")).status, 2);
 });
 
+test("the gate fails what it could not check, and never checks a summary of the model's", async (t) => {
+  for (const summary of ["Here is a summary:", "Otters have returned.\n\n维修费用为九百万英镑。"])
+    t.is((await cite({ ...OTTERS, summary }, "--fail-below", "0")).status, 3);
+  const { status, stdout, stderr } = await cite(
+    { sentences: OTTERS.sentences, gist: "Otters left." },
+    "--fail-below",
+    "0",
+  );
+  t.deepEqual([status, stdout], [1, ""]);
+  t.regex(stderr, /ignores --model, --lm[^]*no summary to check.*"gist"/);
+});
+
 test("the example service answers overlapping requests, and bad ones", async (t) => {
   const server = spawn(process.execPath, ["examples/server.js", "0"], {
     ...workplace(t),

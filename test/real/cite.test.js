@@ -1,30 +1,49 @@
-// Citations with facebook/bart-large-mnli, which is downloaded.
+// Citations with google/flan-t5-large, which is downloaded.
 import test from "ava";
 import { open } from "../../dist/index.js";
-import { LEAST_SUPPORT } from "../../dist/report/wording.js";
+import { passes } from "../../dist/support/finding.js";
 import { agreesOnClaims, reference } from "../support/agreement.js";
 import { collect } from "../support/scopes.js";
 import { DEVICE } from "../support/tiny.js";
+
+const PLANS = "Team plan\n\nIt costs $12 a month.\n\nEnterprise plan\n\nIt costs $40 a month.";
+const VISIT =
+  "Doctor: How old are you?\nPatient: I'm forty three.\nDoctor: Do you smoke?\nPatient: No.\nDoctor: Any allergies to penicillin?\nPatient: Yes.";
+const BRIDGE = "The Tay bridge closed on Monday. Nobody was injured. Repairs will cost £2 million.";
+const REVENUE = "| Region | Q1 revenue | Q2 revenue |\n| --- | --- | --- |\n| EMEA | $8.2M | $7.6M |";
+const TRIAL = "Data can be hosted in the EU.\n\nEvery plan has a 14-day free trial.";
 
 const scope = await open({ ...DEVICE, threads: undefined, citeOnly: true });
 const results = await collect(scope.citeAll(reference("../planted-errors.jsonl")));
 const sentencesOf = (name) => results.find(({ id }) => id === name).sentences;
 
-test("the judge and the summarizer read a claim as transformers does", async (t) => {
-  await agreesOnClaims(t, scope, "real", 0.003);
+test("the judge answers as it does in transformers", async (t) => {
+  await agreesOnClaims(t, scope, { kind: "t5", judge: "google/flan-t5-large" }, 0.003);
 });
 
-test("the documented threshold fails each wrong summary, and passes the right one", (t) => {
-  const fails = (id) => sentencesOf(id).some(({ support }) => support < LEAST_SUPPORT);
-  t.deepEqual(["ok", "swap", "num", "neg", "date", "invent", "anto"].filter(fails), [
-    "swap",
-    "num",
-    "neg",
-    "date",
-    "invent",
-    "anto",
-  ]);
+test("the documented threshold passes the two right summaries, and no other", (t) => {
+  t.deepEqual(
+    results.flatMap((result) => (passes(result, 0.5) ? result.id : [])),
+    ["ok", "para"],
+  );
 });
+
+for (const [text, right, wrong] of [
+  [PLANS, "The Team plan costs $12 a month.", "The Team plan costs $40 a month."],
+  [VISIT, "The patient is 43 and allergic to penicillin.", "The patient has no allergy to penicillin."],
+  [BRIDGE, "- **Injuries:** None", "- **Deaths:** £2 million"],
+  [BRIDGE, "The text does not mention the weather.", "The text does not mention the cost of repairs."],
+  [REVENUE, "EMEA revenue fell from Q1 to Q2.", "EMEA revenue rose from $7.6M in Q1 to $8.2M in Q2."],
+  [TRIAL, "You can try it for two weeks at no charge.", "Please call us for a full refund."],
+]) {
+  test(`"${right}" passes, and "${wrong}" fails`, async (t) => {
+    const both = await collect(scope.citeAll([right, wrong].map((summary) => ({ text, summary }))));
+    t.deepEqual(
+      both.map((result) => passes(result, 0.5)),
+      [true, false],
+    );
+  });
+}
 
 for (const [id, sentence, wrong, instead] of [
   ["num", 0, "£420,000", "£240,000"],

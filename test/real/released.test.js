@@ -51,7 +51,8 @@ for (const [name, { counts, options }] of Object.entries(FOLDERS)) {
       .slice(0, -1)
       .map((line) => `${line}\n`)
       .join("");
-    writeFileSync(join(out, "records.jsonl"), before);
+    // A run's citations cannot be added to, so such a run stays whole.
+    if (!options.cite) writeFileSync(join(out, "records.jsonl"), before);
     const all = { ...options, sample: 1, evaluate: true, summaryField: "summary", device: "cpu", out };
     t.deepEqual(await run(join(folder, "data.jsonl"), all), counts);
     t.true(readFileSync(join(out, "records.jsonl"), "utf8").startsWith(before));

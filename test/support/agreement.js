@@ -1,9 +1,5 @@
 import { readFileSync } from "node:fs";
-import { readersOf } from "../../dist/analysis/steps/cite.js";
-import { readClaim } from "../../dist/support/cite/reading.js";
-import { Passages } from "../../dist/support/passages.js";
-import { claimsOf } from "../../dist/text/claims.js";
-import { splitText } from "../../dist/text/source.js";
+import { checkerOf } from "../../dist/analysis/steps/cite.js";
 import { fixture } from "./tiny.js";
 
 export function reference(name) {
@@ -66,23 +62,17 @@ export async function recordFor(scope, { detail, prefix, temperature, steps, ...
   return record;
 }
 
-/** Holds what `cite` reads of the "tiny" or the "real" models to transformers. */
-export async function agreesOnClaims(t, { runtime }, which, tolerance) {
-  await runtime.require({ judge: true });
-  for (const { premise, claim, judgement, tokens } of reference("claims.jsonl").filter(
-    ({ models }) => models === which,
-  )) {
-    const passages = new Passages(splitText(premise, true));
-    const found = await runtime.call(runtime.plan(), {}, async (context) =>
-      readClaim(claimsOf(claim)[0], passages, await readersOf(context)),
-    );
-    near(t, found.judgements[0], judgement, tolerance);
-    for (const [name, values] of Object.entries(tokens))
-      near(
-        t,
-        found.tokens.map((token) => token[name]),
-        values,
-        tolerance,
-      );
-  }
+/** Holds a judge's answers to transformers. `judge` is its name in claims.jsonl. */
+export async function agreesOnClaims(t, { runtime }, { kind, judge }, tolerance) {
+  const rows = reference("claims.jsonl").filter((row) => row.kind === kind && row.judge === judge);
+  const found = await runtime.judge({}, (context) =>
+    Promise.all(rows.map(({ premise, claim }) => checkerOf(context).ask(premise, claim))),
+  );
+  t.is(found.length, 2);
+  near(
+    t,
+    found,
+    rows.map(({ logOdds }) => logOdds),
+    tolerance,
+  );
 }

@@ -7,7 +7,7 @@ import { fixture, JUDGE, TINY } from "./tiny.js";
 const STAND_INS = {
   "facebook/bart-large-cnn": TINY.model,
   "facebook/bart-base": TINY.lm,
-  "facebook/bart-large-mnli": JUDGE,
+  "google/flan-t5-large": JUDGE,
   "google/flan-t5-base": fixture("families/t5-1.1"),
   "google-t5/t5-base": fixture("families/t5"),
   "HuggingFaceTB/SmolLM2-135M-Instruct": fixture("families/qwen2"),

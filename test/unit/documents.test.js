@@ -447,3 +447,64 @@ test("a Parquet row group of several batches gives each row once, in order", asy
   const found = await all(readTexts(write(t, { "a.parquet": Buffer.from(bytes) })));
   t.true(found.length === texts.length && found.every(({ text }, i) => text === texts[i]));
 });
+
+const TO_CITE = { toCite: {} };
+const SOURCES = [
+  { id: "0", text: "It rained." },
+  { id: "1", text: "Lee left." },
+];
+
+for (const [name, content] of Object.entries({
+  "ragas.jsonl": JSON.stringify({
+    question: "Why?",
+    contexts: ["It rained.", "Lee left."],
+    answer: "Rain.",
+    reference: "Snow.",
+  }),
+  "own.jsonl": JSON.stringify({ sources: SOURCES, summary: "Rain." }),
+  "deepeval.json": JSON.stringify([
+    { input: "Why?", retrieval_context: ["It rained.", "Lee left."], actual_output: "Rain." },
+  ]),
+  "langchain.jsonl": JSON.stringify({
+    source_documents: SOURCES.map(({ text }) => ({ page_content: text, metadata: {} })),
+    response: "Rain.",
+  }),
+  "table.csv": `Contexts;Answer\r\n${quote('["It rained.", "Lee left."]')};Rain.\r\n`,
+  "nested.parquet": Buffer.from(
+    parquetWriteBuffer({
+      columnData: [
+        { name: "retrieved_contexts", data: [["It rained.", "Lee left."]], type: "JSON" },
+        { name: "response", data: ["Rain."] },
+      ],
+    }),
+  ),
+})) {
+  test(`to cite, ${name} gives its sources and its answer`, async (t) => {
+    const { documents } = await read(t, { [name]: content }, TO_CITE);
+    t.deepEqual(documents, [{ id: "0", sources: SOURCES, summary: "Rain." }]);
+  });
+}
+
+test("to cite, a row must say which is its summary", async (t) => {
+  for (const [files, message] of [
+    [
+      { "a.csv": "ID,Article,Automatic Summary\n1,It rained.,Rain.\n" },
+      /no summary to check.*"Automatic Summary".*--summary-field/,
+    ],
+    [
+      { "a.jsonl": '{"text": "It rained.", "summary": "Rain.", "answer": "Snow."}' },
+      /"answer" and "summary" could each be/,
+    ],
+    [{ "a.txt": "It rained." }, /--summary\b.*explain --cite/],
+    [{ "a.jsonl": '{"hits": ["It rained."], "answer": "Rain."}' }, /"hits".*--sources-field/],
+    [{ "a.jsonl": '{"contexts": [{"url": "a"}], "answer": "Rain."}' }, /Item 0 of "contexts"/],
+  ])
+    await t.throwsAsync(read(t, files, TO_CITE), { code: "INVALID_INPUT", message });
+});
+
+test("to cite, each item of a summary's list ends a claim, and a note says that they were joined", async (t) => {
+  const row = { text: "It rained.", target: ["Rain fell", "Lee left."] };
+  const { documents, notes } = await read(t, { "a.jsonl": JSON.stringify(row) }, TO_CITE);
+  t.is(documents[0].summary, "Rain fell\n\nLee left.");
+  t.regex(notes.join(), /list in "target" is joined/);
+});

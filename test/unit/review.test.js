@@ -2,6 +2,8 @@ import test from "ava";
 import fc from "fast-check";
 import { review } from "../../dist/index.js";
 import { renderReview } from "../../dist/report/terminal/review.js";
+import { renderExplanation } from "../../dist/report/terminal/explanation.js";
+import { verdictOf, worthChecking } from "../../dist/support/finding.js";
 import { Shortlist } from "../../dist/support/shortlist.js";
 import { sumscope } from "../support/cli.js";
 import { invent } from "../support/invented.js";
@@ -196,7 +198,7 @@ test("the evidence is the sentence that matches the rest of the clause", (t) => 
 });
 
 test("markup is not prose, and a span has its place in the summary as it was given", (t) => {
-  const given = "## Key Points\n\n1. **Savings:** It saves £240k\n2. Tesco buys it";
+  const given = "## Key Points\n\n1. **Summary:** It saves £240k\n2. Tesco buys it";
   const record = invent({ id: "a", sentences: ["It saves £240,000|."], summary: given.replace(/\s+/g, " ") });
   const spans = review({ ...record, summary: { ...record.summary, given } }).sort(
     (a, b) => a.start - b.start,
@@ -206,6 +208,49 @@ test("markup is not prose, and a span has its place in the summary as it was giv
     ["saves exact", "240k exact", "Tesco absent", "buys absent"],
   );
   for (const span of spans) t.is(given.slice(span.given.start, span.given.end), span.text);
+});
+
+test("the evidence for what the source says is where it says so, however low the risk", (t) => {
+  const sentences = ["The council voted to close the library.", "It would save £240,000|."];
+  const record = invent({
+    id: "a",
+    sentences,
+    summary: "The council voted to close the library, saving £420,000|.",
+  });
+  const quote = (whole, text) => ({
+    start: whole.indexOf(text),
+    end: whole.indexOf(text) + text.length,
+    text,
+  });
+  const span = { ...quote(record.summary.text, "420,000"), risk: 0.05, reason: "", instead: "£240,000" };
+  const citations = [{ ...quote(record.source.text, sentences[0]), score: 1 }];
+  const cited = {
+    ...quote(record.summary.text, record.summary.text),
+    support: 0.87,
+    citations,
+    spans: [span],
+  };
+  const found = review({ ...record, summary: { ...record.summary, sentences: [cited] } }).filter(
+    worthChecking,
+  );
+  t.like(found, [{ sourceSays: "£240,000", evidence: { sentence: 1 } }]);
+  t.is(verdictOf(cited), "doubtful");
+});
+
+test("explain marks words only for a summarizer on which that was shown to work", (t) => {
+  const record = invent({
+    id: "a",
+    sentences: ["The council met|."],
+    summary: "The council met 900 people in Peru|.",
+  });
+  const shown = (settings) =>
+    renderExplanation(
+      { ...record, settings: { ...record.settings, ...settings } },
+      { colour: false, width: 500 },
+    );
+  t.regex(shown({}), /Words to check[^]*“900”/);
+  for (const settings of [{ chat: true }, { prompt: "summarize: {text}" }])
+    t.notRegex(shown(settings), /Words to check|“900” It/);
 });
 
 test("an empty list says what the check cannot see", (t) => {

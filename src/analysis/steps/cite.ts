@@ -1,60 +1,109 @@
-import type { CitedSentence, SummaryRecord } from "../../record/record.js";
-import { citeSummary } from "../../support/cite/cite.js";
-import type { Readers } from "../../support/cite/reading.js";
-import { clean, spansInto, type SplitText, splitText } from "../../text/source.js";
+import { SumscopeError } from "../../base/errors.js";
+import type { Judge } from "../../checkpoints/judge.js";
+import type { Meter } from "../../engine/meter.js";
+import type { Model } from "../../engine/model.js";
+import type { CitedSentence, SummaryRecord, Verdict } from "../../record/record.js";
+import { type Checker, citeSummary, FITTED_JUDGE, weightsFor, Unreadable } from "../../support/cite/cite.js";
+import { roomFor } from "../../support/cite/passages.js";
+import { WEIGHTS } from "../../support/cite/weights.js";
+import type { Citations } from "../../support/finding.js";
+import { spansInto, splitText } from "../../text/source.js";
 import type { Span } from "../../text/span.js";
-import type { Intake } from "../intake.js";
-import type { Context } from "./context.js";
-import { read } from "./read.js";
-import { generate } from "./summarize.js";
+import type { CiteIntake, Intake } from "../intake.js";
+import type { JudgeContext } from "./context.js";
 
-export interface CitedSummary {
+export interface CitedSummary extends Citations {
   id: string;
-  /** As it was given, or as the model wrote it. */
+  /** As it was given. */
   summary: string;
-  sentences: CitedSentence[];
+  sentences: (CitedSentence & { verdict: Verdict })[];
 }
 
-/** Without the modes. The intake must be verbatim, so that offsets index the caller's strings. */
+/** Without the modes. Offsets index the caller's strings. */
 export async function citeAlone(
-  context: Context,
-  { id, source, summary, earlier }: Intake,
+  context: JudgeContext,
+  { id, sources, summary }: CiteIntake,
 ): Promise<CitedSummary> {
-  summary = earlier?.summary.given ?? summary ?? (await ownSummary(context, source));
-  return { id, summary, sentences: await citeSummary(source, summary, await readersOf(context)) };
+  return { id, summary, ...(await citeSummary(sources, summary, checkerOf(context))) } as CitedSummary;
 }
 
-async function ownSummary(context: Context, { text }: SplitText): Promise<string> {
-  const { source, frame } = await read(context, splitText(clean(text), true), context.settings.maxLength - 1);
-  return (await generate(context, source, frame)).text;
-}
-
-/** The same for a record, with offsets into its own texts. `source` is all of it, read by the summarizer or not. */
+/** The same for a record, with offsets into its own texts. All of the source counts, read by the summarizer or not. */
 export async function citeInRecord(
-  context: Context,
-  source: SplitText,
-  { text, given = text }: SummaryRecord["summary"],
-): Promise<CitedSentence[]> {
-  const intoText = spansInto(text, given);
-  function moved<Quote extends Span>(quote: Quote): Quote {
-    const { start, end } = intoText(quote);
-    return { ...quote, start, end, text: text.slice(start, end) };
+  context: JudgeContext,
+  { source, given: givenSource = source.text }: Intake,
+  { settings, summary: { text, given = text } }: SummaryRecord,
+): Promise<Citations> {
+  if (!settings.citing) {
+    const cause = `Document "${context.id}" has no stored citations, and the run's others were made by an earlier check`;
+    const remedy = `To cite them all afresh, give --judge ${FITTED_JUDGE} and a new folder.`;
+    throw new SumscopeError("RUN_MISMATCH", `${cause}. ${remedy}`);
   }
-  const sentences = await citeSummary(source, given, await readersOf(context));
-  return sentences.map((sentence) => ({ ...moved(sentence), spans: sentence.spans.map(moved) }));
+  // Only the source as it was given has the lines of its headings, tables and turns.
+  const laidOut =
+    givenSource.includes("\n") && givenSource !== source.text ? splitText(givenSource, true) : source;
+  const [inSummary, inSource] = [moverOf(text, given), moverOf(source.text, laidOut.text)];
+  const { sentences, unchecked } = await citeSummary([laidOut], given, checkerOf(context));
+  return {
+    sentences: sentences.map((sentence) => ({
+      ...inSummary(sentence),
+      citations: sentence.citations.map(inSource),
+      spans: sentence.spans.map(inSummary),
+    })),
+    unchecked: unchecked.map(inSummary),
+  };
 }
 
-export async function readersOf(context: Context): Promise<Readers> {
-  const { checkpoints, models, tokenizer, settings } = context;
-  const prompt = checkpoints.summarizer.prompt(settings.prompt);
-  return {
-    summarizer: {
-      model: models.summarizer,
-      tokenizer,
-      prompt,
-      frame: await context.frameOf(checkpoints.summarizer),
-    },
-    judge: { ...checkpoints.judge!, model: models.judge! },
-    meter: context.meter("citations"),
+/** From quotes of a text to those of its cleaned form. */
+function moverOf(cleaned: string, given: string): <Quote extends Span>(quote: Quote) => Quote {
+  const into = spansInto(cleaned, given);
+  return (quote) => {
+    const { start, end } = into(quote);
+    return { ...quote, start, end, text: cleaned.slice(start, end) };
   };
+}
+
+export function checkerOf(context: JudgeContext): Checker {
+  const [judge, model, meter] = [
+    context.checkpoints.judge!,
+    context.models.judge!,
+    context.meter("citations"),
+  ];
+  const { name } = judge.identity;
+  const weights = weightsFor(name);
+  if (weights !== WEIGHTS) {
+    const cause = `Supports are calibrated only for ${FITTED_JUDGE}, so these are the own probabilities of ${name}`;
+    context.warnOnce("UNCALIBRATED", `${cause}. Choose a threshold on examples of your own.`);
+  }
+  return {
+    ask: (passage, statement) => ask(judge, model, meter, passage, statement),
+    room: roomFor(model.shape.positions),
+    weights,
+    signal: meter.call.signal,
+  };
+}
+
+async function ask(
+  judge: Judge,
+  model: Model,
+  meter: Meter,
+  passage: string,
+  statement: string,
+): Promise<number> {
+  const row = await judge.rowOf(passage, statement);
+  if (
+    row.source.length > model.roomForSource(row.prefix.length) ||
+    row.prefix.length > model.shape.positions
+  ) {
+    if (passage.length < statement.length / 2) throw new Unreadable("It is longer than the judge can read.");
+    return ask(judge, model, meter, passage.slice(0, 0.75 * passage.length), statement);
+  }
+  const { labels, vocabulary } = model.shape;
+  const [{ output, cost }] = await model.score(
+    [row],
+    { temperature: 1, vocabulary: labels ?? vocabulary },
+    meter,
+  );
+  meter.charge(cost);
+  const [yes, ...noes] = output;
+  return -Math.log(noes.reduce((sum, no) => sum + Math.exp(no - yes), 0));
 }

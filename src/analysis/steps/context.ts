@@ -9,10 +9,15 @@ import { type Checkpoints, distinct } from "../checkpoints.js";
 import type { Models } from "../device.js";
 import type { Observers, Warning } from "../options.js";
 
+/** The part of a context that there is with no summarizer. */
+export type JudgeContext = Pick<Context, "id" | "meter" | "warnOnce"> & {
+  checkpoints: Pick<Checkpoints, "judge">;
+  models: Pick<Models, "judge">;
+};
+
 /** What every step of one document's analysis works with. */
 export class Context {
   readonly costs: Costs = {};
-  readonly tokenizer: Tokenizer;
 
   constructor(
     readonly id: string,
@@ -23,8 +28,10 @@ export class Context {
     private readonly observers: Pick<Observers, "onProgress" | "onWarning" | "onSummary">,
     /** The warnings about models and devices that the scope has given. */
     private readonly told: Set<Warning["code"]>,
-  ) {
-    this.tokenizer = checkpoints.summarizer.tokenizer;
+  ) {}
+
+  get tokenizer(): Tokenizer {
+    return this.checkpoints.summarizer.tokenizer;
   }
 
   /** What a summarizer reads around no source in particular, and before the summary. */

@@ -2,9 +2,16 @@
 import { placesOf } from "../../attribution/by-word.js";
 import { largestSize, type Scores } from "../../attribution/scores.js";
 import { methodsOf, rowsOf, scoreKindOf } from "../../attribution/word-scores.js";
-import type { CitedSentence, Curves, Decision, ScoreKind, SummaryRecord } from "../../record/record.js";
+import type {
+  CitedSentence,
+  Curves,
+  Decision,
+  ScoreKind,
+  SummaryRecord,
+  Unchecked,
+} from "../../record/record.js";
 import type { ReviewedSpan } from "../../support/review.js";
-import { worthChecking } from "../../support/shortlist.js";
+import { worthChecking } from "../../support/finding.js";
 import type { Span } from "../../text/span.js";
 import { sentencesOf, wordsOf } from "../../text/words.js";
 
@@ -22,6 +29,7 @@ export interface EmbeddedDocument {
   decisions: EmbeddedDecision[];
   toCheck: ReviewedSpan[];
   cited?: CitedSentence[];
+  unchecked?: Unchecked[];
 }
 
 export interface EmbeddedDecision extends Pick<
@@ -62,6 +70,7 @@ export function embed(record: SummaryRecord, spans: ReviewedSpan[]): EmbeddedDoc
     methods,
     toCheck: spans.filter(worthChecking),
     cited: summary.sentences,
+    unchecked: summary.unchecked,
     decisions: decisions.map((decision) => {
       const { id, text, probability, top, pair, foil } = decision;
       // Most of P_sent is next to 0, in digits that the page never shows.

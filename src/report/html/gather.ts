@@ -7,6 +7,7 @@ import type { SummaryRecord } from "../../record/record.js";
 import { describeGaps } from "../../store/records.js";
 import { paced } from "../../studies/records.js";
 import { ModeTally } from "../../studies/modes.js";
+import { hasFindings } from "../../support/finding.js";
 import { review } from "../../support/review.js";
 import { Shortlist } from "../../support/shortlist.js";
 import { tagsOf } from "../../text/tags.js";
@@ -52,7 +53,7 @@ export async function gather(
     const tags = tagsOf(record);
     statistics.add(named, tags);
     evaluation.add(record);
-    const spans = review(named);
+    const spans = hasFindings(named) ? review(named) : [];
     shortlist.add(named, spans);
     onRecord(named);
     const index = outlines.push(outlineOf(named, tags)) - 1;

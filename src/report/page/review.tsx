@@ -1,5 +1,6 @@
 /** The spans that `sumscope review` ranks highest. Each links to its least likely token and its evidence. */
 import type { JSX } from "preact";
+import { hasFindings } from "../../support/finding.js";
 import type { ReviewedSpan } from "../../support/review.js";
 import { alternativeOf, blindSpot, evidenceLabel, RISK_NOTE } from "../wording.js";
 import type { Run } from "./data.js";
@@ -20,7 +21,7 @@ export function WordsToCheck({
   return (
     <>
       <p class="muted">
-        {spans.length > 0 ? RISK_NOTE : "None stands out."} {blindSpot(run.settings)}
+        {spans.length > 0 ? RISK_NOTE : hasFindings(run) && "None stands out."} {blindSpot(run.settings)}
       </p>
       <ul class="review">
         {spans.map((span) => {

@@ -2,7 +2,7 @@
 import { knownBy } from "../../ablation/findings.js";
 import type { Decision, SummaryRecord } from "../../record/record.js";
 import { review, type ReviewedSpan } from "../../support/review.js";
-import { worthChecking } from "../../support/shortlist.js";
+import { hasFindings, worthChecking } from "../../support/finding.js";
 import { type Word, wordsOf } from "../../text/words.js";
 import { alternativeOf, blindSpot, probability, standInNote } from "../wording.js";
 import { renderSentences } from "./cite.js";
@@ -15,7 +15,7 @@ import { renderTables, wrap } from "./table.js";
 export function renderExplanation(record: SummaryRecord, style: Style): string {
   const { id, source, summary, decisions } = record;
   const words = wordsOf(summary.text, decisions);
-  const flags = review(record).filter(worthChecking);
+  const flags = hasFindings(record) ? review(record).filter(worthChecking) : [];
   const facts = [
     `${summary.generated ? "generated" : "supplied"} summary of ${decisions.length} tokens`,
     `${source.truncated ? "the first " : ""}${source.tokens.length} source tokens`,
@@ -27,7 +27,7 @@ export function renderExplanation(record: SummaryRecord, style: Style): string {
     summary.sentences
       ? [
           heading("Citations", style, `${FLAG} marks the words to check`),
-          ...renderSentences(summary.sentences, style),
+          ...renderSentences(summary.sentences, summary.unchecked ?? [], style),
         ]
       : renderFlags(record, flags, style),
     renderLowered(record, words, style),
@@ -53,6 +53,8 @@ function renderLegend(decisions: Decision[], style: Style): string[] {
 function renderFlags({ settings }: SummaryRecord, flags: ReviewedSpan[], style: Style): string[] {
   const indented = (text: string, by: number): string[] =>
     wrap(text, style.width - by).map((line, i) => " ".repeat(i === 0 ? 2 : by) + line);
+  if (!hasFindings({ settings }))
+    return indented(blindSpot(settings), 2).map((line) => paint(line, "dim", style));
   const lines = flags.flatMap((span) =>
     indented(`${span.risk.toFixed(2)} ${quoted(span.text)} ${span.reason} ${alternativeOf(span)}`, 7),
   );

@@ -4,7 +4,7 @@ import { given, type ModelOptions, type Observers } from "../../analysis/options
 import { Runtime } from "../../analysis/runtime.js";
 import { coded, refuse, SumscopeError } from "../../base/errors.js";
 import { differences } from "../../options/settings.js";
-import { carriedDtype, pinsOf } from "../earlier.js";
+import { carriedDtype, keepingCitations, pinsOf } from "../earlier.js";
 import { spelledOut } from "../unrecorded-options.js";
 import { connect, type Connection } from "./connection.js";
 import { OFFER, type Offer, offerOf } from "./protocol.js";
@@ -68,8 +68,9 @@ async function currentOffer({ redis, ask }: Connection): Promise<Offer | undefin
 
 async function openFor(offer: Offer, own: Omit<WorkerOptions, "queue">): Promise<Runtime> {
   const { settings, options = spelledOut(settings) } = offer;
+  const dtype = carriedDtype(settings.dtype);
   const runtime = await Runtime.open(
-    { ...options, dtype: carriedDtype(settings.dtype), methods: settings.methods, ...given(own) },
+    keepingCitations(settings, { ...options, dtype, methods: settings.methods, ...given(own) }, {}),
     pinsOf(offer),
   );
   const difference = differences(runtime.plan().settings, settings);

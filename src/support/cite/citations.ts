@@ -1,71 +1,72 @@
-/** Which passages a claim cites, and in what order. */
+/** Which units of its passage a claim cites, and in what order. */
+import type { Claim } from "../../text/claims.js";
 import { chanceOf } from "../logistic.js";
-import type { Passages } from "../passages.js";
-import { stemOf, termsOf } from "../terms.js";
-import { CITATION_WEIGHTS } from "./citation-weights.js";
-import { mean, type Word } from "./features.js";
-import type { Reading } from "./reading.js";
+import type { SourceIndex } from "../source-index.js";
+import { type Ask, askAlone, coverageOf, type Reading } from "./reading.js";
+import { WEIGHTS } from "./weights.js";
 
-/** A passage is cited if it has this share of a claim's content words. For a claim that holds, the first needs only one. */
+export interface Cited {
+  unit: number;
+  score: number;
+}
+
+/** A unit bears on a claim if it has this share of its content words. */
 const LEAST_COVERAGE = 0.2;
+const RIVALS = { most: 4, share: 0.4 };
+/** How many units the judge reads alone, to find the evidence for a paraphrase. */
+const MOST_ALONE = 16;
 
-/** Best first. `doubt` is the chance that the claim is unsupported. */
+/** Best first. Beyond the first, only those are cited that add words of their own. */
 export function citationsOf(
+  claim: Claim,
   reading: Reading,
-  words: Word[],
-  passages: Passages,
-  doubt: number,
-  weights = CITATION_WEIGHTS,
-): { passage: number; score: number }[] {
-  return citationFeatures(reading, words, passages)
-    .map((features, i) => ({
-      passage: reading.rivals[i].passage,
-      coverage: features.coverage,
-      score: chanceOf(features, weights),
-    }))
+  index: SourceIndex,
+  weights = WEIGHTS.citation,
+): Cited[] {
+  return rivalsOf(claim, reading, index)
+    .filter(({ features }) => features.coverage >= LEAST_COVERAGE)
+    .map(({ unit, features }) => ({ unit, score: chanceOf(features, weights) }))
     .sort((a, b) => b.score - a.score)
-    .filter(({ passage, coverage }, rank) =>
-      // Beyond the first, only those are cited that add words of their own, which the judge has then read.
-      rank === 0
-        ? coverage >= LEAST_COVERAGE || (coverage > 0 && doubt < 0.5)
-        : coverage >= LEAST_COVERAGE && reading.judgements[0].passages.includes(passage),
-    );
+    .filter(({ unit }, rank) => rank === 0 || reading.cover.includes(unit));
 }
 
-/** Of each of the claim's rivals for the first citation. */
-export function citationFeatures(
-  { text, rivals }: Reading,
-  words: Word[],
-  passages: Passages,
-): (typeof CITATION_WEIGHTS)[] {
-  const matches = passages.search(termsOf(text));
-  const shares = sharesOf(rivals.map(({ logProbabilities }) => logProbabilities));
-  return rivals.map(({ passage, logProbabilities }, i) => {
-    const { bm25, shared } = matches.find((match) => match.passage === passage)!;
-    return {
-      bias: 1,
-      bm25: bm25 / matches[0].bm25,
-      coverage: mean(words.filter(({ kind }) => kind).map(({ key }) => Number(shared.has(stemOf(key))))),
-      share: shares[i],
-      // How much of the claim it lets the summarizer foresee: coverage that allows for other words.
-      foreseen: mean(logProbabilities.map(Math.exp)),
-      unrivalled: Number(rivals.length === 1),
-      // A true match lies among others.
-      neighbours:
-        matches.reduce((sum, other) => sum + (Math.abs(other.passage - passage) === 1 ? other.bm25 : 0), 0) /
-        matches[0].bm25,
-    };
-  });
+/** The units that could be a claim's first citation. */
+export function rivalsOf(
+  { statement }: Claim,
+  { matches, cover }: Reading,
+  index: SourceIndex,
+): { unit: number; features: typeof WEIGHTS.citation }[] {
+  return matches
+    .filter(
+      ({ unit, bm25 }, rank) =>
+        cover.includes(unit) || (rank < RIVALS.most && bm25 >= RIVALS.share * matches[0].bm25),
+    )
+    .map(({ unit, bm25 }) => ({
+      unit,
+      features: {
+        bias: 1,
+        bm25: bm25 / matches[0].bm25,
+        coverage: coverageOf(statement, [unit], index),
+        // A true match lies among others.
+        neighbours:
+          matches.reduce((sum, other) => sum + (Math.abs(other.unit - unit) === 1 ? other.bm25 : 0), 0) /
+          matches[0].bm25,
+      },
+    }));
 }
 
-/**
- * Each token is divided among the rivals, by how likely each makes it. This is a rival's mean share, with 1 for an
- * even one. In a sum of log-probabilities, one rare name would outvote the rest of the claim.
- */
-export function sharesOf(logProbabilities: number[][]): number[] {
-  return logProbabilities.map((own) =>
-    mean(
-      own.map((value, token) => 1 / mean(logProbabilities.map((rival) => Math.exp(rival[token] - value)))),
-    ),
+/** For a claim that holds but has few of its evidence's words: the unit that the judge finds best alone. */
+export async function citationByJudge(
+  claim: Claim,
+  reading: Reading,
+  index: SourceIndex,
+  ask: Ask,
+): Promise<Cited> {
+  const units = [...new Set([...reading.matches.map(({ unit }) => unit), ...reading.passage])].slice(
+    0,
+    MOST_ALONE,
   );
+  const answers = await Promise.all(units.map((unit) => askAlone(claim, unit, index, ask)));
+  const best = Math.max(...answers);
+  return { unit: units[answers.indexOf(best)], score: 1 / (1 + Math.exp(-best)) };
 }

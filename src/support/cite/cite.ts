@@ -1,75 +1,223 @@
-/**
- * For each sentence of a summary: its citations, its support, and its spans to check. The judge says whether a claim
- * holds, and the summarizer says where it goes wrong.
- */
-import type { CitedSentence } from "../../record/record.js";
+/** For each claim of a summary: its support, its citations and its words to check. The rest is listed as unchecked. */
+import { setImmediate } from "node:timers/promises";
+import pMap from "p-map";
+import type { CitedSentence, Unchecked } from "../../record/record.js";
 import { rounded } from "../../record/rounding.js";
-import { claimsOf, originOf, type Prose } from "../../text/claims.js";
-import type { SplitText } from "../../text/source.js";
+import { type Claim, originOf, type PassedOver, partsOf } from "../../text/claims.js";
+import { clean } from "../../text/source.js";
 import type { Span } from "../../text/span.js";
+import { phrasesOf } from "../candidates.js";
+import { type Citations, type Finding, LEAST_SUPPORT, verdictOf, worthChecking } from "../finding.js";
 import { chanceOf } from "../logistic.js";
-import { Passages } from "../passages.js";
-import { CITATION_WEIGHTS } from "./citation-weights.js";
-import { citationsOf } from "./citations.js";
+import { SourceIndex } from "../source-index.js";
+import { citationByJudge, citationsOf, type Cited } from "./citations.js";
 import { claimFeatures, wordFeatures, wordsOfClaim } from "./features.js";
-import { piecesOf, readClaim, type Readers, type Reading } from "./reading.js";
+import { sourceVersionOf } from "./instead.js";
+import { type ROOM, textOf } from "./passages.js";
+import { hasStrangeScript, isEnglish } from "./readable.js";
+import { type Ask, coverageOf, readClaim, type Reading } from "./reading.js";
 import { spansOf } from "./spans.js";
 import { WEIGHTS } from "./weights.js";
 
-export const ALL_WEIGHTS = { ...WEIGHTS, citation: CITATION_WEIGHTS };
-
-export async function citeSummary(
-  source: SplitText,
-  summary: string,
-  readers: Readers,
-): Promise<CitedSentence[]> {
-  const passages = new Passages(source);
-  const cited = claimsOf(summary).map(async (claim) => {
-    const pieces = await piecesOf(claim, readers);
-    const readings = await Promise.all(pieces.map((piece) => readClaim(piece, passages, readers)));
-    return pieces.length > 0 ? citeSentence(summary, pieces, readings, passages) : [];
-  });
-  return (await Promise.all(cited)).flat();
+export interface Checker {
+  /** It throws `Unreadable` for what does not fit the judge. */
+  ask: Ask;
+  room: typeof ROOM;
+  weights: typeof WEIGHTS;
+  signal: AbortSignal;
 }
 
-/** A sentence is one piece, unless it is very long. */
-export function citeSentence(
+/** Its message is the reason. */
+export class Unreadable extends Error {}
+
+/** The judge that `WEIGHTS.claim` is fitted to. */
+export const FITTED_JUDGE = "google/flan-t5-large";
+
+/** With any other judge, a support is its own probability. */
+export function weightsFor(judge: string): typeof WEIGHTS {
+  if (judge.split("@")[0] === FITTED_JUDGE) return WEIGHTS;
+  const none = Object.fromEntries(
+    Object.keys(WEIGHTS.claim).map((name) => [name, 0]),
+  ) as typeof WEIGHTS.claim;
+  return { ...WEIGHTS, claim: { ...none, logOdds: -1 } };
+}
+
+/** Enough claims at a time to fill a GPU's batch, and few enough that memory does not grow with the summary. */
+const CLAIMS_IN_FLIGHT = 64;
+/** In characters. No sentence is longer, and no judge finds one wrong word in so many. */
+const LONGEST_CLAIM = 1200;
+/** The most support that a claim has with no evidence. */
+const WITHOUT_EVIDENCE = 0.1;
+/** The source's words count as a correction if they raise the judge's log-odds by this much. */
+const CORRECTS = 2;
+/** A judge finds a topic mentioned where it can only be guessed. This comes off if the source has none of its words. */
+const UNNAMED = 4;
+
+export async function citeSummary(
+  sources: SourceIndex["sources"],
   summary: string,
-  pieces: Prose[],
-  readings: Reading[],
-  passages: Passages,
-  weights = ALL_WEIGHTS,
-): CitedSentence {
-  const quote = (text: string, { start, end }: Span): Span & { text: string } => ({
-    start,
-    end,
-    text: text.slice(start, end),
-  });
-  const spans: CitedSentence["spans"] = [];
-  const scores = new Map<number, number>();
-  let support = 1;
+  checker: Checker,
+): Promise<Citations> {
+  const index = new SourceIndex(sources);
+  for await (const _ of paced(index.filling(), checker.signal)) void _;
 
-  readings.forEach((reading, i) => {
-    const words = wordsOfClaim(reading, passages);
-    const doubt = chanceOf(claimFeatures(reading, words), weights.claim);
-    support *= 1 - doubt;
-
-    const risks = wordFeatures(reading, words).map((features) => doubt * chanceOf(features, weights.word));
-    for (const { start, end, ...found } of spansOf(reading, words, risks, passages))
-      spans.push({ ...quote(summary, originOf(pieces[i], { start, end })), ...found });
-
-    for (const { passage, score } of citationsOf(reading, words, passages, doubt, weights.citation))
-      scores.set(passage, Math.max(score, scores.get(passage) ?? 0));
-  });
-
-  const citations = Array.from(scores, ([passage, score]) => ({
-    ...quote(passages.text, passages.all[passage]),
-    score: rounded(score),
-  }));
+  async function check(part: Claim | PassedOver): Promise<CitedSentence | Unchecked> {
+    if ("reason" in part) return { ...quote(summary, part), kind: part.kind, reason: part.reason };
+    try {
+      return await citeClaim(summary, part, index, checker);
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      return { ...quote(summary, originOf(part)), kind: "unreadable", reason: error.message };
+    }
+  }
+  const parts = await pMap(paced(partsOf(summary), checker.signal), check, { concurrency: CLAIMS_IN_FLIGHT });
   return {
-    ...quote(summary, { start: originOf(pieces[0]).start, end: originOf(pieces.at(-1)!).end }),
-    support: rounded(support),
-    citations: citations.sort((a, b) => b.score - a.score),
-    spans: spans.sort((a, b) => b.risk - a.risk),
+    sentences: parts.filter((part) => "support" in part),
+    unchecked: parts.filter((part) => "kind" in part).sort((a, b) => a.start - b.start),
   };
+}
+
+async function citeClaim(
+  summary: string,
+  claim: Claim,
+  index: SourceIndex,
+  checker: Checker,
+): Promise<CitedSentence> {
+  const { ask, weights } = checker;
+  if (claim.statement.length > LONGEST_CLAIM)
+    throw new Unreadable("It is too long to be checked as one sentence.");
+  if (!(await isEnglish(claim.statement)))
+    throw new Unreadable("It is not in English, which is all that the judge reads.");
+  const reading = await readClaim(claim, index, ask, checker.room);
+  const passage = textOf(reading.passage, index);
+  if (!(await isEnglish(passage)))
+    throw new Unreadable("The source is not in English, which is all that the judge reads.");
+  if (hasStrangeScript(claim.statement, passage))
+    throw new Unreadable("It has words in a script that the judge cannot read.");
+
+  const place = quote(summary, originOf(claim));
+  if (claim.absent) return { ...place, ...aboutSource(claim.absent, reading, index) };
+
+  let { support, findings } = scoreClaim(claim, reading, index, weights);
+  let cited = citationsOf(claim, reading, index, weights.citation);
+  if (cited.length === 0 && support >= LEAST_SUPPORT.unsupported && hasContent(claim))
+    cited = [await citationByJudge(claim, reading, index, ask)];
+  if (cited.length === 0) support = Math.min(support, WITHOUT_EVIDENCE);
+  if (support < LEAST_SUPPORT.unsupported)
+    ({ findings, cited } = await corrected(claim, reading, findings, cited, index, ask));
+
+  const found = {
+    support: rounded(support),
+    citations: withContext(cited, index),
+    spans: findings.map(({ start, end, risk, reason, sourceSays }) => ({
+      ...quote(summary, originOf(claim, { start, end })),
+      risk,
+      reason,
+      ...(sourceSays && { instead: sourceSays }),
+    })),
+  };
+  return { ...place, verdict: verdictOf(found), ...found };
+}
+
+/** What follows from a reading, with no more questions. The findings' offsets index the claim's own text. */
+export function scoreClaim(
+  claim: Claim,
+  reading: Reading,
+  index: SourceIndex,
+  weights: typeof WEIGHTS,
+): { support: number; findings: Finding[] } {
+  const words = wordsOfClaim(claim, reading, index);
+  const doubt = chanceOf(claimFeatures(reading, words), weights.claim);
+  const risks = wordFeatures(words).map((features) => doubt * chanceOf(features, weights.word));
+  return { support: 1 - doubt, findings: spansOf(claim.text, words, risks) };
+}
+
+/** "Yes." and "It is." have none, so nothing can be evidence for them. */
+function hasContent({ statement }: Claim): boolean {
+  return phrasesOf(statement).some(
+    ({ start, end }) => !/^(?:yes|no|true|correct|right)$/i.test(statement.slice(start, end)),
+  );
+}
+
+function aboutSource(
+  topic: string,
+  reading: Reading,
+  index: SourceIndex,
+): Omit<CitedSentence, keyof Span | "text"> {
+  const support =
+    1 / (1 + Math.exp(reading.logOdds - UNNAMED * (1 - coverageOf(topic, reading.passage, index))));
+  const against = support < LEAST_SUPPORT.unsupported ? reading.cover.slice(0, 1) : [];
+  const citations = withContext(
+    against.map((unit) => ({ unit, score: 1 - support })),
+    index,
+  );
+  return { verdict: "about-source", support: rounded(support), citations, spans: [] };
+}
+
+/** Gives the findings the source's own words, if the judge likes the claim far better with them, and cites those. */
+async function corrected(
+  claim: Claim,
+  { passage, cover, logOdds }: Reading,
+  findings: Finding[],
+  cited: Cited[],
+  index: SourceIndex,
+  ask: Ask,
+): Promise<{ findings: Finding[]; cited: Cited[] }> {
+  const sentences = cover.map((unit) => clean(index.quote(unit).text));
+  const versions = new Map(
+    findings.filter(worthChecking).flatMap((finding) => {
+      const version = sourceVersionOf(claim.text, finding, sentences);
+      return version ? [[finding, version] as const] : [];
+    }),
+  );
+  const text = [...versions]
+    .sort(([a], [b]) => b.start - a.start)
+    .reduce(
+      (text, [{ start, end }, version]) => text.slice(0, start) + version.text + text.slice(end),
+      claim.text,
+    );
+  const statement = claim.statement.replace(claim.text, () => text);
+  if (statement === claim.statement || (await ask(textOf(passage, index), statement)) < logOdds + CORRECTS)
+    return { findings, cited };
+
+  const origins = new Set([...versions.values()].map(({ sentence }) => cover[sentence]));
+  for (const { unit } of cited) origins.delete(unit);
+  return {
+    findings: findings.map((finding) => ({ ...finding, sourceSays: versions.get(finding)?.text })),
+    cited: [...cited, ...Array.from(origins, (unit) => ({ unit, score: cited.at(-1)?.score ?? 0 }))],
+  };
+}
+
+/** Each citation, and after it the headings, header, question or answer that give it its meaning. */
+function withContext(cited: Cited[], index: SourceIndex): CitedSentence["citations"] {
+  const { units, sources } = index;
+  const shown = new Set(cited.map(({ unit }) => unit));
+  return cited.flatMap(({ unit, score }) => {
+    const { headings, partner = unit, source } = units[unit];
+    const context = [...headings, partner].filter((part) => !shown.has(part) && shown.add(part));
+    const { id } = sources[source];
+    return [unit, ...context].map((part) => ({
+      ...(id !== undefined && { source: id }),
+      ...index.quote(part),
+      score: rounded(score),
+      ...(part !== unit && { context: true as const }),
+    }));
+  });
+}
+
+function quote(text: string, { start, end }: Span): Span & { text: string } {
+  return { start, end, text: text.slice(start, end) };
+}
+
+/** The same items, with a turn for the event loop every few milliseconds, and none after an abort. */
+async function* paced<Item>(items: Iterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
+  let turn = performance.now();
+  for (const item of items) {
+    if (performance.now() - turn > 10) {
+      await setImmediate();
+      turn = performance.now();
+    }
+    signal.throwIfAborted();
+    yield item;
+  }
 }

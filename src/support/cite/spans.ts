@@ -1,76 +1,52 @@
-/** From each word's risk to the spans that a reader should check, each with its reason. */
-import type { CitedSentence } from "../../record/record.js";
+/** From each word's risk to the spans that a reader should check. */
 import { rounded } from "../../record/rounding.js";
 import { overlaps, type Span } from "../../text/span.js";
 import { phrasesOf } from "../candidates.js";
-import type { Passages } from "../passages.js";
-import { withSigns } from "../terms.js";
-import { isFigure, type Word } from "./features.js";
-import { sourceVersionOf } from "./instead.js";
-import type { Reading } from "./reading.js";
+import { type Finding, reasonFor } from "../finding.js";
+import { isNegation, withSigns } from "../terms.js";
+import { isFact, type Word } from "./features.js";
 
-/** A word joins a span at this risk, unless another word of its claim is far riskier. */
-const FLAGGED = { least: 0.15, shareOfRiskiest: 0.5 };
+/** A word joins a span at this risk. */
+const FLAGGED = 0.2;
 /** A claim with no such word still gives its riskiest, from this risk up. */
 const LEAST_LISTED = 0.01;
 /** The unflagged words that a span may bridge. */
 const BRIDGE = 2;
 
-/** Offsets index the claim's own text. */
-export function spansOf(
-  reading: Reading,
-  words: Word[],
-  risks: number[],
-  passages: Passages,
-): (Span & Omit<CitedSentence["spans"][number], "text">)[] {
-  const riskiest = Math.max(...risks);
-  const least = Math.max(
-    LEAST_LISTED,
-    Math.min(riskiest, Math.max(FLAGGED.least, FLAGGED.shareOfRiskiest * riskiest)),
-  );
-  const facts = phrasesOf(reading.text).filter(({ kind }) => kind !== "word");
+/** Riskiest first. Offsets index the claim's own text. */
+export function spansOf(text: string, words: Word[], risks: number[]): Finding[] {
+  const least = Math.max(LEAST_LISTED, Math.min(FLAGGED, Math.max(...risks)));
+  const facts = phrasesOf(text).filter(({ kind }) => kind !== "word");
   /** A name or a figure is flagged whole. */
-  const whole = (word: Word): Span =>
-    withSigns(reading.text, facts.find((fact) => overlaps(fact, word)) ?? word);
+  const whole = (word: Word): Span => withSigns(text, facts.find((fact) => overlaps(fact, word)) ?? word);
+  /** A name, figure or negation that is out of place is a finding of its own, and is not lost in a phrase. */
+  const standsAlone = (word: Word): boolean =>
+    word.negates || isNegation(word) || (isFact(word) && (!word.inPlace || word.unpaired === 2));
 
   const runs: number[][] = [];
   words.forEach((word, i) => {
     if (risks[i] < least) return;
     const last = runs.at(-1)?.at(-1);
-    if (last !== undefined && (i - last - 1 <= BRIDGE || overlaps(whole(words[last]), whole(word))))
-      runs.at(-1)!.push(i);
+    const joins =
+      last !== undefined &&
+      (overlaps(whole(words[last]), whole(word)) ||
+        (i - last - 1 <= BRIDGE && !standsAlone(word) && !runs.at(-1)!.some((at) => standsAlone(words[at]))));
+    if (joins) runs.at(-1)!.push(i);
     else runs.push([i]);
   });
 
-  const contradicted = reading.judgements.some(({ contradiction }) => Math.exp(contradiction) >= 0.5);
-  return runs.map((run) => {
-    const byRisk = run.toSorted((a, b) => risks[b] - risks[a]);
-    const [worst] = byRisk;
-    const span = { start: whole(words[run[0]]).start, end: whole(words[run.at(-1)!]).end };
-    const instead = contradicted
-      ? byRisk.map((i) => sourceVersionOf(words[i], reading, passages)).find(Boolean)
-      : undefined;
-    const reason = reasonFor(
-      words.filter((word) => overlaps(word, span)),
-      words[worst],
-      contradicted,
-    );
-    return { ...span, risk: rounded(risks[worst]), reason, ...(instead && { instead }) };
-  });
-}
-
-function reasonFor(words: Word[], worst: Word, contradicted: boolean): string {
-  const content = words.filter(({ kind }) => kind);
-  const absent = content.filter((word) => word.absent);
-  if (worst.negates) return "The closest sentence of the source has no such negation.";
-  if (absent.length > 0 && absent.length === content.length) return "It is not in the source.";
-  if (contradicted) return "The source seems to say otherwise.";
-  if (absent.length > 0)
-    return `The source does not have ${absent
-      .slice(0, 3)
-      .map(({ text }) => `“${text}”`)
-      .join(" or ")}.`;
-  if (!worst.inPlace && (worst.kind === "name" || isFigure(worst)))
-    return "The source has it, but in another connection.";
-  return "The closest sentences of the source do not clearly say this.";
+  return runs
+    .map((run) => {
+      const worst = run.reduce((a, b) => (risks[b] > risks[a] ? b : a));
+      const span = { start: whole(words[run[0]]).start, end: whole(words[run.at(-1)!]).end };
+      const content = words.filter((word) => word.kind && overlaps(word, span));
+      const absent = content.filter((word) => word.absent).map((word) => word.text);
+      const reason = reasonFor({
+        absent: absent.length > 0 && absent.length === content.length ? "all" : absent,
+        negates: words[worst].negates,
+        stray: isFact(words[worst]) && !words[worst].inPlace,
+      });
+      return { ...span, risk: rounded(risks[worst]), reason };
+    })
+    .sort((a, b) => b.risk - a.risk);
 }

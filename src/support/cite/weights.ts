@@ -1,26 +1,16 @@
-// Written by scripts/cite/fit-support.js. features.ts defines the features.
+// Written by scripts/cite/fit.js. features.ts and citations.ts define the features.
 export const WEIGHTS = {
-  claim: {
-    bias: -2.23,
-    entailment: -0.25,
-    contradiction: 0.28,
-    gap: 0.51,
-    absentFact: 0.83,
-    absentWords: 0.21,
-    strayFigure: 0.55,
-    negates: 0.47,
-  },
+  claim: { bias: -1.38, logOdds: -0.91, grafted: 0.94 },
   word: {
-    bias: -0.26,
-    gap: -0.07,
-    widestGap: 0.63,
-    contradicted: -0.61,
-    contradictedGap: 0.07,
-    absentFigure: 1.19,
-    strayName: 0.56,
-    negates: 0.92,
-    lateness: 0.38,
-    phraseGain: -0.53,
-    phraseUnpaired: 0.32,
+    bias: -2,
+    absentFigure: 1.2,
+    strayName: 1,
+    negation: 2,
+    negates: 1,
+    absent: 0.2,
+    lateness: 0.9,
+    phraseAbsent: 1,
+    phraseUnpaired: 0.3,
   },
+  citation: { bias: -4, bm25: 3.3, coverage: 3.2, neighbours: 0.5 },
 };

@@ -1,8 +1,8 @@
 /** The summary's sentences with their support. Choosing one lights its citations in the article. */
 import type { JSX } from "preact";
-import type { CitedSentence } from "../../../record/record.js";
+import type { CitedSentence, Unchecked } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";
-import { supportLabel } from "../../wording.js";
+import { supportLabel, uncheckedNotes } from "../../wording.js";
 import type { Summary } from "../data.js";
 import { count, probability } from "../format.js";
 import { replaceRoute } from "../route.js";
@@ -11,10 +11,11 @@ import { wordRoute } from "./choice.js";
 interface Props {
   summary: Summary;
   sentences: CitedSentence[];
+  unchecked?: Unchecked[];
   chosen?: CitedSentence;
 }
 
-export function Citations({ summary, sentences, chosen }: Props): JSX.Element {
+export function Citations({ summary, sentences, unchecked = [], chosen }: Props): JSX.Element {
   function choose(sentence: CitedSentence, index: number): void {
     const point = summary.points.find((one) => overlaps(one, sentence))!;
     replaceRoute({ ...wordRoute(point), sentence: String(index) });
@@ -31,6 +32,11 @@ export function Citations({ summary, sentences, chosen }: Props): JSX.Element {
               : "no sentence of the article bears on it"}
           </small>
         </button>
+      ))}
+      {uncheckedNotes(unchecked).map(({ label, texts, reason }) => (
+        <p class="muted">
+          <strong>{label}:</strong> <bdi>{texts}</bdi> {reason}
+        </p>
       ))}
     </div>
   );

@@ -148,7 +148,14 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
             onChoose={chooseWord}
           />
           <Legend marks={marked.length > 0} flags={flags.length > 0} />
-          {embedded?.cited && <Citations summary={summary} sentences={embedded.cited} chosen={sentence} />}
+          {embedded?.cited && (
+            <Citations
+              summary={summary}
+              sentences={embedded.cited}
+              unchecked={embedded.unchecked}
+              chosen={sentence}
+            />
+          )}
           {choice ? (
             <Chosen choice={choice} embedded={embedded} route={route} />
           ) : (
