@@ -9,6 +9,7 @@ import ts from "typescript-eslint";
 const LAYERS = [
   "cli",
   "api",
+  "server",
   "bench",
   "run",
   "input",

@@ -1,15 +1,15 @@
-// Bundles the report's page into the one script and one style sheet that every report embeds.
+// Bundles the report's page and the live one, each into one script and one style sheet.
 import { build } from "esbuild";
 
 await build({
-  entryPoints: ["src/report/page/main.tsx"],
+  entryPoints: { main: "src/report/page/main.tsx", live: "src/report/page/live/main.tsx" },
   outdir: "dist/report/page",
   bundle: true,
   minify: true,
   format: "iife",
   target: ["chrome123", "firefox125", "safari17.5"],
   banner: {
-    js: "/* sumscope (MIT). Includes Preact (MIT, Jason Miller), Observable Plot (ISC, Observable, Inc.) and D3 (ISC, Mike Bostock). */",
+    js: "/* sumscope (MIT). Includes Preact (MIT, Jason Miller), jsdiff (BSD-3-Clause, Kevin Decker), Observable Plot (ISC, Observable, Inc.) and D3 (ISC, Mike Bostock). */",
   },
   logLevel: "warning",
 });

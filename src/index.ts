@@ -60,6 +60,10 @@ export type { RunCounts, RunOptions } from "./run/run.js";
 export type { Failure, Shard } from "./store/folder.js";
 export type { WorkerOptions } from "./run/queue/worker.js";
 
+// The live page and the HTTP API
+export type { ServeOptions } from "./server/options.js";
+export type { Service } from "./server/serve.js";
+
 // Stored records
 export type { RecordSet, RunStatus } from "./store/records.js";
 export type { Stats, StatsOptions } from "./studies/stats.js";

@@ -6,6 +6,7 @@ import { measureBf16Gain } from "../engine/bf16.js";
 import { elementBytes, Model } from "../engine/model.js";
 import { Scheduler } from "../engine/scheduler.js";
 import { distinct, mapRoles } from "./checkpoints.js";
+import type { Models } from "./device.js";
 import { Pilot } from "./dry-run/pilot.js";
 import { DryRunner } from "./dry-run/runner.js";
 import { type Drawn, drawSample } from "./dry-run/sample.js";
@@ -100,6 +101,13 @@ export async function dryRun(
   };
 }
 
+/** The loaded models, with their work sent to another scheduler. */
+export async function modelsOn(scheduler: Scheduler, runtime: Runtime): Promise<Models> {
+  const real = runtime.devices[0].models;
+  const dry = ({ shape, index }: Model): Model => new Model(shape, index, scheduler, runtime.device.dtype);
+  return { ...(await mapRoles(real, dry)), judge: real.judge && dry(real.judge) };
+}
+
 /** Analyses the sample through this scheduler. */
 async function count(
   runtime: Runtime,
@@ -108,9 +116,7 @@ async function count(
   scheduler: Scheduler,
   { signal, onProgress, onError }: DryRunOptions,
 ): Promise<{ counted: number; failed: number; bytes: number }> {
-  const real = runtime.devices[0].models;
-  const dry = ({ shape, index }: Model): Model => new Model(shape, index, scheduler, runtime.device.dtype);
-  const models = { ...(await mapRoles(real, dry)), judge: real.judge && dry(real.judge) };
+  const models = await modelsOn(scheduler, runtime);
   const end = performance.now() + 1000 * SAMPLE.seconds;
   const found = { counted: 0, failed: 0, bytes: 0 };
 

@@ -6,6 +6,7 @@ import { coded, concernsOneDocument, refuse, type SumscopeError, unlessAborted }
 import type { OptionsIn } from "../options/settings.js";
 import type { Settings, SummaryRecord } from "../record/record.js";
 import { type Change, checkedChange } from "./change.js";
+import type { Models } from "./device.js";
 import { dryRun, type DryRunOptions, type WorkEstimate } from "./estimate.js";
 import { type Input, isIterable, takeIn, takeInToCite } from "./intake.js";
 import {
@@ -48,9 +49,12 @@ export class Scope {
   /** @internal */
   readonly runtime: Runtime;
 
-  /** @internal Use `open`. */
-  constructor(runtime: Runtime) {
+  readonly #standIns?: Models;
+
+  /** @internal Use `open`. With `standIns` for the device's models, each call is a dry run. */
+  constructor(runtime: Runtime, standIns?: Models) {
     this.runtime = runtime;
+    this.#standIns = standIns;
   }
 
   get device(): Device {
@@ -72,7 +76,8 @@ export class Scope {
 
   /** Explains a document. Given a stored record, it keeps the summary and computes only what is new. */
   async explain(document: Input, options: ExplainOptions = {}): Promise<SummaryRecord> {
-    return this.runtime.explain(document, await this.#plan(options, "explain"), options);
+    const plan = await this.#plan(options, "explain");
+    return this.runtime.explain(document, plan, { ...options, models: this.#standIns });
   }
 
   /** Explains documents several at a time, reading them lazily, and gives their records in the same order. */
@@ -150,7 +155,8 @@ export class Scope {
 
   async #cite(document: Input, call: CallOptions): Promise<CitedSummary> {
     const intake = takeInToCite(document, call.id ?? "0");
-    return this.runtime.judge({ ...call, id: intake.id }, (context) => citeAlone(context, intake));
+    const options = { ...call, id: intake.id, models: this.#standIns };
+    return this.runtime.judge(options, (context) => citeAlone(context, intake));
   }
 
   async #whatIf(document: Input, change: Change, plan: Plan, call: CallOptions): Promise<WhatIf> {
@@ -161,7 +167,12 @@ export class Scope {
       if (!told.has(warning.code)) call.onWarning?.(warning);
       told.add(warning.code);
     }
-    const options = { ...call, id: intake.id, onWarning: call.onWarning && onWarning };
+    const options = {
+      ...call,
+      id: intake.id,
+      models: this.#standIns,
+      onWarning: call.onWarning && onWarning,
+    };
     return this.runtime.call(plan, options, (context) => whatIf(context, intake, change));
   }
 

@@ -20,6 +20,7 @@ import * as figures from "../report/figures/record.js";
 import * as report from "../report/html/report.js";
 import * as worker from "../run/queue/worker.js";
 import * as runs from "../run/run.js";
+import * as server from "../server/serve.js";
 import * as store from "../store/records.js";
 import * as bigrams from "../studies/bigrams.js";
 import * as compare from "../studies/compare.js";
@@ -65,6 +66,7 @@ export const setup = entry(provision.setup, { options });
 export const exportModel = entry(archives.exportModel, { model: path, out: path, options });
 export const benchStages = entry(stages.benchStages, { scope, documents, options });
 export const benchTwoStage = entry(twoStages.benchTwoStage, { scope, documents, options });
+export const serve = entry(server.serve, { scope, options });
 
 export const twoStage = entry(sPlus.twoStage, { method });
 export const readScores = entry(outside.readScores, { path });

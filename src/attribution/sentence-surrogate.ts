@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { lasso } from "./lasso.js";
 import type { Method } from "./method.js";
 import { drawsFor, valuesOf } from "./subsets.js";
@@ -20,10 +21,13 @@ export const sentenceSurrogate: Method = {
     );
     const subsets = masks.map((mask) => sentences.filter((sentence) => mask[sentence]));
     const features = sentences.map((sentence) => masks.map((mask) => Number(mask[sentence])));
-    return (await valuesOf(subject, subsets)).map((values) => {
+    const fits = [];
+    for (const values of await valuesOf(subject, subsets)) {
       // Against a foil, the objective is log-odds already.
       const targets = subject.settings.foil === undefined ? values.map(logOdds) : values;
-      return { sentences: lasso(features, targets, PENALTY) };
-    });
+      fits.push({ sentences: lasso(features, targets, PENALTY) });
+      await setImmediate(); // a fit is slow, and other calls share the event loop
+    }
+    return fits;
   },
 };

@@ -18,6 +18,7 @@ import { overlapCommand } from "./overlap.js";
 import { reportCommand } from "./report.js";
 import { reviewCommand } from "./review.js";
 import { runCommand } from "./run.js";
+import { serveCommand } from "./serve.js";
 import { statsCommand } from "./stats.js";
 import { whatIfCommand } from "./what-if.js";
 import { workerCommand } from "./worker.js";
@@ -26,6 +27,7 @@ const program = new Command("sumscope").description(DESCRIPTION).version(VERSION
 explainCommand(program);
 citeCommand(program);
 whatIfCommand(program);
+serveCommand(program);
 runCommand(program);
 workerCommand(program);
 statsCommand(program);

@@ -1,5 +1,6 @@
 // The package as its users get it: packed, installed outside the checkout, and first used with an empty cache.
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   chmodSync,
   cpSync,
@@ -157,7 +158,7 @@ test("its types work in a strict project", async (t) => {
   t.is(stdout, "");
 });
 
-test("installed globally and without the optional packages, the command writes a report", async (t) => {
+test("installed globally and without the optional packages, the command writes a report and serves the page", async (t) => {
   await run("npm", ["install", "--global", "--prefix", prefix, "--omit=optional", "--no-audit", tarball]);
   const command = join(prefix, "bin/sumscope");
   const explained = await run(command, FLAGS);
@@ -165,6 +166,15 @@ test("installed globally and without the optional packages, the command writes a
   writeFileSync(join(project, "records.jsonl"), explained.stdout);
   await run(command, ["report", "records.jsonl", "--out", "report.html"]);
   t.regex(readFileSync(join(project, "report.html"), "utf8"), /^<!doctype html>/i);
+
+  const server = spawn(command, ["serve", "--port", "0", "--model", "tiny/summarizer", "--lm", "tiny/lm"], {
+    cwd: project,
+    env,
+  });
+  t.teardown(() => server.kill());
+  const url = String(await once(server.stdout, "data")).trim();
+  t.regex(await (await fetch(url)).text(), /<script>[^]*live\/start/);
+  t.is((await (await fetch(`${url}/live/start`)).json()).articles.length, 8);
 });
 
 test("if the packed addon does not load, it is built, or the missing tools are named", async (t) => {

@@ -1,9 +1,6 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import test from "ava";
 import { sumscope } from "../support/cli.js";
 import { JUDGE, OTTERS, TINY_FLAGS } from "../support/tiny.js";
-import { workplace } from "../support/workplace.js";
 
 const cite = (document, ...flags) =>
   sumscope(["cite", "-", ...TINY_FLAGS, "--lm", "./nowhere", "--judge", JUDGE, ...flags], {
@@ -32,25 +29,4 @@ test("the gate fails what it could not check, and never checks a summary of the 
   );
   t.deepEqual([status, stdout], [1, ""]);
   t.regex(stderr, /ignores --model, --lm[^]*no summary to check.*"gist"/);
-});
-
-test("the example service answers overlapping requests, and bad ones", async (t) => {
-  const server = spawn(process.execPath, ["examples/server.js", "0"], {
-    ...workplace(t),
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  t.teardown(() => server.kill("SIGKILL"));
-  const { port } = JSON.parse((await once(server.stdout, "data"))[0]);
-  const post = (body) => fetch(`http://127.0.0.1:${port}`, { method: "POST", body });
-
-  const text = OTTERS.sentences.join(" ");
-  const answers = await Promise.all(
-    OTTERS.sentences.map((summary) => post(JSON.stringify({ text, summary }))),
-  );
-  for (const [i, answer] of answers.entries())
-    t.is((await answer.json()).sentences[0].citations[0].text, OTTERS.sentences[i]);
-  for (const body of ["{", "null", '{"text": " "}']) t.is((await post(body)).status, 400);
-
-  server.kill();
-  t.deepEqual(await once(server, "exit"), [0, null]);
 });

@@ -25,13 +25,20 @@ export function browserTests(ava) {
   return BROWSER ? ava.serial : ava.serial.skip;
 }
 
-/** Opens a report. Any request but for the file itself, and any complaint of the page, fails the test. */
+/**
+ * Opens a report, or a server's page. Any request but for the file itself or to that server, and any complaint of the
+ * page, fails the test. The browser's own remark on a request that failed is none.
+ */
 export async function visit(t, path, route = {}, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
-  const file = pathToFileURL(path).href;
+  const isLive = path.startsWith("http:");
+  const file = isLive ? `${path}/` : pathToFileURL(path).href;
+  const isOwn = (url) => (isLive ? url.startsWith(file) : url.split("#")[0] === file);
   const faults = [];
-  page.on("request", (request) => request.url().split("#")[0] !== file && faults.push(request.url()));
-  page.on("console", (message) => faults.push(message.text()));
+  page.on("request", (request) => isOwn(request.url()) || faults.push(request.url()));
+  page.on("console", (message) => {
+    if (!(isLive && message.text().startsWith("Failed to load resource"))) faults.push(message.text());
+  });
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(dialog.message()));
   t.teardown(async () => {

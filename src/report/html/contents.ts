@@ -12,6 +12,8 @@ export interface Contents {
   runs: RunContents[];
   pairs: DocumentPair[];
   comparison?: RunComparison;
+  /** The part of the address from `#`, for a page that is opened with none. */
+  opensAt?: string;
 }
 
 export interface RunContents {

@@ -1,4 +1,5 @@
 /** What a report keeps of a document that it embeds: the article in whole words, and what lights them up. */
+import type { WhatIf } from "../../analysis/what-if.js";
 import { placesOf } from "../../attribution/by-word.js";
 import { largestSize, type Scores } from "../../attribution/scores.js";
 import { methodsOf, rowsOf, scoreKindOf } from "../../attribution/word-scores.js";
@@ -30,6 +31,17 @@ export interface EmbeddedDocument {
   toCheck: ReviewedSpan[];
   cited?: CitedSentence[];
   unchecked?: Unchecked[];
+  /** In a page that was saved from the live one. */
+  trial?: Trial;
+}
+
+/** A change that the reader has made to the article, and what it did. */
+export interface Trial {
+  /** A dropped sentence has no fresh text. The one after the last stands for all that the model did not read. */
+  changes: { sentence: number; old: string; fresh: string }[];
+  answer?: Pick<WhatIf, "words" | "regenerated"> & { note?: string };
+  /** Whether the answer is that to an earlier change. */
+  outdated?: boolean;
 }
 
 export interface EmbeddedDecision extends Pick<

@@ -1,10 +1,11 @@
-/** The HTML file: the bundled page, and its data as gzip in base64, an alphabet in which no text is markup. */
+/** Puts the bundled page and its data together. */
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import { articleElement, CONTENTS_ELEMENT, type Contents } from "./contents.js";
+import type { Contents } from "./contents.js";
 import type { EmbeddedDocument } from "./embedded.js";
+import { type Bundle, liveMarkup, reportMarkup } from "./markup.js";
 
 async function pack(json: string): Promise<string> {
   return (await promisify(gzip)(json)).toString("base64");
@@ -20,30 +21,22 @@ export function packDocument(document: EmbeddedDocument): Promise<string> {
   return pack(JSON.stringify(document, shorten));
 }
 
+/** What scripts/bundle-page.js made of one of the page's two entries. */
+export async function bundleOf(entry: "main" | "live"): Promise<Bundle> {
+  const [script, styles] = await Promise.all(
+    ["js", "css"].map((kind) => readFile(new URL(`../page/${entry}.${kind}`, import.meta.url), "utf8")),
+  );
+  return { script, styles, digest: createHash("sha256").update(script).digest("base64") };
+}
+
 /** `packed[run]` is in the order of that run's `articles`. */
 export async function* htmlFile(contents: Contents, packed: string[][]): AsyncGenerator<string> {
-  const bundled = (name: string): Promise<string> =>
-    readFile(new URL(`../page/${name}`, import.meta.url), "utf8");
-  const [script, styles] = await Promise.all([bundled("main.js"), bundled("main.css")]);
-  const digest = createHash("sha256").update(script).digest("base64");
-  const data = (id: string, base64: string): string =>
-    `<script type="text/plain" id="${id}">${base64}</script>\n`;
+  const articles = contents.runs.flatMap(({ articles }, run) =>
+    articles.map((document, i) => ({ run, document, packed: packed[run][i] })),
+  );
+  yield* reportMarkup(await bundleOf("main"), await pack(JSON.stringify(contents)), articles);
+}
 
-  // The policy lets the browser run this one script, and fetch nothing.
-  yield `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-${digest}'; style-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>sumscope report</title>
-<link rel="icon" href="data:,">
-<style>${styles}</style>
-<div id="app"><p class="waiting">Opening the report… <noscript>It needs JavaScript.</noscript></p></div>
-`;
-  yield data(CONTENTS_ELEMENT, await pack(JSON.stringify(contents)));
-  yield `<script>${script}</script>\n`;
-  // The articles come last: they are most of the file, and the map does not wait for them.
-  for (const [run, { articles }] of contents.runs.entries()) {
-    for (const [i, document] of articles.entries()) yield data(articleElement(run, document), packed[run][i]);
-  }
+export async function livePage(): Promise<string> {
+  return liveMarkup(await bundleOf("live"));
 }

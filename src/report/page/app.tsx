@@ -1,24 +1,15 @@
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { tellingToken } from "../../ablation/regions.js";
 import { CorpusView } from "./corpus/view.js";
 import type { Report, Run, Summary } from "./data.js";
 import { wordAround } from "./document/choice.js";
-import { DocumentView } from "./document/view.js";
+import { StoredDocument } from "./document/stored.js";
 import { count } from "./format.js";
 import { MapView } from "./map/view.js";
-import {
-  amendRoute,
-  currentRoute,
-  href,
-  pointRoute,
-  type Route,
-  runKey,
-  summaryRoute,
-  useRoute,
-  useScrollMemory,
-} from "./route.js";
+import { href, pointRoute, type Route, runKey, summaryRoute, useRoute, useScrollMemory } from "./route.js";
 import { Provenance } from "./provenance.js";
+import { ThemeSwitch } from "./theme.js";
 
 export function App({ runs, comparison }: Report): JSX.Element {
   const given = useRoute();
@@ -38,9 +29,6 @@ export function App({ runs, comparison }: Report): JSX.Element {
     ["corpus", "Corpus", { run: runKey(run.index), view: "corpus" }],
   ];
   useScrollMemory(view);
-  useLayoutEffect(() => {
-    document.documentElement.style.colorScheme = route.theme ?? "";
-  }, [route.theme]);
   useEffect(() => {
     document.title = `${summary?.id ?? run.name} · sumscope`;
   }, [run, summary]);
@@ -79,9 +67,7 @@ export function App({ runs, comparison }: Report): JSX.Element {
             ))}
           </nav>
         )}
-        <button class="icon" aria-label="Switch between light and dark" onClick={switchTheme}>
-          <span class="half-moon" />
-        </button>
+        <ThemeSwitch />
       </header>
       <main>
         {run.gaps && <p class="missing">This run is incomplete: {run.gaps}.</p>}
@@ -94,7 +80,7 @@ export function App({ runs, comparison }: Report): JSX.Element {
         )}
         {view === "document" &&
           (summary ? (
-            <DocumentView summary={summary} route={route} />
+            <StoredDocument summary={summary} route={route} />
           ) : (
             <p class="missing">
               This run has no document named “<bdi>{route.document}</bdi>”.
@@ -104,9 +90,4 @@ export function App({ runs, comparison }: Report): JSX.Element {
       <Provenance run={run} />
     </>
   );
-}
-
-function switchTheme(): void {
-  const { theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light" } = currentRoute();
-  amendRoute({ theme: theme === "dark" ? "light" : "dark" });
 }

@@ -5,6 +5,7 @@ import type { MapPoint } from "../figures/map.js";
 import { articleElement, CONTENTS_ELEMENT, type Contents, type RunContents } from "../html/contents.js";
 import type { EmbeddedDocument } from "../html/embedded.js";
 import type { Need } from "../wording.js";
+import { unpack } from "./packing.js";
 
 export interface Run extends Omit<RunContents, "outlines"> {
   index: number;
@@ -43,7 +44,8 @@ export interface Report extends Pick<Contents, "comparison"> {
 }
 
 export async function loadReport(): Promise<Report> {
-  const contents = await unpack<Contents>(CONTENTS_ELEMENT);
+  const contents = await unpack<Contents>(stored(CONTENTS_ELEMENT));
+  if (contents.opensAt && !location.hash) location.replace(contents.opensAt);
   const runs = contents.runs.map(inflate);
   for (const { ids, decisions = [] } of contents.pairs) {
     const [first, second] = ids.map((id, run) => runs[run].byId.get(id)!);
@@ -58,17 +60,12 @@ const wholeFile = new Promise((resolve) => addEventListener("DOMContentLoaded", 
 
 export async function loadEmbedded({ run, index }: Summary): Promise<EmbeddedDocument> {
   await wholeFile;
-  return unpack(articleElement(run.index, index));
+  return unpack(stored(articleElement(run.index, index)));
 }
 
-async function unpack<T>(id: string): Promise<T> {
-  const binary = atob(document.getElementById(id)!.textContent);
-  const bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
-  const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return (await new Response(json).json()) as T;
-}
+const stored = (id: string): string => document.getElementById(id)!.textContent;
 
-function inflate({ outlines, ...rest }: RunContents, index: number): Run {
+export function inflate({ outlines, ...rest }: RunContents, index: number): Run {
   const run: Run = { ...rest, index, summaries: [], byId: new Map(), points: [] };
   const articles = new Set(run.articles);
   for (const [i, { id, summary: text, generated, marks }] of outlines.entries()) {

@@ -1,6 +1,7 @@
 /** What the page shows lives in the address, so that any decision has a link and Back works. */
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Point, Summary } from "./data.js";
+import { tabStorage } from "./storage.js";
 
 export interface Route {
   /** `map` or `corpus`. A `document` implies its own view. */
@@ -24,11 +25,12 @@ export interface Route {
   text?: string;
   area?: string;
   cell?: string;
+  /** `light` or `dark`, until the reader switches. */
   theme?: string;
 }
 
 /** A link leaves these as they are, unless it names them. */
-const LASTING = ["method", "modes", "support", "tag", "text", "area", "cell", "theme"] as const;
+const LASTING = ["method", "modes", "support", "tag", "text", "area", "cell"] as const;
 
 /** As it is this instant. A handler must ask for it, since the last drawing may be several key presses old. */
 export function currentRoute(): Route {
@@ -78,22 +80,13 @@ export function amendRoute(changes: Route): void {
   replaceRoute({ ...currentRoute(), ...changes });
 }
 
-/** A sandboxed frame, as in a notebook, has none. */
-function storageIfAllowed(): Storage | undefined {
-  try {
-    return sessionStorage;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Gives each view its scroll position back, after Back, a reload or a switch of the run. */
 export function useScrollMemory(view: string): void {
   useLayoutEffect(() => {
     history.scrollRestoration = "manual";
-    const [key, storage] = [`${location.pathname} ${view}`, storageIfAllowed()];
-    const top = Number(storage?.getItem(key) ?? 0);
-    const remember = (): void => storage?.setItem(key, String(scrollY));
+    const key = `${location.pathname} ${view}`;
+    const top = Number(tabStorage?.getItem(key) ?? 0);
+    const remember = (): void => tabStorage?.setItem(key, String(scrollY));
     // Figures take their height only once they know their width.
     const frame = requestAnimationFrame(() => {
       if (currentRoute().check === undefined) scrollTo(0, top);

@@ -5,11 +5,12 @@ import { jointProbabilities } from "../../../attribution/by-word.js";
 import { ranking } from "../../../attribution/scores.js";
 import { overlaps, type Span } from "../../../text/span.js";
 import { type Heat, sentenceScores, strengthOf } from "../../figures/heat.js";
-import type { EmbeddedDocument } from "../../html/embedded.js";
+import type { EmbeddedDocument, Trial } from "../../html/embedded.js";
 import { partlyScored } from "../../wording.js";
 import { count, probability, score, tokenName } from "../format.js";
 import { Bar } from "../parts.js";
 import type { Choice } from "./choice.js";
+import { Difference } from "./trial.js";
 
 interface Props {
   embedded: EmbeddedDocument;
@@ -22,7 +23,13 @@ interface Props {
   onlyCited: boolean;
 }
 
-export function Article({ embedded, choice, byMethod, cited, onlyCited, ...given }: Props): JSX.Element {
+interface Changeable {
+  changes?: Trial["changes"];
+  switchOf?: (sentence: number) => JSX.Element;
+}
+
+export function Article(given: Props & Changeable): JSX.Element {
+  const { embedded, choice, byMethod, cited, onlyCited, changes, switchOf } = given;
   const { words, sentences, decisions, unread } = embedded;
   const heat = onlyCited ? undefined : given.heat;
   const totals = heat?.kind === "sentences" ? sentenceScores(embedded, heat) : undefined;
@@ -54,6 +61,12 @@ export function Article({ embedded, choice, byMethod, cited, onlyCited, ...given
     );
   }
 
+  function changed(index: number): JSX.Element | undefined {
+    const change = changes?.find(({ sentence }) => sentence === index);
+    return change && <Difference {...change} />;
+  }
+
+  const Gutter = switchOf ? "label" : "span";
   return (
     <div class="article scroll" ref={pane} tabIndex={0} role="region" aria-label="Text of the article">
       <ol>
@@ -72,9 +85,12 @@ export function Article({ embedded, choice, byMethod, cited, onlyCited, ...given
               class={looks.filter(Boolean).join(" ")}
               style={{ "--gain": (onlyCited ? Number(isCited) : Math.abs(strength)).toFixed(3) }}
             >
-              <span class="number">{i + 1}</span>
+              <Gutter class="number">
+                {switchOf?.(i)}
+                {i + 1}
+              </Gutter>
               <p dir="auto">
-                {words.slice(first, end).map((text, k) => word(text, first + k))}
+                {changed(i) ?? words.slice(first, end).map((text, k) => word(text, first + k))}
                 {byMethod && total !== null && <small class="total">{score("sentences", total)}</small>}
               </p>
               {alone && (
@@ -95,7 +111,7 @@ export function Article({ embedded, choice, byMethod, cited, onlyCited, ...given
           <h3>
             The model stopped here, after {count(embedded.tokensRead, "token")}, and did not read the rest
           </h3>
-          <p dir="auto">{withMarks(unread, cited)}</p>
+          <p dir="auto">{changed(sentences.length) ?? withMarks(unread, cited)}</p>
         </div>
       )}
     </div>

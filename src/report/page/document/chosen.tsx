@@ -1,5 +1,5 @@
 /** The chosen word or token: its mode, its verdict, its word's tokens, and its twin in the other run. */
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { tellingToken } from "../../../ablation/regions.js";
 import { overlaps } from "../../../text/span.js";
 import type { EmbeddedDocument } from "../../html/embedded.js";
@@ -10,15 +10,15 @@ import { href, pointRoute, replaceRoute, type Route } from "../route.js";
 import { type Choice, wordRoute } from "./choice.js";
 import { Verdict } from "./verdict.js";
 
-export function Chosen({
-  choice,
-  embedded,
-  route,
-}: {
+interface Props {
   choice: Choice;
   embedded?: EmbeddedDocument;
-  route: Route;
-}): JSX.Element {
+  /** Absent on the live page, where a link would lead to nothing. */
+  route?: Route;
+  children?: ComponentChildren;
+}
+
+export function Chosen({ choice, embedded, route, children }: Props): JSX.Element {
   const { point, word, noun } = choice;
   const { text } = point.summary;
   const twin = point.twin ?? tellingToken(word).twin;
@@ -32,8 +32,13 @@ export function Chosen({
           {MODE_GUIDE[point.mode].name}
         </h3>
         <small class="muted">
-          {tagName(point.tag)} · on the map at {decimal(point.x)}, {decimal(point.y)} ·{" "}
-          <a href={href({ ...route, ...pointRoute(point), sum })}>link to this {noun}</a>
+          {tagName(point.tag)} · on the map at {decimal(point.x)}, {decimal(point.y)}
+          {route && (
+            <>
+              {" "}
+              · <a href={href({ ...route, ...pointRoute(point), sum })}>link to this {noun}</a>
+            </>
+          )}
         </small>
       </div>
       <Verdict choice={choice} embedded={embedded} />
@@ -74,6 +79,7 @@ export function Chosen({
           {decimal(twin.y)}.
         </p>
       )}
+      {children}
     </div>
   );
 }

@@ -11,6 +11,7 @@ import { tokenName, percent, probability, score } from "../format.js";
 import type { Point } from "../data.js";
 import { CONFIGURATIONS } from "../modes.js";
 import { Bar, Figure, Missing } from "../parts.js";
+import { AskFor, EVERY_WORD } from "./asking.js";
 import type { Choice } from "./choice.js";
 
 /** Each model's likeliest tokens. The real token, named `label`, is added where it is not among them. */
@@ -97,14 +98,29 @@ export function TopScores({
   );
 }
 
-export function FourTests(props: { decision: EmbeddedDecision; point: Point }): JSX.Element {
-  const { methods, settings } = props.point.summary.run;
-  const evaluated = props.decision.methods.filter(({ curves }) => curves);
-  if (!settings.evaluate) {
+/** `method` is the one that lights the article, if any. */
+export function FourTests(props: { decision: EmbeddedDecision; point: Point; method?: string }): JSX.Element {
+  const { decision, point, method = EVERY_WORD.methods![0] } = props;
+  const { methods, settings } = point.summary.run;
+  const evaluated = decision.methods.filter(({ curves }) => curves);
+  const offer = (lack?: JSX.Element): JSX.Element => (
+    <AskFor
+      question={{ methods: [method], decisions: [point.index], evaluate: true }}
+      label={`Put ${method} to the four tests`}
+    >
+      {lack}
+    </AskFor>
+  );
+  if (evaluated.length === 0) {
     const option = methods.length > 0 ? "--evaluate" : "--method occlusion --evaluate";
-    return <Missing option={option}>To put the scores to four tests, run with</Missing>;
+    return offer(
+      settings.evaluate ? (
+        <Unpicked point={point} lacks="token has no curves" />
+      ) : (
+        <Missing option={option}>To put the scores to four tests, run with</Missing>
+      ),
+    );
   }
-  if (evaluated.length === 0) return <Unpicked point={props.point} lacks="token has no curves" />;
   const names = evaluated.map(({ method }) => method);
   return (
     <>
@@ -122,6 +138,7 @@ export function FourTests(props: { decision: EmbeddedDecision; point: Point }): 
           return <Figure plot={(width) => curvePanel(curves, { test, methods, width, height: 160 })} />;
         })}
       </div>
+      {!names.includes(method) && offer()}
     </>
   );
 }

@@ -2,11 +2,13 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { tellingToken } from "../../../ablation/regions.js";
+import type { ChangedWord } from "../../../analysis/what-if.js";
 import { overlaps, type Span } from "../../../text/span.js";
 import type { Word } from "../../../text/words.js";
 import { HARD } from "../../wording.js";
 import type { Summary } from "../data.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
+import { inMove } from "./trial.js";
 
 interface Props {
   summary: Summary;
@@ -16,10 +18,12 @@ interface Props {
   marked: Word[];
   /** The words to check. */
   flags: Span[];
+  /** If the article was changed, these colour the words in place of their modes. */
+  moves?: ChangedWord[];
   onChoose: (word: number) => void;
 }
 
-export function SummaryText({ summary, words, chosen, marked, flags, onChoose }: Props): JSX.Element {
+export function SummaryText({ summary, words, chosen, marked, flags, moves, onChoose }: Props): JSX.Element {
   const paragraph = useRef<HTMLParagraphElement>(null);
   useEffect(() => {
     if (paragraph.current!.contains(document.activeElement)) {
@@ -30,23 +34,26 @@ export function SummaryText({ summary, words, chosen, marked, flags, onChoose }:
   function button(word: Word, index: number): JSX.Element {
     const { mode, hard } = tellingToken(summary.points.slice(...word.tokens));
     const text = summary.text.slice(word.start, word.end);
+    const move = moves?.find(({ start }) => start === word.start);
+    const colour = move
+      ? inMove(move)
+      : { title: `${mode}: ${MODE_GUIDE[mode].name}`, "data-hard": hard || undefined, ...inMode(mode) };
     const looks = [
+      !move && "inked",
       marked.includes(word) && "scored",
-      flags.some((flag) => overlaps(flag, word)) && "flagged",
+      !move && flags.some((flag) => overlaps(flag, word)) && "flagged",
     ];
     return (
       <>
         {text[0] === " " && " "}
         <span
-          class={["word inked", ...looks].filter(Boolean).join(" ")}
+          class={["word", ...looks].filter(Boolean).join(" ")}
           role="button"
           tabIndex={index === chosen ? 0 : -1}
           aria-current={index === chosen || undefined}
-          title={`${mode}: ${MODE_GUIDE[mode].name}`}
-          data-hard={hard || undefined}
           onClick={() => onChoose(index)}
           onKeyDown={(event) => event.key === " " && event.preventDefault()}
-          {...inMode(mode)}
+          {...colour}
         >
           {text.replace(/^ /, "").replace(/^\s*?\n/, "↵$&")}
         </span>
@@ -85,6 +92,21 @@ export function Legend({ marks, flags }: { marks: boolean; flags: boolean }): JS
           <span class="scored">Bold</span> has word scores
         </span>
       )}
+    </p>
+  );
+}
+
+export function MovesLegend(): JSX.Element {
+  return (
+    <p class="legend">
+      {["fell", "rose"].map((move) => (
+        <span>
+          <span class="badge" data-move={move} style={{ "--strength": "0.6" }}>
+            {move}
+          </span>{" "}
+          {move === "fell" ? "less likely" : "likelier"} with the changed article
+        </span>
+      ))}
     </p>
   );
 }

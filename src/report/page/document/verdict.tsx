@@ -7,6 +7,7 @@ import { labelOf } from "../characters.js";
 import type { Point } from "../data.js";
 import { probability } from "../format.js";
 import { Ancestry, Missing } from "../parts.js";
+import { AskFor } from "./asking.js";
 import type { Choice } from "./choice.js";
 
 export function Verdict({ choice, embedded }: { choice: Choice; embedded?: EmbeddedDocument }): JSX.Element {
@@ -34,7 +35,9 @@ export function Verdict({ choice, embedded }: { choice: Choice; embedded?: Embed
         </p>
       )}
       {hard && !summary.run.settings.fusion && (
-        <Missing option="--fusion">To search for a pair of sentences that gives it, run with</Missing>
+        <AskFor question={{ fusion: true }} label="Search for a pair of sentences that gives it">
+          <Missing option="--fusion">To search for a pair of sentences that gives it, run with</Missing>
+        </AskFor>
       )}
       {(mode === "PT" || mode === "FT") && <Ancestry run={summary.run} />}
     </div>

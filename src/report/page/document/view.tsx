@@ -1,34 +1,53 @@
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { tellingToken } from "../../../ablation/regions.js";
 import { overlaps } from "../../../text/span.js";
 import { type Word, wordsOf } from "../../../text/words.js";
 import { type Heat, heatByMethod, heatByProbing } from "../../figures/heat.js";
 import { matrixFigure } from "../../figures/matrix.js";
 import { heatMap, modeFigure } from "../../figures/text.js";
-import type { EmbeddedDocument } from "../../html/embedded.js";
+import type { EmbeddedDocument, Trial } from "../../html/embedded.js";
 import { labelOf } from "../characters.js";
-import { loadEmbedded, type Point, type Summary } from "../data.js";
+import type { Point, Summary } from "../data.js";
 import { count } from "../format.js";
 import { Missing } from "../parts.js";
 import { WordsToCheck } from "../review.js";
 import { amendRoute, currentRoute, pointRoute, replaceRoute, type Route } from "../route.js";
 import { Article, Key } from "./article.js";
+import { AskFor, decisionsOf, EVERY_WORD } from "./asking.js";
 import { type Choice, choiceOf, wordAround, wordRoute } from "./choice.js";
 import { Chosen } from "./chosen.js";
 import { Citations } from "./citations.js";
 import { SaveButton } from "./downloads.js";
 import { Matrix } from "./matrix.js";
 import { FourTests, Guesses, TopScores, Unpicked } from "./panels.js";
-import { DocumentPicker } from "./picker.js";
-import { Legend, SummaryText } from "./summary.js";
+import { Legend, MovesLegend, SummaryText } from "./summary.js";
+import { Moves } from "./trial.js";
 
 /** In the address, `method=` with no name lights the article by sentence. */
 const BY_SENTENCE = "";
 
-export function DocumentView({ summary, route }: { summary: Summary; route: Route }): JSX.Element {
+/** What the live page adds, by the place where it stands. */
+export interface Controls {
+  switchOf: (sentence: number) => JSX.Element;
+  /** Takes the place of the article's text. */
+  editor?: JSX.Element;
+  forArticle: JSX.Element;
+  forSummary: JSX.Element;
+  forChoice: (choice: Choice) => JSX.Element;
+}
+
+interface Props {
+  summary: Summary;
+  embedded?: EmbeddedDocument;
+  damaged?: boolean;
+  trial?: Trial;
+  route: Route;
+  controls?: Controls;
+}
+
+export function DocumentView({ summary, embedded, damaged, trial, route, controls }: Props): JSX.Element {
   const { run, points, text } = summary;
-  const { embedded, damaged } = useEmbedded(summary);
   const words = useMemo(() => wordsOf(text, points), [summary]);
   const linked: Point | undefined = points[Number(route.decision)];
   const point = linked ?? opening(summary, embedded);
@@ -36,10 +55,9 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
   const chosenWord = words.findIndex(({ tokens }) => point && point.index < tokens[1]);
 
   const methods = [BY_SENTENCE, ...run.settings.methods];
-  const method =
-    methods.find((name) => name === route.method) ??
-    run.methods.find(({ baseline }) => !baseline)?.name ??
-    BY_SENTENCE;
+  // On the live page, the address may name a method whose scores are still to come.
+  const named = controls ? route.method : methods.find((name) => name === route.method);
+  const method = named ?? run.methods.find(({ baseline }) => !baseline)?.name ?? BY_SENTENCE;
   const scored = embedded && choice && heatByMethod(embedded, choice.tokens, method);
   const heat = scored ?? (embedded && choice && heatByProbing(embedded, choice.tokens));
   const matrix = useMemo(
@@ -78,7 +96,7 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
       !point ||
       event.altKey ||
       event.metaKey ||
-      (event.target as Element).matches("input, select, .matrix")
+      (event.target as Element).matches("input, select, textarea, .matrix")
     )
       return;
     event.preventDefault();
@@ -110,7 +128,6 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
   ];
   return (
     <>
-      <DocumentPicker summary={summary} method={route.method} />
       {notices.map(
         (notice) =>
           notice && (
@@ -119,7 +136,7 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
             </p>
           ),
       )}
-      <div class="reader" ref={reader}>
+      <div class={trial?.outdated ? "reader outdated" : "reader"} ref={reader}>
         <section class="card summary-card" aria-label="Summary">
           <div class="card-head">
             <h2>{summary.generated ? "The model's summary" : "Supplied summary"}</h2>
@@ -145,10 +162,24 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
             chosen={chosenWord}
             marked={marked}
             flags={flags}
+            moves={trial?.answer?.words}
             onChoose={chooseWord}
           />
-          <Legend marks={marked.length > 0} flags={flags.length > 0} />
-          {embedded?.cited && (
+          {trial?.answer ? (
+            <>
+              <MovesLegend />
+              <Moves
+                summary={summary}
+                answer={trial.answer}
+                chosen={words[chosenWord]?.start}
+                onChoose={(start) => chooseWord(words.findIndex(({ end }) => start < end))}
+              />
+            </>
+          ) : (
+            <Legend marks={marked.length > 0} flags={flags.length > 0} />
+          )}
+          {controls?.forSummary}
+          {embedded?.cited && !trial && (
             <Citations
               summary={summary}
               sentences={embedded.cited}
@@ -157,7 +188,9 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
             />
           )}
           {choice ? (
-            <Chosen choice={choice} embedded={embedded} route={route} />
+            <Chosen choice={choice} embedded={embedded} route={controls ? undefined : route}>
+              {controls?.forChoice(choice)}
+            </Chosen>
           ) : (
             <p class="missing">This summary is empty, so there is nothing to explain.</p>
           )}
@@ -184,15 +217,33 @@ export function DocumentView({ summary, route }: { summary: Summary; route: Rout
               The model read only the first {count(embedded.tokensRead, "token")} of this article.
             </p>
           )}
-          {embedded && choice && heat && (
+          {controls?.forArticle}
+          {embedded && choice && heat && !controls?.editor && (
             <Key embedded={embedded} choice={choice} heat={heat} {...lighting} />
           )}
-          {embedded && <Article embedded={embedded} choice={choice} heat={heat} {...lighting} />}
+          {controls?.editor ??
+            (embedded && (
+              <Article
+                embedded={embedded}
+                choice={choice}
+                heat={heat}
+                changes={trial?.changes}
+                switchOf={controls?.switchOf}
+                {...lighting}
+              />
+            ))}
           {heat && methods.length === 1 && (
-            <Missing option="--method direct-gradients">To see which words mattered, run with</Missing>
+            <AskFor question={EVERY_WORD} label="Find every word's evidence">
+              <Missing option="--method direct-gradients">To see which words mattered, run with</Missing>
+            </AskFor>
           )}
           {choice && heat && method !== BY_SENTENCE && !scored && (
-            <Unpicked point={choice.point} lacks={`${choice.noun} has no scores`} />
+            <AskFor
+              question={{ methods: [method], decisions: decisionsOf(choice) }}
+              label={`Score this ${choice.noun} by ${method}`}
+            >
+              <Unpicked point={choice.point} lacks={`${choice.noun} has no scores`} />
+            </AskFor>
           )}
           {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
           {!summary.embedded && (
@@ -250,7 +301,7 @@ function Details({
       <h3>What each model would write {isPiece ? `in place of “${token}”` : "here"}</h3>
       <Guesses decision={decision} label={token} />
       <h3>Do the scores hold up{isPiece && ` for “${token}”`}?</h3>
-      <FourTests decision={decision} point={point} />
+      <FourTests decision={decision} point={point} method={byMethod ? heat.name : undefined} />
       <h3>Words to check in this summary</h3>
       <WordsToCheck run={run} spans={embedded.toCheck} />
       <h3>Figures for a paper, as SVG</h3>
@@ -267,27 +318,6 @@ function Details({
       </p>
     </section>
   );
-}
-
-function useEmbedded(summary: Summary): { embedded?: EmbeddedDocument; damaged?: boolean } {
-  const [loaded, setLoaded] = useState<{
-    summary: Summary;
-    embedded?: EmbeddedDocument;
-    damaged?: boolean;
-  }>();
-  useEffect(() => {
-    let wanted = true;
-    if (summary.embedded) {
-      loadEmbedded(summary).then(
-        (embedded) => wanted && setLoaded({ summary, embedded }),
-        () => wanted && setLoaded({ summary, damaged: true }),
-      );
-    }
-    return () => {
-      wanted = false;
-    };
-  }, [summary]);
-  return loaded?.summary === summary ? loaded : {};
 }
 
 /** The decision that a document opens on: of those with scores, if any, a name or a number that needs the article. */

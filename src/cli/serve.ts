@@ -1,0 +1,93 @@
+import { fileURLToPath } from "node:url";
+import type { Command } from "commander";
+import type { Input } from "../analysis/intake.js";
+import type { ServeOptions } from "../server/options.js";
+import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
+import { addInputFlags, documentsOf } from "./input-flags.js";
+import { note, print, warn } from "./output.js";
+import { withProgress } from "./progress.js";
+import { number } from "./values.js";
+
+const EXAMPLES = fileURLToPath(new URL("../../examples/articles.jsonl", import.meta.url));
+/** They are held in memory, and listed in a menu. */
+const MOST_ARTICLES = 1000;
+
+type Flags = Pick<ServeOptions, "port" | "host" | "maxTflop"> & { allowHost?: string[] };
+
+export function serveCommand(program: Command): void {
+  const command = program
+    .command("serve")
+    .description("serve the live page and the HTTP API over loaded models")
+    .argument("[data...]", "articles for the page to offer (default: a few examples)")
+    .option("--port <n>", "0 takes any that is free (default: 8080)", number)
+    .option("--host <address>", "any but loopback needs SUMSCOPE_TOKEN (default: 127.0.0.1)")
+    .option("--allow-host <name>", "another name that clients use for it", (name, names: string[] = []) => [
+      ...names,
+      name,
+    ])
+    .option(
+      "--max-tflop <n>",
+      "the most work of one request (default: 100 on a CPU, 10000 on a GPU)",
+      number,
+    );
+  addAnalysisFlags(addInputFlags(command), [
+    "Models",
+    "Summary",
+    "verbatim",
+    "temperature",
+    "decoderStart",
+    "Device",
+  ]).action(serve);
+}
+
+async function serve(
+  data: string[],
+  { port, host, allowHost, maxTflop }: Flags,
+  command: Command,
+): Promise<void> {
+  const [{ open }, { accessOf }, { serve }] = await Promise.all([
+    import("../analysis/scope.js"),
+    import("../server/options.js"),
+    import("../server/serve.js"),
+  ]);
+  const serving = { port, host, allowHosts: allowHost, maxTflop, onNote: note };
+  await accessOf(serving);
+  const options = await analysisOptionsOf(command);
+  const articles = await articlesIn(data, command);
+  await using scope = await withProgress((onProgress) => open({ ...options, onProgress }));
+  // The default judge is large, and waits until it is asked for. One that is named is meant to be used.
+  if (options.judge)
+    await withProgress((onProgress) => scope.runtime.require({ judge: true }, { onProgress }));
+
+  await using service = await serve(scope, { ...serving, articles });
+  const stopped = firstSignal();
+  note("The live page and the API are ready. Ctrl-C stops them.");
+  await print(service.url);
+  await stopped;
+  note("Stopping, once the requests in hand are answered. Another Ctrl-C stops at once.");
+}
+
+async function articlesIn(data: string[], command: Command): Promise<Input[]> {
+  const articles: Input[] = [];
+  const { readDocuments } = await import("../input/documents.js");
+  const all = data.length > 0 ? documentsOf(data, command) : readDocuments(EXAMPLES);
+  for await (const article of all) {
+    if (articles.length < MOST_ARTICLES) articles.push(article);
+    else {
+      warn(`The page offers only the first ${MOST_ARTICLES} articles.`);
+      break;
+    }
+  }
+  return articles;
+}
+
+/** The handlers then go, so a second signal ends the process as it would any other. */
+function firstSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    function stop(): void {
+      process.off("SIGINT", stop).off("SIGTERM", stop);
+      resolve();
+    }
+    process.on("SIGINT", stop).on("SIGTERM", stop);
+  });
+}

@@ -1,0 +1,49 @@
+/** One record at a time, for the server. */
+import { Readable } from "node:stream";
+import { text as textOf } from "node:stream/consumers";
+import type { Input } from "../../analysis/intake.js";
+import { METHOD_NAMES } from "../../attribution/catalogue.js";
+import { methodsOf } from "../../attribution/word-scores.js";
+import type { Settings, SummaryRecord } from "../../record/record.js";
+import { resplit } from "../../text/source.js";
+import { bundleOf, htmlFile } from "./file.js";
+import { gather, type Gathered } from "./gather.js";
+import type { Article, Start, View } from "./live.js";
+
+const OPENING = 80;
+
+export function articleOf(input: Input, index: number): Article {
+  const id = String(input.id ?? index);
+  if ("decisions" in input) {
+    const { generated, given, text } = input.summary;
+    return { id, text: input.source.text, summary: generated ? undefined : (given ?? text) };
+  }
+  return { id, text: input.sentences?.join("\n\n") ?? input.text ?? "", summary: input.summary };
+}
+
+export async function startOf(settings: Settings, articles: Article[]): Promise<Start> {
+  return {
+    settings,
+    methods: METHOD_NAMES,
+    articles: articles.map(({ id, text }) => ({ id, opening: text.slice(0, OPENING) })),
+    bundle: await bundleOf("main"),
+  };
+}
+
+export async function viewOf(record: SummaryRecord, isFirst: boolean): Promise<View> {
+  const { contents, packed } = await gatherOne(record);
+  const first = isFirst ? { record, sentences: resplit(record.source).sentences } : undefined;
+  return { run: contents, packed: packed[0], first };
+}
+
+export async function pageOf(record: SummaryRecord): Promise<string> {
+  const { contents, packed } = await gatherOne(record);
+  return textOf(Readable.from(htmlFile({ runs: [contents], pairs: [] }, [packed])));
+}
+
+/** A record that was continued has the scores of earlier calls too, which its settings do not name. */
+function gatherOne(record: SummaryRecord): Promise<Gathered> {
+  const settings = { ...record.settings, methods: methodsOf(record) };
+  const run = { name: record.id, settings, records: () => Readable.from([record]) };
+  return gather(run, { bytes: Infinity }, () => {});
+}

@@ -1,0 +1,46 @@
+/** Where a report can only name the option that gives something, the live page has a button for it. */
+import { type ComponentChildren, createContext, type JSX } from "preact";
+import { useContext } from "preact/hooks";
+import type { Choice } from "./choice.js";
+
+/** Some of the library's options. */
+export interface Question {
+  methods?: [string];
+  decisions?: number[] | "all";
+  evaluate?: true;
+  fusion?: true;
+  cite?: true;
+}
+
+export const EVERY_WORD: Question = { methods: ["direct-gradients"], decisions: "all" };
+
+export interface Asker {
+  ask(question: Question): void;
+  /** Whether its answer is on the way. */
+  awaits(question: Question): boolean;
+}
+
+/** Absent in a report. */
+export const AskerContext = createContext<Asker | undefined>(undefined);
+
+export function decisionsOf({ tokens: [first, end] }: Choice): number[] {
+  return Array.from({ length: end - first }, (_, i) => first + i);
+}
+
+/** `children` is what a report shows instead. */
+export function AskFor(props: {
+  question: Question;
+  label: string;
+  children?: ComponentChildren;
+}): JSX.Element {
+  const asker = useContext(AskerContext);
+  if (!asker) return <>{props.children}</>;
+  const awaited = asker.awaits(props.question);
+  return (
+    <p class="offer">
+      <button aria-disabled={awaited} onClick={() => awaited || asker.ask(props.question)}>
+        {props.label}
+      </button>
+    </p>
+  );
+}

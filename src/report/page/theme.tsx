@@ -1,0 +1,25 @@
+/** The theme is the reader's and not the place's, so it is kept apart from the address, and Back leaves it alone. */
+import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import { currentRoute } from "./route.js";
+import { tabStorage } from "./storage.js";
+
+export function ThemeSwitch(): JSX.Element {
+  const { style } = document.documentElement;
+  useLayoutEffect(() => {
+    style.colorScheme = tabStorage?.getItem("theme") ?? currentRoute().theme ?? "";
+  }, []);
+
+  function toggle(): void {
+    const dark = style.colorScheme
+      ? style.colorScheme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
+    style.colorScheme = dark ? "light" : "dark";
+    tabStorage?.setItem("theme", style.colorScheme);
+  }
+  return (
+    <button class="icon" aria-label="Switch between light and dark" onClick={toggle}>
+      <span class="half-moon" />
+    </button>
+  );
+}

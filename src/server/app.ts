@@ -1,0 +1,87 @@
+/** The routes, and what every request passes on its way to one. */
+import { Hono } from "hono";
+import { VERSION } from "../base/version.js";
+import type { SummaryRecord } from "../record/record.js";
+import { livePage } from "../report/html/file.js";
+import type { Article } from "../report/html/live.js";
+import { pageOf, startOf, viewOf } from "../report/html/views.js";
+import { type Access, requireOwnSite, requireToken } from "./access.js";
+import { answer, type Backend, type Environment } from "./answer.js";
+import { LIMITS } from "./limits.js";
+import { openApi } from "./openapi.js";
+import { type Operation, OPERATIONS } from "./operations.js";
+import { Refusal } from "./refusal.js";
+import { exportRequest, questionIn, reportRequest } from "./requests.js";
+import { rowsOf } from "./rows.js";
+
+export function appOf(backend: Backend, access: Access, articles: Article[]): Hono<Environment> {
+  const app = new Hono<Environment>();
+  let inHand = 0;
+
+  app.use((c, next) => {
+    const { incoming, outgoing } = c.env;
+    outgoing.setHeader("Cache-Control", "no-store");
+    outgoing.setHeader("X-Content-Type-Options", "nosniff");
+    outgoing.setHeader("X-Frame-Options", "DENY");
+    requireOwnSite(incoming, access);
+    return next();
+  });
+
+  // These two hold nothing of the user's. A browser cannot send a token until the page has asked for it.
+  app.get("/", async (c) => c.html(await livePage()));
+  app.get("/health", (c) => c.json({ status: "ok", version: VERSION, requests: inHand }));
+  app.use((c, next) => {
+    requireToken(c.env.incoming, access);
+    return next();
+  });
+
+  app.post("*", (c, next) => {
+    if (inHand >= LIMITS.requests)
+      throw new Refusal("BUSY", `The server has ${inHand} requests in hand, which is its limit. Try again.`);
+    inHand++;
+    const gone = new AbortController();
+    c.set("signal", gone.signal);
+    c.env.outgoing.once("close", () => {
+      inHand--;
+      gone.abort();
+    });
+    return next();
+  });
+
+  app.get("/openapi.json", (c) => c.json(openApi(backend.mostTflop, access.token !== undefined)));
+  for (const [name, operation] of Object.entries<Operation>(OPERATIONS))
+    app.post(`/${name}`, (c) => answer(c, backend, operation));
+  app.post("/export", async (c) => {
+    const { input, options } = await questionIn(c.env.incoming, exportRequest);
+    return c.json(rowsOf(input as SummaryRecord, options));
+  });
+  app.post("/report", async (c) => {
+    const { input } = await questionIn(c.env.incoming, reportRequest);
+    return c.html(await pageOf(input as SummaryRecord));
+  });
+
+  // The live page's own. They change with it, and are no part of the API.
+  app.get("/live/start", async (c) => c.json(await startOf(backend.scope.settings(), articles)));
+  app.get("/live/articles/:index{[0-9]+}", (c) =>
+    c.json(articles[Number(c.req.param("index"))] ?? missing()),
+  );
+  app.post("/live/explain", (c) =>
+    answer(c, backend, OPERATIONS.explain, (record, { input }) => viewOf(record, !("decisions" in input))),
+  );
+
+  app.notFound(missing);
+  app.onError((error, c) => {
+    const failure = Refusal.of(error);
+    const { status } = failure;
+    if (status === 500 && !c.env.incoming.socket.destroyed) backend.onFault(c.req.path, failure);
+    if (status === 401) c.header("WWW-Authenticate", "Bearer");
+    if (status === 429) c.header("Retry-After", "1");
+    return c.json(failure.toJSON(), status);
+  });
+  return app;
+}
+
+function missing(): never {
+  const routes = [...Object.keys(OPERATIONS), "export", "report"].map((name) => `/${name}`).join(", ");
+  throw new Refusal("NOT_FOUND", `There is no such route. POST to ${routes}, or GET /openapi.json.`);
+}

@@ -1,0 +1,76 @@
+/** The API's description, from the schemas that check its requests. */
+import { z } from "zod";
+import { DESCRIPTION, VERSION } from "../base/version.js";
+import { recordSchema } from "../record/record.js";
+import { count } from "../report/tables/table.js";
+import { LIMITS } from "./limits.js";
+import { OPERATIONS } from "./operations.js";
+import { failureSchema } from "./refusal.js";
+import { exportRequest, reportRequest } from "./requests.js";
+
+const EVENTS =
+  "Events whose data is JSON: `progress`, `warning` and `summary` as they come, then `result` with the reply, or `error`";
+
+export function openApi(mostTflop: number, hasToken: boolean): object {
+  const registry = z.registry<{ id: string }>().add(recordSchema, { id: "record" });
+  const uri = (id: string): string => `#/components/schemas/${id}`;
+  function json(id: string, schema: z.ZodType): object {
+    if (!registry.has(schema)) registry.add(schema, { id });
+    return { "application/json": { schema: { $ref: uri(registry.get(schema)!.id) } } };
+  }
+
+  const failures = Object.entries({
+    400: "An unknown or wrong field, or a document that cannot be analysed",
+    ...(hasToken && { 401: "No token, or a wrong one" }),
+    403: "Another site's Origin, or a Host that is not allowed",
+    413: `Over ${LIMITS.bodyBytes / 2 ** 20} MB, ${count(LIMITS.characters)} characters, ${count(LIMITS.passes)} passes or ${mostTflop} TFLOP`,
+    429: `${LIMITS.requests} requests are in hand already`,
+  }).map(
+    ([status, description]) => [status, { description, content: json("failure", failureSchema) }] as const,
+  );
+  const post = (name: string, summary: string, request: z.ZodType, content: object): [string, object] => [
+    `/${name}`,
+    {
+      post: {
+        operationId: name,
+        summary,
+        requestBody: { required: true, content: json(`${name}-request`, request) },
+        responses: { 200: { description: "The reply", content }, ...Object.fromEntries(failures) },
+      },
+    },
+  ];
+
+  const paths = Object.fromEntries([
+    ...Object.entries(OPERATIONS).map(([name, { summary, request, reply }]) =>
+      post(name, summary, request, {
+        ...json(`${name}-reply`, reply),
+        "text/event-stream": { schema: { type: "string", description: EVENTS } },
+      }),
+    ),
+    post(
+      "export",
+      "A table of a record, as `sumscope export` has it",
+      exportRequest,
+      json("rows", z.array(z.looseObject({}))),
+    ),
+    post("report", "A record as the offline page", reportRequest, {
+      "text/html": { schema: { type: "string" } },
+    }),
+  ]);
+  const health = {
+    operationId: "health",
+    summary: "Whether the server is up, and how many requests it has in hand",
+    security: [],
+    responses: { 200: { description: "It is up" } },
+  };
+  const { schemas } = z.toJSONSchema(registry, { io: "input", uri });
+  // An `$id` would make each schema the base of its own references, which point into this document.
+  for (const schema of Object.values(schemas)) delete schema.$id;
+  return {
+    openapi: "3.1.0",
+    info: { title: "sumscope", description: DESCRIPTION, version: VERSION },
+    paths: { ...paths, "/health": { get: health } },
+    components: { schemas, securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+    security: hasToken ? [{ token: [] }] : [],
+  };
+}

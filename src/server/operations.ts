@@ -1,0 +1,49 @@
+/** What the API asks of the models. Its routes and its OpenAPI document are both made from this table. */
+import { z } from "zod";
+import type { Needs } from "../analysis/checkpoints.js";
+import type { AnalysisOptions, Observers } from "../analysis/options.js";
+import type { Scope } from "../analysis/scope.js";
+import { whatIfSchema } from "../analysis/what-if.js";
+import { recordSchema } from "../record/record.js";
+import { citeRequest, explainRequest, type Question, type RequestSchema, whatIfRequest } from "./requests.js";
+
+export interface Operation<Result = unknown> {
+  summary: string;
+  request: RequestSchema;
+  reply: z.ZodType;
+  /** The models beside the summarizer. One that is missing is loaded first. */
+  needs(options: AnalysisOptions): Needs;
+  run(scope: Scope, question: Question, observers: Observers): Promise<Result>;
+}
+
+const { sentences, unchecked } = recordSchema.shape.summary.shape;
+const citedSummary = z.object({
+  id: z.string(),
+  summary: z.string(),
+  sentences: sentences.unwrap(),
+  unchecked: unchecked.unwrap(),
+});
+
+export const OPERATIONS = {
+  explain: {
+    summary: "Each token's mode, and with a method its evidence: the record",
+    request: explainRequest,
+    reply: recordSchema,
+    needs: ({ cite }) => ({ lm: true, judge: cite }),
+    run: (scope, { input, options }, observers) => scope.explain(input, { ...options, ...observers }),
+  },
+  cite: {
+    summary: "For each claim of a summary: its verdict, its citations and the words to check",
+    request: citeRequest,
+    reply: citedSummary,
+    needs: () => ({ judge: true }),
+    run: (scope, { input }, observers) => scope.cite(input, observers),
+  },
+  "what-if": {
+    summary: "Each summary word's log-probability before and after the source is changed",
+    request: whatIfRequest,
+    reply: whatIfSchema,
+    needs: () => ({}),
+    run: (scope, { input, options }, observers) => scope.whatIf(input, { ...options, ...observers }),
+  },
+} satisfies Record<string, Operation>;

@@ -1,0 +1,57 @@
+/** Where a server listens, and for whom. All of it can be refused before a model loads. */
+import { lookup } from "node:dns/promises";
+import { hostname } from "node:os";
+import { z } from "zod";
+import type { Input } from "../analysis/intake.js";
+import { firstIssue, refuse } from "../base/errors.js";
+import { callback } from "../options/values.js";
+import { type Access, hostnameOf } from "./access.js";
+
+export interface ServeOptions {
+  /** Default 8080. With 0, any that is free. */
+  port?: number;
+  /** The address to listen on. Default 127.0.0.1. Any but loopback needs a token. */
+  host?: string;
+  /** Other names by which clients reach it, such as a proxy's. */
+  allowHosts?: string[];
+  /** Clients then send it as `Authorization: Bearer`. Default: `SUMSCOPE_TOKEN`. */
+  token?: string;
+  /** The most arithmetic of one request. Default 100 on a CPU, and 10,000 on a GPU. */
+  maxTflop?: number;
+  /** The articles that the page offers. */
+  articles?: Input[];
+  /** Takes a line for each request that failed through no fault of its own. It holds none of the request's text. */
+  onNote?: (message: string) => void;
+}
+
+const name = z.string().refine(hostnameOf, "expected a host's name or address, with no http://");
+const schema = z.strictObject({
+  port: z.int().min(0).max(65_535).optional(),
+  host: name.optional(),
+  allowHosts: z.array(name).optional(),
+  token: z.string().optional(),
+  maxTflop: z.number().positive().optional(),
+  articles: z.array(z.object({})).optional(),
+  onNote: callback.optional(),
+});
+
+export async function accessOf(options: ServeOptions): Promise<Access & { address: string }> {
+  const { error } = schema.safeParse(options);
+  if (error) refuse(`The server cannot use its options (${firstIssue(error)}).`);
+  const { host = "127.0.0.1", allowHosts = [] } = options;
+  const token = (options.token ?? process.env.SUMSCOPE_TOKEN) || undefined;
+  if (token && !/^[!-~]+$/.test(token))
+    refuse("The token must fit in a header: give printable ASCII with no spaces.");
+
+  const { address } = await lookup(host).catch(() => refuse(`The host "${host}" has no address.`));
+  const isLoopback = address === "::1" || address.startsWith("127.");
+  if (!isLoopback && !token)
+    refuse(`On ${host}, other machines can reach the server. Set SUMSCOPE_TOKEN to a long secret.`);
+  const spelled = (names: string[]): string[] => names.flatMap((one) => hostnameOf(one) ?? []);
+  return {
+    address,
+    token,
+    ownHosts: spelled([host, "localhost", "127.0.0.1", "::1", ...(isLoopback ? [] : [hostname()])]),
+    allowedHosts: spelled(allowHosts),
+  };
+}

@@ -1,0 +1,113 @@
+/** The bodies of requests. Their options come from the library's table, less all that names a model or a device. */
+import type { IncomingMessage } from "node:http";
+import { z } from "zod";
+import { changeSchema } from "../analysis/change.js";
+import type { Input } from "../analysis/intake.js";
+import type { AnalysisOptions } from "../analysis/options.js";
+import { METHOD_NAMES } from "../attribution/catalogue.js";
+import { messageOf, refuse } from "../base/errors.js";
+import { ENTRIES, type Group } from "../options/table.js";
+import { oneOf, whole } from "../options/values.js";
+import { fieldsSchema, recordSchema } from "../record/record.js";
+import { TABLES } from "../report/export/write.js";
+import { bodyOf, requireShort } from "./limits.js";
+import { Refusal } from "./refusal.js";
+
+/** The options of these groups, and those that are named. */
+function optionsOf(...wanted: (Group | keyof AnalysisOptions)[]): Record<string, z.ZodType> {
+  const entries = ENTRIES.filter(([name, { group }]) => wanted.some((one) => one === group || one === name));
+  const builtIn = z.array(z.enum(METHOD_NAMES, `one of ${METHOD_NAMES.join(", ")}`), "a list");
+  return Object.fromEntries(
+    entries.map(([name, { given, help }]) => [
+      name,
+      (name === "methods" ? builtIn : given!).optional().describe(help),
+    ]),
+  );
+}
+
+// Python's None and a table's empty cell arrive as null.
+const document = {
+  id: z.union([z.string(), z.number()], "a string or a number").nullish(),
+  text: z.string("some text").nullish().describe("The article"),
+  sentences: z.array(z.string("some text"), "a list").nullish().describe("The article, already split"),
+  summary: z.string("some text").nullish().describe("Without one, the model writes its own"),
+  fields: fieldsSchema.optional().describe("Anything to carry through to the record"),
+  record: recordSchema
+    .optional()
+    .describe("An earlier reply of /explain, in place of the fields above. Only what is new is computed"),
+};
+
+export const explainRequest = z.strictObject({
+  ...document,
+  options: z.strictObject(optionsOf("Summary", "Analysis", "Attribution")).optional(),
+});
+
+export const citeRequest = z.strictObject({
+  ...document,
+  sources: z
+    .array(z.strictObject({ id: document.id, text: z.string("some text") }), "a list")
+    .nullish()
+    .describe("Several texts that are cited apart, in place of `text`"),
+  summary: document.summary.describe("The summary to check"),
+  options: z.strictObject({}).optional(),
+});
+
+export const whatIfRequest = z.strictObject({
+  ...document,
+  options: changeSchema.extend(optionsOf("Summary", "verbatim", "decoderStart")),
+});
+
+export const reportRequest = z.strictObject({ record: recordSchema });
+
+export const exportRequest = reportRequest.extend({
+  options: z
+    .strictObject({
+      table: oneOf(Object.keys(TABLES)).given.optional().describe("Default: decisions"),
+      top: whole(1)
+        .given.optional()
+        .describe("For the table `words`: so many source words for each summary word"),
+    })
+    .optional(),
+});
+
+type Body = Partial<Omit<z.infer<typeof explainRequest>, "options">> & { options?: object };
+export type RequestSchema = z.ZodType<Body>;
+
+export interface Question {
+  input: Input;
+  options: object;
+}
+
+/** Whatever its `Content-Type`, since curl names a form unless it is told otherwise. */
+export async function questionIn(request: IncomingMessage, schema: RequestSchema): Promise<Question> {
+  const { data, error } = schema.safeParse(jsonIn(await bodyOf(request)));
+  if (error) refuse(describe(error));
+  const { record, options = {}, ...fields } = data;
+  const [beside] = Object.entries(fields).find(([, value]) => value !== null) ?? [];
+  if (record && beside) refuse(`Field "record" is the whole document, so it cannot come with "${beside}".`);
+  requireShort([fields, options, record?.source.text, record?.summary]);
+  return { input: record ?? (fields as Input), options };
+}
+
+function jsonIn(bytes: Buffer): unknown {
+  try {
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  } catch (error) {
+    throw new Refusal("INVALID_INPUT", `The body must be JSON in UTF-8. ${messageOf(error)}`);
+  }
+}
+
+/** An unknown field comes first, since it is often why another is missing. */
+function describe({ issues }: z.ZodError): string {
+  const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
+  if (unknown) {
+    const names = unknown.keys.slice(0, 5).map((key) => `"${[...unknown.path, key].join(".")}"`);
+    return `Unknown field ${names.join(", ")}. GET /openapi.json lists those that a request may have.`;
+  }
+  const [{ path, message }] = issues;
+  const subject = path.length > 0 ? `Field "${path.join(".")}"` : "The body";
+  // Our schemas say what they expect, and zod's own messages are whole sentences.
+  return /^[a-z]/.test(message) && issues[0].code !== "custom"
+    ? `${subject} expects ${message}.`
+    : `${subject} is wrong. ${message}`;
+}
