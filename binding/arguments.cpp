@@ -155,6 +155,7 @@ Search read_search(const Argument& search) {
       .ends = search["ends"].list(&Argument::integer),
       .forced_first = optional(search["forcedFirst"]),
       .forced_last = optional(search["forcedLast"]),
+      .given = search["given"].absent() ? Ids() : search["given"].list(&Argument::integer),
   };
 }
 

@@ -70,6 +70,7 @@ export type { Stats, StatsOptions } from "./studies/stats.js";
 export type { EvaluationTables } from "./evaluation/tables.js";
 export type { Overlap } from "./studies/overlap.js";
 export type { BigramOptions, Bigrams } from "./studies/bigrams.js";
+export type { Trace, TracedDecision, TracePlace } from "./studies/trace.js";
 export type { Corpus, StudyOptions } from "./studies/texts.js";
 export type { ReviewedSpan } from "./support/review.js";
 export type { SpanKind } from "./support/candidates.js";

@@ -7,6 +7,7 @@ namespace sumscope {
 
 std::optional<int64_t> Search::forced(int64_t length) const {
   if (forced_last && length == max_length - 1) return forced_last;
+  if (length <= std::ssize(given)) return given[length - 1];
   return length == 1 ? forced_first : std::nullopt;
 }
 
@@ -70,7 +71,7 @@ bool Beams::done() const {
 }
 
 float Beams::normalised(float score, int64_t length) const {
-  return score / static_cast<float>(std::pow(length - 1, search_.length_penalty));
+  return score / static_cast<float>(std::pow(length - 1 - std::ssize(search_.given), search_.length_penalty));
 }
 
 }  // namespace sumscope

@@ -16,6 +16,7 @@ struct Search {
   int64_t start;  // of an encoder's decoder; any other goes on from its prompt
   std::vector<int64_t> ends;
   std::optional<int64_t> forced_first, forced_last;
+  std::vector<int64_t> given;  // written first. As in a prompt, the length penalty does not count them
 
   // The token that must follow a sequence of this length, if any.
   std::optional<int64_t> forced(int64_t length) const;

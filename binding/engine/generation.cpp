@@ -127,6 +127,7 @@ void check_search(const Model& model, const std::vector<Ids>& sources, const Sea
   TORCH_CHECK(!sources.empty() && search.beams > 0 && search.max_length > 2 && !search.ends.empty(),
               "a search needs a source, a beam, an end token, and a length from 3 up");
   model.check_ids(search.ends);
+  model.check_ids(search.given);
   model.check_ids({search.start, search.forced_first.value_or(0), search.forced_last.value_or(0)});
   const bool apart = model.shape.encoder.has_value();
   for (const Ids& source : sources) {

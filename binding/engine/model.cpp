@@ -6,6 +6,9 @@
 #include <torch/csrc/jit/python/update_graph_executor_opt.h>
 #include <torch/custom_class.h>
 
+#include <cstring>
+#include <fstream>
+
 #include "engine/linear.h"
 #include "engine/scripts.h"
 
@@ -24,6 +27,16 @@ at::Tensor attend(const c10::intrusive_ptr<ScriptAttention>& held, const at::Ten
                   const at::Tensor& v, double scale, const Bias& bias, std::optional<int64_t> window) {
   return held->attention({q, k, v, scale, bias, window});
 }
+
+// Keeps a failed write for later. Told of one, libtorch's archive throws from its destructor, and the process
+// ends.
+struct PatientFile final : std::filebuf {
+  std::streamsize xsputn(const char* bytes, std::streamsize count) override {
+    if (!error && std::filebuf::xsputn(bytes, count) < count) error = errno;
+    return count;
+  }
+  int error = 0;
+};
 
 // The names that a script may use beyond the language's own.
 struct Names final : jit::Resolver {
@@ -150,8 +163,13 @@ void Model::save(const std::string& path, const std::map<std::string, std::strin
   settings.insert({"decoder_layers", shape.decoder.layers});
   if (shape.encoder) settings.insert({"encoder_layers", shape.encoder->layers});
   const auto attention = c10::TupleType::create({c10::IntType::get(), c10::BoolType::get()});
+  PatientFile file;
+  TORCH_CHECK(file.open(path, std::ios::out | std::ios::binary), std::strerror(errno));
+  std::ostream out(&file);
   compile(source + script_named("export"), settings, weights_, attention)
-      .save(path, {files.begin(), files.end()});
+      .save(out, {files.begin(), files.end()});
+  const bool closed = file.close();
+  TORCH_CHECK(closed && !file.error, std::strerror(file.error ? file.error : errno));
 }
 
 void Model::check_ids(const Ids& ids) const {

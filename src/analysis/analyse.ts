@@ -44,6 +44,7 @@ export async function analyse(
     summary: {
       text: summary.text,
       generated: !given || stillGenerated(context, intake.earlier, source),
+      ...(summary.prefix && { prefix: summary.prefix }),
       ...withMarkup(intake, summary.text),
     },
     decisions: kept ?? (await ablate(context, scorers.tempered, source, summary)),

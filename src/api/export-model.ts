@@ -1,4 +1,4 @@
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { setupOf } from "../analysis/checkpoints.js";
 import { given, type OpenOptions } from "../analysis/options.js";
 import { readCheckpoint, openTokenizer } from "../checkpoints/checkpoint.js";
@@ -6,6 +6,7 @@ import { ARCHIVE_MARK, TOKENIZER_FILES } from "../checkpoints/store.js";
 import { Engine } from "../engine/engine.js";
 import { loadNetwork } from "../engine/model.js";
 import { coded, messageOf } from "../base/errors.js";
+import { spareInputs } from "../files/paths.js";
 import { replaceFile } from "../files/replace.js";
 
 /** Writes a model as one TorchScript archive, tokenizer and settings inside, for `open` and for `torch.jit.load`. */
@@ -23,6 +24,16 @@ export async function exportModel(
     const text = await checkpoint.stores[TOKENIZER_FILES.includes(name) ? "tokenizer" : "config"].text(name);
     if (text !== undefined) files.push({ name, text });
   }
+  const weights = checkpoint.weights.flatMap(({ file, adapter }) => [
+    file,
+    ...(adapter ? [adapter.up.file] : []),
+  ]);
+  const folders = [model, options.base, options.tokenizer].filter((folder) => folder !== undefined);
+  const names = [...files.map(({ name }) => name), "adapter_config.json", "model.safetensors.index.json"];
+  await spareInputs(out, [
+    ...weights,
+    ...folders.flatMap((folder) => names.map((name) => join(folder, name))),
+  ]);
 
   const engine = await Engine.start({ name: "cpu" }, setup);
   try {

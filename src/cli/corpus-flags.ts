@@ -1,4 +1,4 @@
-/** The flags that the two studies of training data share. */
+/** The flags that the studies of training data share. */
 import type { Command } from "commander";
 import { SumscopeError } from "../base/errors.js";
 import type { TextOptions } from "../input/texts.js";

@@ -36,6 +36,7 @@ async function explain(
   await checkInput(files, inputOptionsOf(command));
   const page = flags.out === undefined ? undefined : await import("../report/html/report.js");
   const reportOptions = page?.checkedReportOptions({ out: flags.out! });
+  if (page) await (await import("../files/paths.js")).spareInputs(flags.out!, files);
   await using scope = await withProgress((onProgress) =>
     open({ ...onThisMachine(options, flags), onProgress }),
   );

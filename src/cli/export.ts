@@ -18,7 +18,8 @@ export function exportCommand(program: Command): void {
     )
     .option("--top <n>", "for --table words: keep each summary word's n best source words", number)
     .action(async (paths: string[], { out, table, top }: Required<ExportOptions> & { out: string }) => {
-      const { exportTable, TABLES } = await import("../report/export/write.js");
+      const { exportTable } = await import("../api/export-table.js");
+      const { TABLES } = await import("../report/export/write.js");
       const { openBySettings } = await import("../store/groups.js");
       // A pipe can be opened only once, so it is pooled with the rest.
       const sets = paths.includes("-") ? [await openRuns(paths)] : await openBySettings(paths);

@@ -21,6 +21,7 @@ import { runCommand } from "./run.js";
 import { serveCommand } from "./serve.js";
 import { statsCommand } from "./stats.js";
 import { whatIfCommand } from "./what-if.js";
+import { traceCommand } from "./trace.js";
 import { workerCommand } from "./worker.js";
 
 const program = new Command("sumscope").description(DESCRIPTION).version(VERSION).exitOverride();
@@ -38,6 +39,7 @@ reviewCommand(program);
 exportCommand(program);
 overlapCommand(program);
 bigramsCommand(program);
+traceCommand(program);
 benchCommand(program);
 exportModelCommand(program);
 setupCommand(program);

@@ -102,6 +102,8 @@ export interface Search {
   ends: number[];
   forcedFirst?: number;
   forcedLast?: number;
+  /** Written first, in the place of `forcedFirst` too. */
+  given?: number[];
 }
 
 /** A straight path from a baseline to a row's source. An empty baseline is the zero vector. */

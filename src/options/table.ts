@@ -358,6 +358,12 @@ export const OPTIONS = {
     resolve: (_: unknown, { given }: Circumstances) => (given.cite && !given.storedJudge ? 2 : undefined),
     stages: ["citations"],
   },
+  prefix: {
+    ...optional(text),
+    group: "Summary",
+    help: "the summary begins so, and the model goes on",
+    stages: ["search"],
+  },
 } as const satisfies Record<string, Entry>;
 
 export const ENTRIES = Object.entries(OPTIONS) as [keyof typeof OPTIONS, Entry][];

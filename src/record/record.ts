@@ -105,6 +105,10 @@ const recordShape = z.object({
   summary: z.object({
     text: z.string(),
     generated: z.boolean(),
+    prefix: z
+      .string()
+      .optional()
+      .describe("The start of `text` that the user gave, and the model went on from"),
     given: z
       .string()
       .optional()

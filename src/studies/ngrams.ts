@@ -1,4 +1,4 @@
-/** Word 7-grams. A word is a run of letters, marks and digits, in any case. */
+/** Words and their 7-grams. A word is a run of letters, marks and digits, in any case. */
 
 export const N = 7;
 
@@ -16,10 +16,9 @@ function lowerCaseOf(character: string): number {
 const BASE = 0x9e3779b1;
 const BASE_TO_THE_N = Array.from({ length: N }).reduce<number>((power) => Math.imul(power, BASE), 1);
 
-/** Visits each 7-gram with a rolling hash and its span. No string is made, which is what keeps it quick. */
-export function forEachGram(text: string, visit: (hash: number, start: number, end: number) => void): void {
-  const [hashes, starts] = [new Int32Array(N), new Int32Array(N)]; // rings of the last N words
-  let [words, gram, word, start] = [0, 0, 0, -1];
+/** Visits each word with its hash and its span. No string is made, which is what keeps it quick. */
+export function forEachWord(text: string, visit: (hash: number, start: number, end: number) => void): void {
+  let [word, start] = [0, -1];
   for (let at = 0; at <= text.length; at++) {
     const point = at < text.length ? text.codePointAt(at)! : 0;
     const letter = fold(point);
@@ -27,15 +26,56 @@ export function forEachGram(text: string, visit: (hash: number, start: number, e
       if (start < 0) start = at;
       word = Math.imul(word ^ letter, 0x01000193);
     } else if (start >= 0) {
-      const slot = words++ % N;
-      gram = (Math.imul(gram, BASE) + word - Math.imul(hashes[slot], BASE_TO_THE_N)) | 0;
-      hashes[slot] = word;
-      starts[slot] = start;
-      if (words >= N) visit(gram, starts[words % N], at);
+      visit(word, start, at);
       word = 0;
       start = -1;
     }
     if (point > 0xffff) at++;
+  }
+}
+
+/** The hash of some words and one more. */
+export const extended = (hash: number, word: number): number => (Math.imul(hash, BASE) + word) | 0;
+
+/** Visits each 7-gram with a rolling hash and its span. */
+export function forEachGram(text: string, visit: (hash: number, start: number, end: number) => void): void {
+  const [hashes, starts] = [new Int32Array(N), new Int32Array(N)]; // rings of the last N words
+  let [words, gram] = [0, 0];
+  forEachWord(text, (word, start, end) => {
+    const slot = words++ % N;
+    gram = (extended(gram, word) - Math.imul(hashes[slot], BASE_TO_THE_N)) | 0;
+    hashes[slot] = word;
+    starts[slot] = start;
+    if (words >= N) visit(gram, starts[words % N], end);
+  });
+}
+
+/** A word's code points, in lower case. */
+export function foldedWord(word: string): Int32Array {
+  return Int32Array.from(word, (character) => fold(character.codePointAt(0)!));
+}
+
+/** Whether this stretch of the text is that word. */
+export function spells(text: string, start: number, end: number, word: Int32Array): boolean {
+  let length = 0;
+  for (let at = start; at < end; at++) {
+    const point = text.codePointAt(at)!;
+    if (fold(point) !== word[length++]) return false;
+    if (point > 0xffff) at++;
+  }
+  return length === word.length;
+}
+
+/** A bit for each hash. It fits the processor's cache, and turns most of a corpus away. */
+export class Sieve {
+  readonly #bits = new Uint8Array(2 ** 20);
+
+  add(hash: number): void {
+    this.#bits[hash >>> 12] |= 1 << (hash & 7);
+  }
+
+  mayHave(hash: number): boolean {
+    return (this.#bits[hash >>> 12] & (1 << (hash & 7))) !== 0;
   }
 }
 
@@ -62,8 +102,7 @@ const BUCKET_BITS = 22;
 export class GramIndex {
   readonly #texts: string[] = [];
   readonly #buckets = new Int32Array(2 ** BUCKET_BITS).fill(-1);
-  /** A bit for each hash. It fits the processor's cache, and turns most of a corpus's grams away. */
-  readonly #sieve = new Uint8Array(2 ** 20);
+  readonly #sieve = new Sieve();
   #entries = new Int32Array(1024 * FIELDS);
   #used = 0;
 
@@ -79,7 +118,7 @@ export class GramIndex {
       const bucket = hash >>> (32 - BUCKET_BITS);
       this.#entries.set([hash, owner, start, end, this.#buckets[bucket]], this.#used);
       this.#buckets[bucket] = this.#used;
-      this.#sieve[hash >>> 12] |= 1 << (hash & 7);
+      this.#sieve.add(hash);
       this.#used += FIELDS;
     });
     return seen.size;
@@ -89,7 +128,7 @@ export class GramIndex {
   search(text: string, visit: (found: Gram, start: number, end: number) => void): void {
     const [sieve, buckets, entries] = [this.#sieve, this.#buckets, this.#entries];
     forEachGram(text, (hash, start, end) => {
-      if ((sieve[hash >>> 12] & (1 << (hash & 7))) === 0) return;
+      if (!sieve.mayHave(hash)) return;
       let key: string | undefined;
       for (let gram = buckets[hash >>> (32 - BUCKET_BITS)]; gram >= 0; gram = entries[gram + NEXT]) {
         if (entries[gram + HASH] !== hash) continue;

@@ -1,13 +1,14 @@
 /**
  * Sentence boundaries in English prose. Each gap between words is judged by the words beside it, so the time is linear.
  */
+import { gluedPlaces, NOTE_MARKS } from "./glued.js";
 import type { Span } from "./span.js";
 
 const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
 
 /** Abbreviations that lead into a name, and so end no sentence. */
 const TITLES = setOf(`mr mrs ms messrs dr drs prof rev fr msgr hon rt sen sens rep reps gov govs pres amb atty
-  gen lt col maj capt cmdr adm brig sgt cpl pvt pfc spc det insp supt mt v vs cf e.g i.e`);
+  gen lt col maj capt cmdr adm brig sgt cpl pvt pfc spc det insp supt mt v vs cf e.g i.e viz suppl`);
 
 /** Abbreviations that may also end a sentence. Initials and the likes of "U.S." are known by their shape. */
 const ABBREVIATIONS =
@@ -15,9 +16,14 @@ const ABBREVIATIONS =
   jan feb aug sept sep oct nov dec ala ariz calif colo conn fla ga kan ky md mich minn neb nev okla tenn va vt wis`);
 
 /** Abbreviations only before a number: "No. 1", but "He said no. Then he left." */
-const BEFORE_NUMBERS = setOf(
-  "no nos n° vol fig figs pp art sec ch eq eqs ref refs tab est ext tel mar apr jun jul",
-);
+const BEFORE_NUMBERS =
+  setOf(`no nos n° nr num vol vols iss fig figs pp art arts sec secs sect sects ch chap chaps eq eqs eqn eqns
+  ref refs tab tabs est ext tel mar apr jun jul alg app appx cor def lem prop thm ex exp expt para paras pt pts ed ver
+  supp ca circ cit op doi ibid conc diam temp max min avg var resp cat acc chr pos obs reg`);
+/** Others of that kind are known by having no vowel: "Tbl. 2". */
+const CONSONANTS = /^[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,3}$/;
+/** "3", "~40", "$5", "S1", "A.2" or "IV". */
+const NUMBER = /^(?:[~≈<>±−\p{Sc}]?\d|\p{Lu}\.?\d|[IVX]{2,}(?!\p{L}))/u;
 
 /** Words that are capitalised to open a sentence, and hardly ever as part of a name. */
 const OPENERS =
@@ -30,9 +36,11 @@ const OPENERS =
 const DANGLING = /^(?:the|a|an|of|to|and|or|by|with|from|at|in|for)$|,$/;
 
 const LINE_END = /\r\n|[\n\v\f\r\u2028\u2029]/g;
-const STOP = /^(?<stem>.*?)(?<stop>[.!?…。！？]+)(?<closers>["'’”»)\]]*)(?:\[\w{1,3}\])*$/u; // footnote marks may follow
-/** Where a scraped text may have lost the space after a stop, as in "Leeds.She". */
-const GLUED = /(?<=[\p{Ll}\d"”’)][.!?])(?=\p{Lu}\p{Ll})/gu;
+/** Notes may follow a stop. In a paper's plain text they are bare numbers: "in mice.12,13". */
+const STOP = new RegExp(
+  `^(?<stem>.*?)(?<stop>[.!?…。！？]+)(?<closers>["'’”»)\\]]*)(?:${NOTE_MARKS.source}*|(?<bare>[1-9]\\d{0,2}(?:[,–-]\\d{1,3})*))$`,
+  "u",
+);
 /** Multi-News marks the ends of its paragraphs and its stories with these. */
 const SEPARATOR = /^(?:\|{5}|story_separator_special_tag|NEWLINE_CHAR)$/;
 /** Blank space, except for one space after a plain letter or a comma. That is nearly all, and ends no sentence. The last counts, for the length of its line. */
@@ -89,16 +97,15 @@ function isDialogue(text: string): boolean {
   return turns >= 2 && turns > 0.75 * lines.length;
 }
 
-/** The gaps at which a sentence could end. Only a plain opener is cut off a stop: "Amazon.Com" is one word. */
+/** The gaps at which a sentence could end, those among them where a space was lost. */
 function* gapsOf(text: string): Generator<Gap> {
   let lineStart = text.length - text.trimStart().length;
   const opener = (at: number): string => /^\S*/.exec(text.slice(at, at + WORD_EDGE))![0];
-  const cuts = Array.from(text.matchAll(GLUED), ({ index }) => index).filter((at) => opens(opener(at)));
   const places = Array.from(text.matchAll(NOTABLE_SPACE), ({ index, 0: { length } }) => [
     index,
     index + length,
   ])
-    .concat(cuts.map((at) => [at, at]))
+    .concat(gluedPlaces(text).map((at) => [at, at]))
     .filter(([start, end]) => start > lineStart && end < text.length)
     .sort(([a], [b]) => a - b);
   for (const [i, [start, end]] of places.entries()) {
@@ -117,18 +124,26 @@ function* gapsOf(text: string): Generator<Gap> {
 function endsSentence({ before, after }: Gap, cased: boolean): boolean {
   const ending = STOP.exec(before)?.groups;
   if (!ending || /^(?:[.,;:!?)\]”’]|''$|-+$|[–—])/.test(after)) return false;
-  const { stop, closers } = ending;
+  const { stop, closers, bare } = ending;
   const stem = ending.stem.replace(/^.*[^\p{L}\p{M}\d.°'’&]|^['’]/u, "");
   const next = after.replace(OPENING_MARKS, "");
   if (cased && startsInLowerCase(next)) return false;
+  if (bare && !citesSource(ending, next)) return false;
   if (stop.endsWith("..") || stop === "…") return !/^[[(]/.test(before) && (closers !== "" || opens(next));
   if (stop !== "." || /["'’”»]/.test(closers)) return true;
 
   const word = stem.toLowerCase();
   if (TITLES.has(word) && stem !== "V") return false;
-  if (BEFORE_NUMBERS.has(word) && /^\d/.test(next)) return false;
+  if ((BEFORE_NUMBERS.has(word) || CONSONANTS.test(stem)) && (bare || NUMBER.test(next))) return false;
   if (ABBREVIATIONS.has(word) || INITIALS.test(stem)) return opens(next) || /^["“‘']\p{Lu}/u.test(after);
   return true;
+}
+
+/** Whether digits after a stop are a citation, and not the rest of a number such as "2.5" or "B.12". */
+function citesSource({ stem, stop, closers }: Record<string, string>, next: string): boolean {
+  if (!/^\p{Lu}/u.test(next)) return false;
+  if (closers || stop !== "." || /\p{L}{2}$|[%)\]]$/u.test(stem)) return true;
+  return /(?:^|[^\d.,\p{Sc}])(?:19|20)\d\d$|\p{L}{2}-?\d+$/u.test(stem) && opens(next);
 }
 
 /** Tells a headline or a list's item from a line that ended because the next word did not fit. */

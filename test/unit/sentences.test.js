@@ -113,3 +113,25 @@ for (const [name, joint, sentences] of [
     );
   });
 }
+
+/** A bar marks each end of a sentence, and is not part of the text. */
+for (const marked of [
+  "It was seen in mice.12| Rats differ.3,4| Dogs do not.5–7| Nor do cats (n = 9).8| It fell by 40%.9| We stop.",
+  "It was seen in mice.¹²| Rats differ.³˒⁴| Is it so?⁵| It spread with COVID-19.2| The end came in 2019.14| It held.",
+  "It was shown.[1–3]| Smith disagreed.(4)| He called it “odd.”5| Lee et al.6 found more.",
+  "It weighs 2.5 Tonnes on Route B.12 North, as Fig.3 Shows for No.1 Court and Python 3.12 The Book.",
+  "Why now?|Nobody knows!|Police in Leeds.|Officers told the BBC.|McDonald left.|I stayed.|A man came.|NASA agreed.",
+  'He said "go."|Mary left.|"Why?"|"Because."|Tom sighed.|"It is late," he said.',
+  "She said “stop.”|Workers left (at noon.)|Prices rose 5%.|“Fine,” said Bo.|It's 'over.'|Éric left.[2]|Rain fell.",
+  "Ask Mr.Smith of St.Louis or J.K.Rowling, Ph.D or M.Sc, of the U.S.Army in the U.S.A today.",
+  "Use Node.Js, ASP.NET, report.PDF, Console.WriteLine, java.util.List, ann.Lee@x.org or https://x.org/a?Query now.",
+  "See Sect. 3, Eqn. (4), Thm. 2, Tbl. 5, Alg. 1, Chap. IV, Suppl. Fig. S1 and App. A.2 for ca. 40 cells at max. ~5 mM.",
+  "They ran 5 km.| 12 fell.| He told the BBC.| 30 more came.| She ate a fig.| Then she left.",
+]) {
+  test(marked, (t) =>
+    t.deepEqual(
+      split(marked.replaceAll("|", "")),
+      marked.split("|").map((sentence) => sentence.trim()),
+    ),
+  );
+}

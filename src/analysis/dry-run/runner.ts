@@ -42,11 +42,14 @@ export class DryRunner implements Runner {
         }),
       ),
     generate: ({ sources, search }) => {
-      const forced = search.forcedFirst === undefined ? [] : [search.forcedFirst];
+      const forced = search.given ?? (search.forcedFirst === undefined ? [] : [search.forcedFirst]);
       const values = new Float32Array(sources.length * search.maxLength).fill(-1);
       sources.forEach((source, i) => {
         const wanted = this.lengths[this.searches++ % this.lengths.length];
-        const length = Math.max(1, Math.min(wanted, search.maxLength - 2 - forced.length));
+        const length = Math.max(
+          1,
+          Math.min(wanted - (search.given?.length ?? 0), search.maxLength - 2 - forced.length),
+        );
         // A stretch from the middle, which is clear of the frame.
         const [middle, stretch] = [source.length >> 1, Math.max(1, source.length >> 2)];
         const copied = Array.from({ length }, (_, at) => source[middle + (at % stretch)]);

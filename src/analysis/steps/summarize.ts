@@ -1,7 +1,7 @@
 import { idsOf } from "../../ablation/partial.js";
 import type { Search } from "../../engine/addon.js";
 import { type Frame, framed } from "../../engine/scorer.js";
-import { SumscopeError } from "../../base/errors.js";
+import { refuse, SumscopeError } from "../../base/errors.js";
 import type { Source, SummaryRecord, Token } from "../../record/record.js";
 import { claimsOf } from "../../text/claims.js";
 import { clean, cleanLines } from "../../text/source.js";
@@ -14,6 +14,8 @@ import { warnOfUnknown } from "./read.js";
 export interface Summary {
   text: string;
   tokens: Token[];
+  /** The start of the text that the user gave. */
+  prefix?: string;
   /** Where S_full's predictions are, if the search has left them. */
   slots?: number[];
 }
@@ -25,23 +27,53 @@ export async function givenSummary(
 ): Promise<Summary | undefined> {
   if (summary === undefined) return undefined;
   const { tokenizer, settings } = context;
+  if (settings.prefix !== undefined && !earlier?.summary.generated)
+    context.warn("SUMMARY_KEPT", "its summary is supplied, so the prefix goes unused");
+  const prefix = earlier?.summary.prefix;
   if (earlier) {
     // Generated ids need not be the ones that their text tokenizes to, so a record's own are kept.
     const ids = earlier.decisions.map(({ id }) => id);
     if (tokenizer.decode(ids).text === summary)
-      return checked(context, tokenizer.decode(ids.slice(startTokens(context, ids))));
+      return checked(context, { ...tokenizer.decode(ids.slice(startTokens(context, ids))), prefix });
   }
+  const given = await tokenized(context, summary, settings.verbatim || earlier !== undefined);
+  if (given.tokens.length === 0) reject(context.id, "has no summary that the tokenizer reads");
+  return { ...given, prefix };
+}
+
+/** A user's words, as the start or the whole of a summary. */
+async function tokenized(context: Context, words: string, verbatim: boolean): Promise<Summary> {
   const { summarizer } = context.checkpoints;
   const { writesLines, lineBreak } = summarizer;
   const tidied = writesLines
-    ? cleanLines(lineBreak ? summary.replaceAll(lineBreak, "\n") : summary)
-    : clean(summary);
-  const text = settings.verbatim || earlier ? summary : tidied;
-  const tokens = await summarizer.prompt(settings.prompt).tokenizeSummary(text);
-  if (tokens.length === 0) reject(context.id, "has no summary that the tokenizer reads");
-  const given = checked(context, { text, tokens });
-  warnOfUnknown(context, "summary", given);
-  return given;
+    ? cleanLines(lineBreak ? words.replaceAll(lineBreak, "\n") : words)
+    : clean(words);
+  const text = verbatim ? words : tidied;
+  const summary = checked(context, {
+    text,
+    tokens: await summarizer.prompt(context.settings.prompt).tokenizeSummary(text),
+  });
+  warnOfUnknown(context, "summary", summary);
+  return summary;
+}
+
+/** The prefix's ids, and all that the search is given: the decoder's opening, past its start token, and then those. */
+async function prefixOf(context: Context, frame: Frame): Promise<{ prefix: number[]; given?: number[] }> {
+  const { prefix: words, verbatim, maxLength, decoderStart } = context.settings;
+  if (words === undefined) return { prefix: [] };
+  const prefix = (await tokenized(context, words, verbatim)).tokens.map(({ id }) => id);
+  if (prefix.length === 0) refuse('Option "prefix" has nothing that the tokenizer reads.');
+  const { shape, opening } = context.checkpoints.summarizer;
+  const given = [
+    ...(decoderStart === "bare" ? opening : frame.opening).slice(shape.encoder ? 1 : 0),
+    ...prefix,
+  ];
+  // A search's length counts the start token and the end token.
+  if (given.length + 2 > maxLength)
+    refuse(
+      `Option "prefix" takes ${prefix.length} tokens, which needs --max-length ${given.length + 2} or more.`,
+    );
+  return { prefix, given };
 }
 
 /** The checkpoint's search, with the settings that a user can change. */
@@ -60,10 +92,11 @@ export async function generate(context: Context, source: Source, frame: Frame): 
 
   const search = searchOf(context);
   const { maxLength } = search;
+  const { prefix, given } = await prefixOf(context, frame);
   const write = (forcedFirst = search.forcedFirst): Promise<{ ids: number[]; slots: number[] }> =>
     context.models.summarizer.generate(
       framed(frame, idsOf(source)),
-      { ...search, forcedFirst },
+      { ...search, forcedFirst, given },
       context.meter("summary"),
     );
   let { ids, slots } = await write();
@@ -85,8 +118,11 @@ export async function generate(context: Context, source: Source, frame: Frame): 
     ...ids.slice(0, first),
   ];
   const same = String(begun) === String(frame.opening);
+  const { text, tokens } = context.tokenizer.decode(ids.slice(first, end));
   return checked(context, {
-    ...context.tokenizer.decode(ids.slice(first, end)),
+    text,
+    tokens,
+    prefix: given && text.slice(0, tokens[prefix.length - 1].end),
     slots: same ? slots.slice(first, end) : undefined,
   });
 }

@@ -32,17 +32,8 @@ export interface ExportOptions {
   signal?: AbortSignal;
 }
 
-/** Writes a row for each decision to a `.csv` or `.parquet` file, and returns how many. */
-export async function exportDecisions(
-  set: ExportSet,
-  path: string,
-  { signal }: { signal?: AbortSignal } = {},
-): Promise<number> {
-  return exportTable([set], path, { signal });
-}
-
-/** The same for any of the tables, and for several runs in one file, which has the columns of them all. */
-export async function exportTable(
+/** Writes a table of several runs to a `.csv` or `.parquet` file, with the columns of them all. Returns how many rows. */
+export async function writeTable(
   sets: ExportSet[],
   path: string,
   { table = "decisions", top, signal }: ExportOptions = {},

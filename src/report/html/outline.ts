@@ -19,6 +19,7 @@ export interface Outline {
   id: string;
   summary: string;
   generated: boolean;
+  prefix?: string;
   marks: Mark[];
 }
 
@@ -34,7 +35,7 @@ export function outlineOf({ id, summary, decisions }: SummaryRecord, tags: reado
     shortened(decision.sentences.reduce((best, p) => Math.max(best, p), 0)),
     decision.hard,
   ]);
-  return { id, summary: summary.text, generated: summary.generated, marks };
+  return { id, summary: summary.text, generated: summary.generated, prefix: summary.prefix, marks };
 }
 
 /** Cut and not rounded, so that 0.4996 stays on its side of a border. */

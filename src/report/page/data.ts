@@ -20,6 +20,8 @@ export interface Summary {
   id: string;
   text: string;
   generated: boolean;
+  /** The start of the text that the user gave. */
+  prefix?: string;
   /** Whether the file holds its article. */
   embedded: boolean;
   points: Point[];
@@ -68,8 +70,17 @@ const stored = (id: string): string => document.getElementById(id)!.textContent;
 export function inflate({ outlines, ...rest }: RunContents, index: number): Run {
   const run: Run = { ...rest, index, summaries: [], byId: new Map(), points: [] };
   const articles = new Set(run.articles);
-  for (const [i, { id, summary: text, generated, marks }] of outlines.entries()) {
-    const summary: Summary = { run, index: i, id, text, generated, embedded: articles.has(i), points: [] };
+  for (const [i, { id, summary: text, generated, prefix, marks }] of outlines.entries()) {
+    const summary: Summary = {
+      run,
+      index: i,
+      id,
+      text,
+      generated,
+      prefix,
+      embedded: articles.has(i),
+      points: [],
+    };
     for (const [index, [start, end, mode, need, tag, x, y, maxSentence, hard]] of marks.entries()) {
       const point = { summary, index, start, end, mode, need, tag, x, y, maxSentence, hard };
       summary.points.push(point);

@@ -11,9 +11,10 @@ const NAMED = 12;
 /** All that `compare` prints. `differing` says how the second run's settings differ from the first's. */
 export function comparisonTables(comparison: RunComparison, names: string[], differing?: string): Table[] {
   const { documents, unit, shares, changes, methods } = comparison;
+  const enough = documents.shared >= FEWEST_DOCUMENTS;
   const cells = ({ first, second, difference }: Paired, format: (value: number) => string): string[] => {
     const cell = ({ mean, interval }: Estimate): string => `${format(mean)} (${range(interval, format)})`;
-    const clear = difference.interval && difference.interval[0] * difference.interval[1] > 0;
+    const clear = enough && difference.interval && difference.interval[0] * difference.interval[1] > 0;
     return [cell(first), cell(second), cell(difference) + (clear ? " *" : "")];
   };
   const key =
@@ -27,9 +28,9 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
       rows: MODES.map((mode) => [mode, ...cells(shares[mode], (share) => fixed(100 * share, 1))]),
       notes: [
         key,
-        ...(documents.shared < FEWEST_DOCUMENTS
-          ? ["With so few documents the intervals are far too narrow, and a * means little."]
-          : []),
+        ...(enough
+          ? []
+          : ["With so few documents the intervals are far too narrow, so no difference gets one."]),
         ...(unit === "word"
           ? ["The runs cut the text into different tokens, so whole words are compared."]
           : []),

@@ -18,6 +18,7 @@ export function renderExplanation(record: SummaryRecord, style: Style): string {
   const flags = hasFindings(record) ? review(record).filter(worthChecking) : [];
   const facts = [
     `${summary.generated ? "generated" : "supplied"} summary of ${decisions.length} tokens`,
+    ...(summary.prefix ? [`it was made to begin ${quoted(summary.prefix)}`] : []),
     `${source.truncated ? "the first " : ""}${source.tokens.length} source tokens`,
   ];
   const sections = [

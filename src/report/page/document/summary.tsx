@@ -41,6 +41,7 @@ export function SummaryText({ summary, words, chosen, marked, flags, moves, onCh
     const looks = [
       !move && "inked",
       marked.includes(word) && "scored",
+      word.start < (summary.prefix?.length ?? 0) && "given",
       !move && flags.some((flag) => overlaps(flag, word)) && "flagged",
     ];
     return (
@@ -64,6 +65,7 @@ export function SummaryText({ summary, words, chosen, marked, flags, moves, onCh
   return (
     <p class="summary" dir="auto" ref={paragraph}>
       {words.map(button)}
+      {summary.prefix && <small class="given"> (The words in italics were given.)</small>}
     </p>
   );
 }
