@@ -8,7 +8,7 @@ import { Engine } from "../engine/engine.js";
 import { messageOf } from "../base/errors.js";
 import { OPTIONS } from "../options/table.js";
 import { addonFolder, toolsToBuild } from "../setup/build.js";
-import { gpuNames, hasGpu, requireRecentGpu } from "../setup/gpu.js";
+import { defaultDevice, gpuNames, hasGpu, requireRecentGpu } from "../setup/gpu.js";
 import { libtorchFolder, PLATFORM } from "../setup/libtorch.js";
 import { CMAKE, COMPILER, PIP, versionOf } from "../setup/tools.js";
 
@@ -19,18 +19,13 @@ export interface Diagnosis {
   detail: string;
 }
 
+const USUAL_HEAD_WIDTH = 64;
+
 /** Looks at everything that `open` needs. It downloads and builds nothing. */
 export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> {
-  const {
-    model = OPTIONS.model.default,
-    base,
-    lm,
-    other,
-    tokenizer,
-    device = hasGpu() ? "cuda" : "cpu",
-    dtype,
-    threads,
-  } = resolveOptions(options);
+  const resolved = resolveOptions(options);
+  const { model = OPTIONS.model.default, base, lm, other, tokenizer, dtype, threads } = resolved;
+  const { name: device, passedOver } = resolved.device ? { name: resolved.device } : await defaultDevice();
   const findings: Diagnosis[] = [{ subject: "Node", ok: true, detail: `${process.version} on ${PLATFORM}` }];
   async function check(subject: string, look: () => string | Promise<string>): Promise<void> {
     try {
@@ -56,6 +51,7 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
       throw new Error(`not found. ${tool.remedy}`);
     });
   }
+  if (passedOver) findings.push({ subject: "GPU", ok: false, detail: passedOver });
   if (device.startsWith("cuda")) {
     await check("GPU", async () => {
       if (!hasGpu())
@@ -70,12 +66,15 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
     let gain: number | undefined;
     await check("device", async () => {
       const engines = await Engine.startAll({ name: device, dtype, threads });
-      gain = await measureBf16Gain(engines[0]).finally(() =>
-        Promise.all(engines.map((engine) => engine.close())),
-      );
+      try {
+        await engines[0].packAttention(USUAL_HEAD_WIDTH);
+        gain = await measureBf16Gain(engines[0]);
+      } finally {
+        await Promise.all(engines.map((engine) => engine.close()));
+      }
       const [{ device: first, torchVersion, plainAttention }] = engines;
       const names = engines.map((engine) => engine.device.name).join(", ");
-      const attention = plainAttention ? `, with plain attention (${plainAttention})` : "";
+      const attention = plainAttention ? `; a check of attention failed (${plainAttention})` : "";
       return `${names} in ${first.dtype}, ${first.threads} threads, libtorch ${torchVersion}${attention}`;
     });
     if (gain) findings.push({ subject: "bf16", ok: true, detail: describeBf16(gain) });

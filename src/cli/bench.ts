@@ -72,11 +72,11 @@ async function timeTwoStage(
   const { checkInput } = await import("../input/documents.js");
   const { benchTwoStage, contenders } = await import("../bench/two-stage.js");
   const { twoStageTables } = await import("../bench/tables.js");
-  const { hasGpu } = await import("../setup/gpu.js");
+  const { defaultDevice } = await import("../setup/gpu.js");
   const { method, only, extrapolate, out } = flags;
   contenders(flags);
   const options = await analysisOptionsOf(command.setOptionValue("method", undefined));
-  if (options.device === "cpu" || !hasGpu()) options.memory ??= TWO_STAGE_CPU_MEMORY;
+  if ((options.device ?? (await defaultDevice()).name) === "cpu") options.memory ??= TWO_STAGE_CPU_MEMORY;
   await checkInput(data, inputOptionsOf(command));
 
   const result = await withProgress(async (onProgress) => {

@@ -10,9 +10,10 @@ import { describeGaps, openRecords } from "../store/records.js";
 import { filesOf } from "./files.js";
 import { TOO_LARGE } from "./formats/articles.js";
 import { type Format, FORMATS, targetOf } from "./formats/names.js";
-import type { Fields } from "./formats/row.js";
+import type { FieldsRow } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
 import { rowsOf } from "./rows.js";
+import { withVagueSettled } from "./vague.js";
 import * as field from "./fields.js";
 
 export interface InputOptions {
@@ -134,7 +135,7 @@ async function* interpretAll(
     told.add(message);
   }
 
-  function read(given: { fields: Fields; place: Place; unnamed?: true }): Document | SummaryRecord {
+  function read(given: FieldsRow): Document | SummaryRecord {
     if (looksLikeRecord(given.fields)) return earlier(recordIn(given.fields), options);
     const row = { ...given, fields: field.withNested(given.fields, names) };
     const isFree = (name: string): boolean => !field.namedFields(row, textField ?? "").includes(name);
@@ -180,12 +181,18 @@ async function* interpretAll(
         known,
         onNote,
       } as const;
-      for await (const file of filesOf(path, reading)) yield* field.interpret(rowsOf(file, reading), read);
+      for await (const file of filesOf(path, reading)) {
+        const rows = rowsOf(file, reading);
+        yield* field.interpret(
+          textField ? rows : withVagueSettled(rows, (name) => names.includes(name)),
+          read,
+        );
+      }
     }
   }
 }
 
-function documentOf(row: { fields: Fields; unnamed?: true }, options: InputOptions): Document {
+function documentOf(row: FieldsRow, options: InputOptions): Document {
   const { fields } = row;
   const candidates = (role: field.Role, name?: string): string[] =>
     name ? field.namedFields(row, name) : field.usualFields(fields, role);
@@ -200,16 +207,16 @@ function documentOf(row: { fields: Fields; unnamed?: true }, options: InputOptio
       return { sources: field.sourcesIn(fields, find("sources", toCite!.sourcesField)) };
 
     const flag = toCite ? "--text-field, or a list of texts with --sources-field" : "--text-field";
-    const name = find("text", textField, flag);
-    const text = field.textIn(fields, name);
+    const name = textField
+      ? find("text", textField, flag)
+      : field.theField(fields, field.textFields(row), "text", flag);
+    const text = field.articleIn(fields, name);
     if (listed.length > 0)
       options.onNote?.(
         `Reading the articles from "${name}". To read "${listed[0]}", add --sources-field ${listed[0]}.`,
       );
-    if (!textField && !row.unnamed && field.isVague(name)) {
-      field.checkPlausible(fields, name);
+    if (!textField && !row.unnamed && field.isVague(name))
       options.onNote?.(`Reading the articles from "${name}". --text-field names another field.`);
-    }
     if (typeof text === "string") return { text };
     if (!/sentences$/i.test(name))
       options.onNote?.(`Each list in "${name}" is read as the sentences of one document.`);
@@ -232,6 +239,9 @@ function documentOf(row: { fields: Fields; unnamed?: true }, options: InputOptio
   }
 
   const text = textOf();
+  for (const name of options.keepFields ?? [])
+    if (field.namedFields(row, name).length === 0)
+      options.onNote?.(`A row has no field "${name}". It is kept as null wherever it is missing.`);
   const hasId = options.idField ?? candidates("id").length > 0;
   const summary = options.summaryField ? summaryIn(find("summary", options.summaryField)) : options.summary;
   return {

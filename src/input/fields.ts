@@ -1,7 +1,8 @@
 /** Finds the text, the id and the summary among a row's fields, by the names that data sets give them. */
 import { SumscopeError } from "../base/errors.js";
 import { describePlace, type Place } from "../files/place.js";
-import { type Fields, isObject, type Row } from "./formats/row.js";
+import { type Fields, type FieldsRow, isObject, type Row } from "./formats/row.js";
+import { isColumn, layoutOf, listIn, looksLikeList, PANDAS_REMEDY, transcriptOf } from "./shapes.js";
 
 /** A later group counts only where no earlier one is present: beside "text", "source" names a publisher. */
 const USUAL = {
@@ -75,18 +76,28 @@ export function namedFields(row: { fields: Fields; unnamed?: true }, name: strin
   if (Object.hasOwn(row.fields, name)) return [name];
   const found = Object.keys(row.fields).filter((other) => plainly(other) === plainly(name));
   if (found.length > 0 || !row.unnamed) return found;
-  const role = MEANINGS.get(plainly(name))?.role;
+  const role = roleOf(name);
   return role ? usualFields(row.fields, role) : [];
 }
 
-/** The fields, and those within them that a name such as `doc.text` reaches. */
+/** The fields, and those within them that a name such as `doc.text` reaches. Through a list, it reaches into each item. */
 export function withNested(fields: Fields, names: (string | undefined)[]): Fields {
   const nested = names.flatMap((name) => {
     if (!name?.includes(".") || Object.hasOwn(fields, name)) return [];
-    const value = name.split(".").reduce<unknown>((part, key) => (Object(part) as Fields)[key], fields);
+    const value = name.split(".").reduce(within, fields);
     return value === undefined ? [] : [[name, value] as const];
   });
   return nested.length > 0 ? { ...fields, ...Object.fromEntries(nested) } : fields;
+}
+
+function within(part: unknown, key: string): unknown {
+  if (!Array.isArray(part) || key in part) return (Object(part) as Fields)[key];
+  const items = part.map((item) => (Object(item) as Fields)[key]);
+  return items.some((item) => item !== undefined) ? items : undefined;
+}
+
+export function roleOf(name: string): Role | undefined {
+  return MEANINGS.get(plainly(name))?.role;
 }
 
 /** Whether a usual name often means something else, as `source` may name a publisher. */
@@ -99,28 +110,19 @@ export function isReference(name: string): boolean {
   return plainly(name) !== "summary";
 }
 
-/** Refuses a field of a few words where one that nobody named holds far more. */
-export function checkPlausible(fields: Fields, name: string): void {
-  const own = fields[name];
-  if (typeof own !== "string" || own.split(/\s+/, 5).length >= 5) return;
-  const rivals = Object.keys(fields).filter((other) => {
-    const value = fields[other];
-    const isTaken = ["text", "summary", "id"].includes(MEANINGS.get(plainly(other))?.role ?? "");
-    return !isTaken && typeof value === "string" && value.length > 50 + 3 * own.length;
-  });
-  if (rivals.length > 0) theField(fields, [name, ...rivals], "text", "--text-field");
+/** The fields that could hold a row's article. A vague name counts only where it does for the whole file. */
+export function textFields({ fields, vague }: FieldsRow): string[] {
+  const usual = usualFields(fields, "text");
+  if (!usual.some(isVague)) return usual;
+  return vague && usual.includes(vague.name) ? [...usual, ...vague.rivals] : [];
 }
 
 /** The one field among the candidates. `flag` is how a user settles a doubt. */
 export function theField(fields: Fields, candidates: string[], wanted: string, flag: string): string {
   if (candidates.length === 1) return candidates[0];
   const names = Object.keys(fields).filter((name) => name && fields[name] !== undefined);
-  const wrapper = names.find((name) => Array.isArray(fields[name]) && isObject(fields[name][0]));
-  if (candidates.length === 0 && wrapper && names.length <= 3)
-    throw new RowFault(
-      `The rows seem to be inside "${wrapper}". Take them out, as with jq -c '.${wrapper}[]'.`,
-      true,
-    );
+  const layout = candidates.length === 0 && layoutOf(fields);
+  if (layout) throw new RowFault(layout, true);
   const doubt =
     candidates.length > 1
       ? `The fields ${quoted(candidates, " and ")} could each be the ${wanted}.`
@@ -128,32 +130,44 @@ export function theField(fields: Fields, candidates: string[], wanted: string, f
   throw new RowFault(`${doubt} Name one with ${flag}.`, true);
 }
 
+/** A field's value, with a list that is written into a table's cell taken out. */
+function valueIn(fields: Fields, name: string): unknown {
+  const value = fields[name];
+  const isBroken = typeof value === "string" && /sentences$/i.test(name) && /^\s*\[/.test(value);
+  if (typeof value !== "string" || !(isBroken || looksLikeList(value))) return value;
+  const list = listIn(value);
+  if (list) return list;
+  throw new RowFault(
+    `The field "${name}" is not a JSON list such as ["One.", "Two."]. Write it with json.dumps.`,
+  );
+}
+
 /** A field's text, or its list of sentences. */
 export function textIn(fields: Fields, name: string): string | string[] {
-  const value = fields[name] ?? "";
-  if (typeof value === "string") return plainly(name).endsWith("sentences") ? listIn(value, name) : value;
+  const value = valueIn(fields, name) ?? "";
+  if (typeof value === "string") return value;
   if (Array.isArray(value) && value.every((item) => typeof item === "string")) return value;
-  if (!isObject(value)) throw new RowFault(`The field "${name}" holds neither text nor a list of sentences.`);
-  const keys = Object.keys(value);
-  const remedy = keys.every((key) => /^\d+$/.test(key))
-    ? 'If pandas wrote it, save it with to_json(orient="records", lines=True).'
-    : `Name a field within it, such as "${name}.${keys[0]}".`;
-  throw new RowFault(`The field "${name}" holds an object, not text. ${remedy}`, true);
+  if (Array.isArray(value) && value.every(Array.isArray)) {
+    const remedy = `Join each, as with jq -c '.${name} |= map(join(" "))'.`;
+    throw new RowFault(`The field "${name}" holds a list of lists. ${remedy}`, true);
+  }
+  const inner: unknown = Array.isArray(value) ? value[0] : value;
+  if (!isObject(inner)) throw new RowFault(`The field "${name}" holds neither text nor a list of sentences.`);
+  const length = (key: string): number => (typeof inner[key] === "string" ? inner[key].length : 0);
+  const [longest] = Object.keys(inner).sort((a, b) => length(b) - length(a));
+  const remedy = isColumn(inner) ? PANDAS_REMEDY : `Name a field within it, such as "${name}.${longest}".`;
+  const shape = inner === value ? "an object" : "a list of objects";
+  throw new RowFault(`The field "${name}" holds ${shape}, not text. ${remedy}`, true);
+}
+
+/** An article may also be a list of turns. */
+export function articleIn(fields: Fields, name: string): string | string[] {
+  return transcriptOf(valueIn(fields, name)) ?? textIn(fields, name);
 }
 
 /** A list of texts, or of objects that each have one, as LangChain's and LlamaIndex's have. */
 export function sourcesIn(fields: Fields, name: string): { id: string; text: string }[] {
-  let value = fields[name] ?? [];
-  if (typeof value === "string" && /^\s*\[\s*["'{\]]/.test(value)) {
-    try {
-      value = JSON.parse(value) as unknown[];
-    } catch {
-      throw new RowFault(
-        `The field "${name}" is not a JSON list such as ["One.", "Two."]. Write it with json.dumps.`,
-      );
-    }
-  }
-  return [value].flat().map((item: unknown, place) => {
+  return [valueIn(fields, name) ?? []].flat().map((item: unknown, place) => {
     if (typeof item === "string") return { id: String(place), text: item };
     const own = isObject(item) ? item : {};
     const [text] = [...usualFields(own, "text"), "page_content", "pageContent"].filter(
@@ -166,20 +180,11 @@ export function sourcesIn(fields: Fields, name: string): { id: string; text: str
   });
 }
 
-/** A table's cell holds a list as JSON. */
-function listIn(cell: string, name: string): string | string[] {
-  if (!cell.trimStart().startsWith("[")) return cell;
-  try {
-    return textIn({ [name]: JSON.parse(cell) as unknown }, name);
-  } catch {
-    throw new RowFault(`The field "${name}" is not a JSON list such as ["One.", "Two."].`);
-  }
-}
-
-/** A field to carry through as it is. A list or an object is carried as JSON. */
+/** A field to carry through as it is. A list or an object is carried as JSON, and a missing one as null. */
 export function keptIn(row: { fields: Fields }, name: string): string | number | boolean | null {
-  const value =
-    row.fields[theField(row.fields, namedFields(row, name), `field "${name}"`, "--keep-field")] ?? null;
+  const found = namedFields(row, name);
+  if (found.length === 0) return null;
+  const value = row.fields[theField(row.fields, found, `field "${name}"`, "--keep-field")] ?? null;
   if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
   if (typeof value === "number") return Number.isFinite(value) ? value : null;
   if (typeof value === "bigint") return String(value);
@@ -206,7 +211,7 @@ const PATIENCE = 50;
  */
 export async function* interpret<T>(
   rows: AsyncIterable<Row>,
-  read: (row: Extract<Row, { fields: Fields }>) => T,
+  read: (row: FieldsRow) => T,
 ): AsyncGenerator<Interpreted<T>> {
   let held: { place: Place; problem: string; structural?: boolean }[] | undefined = [];
   const refusal = ({ place, problem }: { place: Place; problem: string }): SumscopeError =>

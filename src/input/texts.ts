@@ -2,21 +2,23 @@
 import { SumscopeError } from "../base/errors.js";
 import { nameOf } from "../files/bytes.js";
 import { kindOf } from "../files/paths.js";
-import { describePlace, type Place } from "../files/place.js";
+import { describePlace } from "../files/place.js";
 import {
+  articleIn,
   interpret,
   knownNames,
   namedFields,
   type Role,
-  textIn,
+  textFields,
   theField,
   usualFields,
   withNested,
 } from "./fields.js";
 import { filesOf } from "./files.js";
-import type { Fields } from "./formats/row.js";
+import type { FieldsRow } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
 import { rowsOf } from "./rows.js";
+import { withVagueSettled } from "./vague.js";
 
 export interface CorpusText {
   /** The row's own id, or else where it is, such as `corpus.txt, line 3`. */
@@ -48,7 +50,8 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
 
   /** Settled by a file's first row, or a missing summary would have its article counted in its place. */
   let role: Role | undefined;
-  function usualIn({ fields, place }: { fields: Fields; place: Place }): string[] {
+  function usualIn(row: FieldsRow): string[] {
+    const { fields, place } = row;
     if (!role) {
       role = roles.find((one) => usualFields(fields, one).length > 0);
       if (role && role !== prefer)
@@ -56,10 +59,10 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
           `${nameOf(place.file)} has no ${prefer} field, so "${usualFields(fields, role)[0]}" is read.`,
         );
     }
-    return role ? usualFields(fields, role) : [];
+    return role === "text" ? textFields(row) : role ? usualFields(fields, role) : [];
   }
 
-  function read(given: { fields: Fields; place: Place; unnamed?: true }): CorpusText {
+  function read(given: FieldsRow): CorpusText {
     const row = { ...given, fields: withNested(given.fields, [field]) };
     const { fields, place } = row;
     if (looksLikeRecord(fields)) {
@@ -71,7 +74,7 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
     // Plain text has one field, whatever the other corpora call theirs.
     const candidates =
       row.unnamed && "text" in fields ? ["text"] : field ? namedFields(row, field) : usualIn(row);
-    const text = textIn(fields, theField(fields, candidates, field ? `field "${field}"` : "text", flag));
+    const text = articleIn(fields, theField(fields, candidates, field ? `field "${field}"` : "text", flag));
     return { id: id || describePlace(place), text: typeof text === "string" ? text : text.join(" ") };
   }
 
@@ -79,7 +82,7 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
   for await (const file of filesOf(path, { onNote })) {
     role = undefined;
     const rows = rowsOf(file, { plain, summaries, known: knownNames(field), onNote });
-    for await (const row of interpret(rows, read)) {
+    for await (const row of interpret(field ? rows : withVagueSettled(rows, () => false), read)) {
       if ("value" in row) {
         if (/\S/.test(row.value.text)) yield row.value;
         continue;

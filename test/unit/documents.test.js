@@ -152,6 +152,76 @@ test("a publisher's name in `source` is not taken for the text, and fields can b
   ]);
 });
 
+const jsonl = (rows) => rows.map((row) => JSON.stringify(row)).join("\n");
+const STORY = "The harbour wall gave way on Friday, and engineers expect the repairs to take six weeks. ";
+
+test("whether a vague name holds the articles is settled once for a file", async (t) => {
+  for (const [name, short] of [
+    ["source", "Recent News"],
+    ["src", "The Daily Record and Mail"],
+    ["input", "Sum this up:"],
+    ["doc", "Kite app terms"],
+  ]) {
+    const rows = [
+      { [name]: short, words: "Too short to tell." },
+      { [name]: short, words: STORY },
+    ];
+    await t.throwsAsync(read(t, { "a.jsonl": jsonl(rows) }), {
+      message: new RegExp(`"${name}" and "words" could each be the text`),
+    });
+  }
+  // Once it has held an article, a short text in it is one too.
+  const rows = [STORY.repeat(3), "Rain."].map((source) => ({ source, note: STORY }));
+  t.like(await read(t, { "a.jsonl": jsonl(rows) }), { documents: [{ id: "0" }, { text: "Rain." }], bad: [] });
+});
+
+test("a list in a table's cell is a list, as JSON, Python or NumPy write it", async (t) => {
+  const expected = (await read(t, { "a.jsonl": jsonl([{ text: ["It's on.\nNow.", "£5 é."] }]) })).documents;
+  for (const cell of [
+    String.raw`["It's on.\nNow.", "\u00a35 é."]`,
+    String.raw`["It's on.\nNow.", '£5 \xe9.']`,
+    String.raw`['It\'s on.\nNow.'` + "\n '£5 é.']",
+  ])
+    t.deepEqual((await read(t, { "a.csv": `text\n${quote(cell)}\n` })).documents, expected, cell);
+  const prose = "[Reuters] It rained. [Ends]";
+  t.is((await read(t, { "a.csv": `text\n${prose}\n` })).documents[0].text, prose);
+});
+
+test("a list of turns is read a turn to a line, whatever its fields are called", async (t) => {
+  for (const [who, what] of [
+    ["speaker", "content"],
+    ["role", "text"],
+    ["from", "value"],
+    ["Speaker_ID", "utterance"],
+  ]) {
+    const dialogue = [
+      { [who]: "Chair", [what]: "In\nMay?", at: 3 },
+      { [who]: "Clerk", [what]: "Yes.", at: 9 },
+    ];
+    const { documents } = await read(t, { "a.jsonl": jsonl([{ dialogue }]) });
+    t.is(documents[0].text, "Chair: In May?\nClerk: Yes.");
+  }
+});
+
+test("rows inside one object are named as such, with the way to take them out", async (t) => {
+  const keyed = { a1: { text: "One." }, a2: { text: "Two." } };
+  for (const [whole, remedy] of [
+    [keyed, "jq -c 'to_entries[] | {id: .key} + .value'"],
+    [{ test: keyed }, "jq -c '.test | to_entries[] | {id: .key} + .value'"],
+    [{ d1: "One.", d2: "Two.", d3: "Three." }, "jq -c 'to_entries[] | {id: .key, text: .value}'"],
+    [{ "all rows": Object.values(keyed) }, `jq -c '."all rows"[]'`],
+  ]) {
+    const { message } = await t.throwsAsync(read(t, { "a.json": JSON.stringify(whole) }));
+    t.true(message.includes(remedy), message);
+  }
+});
+
+test("a row that lacks a field to keep is read, with null and a note", async (t) => {
+  const rows = [{ text: "One." }, { text: "Two.", label: 1 }, { text: "Three." }];
+  const { documents, bad, notes } = await read(t, { "a.jsonl": jsonl(rows) }, { keepFields: ["label"] });
+  t.deepEqual([documents.map(({ fields }) => fields.label), bad, notes.length], [[null, 1, null], [], 1]);
+});
+
 test("bad lines are named, and cost no other", async (t) => {
   const rows = [
     '{"text": "cut sho',

@@ -10,14 +10,16 @@ export const isObject = (value: unknown): value is Fields =>
 export type Known = (name: string) => boolean;
 
 /** What every format is read into: named fields, or the reason that there are none. */
-export type Row = { place: Place } & (
-  | {
-      fields: Fields;
-      /** The file has no names for its fields, so any of the usual ones picks them. */
-      unnamed?: true;
-    }
-  | { problem: string }
-);
+export type Row = FieldsRow | { place: Place; problem: string };
+
+export interface FieldsRow {
+  place: Place;
+  fields: Fields;
+  /** The file has no names for its fields, so any of the usual ones picks them. */
+  unnamed?: true;
+  /** If its file's articles seem to be under a vague name: that name, and those of the fields that are far longer. */
+  vague?: { name: string; rivals: string[] };
+}
 
 /** A damaged line is one bad row. A file that starts with one is in another encoding altogether. */
 export function damaged(file: string, { number, problem = "" }: Line): Row {
