@@ -3,8 +3,15 @@ import type { Decision } from "../record/record.js";
 
 export const isLikely = (probability: number): boolean => probability >= 0.5;
 
+/** A probability as it is shown. What is said of it goes by this, and rounding never makes it likely. */
+export function hundredths(probability: number): number {
+  const nearest = Math.round(100 * probability);
+  return isLikely(probability) ? nearest : Math.min(nearest, 49);
+}
+
 /** Whether a sentence alone makes a token clearly likelier than no source does. */
-export const raisesToken = (alone: number, empty: number): boolean => alone - empty >= 0.1;
+export const raisesToken = (alone: number, empty: number): boolean =>
+  hundredths(alone) - hundredths(empty) >= 10;
 
 /** PT or FT, if the token is in that region and is the very one that its two agreeing models predict. */
 export function knownBy({

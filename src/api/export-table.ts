@@ -41,8 +41,8 @@ async function holdsDocuments(path: string): Promise<boolean> {
     }
     return false;
   } catch {
-    // It may be a data set with a fault, such as another encoding. So few bytes cannot be.
-    return (await stat(path)).size > 100;
+    // It may be a data set with a fault, such as another encoding. No Parquet file has so few bytes.
+    return (await stat(path)).size > (/\.csv$/i.test(path) ? 0 : 100);
   }
 }
 

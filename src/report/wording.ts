@@ -1,5 +1,5 @@
 /** All that the product says about a word, for the terminal, the tables and the page alike. */
-import { isLikely, knownBy, raisesToken } from "../ablation/findings.js";
+import { hundredths, isLikely, knownBy, raisesToken } from "../ablation/findings.js";
 import type { ChangedWord } from "../analysis/what-if.js";
 import type { CitedSentence, Decision, Mode, ScoreKind, Settings, Unchecked } from "../record/record.js";
 import type { RunComparison } from "../studies/compare.js";
@@ -45,7 +45,13 @@ export function standInNote({ lm, model, chat }: Settings): string {
 }
 
 export function probability(value: number): string {
-  return value < 0.005 ? "<0.01" : value.toFixed(2);
+  return hundredths(value) === 0 ? "<0.01" : (hundredths(value) / 100).toFixed(2);
+}
+
+/** Cut and not rounded, for a figure that must stay on its side of a threshold, as a support or a distance must. */
+export function cutFigure(value: number): string {
+  const nearest = Number(value.toFixed(2));
+  return (nearest > value ? nearest - 0.01 : nearest).toFixed(2);
 }
 
 /** A word's score, with its sign, or else its rank from 1. */
@@ -92,12 +98,28 @@ export const NEEDS: Record<Need, string> = {
 
 export function needOf({ mode, sentences, probability: { full, empty } }: Measured): Need | null {
   if (mode !== "CTX") return null;
-  // "Less likely: <0.01, from <0.01" would tell the reader nothing.
-  if (full < empty && (isLikely(full) || probability(full) !== probability(empty))) return "lowered";
+  if (hundredths(full) < hundredths(empty)) return "lowered";
   if (!isLikely(full)) return "unlikely";
   const best = Math.max(...sentences);
   if (!raisesToken(best, empty)) return "unraised";
   return isLikely(best) ? "one" : "several";
+}
+
+/** Models that are near each other give no token probabilities further apart than this, in hundredths. */
+const AGREEING = 25;
+
+/** Whether a token's own numbers show what its mode's name says. The mode may come from any other guess. */
+function bearsOutMode({ mode, probability }: Measured): boolean {
+  const [full, empty, lm] = [probability.full, probability.empty, probability.lm].map(hundredths);
+  if (mode === "OTHER") return true;
+  if (mode === "CTX") return full !== empty;
+  const [emptyAgrees, lmAgrees] = [empty, lm].map((other) => Math.abs(full - other) <= AGREEING);
+  const byMode = { LM: emptyAgrees && lmAgrees, PT: lmAgrees && !emptyAgrees, FT: emptyAgrees && !lmAgrees };
+  return isLikely(probability.full) && byMode[mode];
+}
+
+export function modeHeading(measured: Measured): string {
+  return bearsOutMode(measured) ? MODE_GUIDE[measured.mode].name : "The mode comes from other guesses here";
 }
 
 /** What a token's own numbers show, or a word's: a headline, then the figures behind it. */
@@ -111,8 +133,9 @@ export function findingOf(measured: Measured, noun = "token"): [string, string] 
   const [known, need] = [knownBy(measured), needOf(measured)];
   if (known) return [`${KNOWN[known].replace("token", noun)}.`, figures];
   if (need === "lowered") return [`The article makes this ${noun} less likely.`, figures];
-  if (!isLikely(full)) return [`The model doubts this ${noun}, even with the whole article.`, figures];
-  if (need === null) return [MODE_GUIDE[mode].meaning, figures];
+  if (!isLikely(full)) return [`The model doubts this ${noun}, even with the article.`, figures];
+  if (need === null)
+    return [bearsOutMode(measured) ? MODE_GUIDE[mode].meaning : `The model expects this ${noun}.`, figures];
   if (need === "unraised") return ["No one sentence adds 0.1 to its probability.", figures];
 
   const best = sentences.indexOf(Math.max(...sentences));
@@ -166,10 +189,9 @@ export function evidenceLabel({ evidence }: Pick<ReviewedSpan, "evidence">): str
 export function alternativeOf({ instead, sourceSays }: Pick<ReviewedSpan, "instead" | "sourceSays">): string {
   if (sourceSays) return `The source says “${sourceSays}”.`;
   if (!instead.text) return "The model has no other choice of note.";
-  const text =
-    controlOf(instead) === "end"
-      ? "to end the summary"
-      : `${instead.whole ? "" : "a word that starts "}“${instead.text}”`;
+  const word = `${instead.whole ? "" : "a word that starts "}“${instead.text}”`;
+  const piece = instead.token === undefined ? word : `“${instead.token}”, as in ${word}`;
+  const text = controlOf(instead) === "end" ? "to end the summary" : piece;
   return instead.preferred ? `The model prefers ${text}.` : `The model agrees; its next choice is ${text}.`;
 }
 

@@ -89,8 +89,10 @@ export class Results {
       await this.costs.append({ id: record.id, costs, kept, madeBy });
     await this.costs.flush();
     const tasks: Promise<Uint8Array>[] = [];
-    for (let first = 0; first < group.length; first += RECORDS_PER_TASK)
-      tasks.push(this.#workers.run(group.slice(first, first + RECORDS_PER_TASK).map(({ record }) => record)));
+    for (let first = 0; first < group.length; first += RECORDS_PER_TASK) {
+      const records = group.slice(first, first + RECORDS_PER_TASK).map(({ record }) => record);
+      tasks.push(this.#workers.run(records) as Promise<Uint8Array>);
+    }
     for (const lines of await Promise.all(tasks)) await this.records.write(lines);
     await Promise.all([this.costs.sync(), this.records.sync()]);
   }

@@ -11,6 +11,8 @@ export interface Alternative extends Guessed {
   preferred: boolean;
   /** False if `text` may be only the start of a word. */
   whole: boolean;
+  /** The model's own guess, where `text` has more than that. */
+  token?: string;
 }
 
 const WORD = /[\p{Sc}]?[\p{L}\d](?:[\p{L}\p{M}\d]|[.,'’](?=[\p{L}\d]))*/gu;
@@ -35,18 +37,16 @@ export function alternativeTo(
         .replace(/^\p{P}+/u, "");
   const [own] = wordsIn(wordSoFar + summary.text.slice(start, start + 100));
 
-  function spelt(token: string): Pick<Alternative, "text" | "whole"> {
-    if (!/[\p{L}\d]/u.test(token)) return { text: token.trim(), whole: true };
-    const begun = (/^[\p{L}\d]/u.test(token) ? wordSoFar + token : token).trim();
-    const completion = (words: string[]): string | undefined =>
-      words.includes(begun) ? begun : words.find((word) => word.startsWith(begun));
-    const word =
-      completion(wordsIn(evidence)) ??
-      (source.text.includes(begun) ? completion(wordsIn(source.text)) : undefined);
-    return {
-      text: word ?? begun,
-      whole: word !== undefined || (/^\p{Ll}{2,}$/u.test(begun) && isEnglishWord(begun)),
-    };
+  function spelt(guess: string): Pick<Alternative, "text" | "whole" | "token"> {
+    const token = guess.trim();
+    if (!/[\p{L}\d]/u.test(token)) return { text: token, whole: true };
+    const begun = /^[\p{L}\d]/u.test(guess) ? wordSoFar + token : token;
+    const known = source.text.includes(begun) ? [...wordsIn(evidence), ...wordsIn(source.text)] : [];
+    // "the" is a word as it stands, though the source has "their".
+    const isWord = known.includes(begun) || (/^\p{Ll}{2,}$/u.test(begun) && isEnglishWord(begun));
+    const word = isWord ? begun : known.find((other) => other.startsWith(begun));
+    const text = word ?? begun;
+    return { text, whole: word !== undefined, ...(text !== token && { token }) };
   }
   const rank = top.full.findIndex((candidate) => candidate.id === id);
   for (const [place, guess] of top.full.entries()) {

@@ -2,6 +2,7 @@
  * A summary's blocks, without the Markdown and the marks that a chat model puts around its words. It only ever strikes
  * out what it knows, so no word is lost to a construct that it does not know.
  */
+/* eslint-disable no-control-regex -- what is struck out is blanked with control characters, which keeps every offset */
 import type { Span } from "./span.js";
 
 /** Text of the summary, with the place of each of its characters there. */

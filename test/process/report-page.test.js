@@ -192,7 +192,7 @@ test("a boxed word says why, and a method's button lights the article again afte
   t.regex(await textWith(page.locator(".chosen"), "To be checked"), /not in the source/);
   t.regex(await page.getByRole("link", { name: "link to this word" }).getAttribute("href"), /check=21/);
   await page.getByRole("button", { name: "sentences", exact: true }).click();
-  await textWith(page.locator(".key"), "A sentence is lit");
+  await textWith(page.locator(".key"), "makes the word");
   await page.goto(page.url().replace(/#.*/, "#document=coat&sentence=99"));
   t.regex(await page.getByRole("alert").textContent(), /no cited sentence “99”/);
 });

@@ -3,10 +3,11 @@ import test from "ava";
 import fc from "fast-check";
 import { gatherStats, open } from "../../dist/index.js";
 import { renderExplanation } from "../../dist/report/terminal/explanation.js";
-import { findingOf, MODE_GUIDE, tokenName } from "../../dist/report/wording.js";
+import { tokenName } from "../../dist/report/wording.js";
 import { wordsOf } from "../../dist/text/words.js";
 import { reference } from "../support/agreement.js";
 import { collect } from "../support/scopes.js";
+import { checkStatements } from "../support/statements.js";
 import { DEVICE } from "../support/tiny.js";
 
 const scope = await open({ ...DEVICE, threads: undefined });
@@ -18,36 +19,11 @@ const section = (record, title) =>
     .split("\n\n")
     .find((text) => text.startsWith(title)) ?? "";
 
-/** Each headline, and what must be true wherever it is said. */
-const CLAIMS = [
-  [/language model predicts the token/, ({ full, empty, lm }) => full >= 0.5 && lm >= 0.5 && empty < 0.5],
-  [/summarizer predicts the token/, ({ full, empty, lm }) => full >= 0.5 && empty >= 0.5 && lm < 0.5],
-  [/less likely/, ({ full, empty }) => full < empty],
-  [/doubts/, ({ full }) => full < 0.5],
-  [
-    /^One sentence is enough/,
-    ({ full, empty }, best) => best >= 0.5 && best > empty && full >= Math.max(0.5, empty),
-  ],
-  [/several sentences/, ({ full }, best) => full >= 0.5 && best < 0.5],
-  [/^No one sentence/, ({ empty }, best) => best < empty + 0.1],
-];
-
-function check(t, decision) {
-  const [headline] = findingOf(decision);
-  const [, holds] = CLAIMS.find(([pattern]) => pattern.test(headline)) ?? [];
-  if (holds)
-    t.true(
-      holds(decision.probability, Math.max(...decision.sentences)),
-      JSON.stringify([headline, decision]),
-    );
-  else t.is(headline, MODE_GUIDE[decision.mode].meaning);
-}
-
 test("a finding holds for every real decision, and for any mix of their numbers", (t) => {
-  for (const decision of decisions) check(t, decision);
+  for (const decision of decisions) checkStatements(t, decision);
   const one = fc.constantFrom(...decisions);
   const mixed = fc.property(one, one, one, ({ mode }, { probability }, { sentences }) =>
-    check(t, { mode, probability, sentences }),
+    checkStatements(t, { mode, probability, sentences }),
   );
   fc.assert(mixed, { seed: 1, numRuns: 1000 });
 });
@@ -111,7 +87,7 @@ test("words to check are marked in the summary, and alternatives are whole words
   const text = shown(records.find(({ id }) => id === "num"));
   const [summary, , flags] = text.split("\n\n")[1].split("\n");
   t.is(flags.slice(summary.indexOf("420,000")).slice(0, 7), "^^^^^^^");
-  t.regex(text, /“420,000”.*prefers “£240,000”/);
+  t.regex(text, /“420,000”.*prefers “240”, as in “£240,000”/);
   for (const record of records) t.notRegex(shown(record), /<\/?s>/);
   t.deepEqual(
     ["</s>", "<|im_end|>", "<s>"].map((text) => tokenName({ text })),

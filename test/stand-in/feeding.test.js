@@ -28,7 +28,11 @@ test.serial("the stand-in catches an upload that was forgotten", async (t) => {
 
 for (const [dtype, broken, told] of [
   ["fp32", ["breaksEfficient"], /\(the efficient kernel for heads of 16: it is off by.*heads of 8: /],
-  ["fp16", ["breaksFlash"], /\(the flash kernel for heads of 16: [^;]*; the flash kernel for heads of 8: [^;]*\)/],
+  [
+    "fp16",
+    ["breaksFlash"],
+    /\(the flash kernel for heads of 16: [^;]*; the flash kernel for heads of 8: [^;]*\)/,
+  ],
   ["fp16", ["breaksFlash", "breaksEfficient"], /the flash kernel .*; the efficient kernel/],
 ]) {
   test.serial(

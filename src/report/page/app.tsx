@@ -7,7 +7,17 @@ import { wordAround } from "./document/choice.js";
 import { StoredDocument } from "./document/stored.js";
 import { count } from "./format.js";
 import { MapView } from "./map/view.js";
-import { href, pointRoute, type Route, runKey, summaryRoute, useRoute, useScrollMemory } from "./route.js";
+import { Notices } from "./parts.js";
+import {
+  href,
+  isSpelt,
+  pointRoute,
+  type Route,
+  runKey,
+  summaryRoute,
+  useRoute,
+  useScrollMemory,
+} from "./route.js";
 import { Provenance } from "./provenance.js";
 import { ThemeSwitch } from "./theme.js";
 
@@ -18,7 +28,14 @@ export function App({ runs, comparison }: Report): JSX.Element {
   const alone = run.summaries.length === 1 && given.view === undefined;
   const route = alone ? { document: run.summaries[0].id, ...given } : given;
   const view = route.document !== undefined ? "document" : route.view === "corpus" ? "corpus" : "map";
-  const summary = run.byId.get(route.document ?? "");
+  const summary =
+    run.byId.get(route.document ?? "") ?? run.summaries.find(({ id }) => isSpelt(id, route.document));
+  const notices = [
+    given.run !== undefined &&
+      !runs[Number(given.run) - 1] &&
+      `This report has no run “${given.run}”, so the first is shown.`,
+    !["map", "corpus", undefined].includes(given.view) && `There is no view “${given.view}”.`,
+  ];
 
   const lastRead = useRef<Summary | undefined>(undefined);
   lastRead.current = summary ?? lastRead.current;
@@ -71,9 +88,10 @@ export function App({ runs, comparison }: Report): JSX.Element {
       </header>
       <main>
         {run.gaps && <p class="missing">This run is incomplete: {run.gaps}.</p>}
+        <Notices notices={notices} />
         {/* The map stays mounted, since a large one is slow to draw. */}
         <div hidden={view !== "map"}>
-          <MapView key={run.index} run={run} route={route} />
+          <MapView key={run.index} run={run} route={route} shown={view === "map"} />
         </div>
         {view === "corpus" && (
           <CorpusView key={run.index} run={run} runs={runs} comparison={comparison} route={route} />

@@ -3,7 +3,7 @@ import { fixed } from "../tables/table.js";
 import { scoreLabel } from "../wording.js";
 
 export { count, percent } from "../tables/table.js";
-export { probability, tokenName } from "../wording.js";
+export { cutFigure, probability, tokenName } from "../wording.js";
 
 /** A score or a rank, with no trailing zeros. */
 export function score(kind: ScoreKind, value: number): string {

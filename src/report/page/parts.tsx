@@ -5,9 +5,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { standInNote } from "../wording.js";
 import { labelOf, whole } from "./characters.js";
 import type { Point, Run } from "./data.js";
-import { count } from "./format.js";
 import { inMode } from "./modes.js";
-import { href, pointRoute } from "./route.js";
 
 /** An element's width. While it is hidden, the last one stands. */
 export function useWidth(element: RefObject<HTMLElement | null>): number {
@@ -74,41 +72,18 @@ export function Ancestry({ run }: { run: Run }): JSX.Element {
   return <p class="muted hint">{standInNote(run.settings)}</p>;
 }
 
-const PAGE = 40;
-
-/** Links to decisions, a page at a time. */
-export function DecisionList<Listed extends Point>(props: {
-  points: Listed[];
-  describe: (point: Listed) => string;
-}): JSX.Element {
-  const { points, describe } = props;
-  const [opened, setOpened] = useState({ points, length: PAGE });
-  const length = opened.points === points ? opened.length : PAGE;
-  const pane = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    pane.current!.scrollTop = 0;
-  }, [points]);
+export function Notices({ notices }: { notices: (string | false | undefined)[] }): JSX.Element {
   return (
-    <div class="scroll" ref={pane}>
-      <ul class="decisions">
-        {points.slice(0, length).map((point) => (
-          <li>
-            <a href={href(pointRoute(point))}>
-              <InContext point={point} />
-              <small class="muted">
-                {describe(point)} · {!point.summary.embedded && "no article · "}
-                <bdi>{point.summary.id}</bdi>
-              </small>
-            </a>
-          </li>
-        ))}
-      </ul>
-      {points.length > length && (
-        <button class="more" onClick={() => setOpened({ points, length: length + 4 * PAGE })}>
-          Show more ({count(points.length - length)} left)
-        </button>
+    <>
+      {notices.map(
+        (notice) =>
+          notice && (
+            <p class="missing" role="alert">
+              {notice}
+            </p>
+          ),
       )}
-    </div>
+    </>
   );
 }
 

@@ -55,7 +55,13 @@ export function href(route: Route): string {
     ...Object.fromEntries(LASTING.filter((key) => !(key in route)).map((key) => [key, now[key]])),
   };
   const given = Object.entries(all).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  return `#${new URLSearchParams(given).toString()}`;
+  // A bare # would take the browser to the top of the page.
+  return `#${new URLSearchParams(given).toString() || "&"}`;
+}
+
+/** Whether a part of the address spells a name. A plus that was typed there has been read as a space. */
+export function isSpelt(name: string, given?: string): boolean {
+  return name === given || name.replaceAll("+", " ") === given;
 }
 
 export function runKey(index: number): string | undefined {

@@ -1,10 +1,10 @@
 /** One record for a person to read: the summary by mode as in the paper's Table 8, then the evidence. */
-import { knownBy } from "../../ablation/findings.js";
+import { hundredths, knownBy } from "../../ablation/findings.js";
 import type { Decision, SummaryRecord } from "../../record/record.js";
 import { review, type ReviewedSpan } from "../../support/review.js";
 import { hasFindings, worthChecking } from "../../support/finding.js";
 import { type Word, wordsOf } from "../../text/words.js";
-import { alternativeOf, blindSpot, probability, standInNote } from "../wording.js";
+import { alternativeOf, blindSpot, needOf, probability, standInNote } from "../wording.js";
 import { renderSentences } from "./cite.js";
 import { renderEvidence } from "./evidence.js";
 import { renderFusion } from "./fusion.js";
@@ -72,12 +72,10 @@ function renderFlags({ settings }: SummaryRecord, flags: ReviewedSpan[], style: 
 
 /** These depend on the article too, which a reader would otherwise take for support. */
 function renderLowered(record: SummaryRecord, words: Word[], style: Style): string[] {
-  const cases = record.decisions.flatMap(({ mode, probability: { full, empty } }, index) => {
-    if (mode !== "CTX" || full >= empty / 2) return [];
-    return (
-      nameOf(index, record, words) +
-      (empty < 0.005 ? "" : ` (${probability(full)}, from ${probability(empty)})`)
-    );
+  const cases = record.decisions.flatMap((decision, index) => {
+    const { full, empty } = decision.probability;
+    if (needOf(decision) !== "lowered" || 2 * hundredths(full) > hundredths(empty)) return [];
+    return `${nameOf(index, record, words)} (${probability(full)}, from ${probability(empty)})`;
   });
   const lines = wrap(cases.join(", "), style.width - 2).map((line) => `  ${line}`);
   return cases.length > 0
@@ -97,7 +95,7 @@ function renderMemorized(record: SummaryRecord, words: Word[], style: Style): st
   const rows = record.decisions.flatMap((decision, index) => {
     const { mode, top } = decision;
     const choices = [top.lm, top.empty, top.full].map(
-      ([first]) => `${first.probability.toFixed(2)} ${guessed(first)}`,
+      ([first]) => `${probability(first.probability)} ${guessed(first)}`,
     );
     return knownBy(decision) ? [[mode, nameOf(index, record, words), ...choices]] : [];
   });

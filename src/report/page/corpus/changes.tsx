@@ -6,12 +6,13 @@ import { changesNote } from "../../wording.js";
 import type { Report, Run } from "../data.js";
 import { wordAround } from "../document/choice.js";
 import { count } from "../format.js";
+import { DecisionList } from "../list.js";
 import { MODE_ORDER, ModeBadge } from "../modes.js";
-import { DecisionList, Missing, Section } from "../parts.js";
+import { Missing, Section } from "../parts.js";
 import { describeSettings } from "../provenance.js";
 import { amendRoute } from "../route.js";
 
-const moveOf = (modes: Mode[]): string => modes.join(" to ");
+export const moveOf = (modes: Mode[]): string => modes.join(" to ");
 
 export function Changes({ runs, comparison, chosen }: Report & { chosen?: string }): JSX.Element {
   const [from, to] = runs;
@@ -92,7 +93,7 @@ function Moves({
             </tbody>
           </table>
         </div>
-        <DecisionList points={listed} describe={({ modes }) => moveOf(modes)} />
+        <DecisionList name={`changes ${chosen}`} points={listed} describe={({ modes }) => moveOf(modes)} />
       </div>
     </>
   );

@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import type { Report, Run } from "../data.js";
-import { Missing, Section } from "../parts.js";
+import { Missing, Notices, Section } from "../parts.js";
 import { WordsToCheck } from "../review.js";
 import type { Route } from "../route.js";
 import { Cases } from "./cases.js";
-import { Changes } from "./changes.js";
+import { Changes, moveOf } from "./changes.js";
 import { Methods } from "./methods.js";
 import { Regions } from "./regions.js";
 
@@ -14,8 +14,10 @@ export function CorpusView({
   comparison,
   route,
 }: Report & { run: Run; route: Route }): JSX.Element {
+  const isEmptyCell = route.cell && !comparison?.changed.some(({ modes }) => moveOf(modes) === route.cell);
   return (
     <div class="corpus">
+      <Notices notices={[isEmptyCell && `No ${comparison?.unit ?? "token"} changed from “${route.cell}”.`]} />
       <div class="intro">
         <h1>What does the model do, over all the documents?</h1>
         <p>

@@ -1,6 +1,7 @@
 /** The article, a sentence to a row, lit up for a word or a token of the summary. */
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { hundredths } from "../../../ablation/findings.js";
 import { jointProbabilities } from "../../../attribution/by-word.js";
 import { ranking } from "../../../attribution/scores.js";
 import { overlaps, type Span } from "../../../text/span.js";
@@ -98,7 +99,9 @@ export function Article(given: Props & Changeable): JSX.Element {
                   class="alone"
                   title={`The ${choice.noun}'s probability given this sentence alone (P_sent)`}
                 >
-                  <span class={alone[i] < 0.005 ? "muted" : undefined}>{probability(alone[i])}</span>
+                  <span class={hundredths(alone[i]) === 0 ? "muted" : undefined}>
+                    {probability(alone[i])}
+                  </span>
                   <Bar share={alone[i]} />
                 </span>
               )}
@@ -145,7 +148,10 @@ export function Key({ embedded, choice, heat, byMethod, cited, onlyCited }: Requ
       return cited.length > 0
         ? "The evidence for what you chose is lit."
         : "No sentence bears on what you chose.";
-    if (!byMethod) return `A sentence is lit by how much likelier it makes the ${choice.noun}.`;
+    if (!byMethod)
+      return heat.scores.some((gain) => hundredths(gain ?? 0) > 0)
+        ? `A sentence is lit by how much likelier it makes the ${choice.noun}.`
+        : `No sentence makes the ${choice.noun} likelier by 0.01.`;
     if (kind === "order") return "This method only ranks the words. The light fades down its ranking.";
     return (
       <>

@@ -1,10 +1,12 @@
 /** The chosen word or token: its mode, its verdict, its word's tokens, and its twin in the other run. */
 import type { ComponentChildren, JSX } from "preact";
 import { tellingToken } from "../../../ablation/regions.js";
+import { jointProbabilities } from "../../../attribution/by-word.js";
 import { overlaps } from "../../../text/span.js";
 import type { EmbeddedDocument } from "../../html/embedded.js";
+import { modeHeading } from "../../wording.js";
 import { labelOf } from "../characters.js";
-import { decimal, tagName } from "../format.js";
+import { cutFigure, tagName } from "../format.js";
 import { inMode, MODE_GUIDE, ModeBadge } from "../modes.js";
 import { href, pointRoute, replaceRoute, type Route } from "../route.js";
 import { type Choice, wordRoute } from "./choice.js";
@@ -24,15 +26,18 @@ export function Chosen({ choice, embedded, route, children }: Props): JSX.Elemen
   const twin = point.twin ?? tellingToken(word).twin;
   const sum = noun === "word" && word.length > 1 ? "word" : undefined;
   const flag = embedded?.toCheck.find((span) => overlaps(span, choice));
+  const decisions = embedded?.decisions.slice(...choice.tokens);
   return (
     <div class="chosen">
       <div class="card-head">
         <h3>
           <bdi class="token">{labelOf(text, choice)}</bdi> <ModeBadge mode={point.mode} />{" "}
-          {MODE_GUIDE[point.mode].name}
+          {decisions
+            ? modeHeading({ ...jointProbabilities(decisions), mode: point.mode })
+            : MODE_GUIDE[point.mode].name}
         </h3>
         <small class="muted">
-          {tagName(point.tag)} · on the map at {decimal(point.x)}, {decimal(point.y)}
+          {tagName(point.tag)} · on the map at {cutFigure(point.x)}, {cutFigure(point.y)}
           {route && (
             <>
               {" "}
@@ -75,8 +80,8 @@ export function Chosen({ choice, embedded, route, children }: Props): JSX.Elemen
       {twin && (
         <p class="muted">
           In <a href={href({ ...pointRoute(twin), sum })}>{twin.summary.run.name}</a>{" "}
-          {point.twin ? "it" : "the word"} is <ModeBadge mode={twin.mode} />, at {decimal(twin.x)},{" "}
-          {decimal(twin.y)}.
+          {point.twin ? "it" : "the word"} is <ModeBadge mode={twin.mode} />, at {cutFigure(twin.x)},{" "}
+          {cutFigure(twin.y)}.
         </p>
       )}
       {children}

@@ -4,7 +4,7 @@ import type { CitedSentence, Unchecked } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";
 import { supportLabel, uncheckedNotes } from "../../wording.js";
 import type { Summary } from "../data.js";
-import { count, probability } from "../format.js";
+import { count, cutFigure } from "../format.js";
 import { replaceRoute } from "../route.js";
 import { wordRoute } from "./choice.js";
 
@@ -26,7 +26,7 @@ export function Citations({ summary, sentences, unchecked = [], chosen }: Props)
         <button aria-pressed={sentence === chosen} onClick={() => choose(sentence, index)}>
           <bdi>{sentence.text}</bdi>
           <small class="muted">
-            <strong>{supportLabel(sentence)}</strong> ({probability(sentence.support)}) ·{" "}
+            <strong>{supportLabel(sentence)}</strong> ({cutFigure(sentence.support)}) ·{" "}
             {sentence.citations.length > 0
               ? count(sentence.citations.length, "citation")
               : "no sentence of the article bears on it"}

@@ -10,9 +10,9 @@ import type { EmbeddedDocument, Trial } from "../../html/embedded.js";
 import { labelOf } from "../characters.js";
 import type { Point, Summary } from "../data.js";
 import { count } from "../format.js";
-import { Missing } from "../parts.js";
+import { Missing, Notices } from "../parts.js";
 import { WordsToCheck } from "../review.js";
-import { amendRoute, currentRoute, pointRoute, replaceRoute, type Route } from "../route.js";
+import { amendRoute, currentRoute, isSpelt, pointRoute, replaceRoute, type Route } from "../route.js";
 import { Article, Key } from "./article.js";
 import { AskFor, decisionsOf, EVERY_WORD } from "./asking.js";
 import { type Choice, choiceOf, wordAround, wordRoute } from "./choice.js";
@@ -56,7 +56,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
 
   const methods = [BY_SENTENCE, ...run.settings.methods];
   // On the live page, the address may name a method whose scores are still to come.
-  const named = controls ? route.method : methods.find((name) => name === route.method);
+  const named = methods.find((name) => isSpelt(name, route.method)) ?? (controls && route.method);
   const method = named ?? run.methods.find(({ baseline }) => !baseline)?.name ?? BY_SENTENCE;
   const scored = embedded && choice && heatByMethod(embedded, choice.tokens, method);
   const heat = scored ?? (embedded && choice && heatByProbing(embedded, choice.tokens));
@@ -115,7 +115,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
       !linked &&
       `This summary has no decision “${route.decision}”, so another is shown.`,
     route.method !== undefined &&
-      route.method !== method &&
+      named === undefined &&
       `This run has no method “${route.method}”, so it is lit by ${method || "sentences"}.`,
     embedded &&
       route.sentence !== undefined &&
@@ -128,14 +128,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
   ];
   return (
     <>
-      {notices.map(
-        (notice) =>
-          notice && (
-            <p class="missing" role="alert">
-              {notice}
-            </p>
-          ),
-      )}
+      <Notices notices={notices} />
       <div class={trial?.outdated ? "reader outdated" : "reader"} ref={reader}>
         <section class="card summary-card" aria-label="Summary">
           <div class="card-head">

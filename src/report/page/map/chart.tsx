@@ -5,7 +5,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { FAR, NEAR } from "../../../ablation/regions.js";
 import { dotsOf, mapFrame, REGIONS } from "../../figures/map.js";
 import type { Point } from "../data.js";
-import { count, decimal, probability } from "../format.js";
+import { count, cutFigure, probability } from "../format.js";
 import { ModeBadge } from "../modes.js";
 import { InContext, useWidth } from "../parts.js";
 import { currentRoute, href, pointRoute } from "../route.js";
@@ -121,7 +121,7 @@ function Tip({ point, crowd, map }: { point: Point; crowd: number; map: Drawn })
       <div class={point.y > 1 ? "tip" : "tip above"} role="tooltip">
         <InContext point={point} />
         <p class="muted">
-          <ModeBadge mode={point.mode} /> at {decimal(point.x)}, {decimal(point.y)} · best sentence{" "}
+          <ModeBadge mode={point.mode} /> at {cutFigure(point.x)}, {cutFigure(point.y)} · best sentence{" "}
           {probability(point.maxSentence)}
         </p>
         {crowd > 1 && <p class="muted">One of {count(crowd)} near here. Drag to list them all.</p>}
@@ -172,14 +172,17 @@ function moved(from: Pixel, to: Pixel): boolean {
 }
 
 function areaBetween(map: Drawn, from: Pixel, to: Pixel): Area {
-  const range = (axis: Axis, ...pixels: number[]): number[] =>
-    pixels
+  function range(axis: Axis, ...pixels: number[]): number[] {
+    // A short drag snaps less, or both its edges would go to one border.
+    const reach = Math.min(SNAP, Math.abs(pixels[1] - pixels[0]) / 8);
+    return pixels
       .map(
         (pixel) =>
-          BORDERS.find((border) => Math.abs(axis.apply(border) - pixel) <= SNAP) ??
+          BORDERS.find((border) => Math.abs(axis.apply(border) - pixel) <= reach) ??
           Math.max(0, Math.min(2, axis.invert(pixel))),
       )
       .sort((a, b) => a - b);
+  }
   const [[x1, x2], [y1, y2]] = [range(map.x, from[0], to[0]), range(map.y, from[1], to[1])];
   return { x1, x2, y1, y2 };
 }

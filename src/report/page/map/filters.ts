@@ -1,6 +1,6 @@
 import type { Mode } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";
-import type { Need } from "../../wording.js";
+import { type Need, NEEDS } from "../../wording.js";
 import type { Point, Run } from "../data.js";
 import { MODE_ORDER } from "../modes.js";
 import { amendRoute, type Route } from "../route.js";
@@ -24,7 +24,7 @@ export interface Area {
 export function filtersOf({ modes = "", support = "", tag = "", text = "" }: Route): Filters {
   return {
     modes: MODE_ORDER.filter((mode) => modes.split(",").includes(mode)),
-    support: support as Filters["support"],
+    support: Object.hasOwn(NEEDS, support) ? (support as Need) : "",
     tag,
     text,
   };
@@ -33,6 +33,19 @@ export function filtersOf({ modes = "", support = "", tag = "", text = "" }: Rou
 export function areaOf({ area = "" }: Route): Area | undefined {
   const [x1, x2, y1, y2] = area.split(",").map(Number);
   return [x1, x2, y1, y2].every(Number.isFinite) ? { x1, x2, y1, y2 } : undefined;
+}
+
+/** What to tell of the filters in an address that mean nothing in this run. */
+export function unknownFilters(run: Run, route: Route): (string | false)[] {
+  const { modes = "", support = "", tag = "", area = "" } = route;
+  const filters = filtersOf(route);
+  const strange = modes.split(",").filter((mode) => mode && !filters.modes.includes(mode as Mode));
+  return [
+    strange.length > 0 && `There is no mode “${strange.join()}”.`,
+    support !== filters.support && `There is no kind of evidence “${support}”.`,
+    tag !== "" && !run.points.some((point) => point.tag === tag) && `No decision is tagged “${tag}”.`,
+    area !== "" && !areaOf(route) && `“${area}” is no area, which takes four numbers.`,
+  ];
 }
 
 export function setFilters(some: Partial<Filters>): void {

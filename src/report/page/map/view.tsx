@@ -4,8 +4,9 @@ import type { Mode } from "../../../record/record.js";
 import { NEEDS } from "../../wording.js";
 import type { Point, Run } from "../data.js";
 import { count, decimal, percent, probability, tagName } from "../format.js";
+import { DecisionList } from "../list.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
-import { Ancestry, DecisionList, Missing } from "../parts.js";
+import { Ancestry, Missing, Notices } from "../parts.js";
 import type { Route } from "../route.js";
 import { MapChart } from "./chart.js";
 import {
@@ -16,10 +17,11 @@ import {
   filtersOf,
   setArea,
   setFilters,
+  unknownFilters,
   within,
 } from "./filters.js";
 
-export function MapView({ run, route }: { run: Run; route: Route }): JSX.Element {
+export function MapView({ run, route, shown }: { run: Run; route: Route; shown: boolean }): JSX.Element {
   const [filters, area] = [filtersOf(route), areaOf(route)];
   const filtersKey = JSON.stringify(filters);
   const points = useMemo(() => filtered(run, filters), [run, filtersKey]);
@@ -47,13 +49,9 @@ export function MapView({ run, route }: { run: Run; route: Route }): JSX.Element
           further right and up it lies, the more their answers differ from the real one.
         </p>
       </div>
+      {shown && <Notices notices={unknownFilters(run, route)} />}
       <div class="atlas">
-        <ModeCards
-          run={run}
-          chosen={filters.modes}
-          narrowed={narrowed}
-          onChange={(modes) => setFilters({ modes })}
-        />
+        <ModeCards run={run} chosen={filters.modes} onChange={(modes) => setFilters({ modes })} />
         <section class="card chart" aria-label="Map">
           <MapChart points={points} area={area} onArea={list} />
           <p class="muted hint">
@@ -72,7 +70,11 @@ export function MapView({ run, route }: { run: Run; route: Route }): JSX.Element
             </span>
             {narrowed && <button onClick={clear}>Clear</button>}
           </p>
-          <DecisionList points={listed} describe={describe} />
+          <DecisionList
+            name={`map ${run.index} ${filtersKey} ${route.area}`}
+            points={listed}
+            describe={describe}
+          />
         </section>
       </div>
       <Ancestry run={run} />
@@ -86,13 +88,8 @@ export function MapView({ run, route }: { run: Run; route: Route }): JSX.Element
   );
 }
 
-function ModeCards(props: {
-  run: Run;
-  chosen: Mode[];
-  narrowed: boolean;
-  onChange: (modes: Mode[]) => void;
-}): JSX.Element {
-  const { run, chosen, narrowed, onChange } = props;
+function ModeCards(props: { run: Run; chosen: Mode[]; onChange: (modes: Mode[]) => void }): JSX.Element {
+  const { run, chosen, onChange } = props;
   const toggled = (mode: Mode): Mode[] =>
     chosen.includes(mode) ? chosen.filter((other) => other !== mode) : [...chosen, mode];
   return (
@@ -111,7 +108,7 @@ function ModeCards(props: {
           <span class="muted">{MODE_GUIDE[mode].meaning}</span>
         </button>
       ))}
-      {narrowed && <p class="muted hint">These shares are of all the decisions, whatever the filters.</p>}
+      <p class="muted hint">These shares are of all the decisions, whatever the filters.</p>
     </div>
   );
 }
