@@ -1,5 +1,5 @@
 // Does memory grow with the data set? Measures `run`, its resumption and `stats` on the tiny model.
-// With --records, it measures `stats`, `report` and each `export` on copies of that run's records instead.
+// With --records, it measures `stats`, `compare`, `report` and each `export` on copies of that run's records instead.
 //
 //   node scripts/bench/memory.js [documents ...]                    (default: 1000 10000)
 //   node scripts/bench/memory.js --records RUN [--only REGEX] [documents ...]      (default: 100 1000)
@@ -81,18 +81,23 @@ function measureRun(documents) {
 }
 
 function measureReaders(originals, documents) {
-  const path = join(folder, `${documents}.jsonl`);
-  for (let i = 0; i < documents; i++)
-    appendFileSync(path, `${JSON.stringify({ ...originals[i % originals.length], id: `d${i}` })}\n`);
+  const [path, other] = ["first", "second"].map((name) => join(folder, `${name}-${documents}.jsonl`));
+  const lineOf = (i) => `${JSON.stringify({ ...originals[i % originals.length], id: `d${i}` })}\n`;
+  for (let i = 0; i < documents; i++) {
+    appendFileSync(path, lineOf(i));
+    // A run stores documents as they end, so two runs differ in order. Backwards is the worst case.
+    appendFileSync(other, lineOf(documents - 1 - i));
+  }
   const exports = ["decisions", "spans", "sentences", "words --top 5", "words", "scores"].flatMap((table) =>
     ["csv", "parquet"].map((format) => [`export --table ${table}`, format]),
   );
-  const commands = [["stats"], ["report", "html"], ...exports].filter((words) =>
+  const commands = [["stats"], ["compare"], ["report", "html"], ...exports].filter((words) =>
     words.join(" ").match(values.only),
   );
   return commands.map(([command, format]) => {
     const out = join(folder, `out.${format}`);
-    const measured = measure([...command.split(" "), path, ...(format ? ["--out", out] : [])]);
+    const runs = command === "compare" ? [path, other] : [path];
+    const measured = measure([...command.split(" "), ...runs, ...(format ? ["--out", out] : [])]);
     const size = format ? megabytes(statSync(out).size) : 0;
     rmSync(out, { force: true });
     console.error(documents, command, format ?? "", JSON.stringify(measured));
