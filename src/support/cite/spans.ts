@@ -7,7 +7,7 @@ import { isNegation, withSigns } from "../terms.js";
 import { isFact, type Word } from "./features.js";
 
 /** A word joins a span at this risk. */
-const FLAGGED = 0.2;
+const FLAGGED = 0.15;
 /** A claim with no such word still gives its riskiest, from this risk up. */
 const LEAST_LISTED = 0.01;
 /** The unflagged words that a span may bridge. */

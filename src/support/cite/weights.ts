@@ -1,16 +1,25 @@
 // Written by scripts/cite/fit.js. features.ts and citations.ts define the features.
 export const WEIGHTS = {
-  claim: { bias: -1.38, logOdds: -0.91, grafted: 0.94 },
-  word: {
-    bias: -2,
-    absentFigure: 1.2,
-    strayName: 1,
-    negation: 2,
-    negates: 1,
-    absent: 0.2,
-    lateness: 0.9,
-    phraseAbsent: 1,
-    phraseUnpaired: 0.3,
+  claim: {
+    bias: -1.16,
+    logOdds: -0.74,
+    grafted: 0.53,
   },
-  citation: { bias: -4, bm25: 3.3, coverage: 3.2, neighbours: 0.5 },
+  word: {
+    bias: -2.42,
+    absentFigure: 2.02,
+    strayName: 1.04,
+    negation: 2.18,
+    negates: 1.2,
+    absent: 0.15,
+    lateness: 0.97,
+    phraseAbsent: 0.73,
+    phraseUnpaired: 0.37,
+  },
+  citation: {
+    bias: -3.81,
+    bm25: 3.17,
+    coverage: 3.14,
+    neighbours: 0.45,
+  },
 };
