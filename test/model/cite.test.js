@@ -54,7 +54,7 @@ test("offsets index the caller's own strings, and markup is no claim", async (t)
   t.is(summary, MESSY.summary);
   t.deepEqual(
     sentences.map((sentence) => quoted(summary, sentence)),
-    ["Count:** Zoe\u0308 counted  40 otters", "The site is [secret](https://a.example)."],
+    ["**Count:** Zoe\u0308 counted  40 otters", "The site is [secret](https://a.example)."],
   );
   t.deepEqual(
     sentences.map(({ citations }) => quoted(MESSY.text, citations[0])),
@@ -174,7 +174,7 @@ test("a record stores what cite finds, with offsets into its own texts, and revi
   const [record, alone] = [await scope.explain(MESSY, { cite: true }), await scope.cite(MESSY)];
   const supports = (sentences) => sentences.map(({ support }) => support.toFixed(4));
   t.deepEqual(supports(record.summary.sentences), supports(alone.sentences));
-  t.is(quoted(record.summary.text, record.summary.sentences[0]), "Count:** Zoë counted 40 otters");
+  t.is(quoted(record.summary.text, record.summary.sentences[0]), "**Count:** Zoë counted 40 otters");
   t.is(
     quoted(record.source.text, record.summary.sentences[1].citations[0]),
     "The site is being kept secret.",

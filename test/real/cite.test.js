@@ -45,11 +45,19 @@ for (const [text, right, wrong] of [
   });
 }
 
+test("a paraphrase cites its evidence, and not a sentence that shares a word with it by chance", async (t) => {
+  const text = `We hold a SOC 2 Type II report.\n\n${TRIAL}`;
+  const { sentences } = await scope.cite({ text, summary: "You can try it for two weeks at no charge." });
+  t.is(sentences[0].citations[0].text, "Every plan has a 14-day free trial.");
+});
+
 for (const [id, sentence, wrong, instead] of [
   ["num", 0, "£420,000", "£240,000"],
   ["swap", 1, "Peter Lindqvist", "Maria Okafor"],
   ["neg", 1, "lose", "not lose"],
+  ["num", 1, "3,400", "12"],
   ["anto", 0, "passed", "failed"],
+  ["anto", 1, "rose", "fell"],
 ]) {
   test(`"${wrong}" is the riskiest span, and the source says "${instead}"`, (t) => {
     const [riskiest] = sentencesOf(id)[sentence].spans;

@@ -4,15 +4,14 @@ import pMap from "p-map";
 import type { CitedSentence, Unchecked } from "../../record/record.js";
 import { rounded } from "../../record/rounding.js";
 import { type Claim, originOf, type PassedOver, partsOf } from "../../text/claims.js";
-import { clean } from "../../text/source.js";
 import type { Span } from "../../text/span.js";
 import { phrasesOf } from "../candidates.js";
-import { type Citations, type Finding, LEAST_SUPPORT, verdictOf, worthChecking } from "../finding.js";
+import { type Citations, type Finding, LEAST_SUPPORT, verdictOf } from "../finding.js";
 import { chanceOf } from "../logistic.js";
 import { SourceIndex } from "../source-index.js";
 import { citationByJudge, citationsOf, type Cited } from "./citations.js";
+import { corrected } from "./correction.js";
 import { claimFeatures, wordFeatures, wordsOfClaim } from "./features.js";
-import { sourceVersionOf } from "./instead.js";
 import { type ROOM, textOf } from "./passages.js";
 import { hasStrangeScript, isEnglish } from "./readable.js";
 import { type Ask, coverageOf, readClaim, type Reading } from "./reading.js";
@@ -48,8 +47,8 @@ const CLAIMS_IN_FLIGHT = 64;
 const LONGEST_CLAIM = 1200;
 /** The most support that a claim has with no evidence. */
 const WITHOUT_EVIDENCE = 0.1;
-/** The source's words count as a correction if they raise the judge's log-odds by this much. */
-const CORRECTS = 2;
+/** With less than this share of a claim's content words, its matches may be chance, and the judge finds its evidence. */
+const PARAPHRASE = 0.3;
 /** A judge finds a topic mentioned where it can only be guessed. This comes off if the source has none of its words. */
 const UNNAMED = 4;
 
@@ -95,16 +94,17 @@ async function citeClaim(
   if (hasStrangeScript(claim.statement, passage))
     throw new Unreadable("It has words in a script that the judge cannot read.");
 
-  const place = quote(summary, originOf(claim));
+  const place = quote(summary, withOpeningMarks(summary, originOf(claim)));
   if (claim.absent) return { ...place, ...aboutSource(claim.absent, reading, index) };
 
   let { support, findings } = scoreClaim(claim, reading, index, weights);
   let cited = citationsOf(claim, reading, index, weights.citation);
-  if (cited.length === 0 && support >= LEAST_SUPPORT.unsupported && hasContent(claim))
+  const isParaphrase = cited.length === 0 || coverageOf(claim.statement, reading.cover, index) < PARAPHRASE;
+  if (isParaphrase && support >= LEAST_SUPPORT.unsupported && hasContent(claim))
     cited = [await citationByJudge(claim, reading, index, ask)];
   if (cited.length === 0) support = Math.min(support, WITHOUT_EVIDENCE);
   if (support < LEAST_SUPPORT.unsupported)
-    ({ findings, cited } = await corrected(claim, reading, findings, cited, index, ask));
+    ({ findings, cited } = await corrected(claim, reading, { support, findings, cited }, index, ask));
 
   const found = {
     support: rounded(support),
@@ -154,40 +154,6 @@ function aboutSource(
   return { verdict: "about-source", support: rounded(support), citations, spans: [] };
 }
 
-/** Gives the findings the source's own words, if the judge likes the claim far better with them, and cites those. */
-async function corrected(
-  claim: Claim,
-  { passage, cover, logOdds }: Reading,
-  findings: Finding[],
-  cited: Cited[],
-  index: SourceIndex,
-  ask: Ask,
-): Promise<{ findings: Finding[]; cited: Cited[] }> {
-  const sentences = cover.map((unit) => clean(index.quote(unit).text));
-  const versions = new Map(
-    findings.filter(worthChecking).flatMap((finding) => {
-      const version = sourceVersionOf(claim.text, finding, sentences);
-      return version ? [[finding, version] as const] : [];
-    }),
-  );
-  const text = [...versions]
-    .sort(([a], [b]) => b.start - a.start)
-    .reduce(
-      (text, [{ start, end }, version]) => text.slice(0, start) + version.text + text.slice(end),
-      claim.text,
-    );
-  const statement = claim.statement.replace(claim.text, () => text);
-  if (statement === claim.statement || (await ask(textOf(passage, index), statement)) < logOdds + CORRECTS)
-    return { findings, cited };
-
-  const origins = new Set([...versions.values()].map(({ sentence }) => cover[sentence]));
-  for (const { unit } of cited) origins.delete(unit);
-  return {
-    findings: findings.map((finding) => ({ ...finding, sourceSays: versions.get(finding)?.text })),
-    cited: [...cited, ...Array.from(origins, (unit) => ({ unit, score: cited.at(-1)?.score ?? 0 }))],
-  };
-}
-
 /** Each citation, and after it the headings, header, question or answer that give it its meaning. */
 function withContext(cited: Cited[], index: SourceIndex): CitedSentence["citations"] {
   const { units, sources } = index;
@@ -203,6 +169,12 @@ function withContext(cited: Cited[], index: SourceIndex): CitedSentence["citatio
       ...(part !== unit && { context: true as const }),
     }));
   });
+}
+
+/** So that `**Cost:** £2m` is not quoted from within its marks. */
+function withOpeningMarks(summary: string, { start, end }: Span): Span {
+  const [marks = ""] = /[*_]+$/.exec(summary.slice(Math.max(0, start - 3), start)) ?? [];
+  return { start: summary.slice(start, end).includes(marks) ? start - marks.length : start, end };
 }
 
 function quote(text: string, { start, end }: Span): Span & { text: string } {

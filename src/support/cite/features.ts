@@ -41,14 +41,17 @@ export function wordsOfClaim({ text }: Claim, { cover }: Reading, index: SourceI
   return kindsOf(text, terms).map((kind, i) => {
     const [term, stem] = [terms[i], stemOf(terms[i].key)];
     const { presence } = index.lookUp(terms, i);
+    const unpaired = Number(!index.hasPair(terms[i - 1], term)) + Number(!index.hasPair(term, terms[i + 1]));
     return {
       ...term,
       kind,
       absent: isFigure({ kind }) ? presence !== "exact" : presence === "absent",
       inPlace: inBest.has(stem),
       covered: inCover.has(stem),
-      unpaired: Number(!index.hasPair(terms[i - 1], term)) + Number(!index.hasPair(term, terms[i + 1])),
-      negates: isNegation(term) ? !best.some(isNegation) : kind !== undefined && negated.has(stem),
+      unpaired,
+      negates: isNegation(term)
+        ? unpaired > 0 && !best.some(isNegation)
+        : kind !== undefined && negated.has(stem),
     };
   });
 }
@@ -71,7 +74,7 @@ export function wordFeatures(words: Word[]): Features<"word">[] {
     bias: 1,
     absentFigure: Number(word.absent && isFigure(word)),
     strayName: Number(word.kind === "name" && !word.inPlace),
-    negation: Number(isNegation(word)),
+    negation: Number(isNegation(word) && word.unpaired > 0),
     negates: Number(word.negates),
     absent: Number(word.absent && word.kind !== undefined),
     lateness: i / words.length,

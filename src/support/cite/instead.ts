@@ -29,28 +29,32 @@ function slotsOf(sentence: string): Slot[] {
   });
 }
 
-/** The phrase of a sentence that is of the span's kind and has its neighbours, and the sentence's place among these. */
-export function sourceVersionOf(
-  claim: string,
-  span: Span,
-  sentences: string[],
-): { text: string; sentence: number } | undefined {
-  const negated = negatedIn(sentences[0] ?? "", claim.slice(span.start, span.end));
-  if (negated && !termsOf(claim).some(isNegation)) return { text: negated, sentence: 0 };
+/** A phrase of a claim, what the source has in its place, and which of the sentences has that. */
+export interface Version extends Span {
+  text: string;
+  sentence: number;
+}
 
-  const ours = slotsOf(claim);
-  const [own, ...more] = ours.filter((slot) => overlaps(slot, span));
-  if (!own || more.length > 0) return undefined;
-  const signs = ({ before, after }: Slot): number =>
-    agreement(before, own.before) + agreement(after, own.after);
-  const [best] = sentences
-    .flatMap((text, sentence) => slotsOf(text).map((slot) => ({ ...slot, sentence })))
-    .filter(
-      ({ kind, stems }) => kind === own.kind && !stems.includes(own.stems) && !own.stems.includes(stems),
-    )
-    .sort((a, b) => signs(b) - signs(a));
-  // Any sentence has many ordinary words, so one of those needs more than a name or a figure does.
-  return best && signs(best) >= (own.kind === "word" ? 1.5 : 1) ? best : undefined;
+/** For each phrase of a claim, the phrase of its kind that has its neighbours in the source, if that is another. */
+export function sourceVersionsOf(claim: string, sentences: string[]): Version[] {
+  const theirs = sentences.flatMap((text, sentence) => slotsOf(text).map((slot) => ({ ...slot, sentence })));
+  const affirms = !termsOf(claim).some(isNegation);
+  return slotsOf(claim).flatMap((own) => {
+    const { start, end } = own;
+    const negated = affirms && negatedIn(sentences[0] ?? "", own.text);
+    if (negated) return { start, end, text: negated, sentence: 0 };
+
+    const isSame = ({ stems }: Slot): boolean => stems.includes(own.stems) || own.stems.includes(stems);
+    const signs = ({ before, after }: Slot): number =>
+      agreement(before, own.before) + agreement(after, own.after);
+    const best = theirs
+      .filter((slot) => slot.kind === own.kind || isSame(slot))
+      .sort((a, b) => signs(b) - signs(a) || Number(isSame(b)) - Number(isSame(a)))
+      .at(0);
+    // Any sentence has many ordinary words, so one of those needs more than a name or a figure does.
+    if (!best || isSame(best) || signs(best) < (own.kind === "word" ? 1.5 : 1)) return [];
+    return { start, end, text: best.text, sentence: best.sentence };
+  });
 }
 
 /** Of two sides. That both are the edge of a sentence says less than a word does. */

@@ -35,18 +35,24 @@ export function spansOf(text: string, words: Word[], risks: number[]): Finding[]
     else runs.push([i]);
   });
 
-  return runs
+  // "in" or "the" alone is nothing that a reader could check.
+  const telling = runs.filter((run) => run.some((at) => words[at].kind ?? isNegation(words[at])));
+  return (telling.length > 0 ? telling : runs)
     .map((run) => {
-      const worst = run.reduce((a, b) => (risks[b] > risks[a] ? b : a));
       const span = { start: whole(words[run[0]]).start, end: whole(words[run.at(-1)!]).end };
-      const content = words.filter((word) => word.kind && overlaps(word, span));
-      const absent = content.filter((word) => word.absent).map((word) => word.text);
-      const reason = reasonFor({
-        absent: absent.length > 0 && absent.length === content.length ? "all" : absent,
-        negates: words[worst].negates,
-        stray: isFact(words[worst]) && !words[worst].inPlace,
-      });
-      return { ...span, risk: rounded(risks[worst]), reason };
+      return findingAt(span, words, Math.max(...run.map((at) => risks[at])));
     })
     .sort((a, b) => b.risk - a.risk);
+}
+
+export function findingAt({ start, end }: Span, words: Word[], risk: number): Finding {
+  const own = words.filter((word) => overlaps(word, { start, end }));
+  const content = own.filter(({ kind }) => kind);
+  const absent = content.filter((word) => word.absent).map(({ text }) => text);
+  const reason = reasonFor({
+    absent: absent.length > 0 && absent.length === content.length ? "all" : absent,
+    negates: own.some(({ negates }) => negates),
+    stray: content.length > 0 && content.every((word) => isFact(word) && !word.inPlace),
+  });
+  return { start, end, risk: rounded(risk), reason };
 }
