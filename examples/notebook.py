@@ -29,8 +29,9 @@ def call(route: str, **body: Any) -> Any:
 # %%
 record = call(
     "explain",
-    text="The Tay bridge closed on Monday. A free ferry will run until March.",
-    summary="The bridge closed on Monday.",  # leave it out, and the model writes one
+    text="A lighthouse on the west coast of Scotland has reopened. It was damaged by a storm in 2021. "
+    "Volunteers raised £640,000 for the work. Tours will run twice a day from April to October.",
+    summary="Tours start in April.",  # leave it out, and the model writes one
     options={"methods": ["direct-gradients"]},
 )
 rows = call("export", record=record, options={"table": "words", "top": 1})
@@ -40,8 +41,8 @@ import pandas as pd  # noqa: E402
 
 pd.DataFrame(rows)[["word", "mode", "log_probability", "source_word", "score"]]
 
-# %% What if the article named another day?
-change = {"replace": [{"from": "Monday", "to": "Friday"}]}
+# %% What if the article named another month?
+change = {"replace": [{"from": "April", "to": "June"}]}
 pd.DataFrame(call("what-if", record=record, options=change)["words"])
 
 # %% The page, in a frame that keeps it apart from the notebook

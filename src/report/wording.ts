@@ -122,6 +122,14 @@ export function modeHeading(measured: Measured): string {
   return bearsOutMode(measured) ? MODE_GUIDE[measured.mode].name : "The mode comes from other guesses here";
 }
 
+/** Of a likely token outside CTX. A word takes its first token's mode, though a later one may need the article. */
+function withoutNeed(measured: Measured, noun: string): string {
+  const { full, empty, lm } = measured.probability;
+  if (hundredths(full) - hundredths(Math.max(empty, lm)) > 2 * AGREEING)
+    return `The article makes this ${noun} likely.`;
+  return bearsOutMode(measured) ? MODE_GUIDE[measured.mode].meaning : `The model expects this ${noun}.`;
+}
+
 /** What a token's own numbers show, or a word's: a headline, then the figures behind it. */
 export function findingOf(measured: Measured, noun = "token"): [string, string] {
   const {
@@ -134,8 +142,7 @@ export function findingOf(measured: Measured, noun = "token"): [string, string] 
   if (known) return [`${KNOWN[known].replace("token", noun)}.`, figures];
   if (need === "lowered") return [`The article makes this ${noun} less likely.`, figures];
   if (!isLikely(full)) return [`The model doubts this ${noun}, even with the article.`, figures];
-  if (need === null)
-    return [bearsOutMode(measured) ? MODE_GUIDE[mode].meaning : `The model expects this ${noun}.`, figures];
+  if (need === null) return [withoutNeed(measured, noun), figures];
   if (need === "unraised") return ["No one sentence adds 0.1 to its probability.", figures];
 
   const best = sentences.indexOf(Math.max(...sentences));

@@ -11,6 +11,7 @@ const STATEMENTS = [
   [/summarizer predicts the token/, ({ full, empty, lm }) => full >= 50 && empty >= 50 && lm < 50],
   [/less likely/, ({ full, empty }) => full < empty],
   [/doubts|unlikely anyway/, ({ full }) => full < 50],
+  [/makes this token likely/, ({ full, empty }) => full >= 50 && empty < 50],
   [/expects/, ({ full }) => full >= 50],
   [
     /^one sentence/i,
