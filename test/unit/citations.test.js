@@ -184,3 +184,17 @@ test.serial("a long source leaves the event loop its turns, and an abort ends th
   });
   t.true(turns < 6);
 });
+
+test("beside a word that the source lacks, its own words are not to be checked", async (t) => {
+  for (const [text, summary, wrong] of [
+    ["A lighthouse in Scotland has reopened to visitors.", "A Welsh lighthouse has reopened.", "Welsh"],
+    ["The ferry from Oban was cancelled by storms.", "The Danish ferry was cancelled.", "Danish"],
+    ["Some 40 teachers in Leeds went on strike.", "Some 90 teachers went on strike.", "90"],
+  ]) {
+    const { sentences } = await cite(text, summary, () => NO);
+    t.deepEqual(
+      sentences[0].spans.map((span) => span.text),
+      [wrong],
+    );
+  }
+});

@@ -35,9 +35,12 @@ export function spansOf(text: string, words: Word[], risks: number[]): Finding[]
     else runs.push([i]);
   });
 
-  // "in" or "the" alone is nothing that a reader could check.
-  const telling = runs.filter((run) => run.some((at) => words[at].kind ?? isNegation(words[at])));
-  return (telling.length > 0 ? telling : runs)
+  // "in" or "the" alone is nothing that a reader could check, and the source's own words are only flagged by their company.
+  const isTelling = (word: Word): boolean => word.kind !== undefined || isNegation(word);
+  const isForeign = (word: Word): boolean => isTelling(word) && (!word.inPlace || standsAlone(word));
+  const runsWith = (test: typeof isTelling): number[][] =>
+    runs.filter((run) => run.some((at) => test(words[at])));
+  return ([runsWith(isForeign), runsWith(isTelling)].find((some) => some.length > 0) ?? runs)
     .map((run) => {
       const span = { start: whole(words[run[0]]).start, end: whole(words[run.at(-1)!]).end };
       return findingAt(span, words, Math.max(...run.map((at) => risks[at])));
