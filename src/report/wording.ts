@@ -132,11 +132,8 @@ function withoutNeed(measured: Measured, noun: string): string {
 
 /** What a token's own numbers show, or a word's: a headline, then the figures behind it. */
 export function findingOf(measured: Measured, noun = "token"): [string, string] {
-  const {
-    mode,
-    sentences,
-    probability: { full, empty },
-  } = measured;
+  const { sentences } = measured;
+  const { full, empty } = measured.probability;
   const figures = `Its probability is ${probability(full)} with the article, and ${probability(empty)} with none.`;
   const [known, need] = [knownBy(measured), needOf(measured)];
   if (known) return [`${KNOWN[known].replace("token", noun)}.`, figures];
