@@ -23,7 +23,7 @@ export async function addPairs(
     const decision = decisions[hard[i]];
     const best = scores.reduce((best, score, at) => (score > scores[best] ? at : best), 0);
     const probability = rounded(Math.exp(scores[best]));
-    const fused = probability - Math.max(...decision.sentences) >= FUSION_GAIN;
+    const fused = probability - Math.max(...decision.sentences!) >= FUSION_GAIN;
     decision.pair = { sentences: [...pairs[best]], probability, fused };
   });
 }

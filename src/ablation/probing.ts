@@ -1,7 +1,9 @@
 import type { Meter } from "../engine/meter.js";
 import type { Scorer } from "../engine/scorer.js";
-import type { Source } from "../record/record.js";
+import type { Decision, Source } from "../record/record.js";
+import { packedMap, rounded } from "../record/rounding.js";
 import { onlySentences } from "./partial.js";
+import { isHard } from "./regions.js";
 
 /** S_part: the log-probability of each decision given each set of sentences. [decisions, sets] */
 export async function probe(
@@ -32,4 +34,12 @@ export function probeSentences(
     decisions,
     meter,
   );
+}
+
+/** Stores the result of `probeSentences` in the decisions, and marks those that are hard. */
+export function storeProbes(decisions: Decision[], probes: number[][]): void {
+  decisions.forEach((decision, i) => {
+    decision.sentences = packedMap(probes[i], (logProbability) => rounded(Math.exp(logProbability)));
+    decision.hard = isHard(decision.mode, decision.sentences);
+  });
 }

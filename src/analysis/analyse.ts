@@ -1,4 +1,5 @@
 import { addPairs } from "../ablation/fusion.js";
+import { probeSentences, storeProbes } from "../ablation/probing.js";
 import { FORMAT, type SummaryRecord } from "../record/record.js";
 import { VERSION } from "../base/version.js";
 import type { Intake } from "./intake.js";
@@ -33,6 +34,14 @@ export async function analyse(
 
   const scoredEarlier = intake.earlier?.decisions.filter(({ attribution }) => attribution);
   const kept = intake.earlier && keptDecisions(intake.earlier, settings, source, summary.tokens);
+  const needsProbing = settings.probing !== false && !kept?.every(({ sentences }) => sentences);
+  const [decisions, probes] = await Promise.all([
+    kept ?? ablate(context, scorers.tempered, source, summary),
+    needsProbing &&
+      probeSentences(scorers.tempered, source, [...summary.tokens.keys()], context.meter("probing")),
+  ]);
+  if (probes) storeProbes(decisions, probes);
+
   const record: SummaryRecord = {
     format: FORMAT,
     version: VERSION,
@@ -47,7 +56,7 @@ export async function analyse(
       ...(summary.prefix && { prefix: summary.prefix }),
       ...withMarkup(intake, summary.text),
     },
-    decisions: kept ?? (await ablate(context, scorers.tempered, source, summary)),
+    decisions,
     ...(kept && intake.earlier?.scoreKinds && { scoreKinds: intake.earlier.scoreKinds }),
   };
 

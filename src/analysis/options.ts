@@ -106,7 +106,7 @@ export function resolveOptions(options: OpenOptions): OpenOptions {
 const STAGES = ["summary", "ablation", "probing", "fusion", "foil", "evaluation", "citations"];
 
 /** The methods asked for, each once. */
-export function methodsOf({ methods = [], foil }: AnalysisOptions): Method[] {
+export function methodsOf({ methods = [], foil, probing, fusion }: AnalysisOptions): Method[] {
   const resolved = [...new Set(methods)].map((method) => {
     if (typeof method !== "string") return method;
     return methodNamed(method) ?? refuse(`Unknown method "${method}". Use ${METHOD_NAMES.join(", ")}.`);
@@ -120,6 +120,11 @@ export function methodsOf({ methods = [], foil }: AnalysisOptions): Method[] {
     if (foil !== undefined && method.contrastive === false) {
       refuse(`"${method.name}" cannot contrast with a foil. Use occlusion or a gradient method.`);
     }
+  }
+  if (probing === false) {
+    const twoStage = resolved.find(({ reads }) => reads?.includes("topSentences"));
+    const needsProbing = fusion ? 'Option "fusion"' : twoStage && `The method "${twoStage.name}"`;
+    if (needsProbing) refuse(`${needsProbing} needs sentence probing, so it cannot go with --no-probing.`);
   }
   return resolved;
 }

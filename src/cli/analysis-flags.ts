@@ -60,10 +60,11 @@ export async function analysisOptionsOf(
   { inherits = false, unnamed }: { inherits?: boolean; unnamed?: string[] } = {},
 ): Promise<OpenOptions> {
   const flags = command.opts<Record<string, unknown> & { scores?: string }>();
-  const given = ENTRIES.filter(([, { group }]) => group).map(([name, { flag }]) => [
-    name,
-    flags[flag || name],
-  ]);
+  const given = ENTRIES.filter(([, { group }]) => group).map(([name, { flag }]) => {
+    const key = (flag || name).replace(/^no-/, "");
+    // Commander gives a negated flag the default `true`, which the user did not choose.
+    return [name, command.getOptionValueSource(key) === "default" ? undefined : flags[key]];
+  });
   const options = Object.fromEntries(given.filter(([, value]) => value !== undefined)) as OpenOptions;
 
   if (options.judge && command.options.some(({ long }) => long === "--cite")) options.cite = true;

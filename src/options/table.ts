@@ -33,6 +33,7 @@ export type Stage =
   | "source"
   | "search"
   | "ablation"
+  | "probing"
   | "fusion"
   | "citations"
   | "selection"
@@ -42,7 +43,14 @@ export type Stage =
 
 /** What a default may depend on. */
 export interface Circumstances {
-  given: { steps?: number; target?: string; evaluate?: boolean; cite?: boolean; storedJudge?: object };
+  given: {
+    steps?: number;
+    sample?: number;
+    target?: string;
+    evaluate?: boolean;
+    cite?: boolean;
+    storedJudge?: object;
+  };
   methods: readonly string[];
   /** The defaults of its family and its checkpoint. */
   summarizer: Record<"beams" | "minLength" | "maxLength" | "maxSourceTokens", number> & {
@@ -234,11 +242,13 @@ export const OPTIONS = {
       "which",
     ),
     group: "Attribution",
-    help: "ctx, all, or numbers from 0 (default: ctx; all for a target, or for direct-gradients alone)",
+    help: "ctx, all, or numbers from 0 (default: ctx; all with --target, or with direct-gradients unless --evaluate is on)",
     resolve(which: string | number[] | undefined, { given, methods }: Circumstances): unknown {
       if (Array.isArray(which)) return [...new Set(which)].sort((a, b) => a - b);
-      const allAreCheap = String(methods) === "direct-gradients" && !given.evaluate;
-      return which ?? (given.target !== undefined || allAreCheap ? "all" : "ctx");
+      // Direct gradients score every token at little extra cost. The four tests and samples are for CTX tokens.
+      const isSampled = given.sample !== undefined && methods.length > 1;
+      const everyToken = methods.includes("direct-gradients") && !given.evaluate && !isSampled;
+      return which ?? (given.target !== undefined || everyToken ? "all" : "ctx");
     },
     stages: ["selection"],
   },
@@ -363,6 +373,15 @@ export const OPTIONS = {
     group: "Summary",
     help: "the summary begins so, and the model goes on",
     stages: ["search"],
+  },
+  probing: {
+    ...optional(flag),
+    group: "Analysis",
+    flag: "no-probing",
+    help: "skip sentence probing, which modes and evidence do not need",
+    // Only `false` is stored, so that records made with probing keep the settings that they always had.
+    resolve: (given?: boolean) => (given === false ? false : undefined),
+    stages: ["probing"],
   },
 } as const satisfies Record<string, Entry>;
 

@@ -31,14 +31,20 @@ const decision = z.object({
   text: z.string(),
   ...span,
   mode: z.enum(MODES),
-  hard: z.boolean().describe("CTX-Hd: no sentence alone gives the token a probability of 0.5"),
+  hard: z
+    .boolean()
+    .optional()
+    .describe("CTX-Hd: no sentence alone gives the token a probability of 0.5. Absent without probing"),
   distance: z
     .object({ lm: z.number(), empty: z.number(), other: z.number().optional() })
     .describe("L1 distance from the distribution of S_full"),
   probability: byConfiguration(probability).describe("At the temperature, over the shared vocabulary"),
   logProbability: byConfiguration(z.number().nonpositive()).describe("The models' own"),
   top: byConfiguration(z.array(candidate).min(1)),
-  sentences: z.array(probability).describe("P_sent: the token's probability given each sentence alone"),
+  sentences: z
+    .array(probability)
+    .optional()
+    .describe("P_sent: the token's probability given each sentence alone. Absent without probing"),
   pair: z.object({ sentences: z.tuple([index, index]), probability, fused: z.boolean() }).optional(),
   foil: z
     .object({
@@ -154,7 +160,7 @@ function misfitOf({ id, source, summary, decisions }: SummaryRecord): string | u
   const misfit = decisions.findIndex(
     ({ attribution = {}, sentenceAttribution = {}, pair, ...decision }) =>
       !all(Object.values(attribution), tokens.length) ||
-      !all([decision.sentences, ...Object.values(sentenceAttribution)], sentences.length) ||
+      !all([decision.sentences ?? sentences, ...Object.values(sentenceAttribution)], sentences.length) ||
       pair?.sentences.some((sentence) => sentence >= sentences.length),
   );
   return misfit < 0 ? undefined : `the scores of decision ${misfit} of "${id}" do not fit its source`;

@@ -50,6 +50,7 @@ async function inherit(
   const { settings } = earlier;
   const setup = setupOf(own);
   const inherited = { ...(earlier.options ?? (await inferChoices(settings, own, setup, note))) };
+  delete inherited.probing; // A later run adds the probing, unless it is told to skip it too.
   if (!carriedDtype(inherited.dtype)) delete inherited.dtype;
   if ((own.model ?? settings.model.name) !== settings.model.name && own.model !== inherited.model) {
     delete inherited.base;

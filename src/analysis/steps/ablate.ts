@@ -1,35 +1,28 @@
 import { compare, predict } from "../../ablation/configurations.js";
 import { idsOf } from "../../ablation/partial.js";
-import { probeSentences } from "../../ablation/probing.js";
-import { isHard, modeOf } from "../../ablation/regions.js";
+import { modeOf } from "../../ablation/regions.js";
 import type { Checkpoint } from "../../checkpoints/checkpoint.js";
 import { Scorer } from "../../engine/scorer.js";
 import type { Decision, Source, Token } from "../../record/record.js";
-import { packedMap, rounded } from "../../record/rounding.js";
 import { splitSentences } from "../../text/sentences.js";
 import { assignTokens } from "../../text/source.js";
 import { distinct } from "../checkpoints.js";
 import type { Context } from "./context.js";
 import type { Summary } from "./summarize.js";
 
-/** Each token of the summary, with its mode and its P_sent. The scorer is the tempered one. */
+/** Each token of the summary, with its mode. The scorer is the tempered one. */
 export async function ablate(
   context: Context,
   scorer: Scorer,
   source: Source,
   summary: Summary,
 ): Promise<Decision[]> {
-  const [comparisons, probes] = await Promise.all([
-    compareConfigurations(context, scorer, source, summary),
-    probeSentences(scorer, source, [...scorer.summary.keys()], context.meter("probing")),
-  ]);
+  const comparisons = await compareConfigurations(context, scorer, source, summary);
   markControls(context, comparisons);
   return summary.tokens.map(({ id, start, end }, i) => {
     const { distance, probability, logProbability, top } = comparisons[i];
-    const mode = modeOf(distance.lm, distance.empty);
-    const sentences = packedMap(probes[i], (logProbability) => rounded(Math.exp(logProbability)));
-    const [text, hard] = [summary.text.slice(start, end), isHard(mode, sentences)];
-    return { id, text, start, end, mode, hard, distance, probability, logProbability, top, sentences };
+    const [text, mode] = [summary.text.slice(start, end), modeOf(distance.lm, distance.empty)];
+    return { id, text, start, end, mode, distance, probability, logProbability, top };
   });
 }
 
