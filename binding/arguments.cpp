@@ -88,7 +88,13 @@ Architecture read_architecture(const Argument& architecture) {
 
 Shape read_shape(const Argument& shape) {
   const auto stack = [&](const char* name) {
-    return Stack{name, shape[name]["layers"].integer(), shape[name]["flop"].number()};
+    const auto size = [&](const char* field) { return shape[name][field].integer(); };
+    return Stack{name,
+                 size("layers"),
+                 size("heads"),
+                 size("keyHeads"),
+                 size("headWidth"),
+                 shape[name]["flop"].number()};
   };
   const bool has_encoder = shape["kind"].text() == "encoder-decoder";
   return {shape["vocabulary"].integer(),
@@ -161,6 +167,15 @@ Search read_search(const Argument& search) {
 
 Path read_path(const Argument& path) {
   return {read_row(path["row"]), path["foils"].ids(), path["baseline"].ids()};
+}
+
+DirectPath read_direct_path(const Argument& path) {
+  return {read_row(path["row"]), path["foils"].ids(), path["first"].integer(), path["end"].integer()};
+}
+
+Reading read_reading(const Argument& request) {
+  const int64_t piece = request["piece"].absent() ? INT32_MAX : request["piece"].integer();
+  return {piece, request["keepAs"].absent() ? Ids() : request["keepAs"].ids()};
 }
 
 Quadrature read_quadrature(const Argument& rule) {

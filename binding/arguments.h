@@ -3,8 +3,8 @@
 
 #include <napi.h>
 
+#include "engine/direct.h"
 #include "engine/generation.h"
-#include "engine/path.h"
 #include "engine/scoring.h"
 
 namespace sumscope {
@@ -54,6 +54,8 @@ EditedRow read_edited_row(const Argument& row);
 Tempering read_tempering(const Argument& tempering);
 Search read_search(const Argument& search);
 Path read_path(const Argument& path);
+DirectPath read_direct_path(const Argument& path);
+Reading read_reading(const Argument& request);
 Quadrature read_quadrature(const Argument& rule);
 
 }  // namespace sumscope

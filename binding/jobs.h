@@ -16,6 +16,7 @@ struct Session {
   std::optional<Device> device;
   std::deque<Model> models;
   std::deque<StateTable> tables;  // one for each model
+  KeptSources kept;
 
   const Model& model(int64_t index) const;
   StateTable& table(int64_t index) { return tables.at(index); }

@@ -44,6 +44,7 @@ Work unload(const Argument&) {
   return [](Session& session, Control&) {
     session.models.clear();
     session.tables.clear();
+    session.kept = {};
     if (session.device) session.device->empty_cache();
     return at::Tensor();
   };
@@ -61,20 +62,21 @@ Work save(const Argument& request) {
 
 Work score_rows(const Argument& request) {
   return [index = request["model"].integer(), given = request["rows"].list(read_edited_row),
-          tempering = read_tempering(request["tempering"]),
+          reading = read_reading(request), tempering = read_tempering(request["tempering"]),
           chunk = request["chunk"].integer()](Session& session, Control& control) {
     const Model& model = session.model(index);
     const std::vector<Row> rows = apply_edits(given);
-    return score({model, states(model, rows, control)}, concatenated(column(rows, &Row::tokens)), tempering,
-                 chunk, control);
+    const at::Tensor found = states(model, rows, reading, session.kept, control);
+    return score({model, found}, concatenated(column(rows, &Row::tokens)), tempering, chunk, control);
   };
 }
 
 Work predict_rows(const Argument& request) {
   return [model = request["model"].integer(), rows = request["rows"].list(read_edited_row),
+          reading = read_reading(request),
           slots = request["slots"].ids()](Session& session, Control& control) {
     session.table(model).reserve(slots);
-    const at::Tensor found = states(session.model(model), apply_edits(rows), control);
+    const at::Tensor found = states(session.model(model), apply_edits(rows), reading, session.kept, control);
     session.table(model).write(slots, found);
     // One number, so that the job ends when the device is done with it, and its time is its own.
     return found[0][0];
@@ -84,9 +86,7 @@ Work predict_rows(const Argument& request) {
 Work attend_rows(const Argument& request) {
   return [model = request["model"].integer(), rows = request["rows"].list(read_edited_row)](
              Session& session, Control& control) {
-    at::Tensor weights;
-    states(session.model(model), apply_edits(rows), control, &weights);
-    return weights;
+    return source_attention(session.model(model), apply_edits(rows), control);
   };
 }
 
@@ -105,11 +105,12 @@ Work compare_predictions(const Argument& request) {
 
 Work generate_summaries(const Argument& request) {
   return [model = request["model"].integer(), sources = request["sources"].list(&Argument::ids),
-          search = read_search(request["search"]),
+          search = read_search(request["search"]), reading = read_reading(request),
           slots = request["slots"].ids()](Session& session, Control& control) {
     TORCH_CHECK(slots.size() == sources.size() * search.max_length, "each source needs maxLength slots");
     session.table(model).reserve(slots);
-    const Generated generated = generate(session.model(model), sources, search, control);
+    const Generated generated =
+        generate(session.model(model), sources, search, reading, session.kept, control);
     Ids tokens(slots.size(), -1), used;
     for (size_t source = 0; source < sources.size(); source++) {
       for (size_t i = 0; i < generated.tokens[source].size(); i++) {
@@ -132,10 +133,18 @@ Work integrate_path(const Argument& request) {
 }
 
 Work integrate_paths_directly(const Argument& request) {
-  return [model = request["model"].integer(), paths = request["paths"].list(read_path),
-          rule = read_quadrature(request["rule"]),
-          chunk = request["chunk"].integer()](Session& session, Control& control) {
-    return integrate_directly(session.model(model), paths, rule, chunk, control);
+  const DirectSizes sizes{request["piece"].integer(), request["block"].integer(), request["chunk"].integer()};
+  return [model = request["model"].integer(), paths = request["paths"].list(read_direct_path),
+          kept = request["kept"].ids(), rule = read_quadrature(request["rule"]),
+          sizes](Session& session, Control& control) {
+    return integrate_directly(session.model(model), paths, session.kept.find(kept), rule, sizes, control);
+  };
+}
+
+Work release_sources(const Argument& request) {
+  return [kept = request["kept"].ids()](Session& session, Control&) {
+    session.kept.release(kept);
+    return at::Tensor();
   };
 }
 
@@ -170,6 +179,7 @@ const std::map<std::string, Work (*)(const Argument&)> kOperations = {
     {"generate", generate_summaries},
     {"integrate", integrate_path},
     {"integrateDirectly", integrate_paths_directly},
+    {"release", release_sources},
     {"multiply", multiply},
 };
 

@@ -67,16 +67,23 @@ class PackedRows {
     }
     std::vector<at::Tensor> found;
     for (Block& block : blocks_) {
+      // Where heads share the keys of a single row, each group of heads counts as a row, and its keys are
+      // repeated in a view. A copy would take more memory the longer the row is.
+      const bool by_group = block.rows == 1 && input.k.size(1) < input.q.size(1);
       const auto rectangle = [&](const at::Tensor& x, const at::Tensor& cells, int64_t first,
                                  int64_t length) {
+        const int64_t heads = input.q.size(1), groups = input.k.size(1);
         const at::Tensor own =
             cells.defined() ? x.index_select(0, cells) : x.narrow(0, first, block.rows * length);
-        return repeat_heads(own, input.q.size(1)).unflatten(0, {block.rows, length}).transpose(1, 2);
+        if (by_group)
+          return own.transpose(0, 1).unflatten(0, {groups, -1}).expand({-1, heads / groups, -1, -1});
+        return repeat_heads(own, heads).unflatten(0, {block.rows, length}).transpose(1, 2);
       };
       const at::Tensor q = rectangle(input.q, block.query_cells, block.first_query, block.queries);
       const at::Tensor k = rectangle(input.k, block.key_cells, block.first_key, block.keys);
       const at::Tensor v = rectangle(input.v, block.key_cells, block.first_key, block.keys);
-      found.push_back(attend_block(block, q, k, v, input).transpose(1, 2).flatten(0, 1));
+      const at::Tensor own = attend_block(block, q, k, v, input);
+      found.push_back(by_group ? own.permute({2, 0, 1, 3}).flatten(1, 2) : own.transpose(1, 2).flatten(0, 1));
     }
     const at::Tensor cells = found.size() == 1 ? found[0] : at::cat(found);
     return cell_of_query_.defined() ? cells.index_select(0, cell_of_query_) : cells;

@@ -13,18 +13,23 @@ namespace {
 class Stepper {
  public:
   // A model without an encoder reads all but the last token of each source here, as a prompt.
-  Stepper(const Model& model, std::vector<Ids> sources, const Search& search, Control& control)
+  Stepper(const Model& model, std::vector<Ids> sources, const Search& search, const Reading& reading,
+          KeptSources& kept, Control& control)
       : model_(model),
         beams_(search.beams),
         cache_(model, prompt_lengths(model, sources), beams_, search.max_length) {
     if (model.shape.encoder) {
-      read_sources(model, sources, control, [this](int64_t, const Memory& memory) {
-        memory_.emplace_back(by_head(std::get<0>(memory)), by_head(std::get<1>(memory)));
-      });
+      const at::Tensor encoded = encode(model, sources, control);
+      kept.keep(reading, encoded, lengths_of(sources));
+      for (int64_t layer = 0; layer < model.shape.decoder.layers; layer++) {
+        const auto [keys, values] = model.source_memory(layer, encoded);
+        memory_.emplace_back(by_head(keys), by_head(values));
+      }
       read(lengths_of(sources));
     } else {
       for (Ids& source : sources) source.pop_back();
-      read_sources(model, sources, control, std::bind_front(&KvCache::fill, &cache_));
+      cache_.memory().read_prompts(sources, {}, reading.piece, control);
+      kept.keep(reading, cache_.memory());
     }
   }
 
@@ -139,7 +144,7 @@ void check_search(const Model& model, const std::vector<Ids>& sources, const Sea
 }  // namespace
 
 Generated generate(const Model& model, const std::vector<Ids>& sources, const Search& search,
-                   Control& control) {
+                   const Reading& reading, KeptSources& kept, Control& control) {
   check_search(model, sources, search);
   // A step is many small operators, and autograd's bookkeeping would be much of their time.
   const at::AutoDispatchBelowADInplaceOrView no_autograd;
@@ -153,7 +158,7 @@ Generated generate(const Model& model, const std::vector<Ids>& sources, const Se
 
   std::vector<at::Tensor> states;  // of every step
   int64_t first_state = 0;
-  auto stepper = std::make_unique<Stepper>(model, sources, search, control);
+  auto stepper = std::make_unique<Stepper>(model, sources, search, reading, kept, control);
   const HalfCopies::Use half_copies(model.half_copies);
   for (int64_t length = 1;; length++) {
     const StepInput input = input_of(batch, search, vocabulary);

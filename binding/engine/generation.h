@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/beams.h"
-#include "engine/pass.h"
+#include "engine/kept_sources.h"
 
 namespace sumscope {
 
@@ -12,6 +12,6 @@ struct Generated {
 
 // Searches for all the sources at once. A step makes one upload, and waits for the device once.
 Generated generate(const Model& model, const std::vector<Ids>& sources, const Search& search,
-                   Control& control);
+                   const Reading& reading, KeptSources& kept, Control& control);
 
 }  // namespace sumscope

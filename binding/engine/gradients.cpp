@@ -130,8 +130,11 @@ at::Tensor integrate(const Model& model, const Integration& integration, Control
   const Path& path = integration.path;
   check_path(model, path);
   const Integrator integrator(model, integration, control);
-  const at::Tensor scores =
-      sum_over_passes(model.device, integration.rule, std::bind_front(&Integrator::slopes, &integrator));
+  at::Tensor scores;
+  for_each_pass(model.device, integration.rule, [&](const at::Tensor& nodes, const at::Tensor& weights) {
+    const at::Tensor slopes = integrator.slopes(nodes, weights);
+    scores = scores.defined() ? scores + slopes : slopes;
+  });
   const at::Tensor difference =
       path.baseline.empty() ? scores.new_zeros({scores.size(0), 1}) : integrator.difference();
   return at::cat({scores, difference}, 1);

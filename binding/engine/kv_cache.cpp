@@ -7,39 +7,14 @@ namespace sumscope {
 KvCache::KvCache(const Model& model, const Ids& prompts, int64_t beams, int64_t steps)
     : beams_(beams),
       prompt_slots_(std::ranges::max(prompts)),
-      slots_(prompt_slots_ + beams * steps),
-      layers_(model.shape.decoder.layers),
+      memory_(model, prompts, beams * steps),
       itself_(at::eye(beams, model.device.floats()).log()) {
-  // A short prompt repeats its own last token, so that not even an overflow reaches another document.
-  Ids cells, distances;
-  int64_t start = 0;
+  Ids distances;
   for (const int64_t length : prompts) {
-    for (int64_t slot = 0; slot < prompt_slots_; slot++) {
-      cells.push_back(start + std::min(slot, length - 1));
-      distances.push_back(slot - (length - 1));
-    }
-    start += length;
+    for (int64_t slot = 0; slot < prompt_slots_; slot++) distances.push_back(slot - (length - 1));
   }
-  const auto uploaded = model.device.upload_together(cells, distances);
-  prompt_cells_ = uploaded[0];
-  distances_ = uploaded[1].view({std::ssize(prompts), 1, 1, prompt_slots_});
+  distances_ = model.device.upload(distances).view({std::ssize(prompts), 1, 1, prompt_slots_});
   visible_ = (distances_ <= 0).to(model.device.floats()).log().expand({-1, -1, beams, -1});
-}
-
-std::array<at::Tensor, 2>& KvCache::layer_like(int64_t layer, const at::Tensor& k) {
-  for (at::Tensor& part : layers_[layer]) {
-    if (!part.defined()) part = at::empty({visible_.size(0), k.size(1), slots_, k.size(2)}, k.options());
-  }
-  return layers_[layer];
-}
-
-void KvCache::fill(int64_t layer, const Memory& memory) {
-  const auto& [k, v] = memory;
-  for (int part = 0; part < 2; part++) {
-    const at::Tensor cells =
-        (part == 0 ? k : v).index_select(0, prompt_cells_).unflatten(0, {-1, prompt_slots_});
-    layer_like(layer, k)[part].narrow(2, 0, prompt_slots_).copy_(cells.transpose(1, 2));
-  }
 }
 
 void KvCache::advance(const at::Tensor& parents) {
@@ -72,7 +47,7 @@ Attention KvCache::attention(int64_t layer) {
     const auto by_head = [&](const at::Tensor& x) {
       return x.unflatten(0, {documents, beams_}).transpose(1, 2);
     };
-    const auto& [keys, values] = layer_like(layer, k);
+    const auto [keys, values] = memory_.layer(layer);
     keys.narrow(2, used - beams_, beams_).copy_(by_head(k));
     values.narrow(2, used - beams_, beams_).copy_(by_head(v));
 
@@ -87,13 +62,7 @@ Attention KvCache::attention(int64_t layer) {
 void KvCache::keep(const at::Tensor& documents) {
   const int64_t used = visible_.size(3);
   visible_ = visible_.index_select(0, documents), distances_ = distances_.index_select(0, documents);
-  for (auto& layer : layers_) {
-    for (at::Tensor& part : layer) {
-      const at::Tensor kept = part.narrow(2, 0, used).index_select(0, documents);
-      part = part.narrow(0, 0, documents.size(0));
-      part.narrow(2, 0, used).copy_(kept);
-    }
-  }
+  memory_.keep(documents, used);
 }
 
 }  // namespace sumscope

@@ -12,7 +12,7 @@ namespace sumscope {
 // The encoder or the decoder.
 struct Stack {
   std::string name;
-  int64_t layers;
+  int64_t layers, heads, key_heads, head_width;
   double flop;  // of one token in one layer, for progress
 };
 

@@ -16,6 +16,7 @@ struct Pass {
   CrossAttention cross_attention = {};
   // The tokens whose states are wanted, if not all. The last layer drops the others after its self-attention.
   at::Tensor wanted = {};
+  double attended_pairs = 0;  // of a query and a key in one layer, for progress
 };
 
 // Whole rows, each attending to itself: causally, in the decoder.
@@ -26,11 +27,6 @@ at::Tensor run(const Model& model, const Pass& pass, Control& control);
 
 // The encoder's output for these sources, end to end.
 at::Tensor encode(const Model& model, const std::vector<Ids>& sources, Control& control);
-
-// Hands over, a layer at a time, the keys and values that the decoder reads of these sources: those of the
-// encoder's output, or a decoder-only model's own.
-void read_sources(const Model& model, const std::vector<Ids>& sources, Control& control,
-                  const std::function<void(int64_t layer, const Memory&)>& take);
 
 // Each row's `queries` tokens read its source, which is `sources` tokens of the memory.
 CrossAttention cross_attention_to(const Model& model, std::function<Memory(int64_t layer)> memory,

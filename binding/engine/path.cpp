@@ -11,29 +11,30 @@ constexpr double kLargestSlope = 8;
 
 }  // namespace
 
-void check_path(const Model& model, const Path& path) {
-  const Row& row = path.row;
+void check_queries(const Model& model, const Row& row, const Ids& foils) {
   check_row(model, row);
-  model.check_ids(path.baseline);
-  for (const int64_t foil : path.foils) {
+  for (const int64_t foil : foils) {
     if (foil != -1) model.check_ids({foil});
   }
   TORCH_CHECK(std::ranges::is_sorted(row.positions), "a path needs its positions in ascending order");
-  TORCH_CHECK(path.foils.size() == row.tokens.size(), "each token needs one foil, or -1");
-  TORCH_CHECK(path.baseline.empty() || path.baseline.size() == row.source.size(),
+  TORCH_CHECK(foils.size() == row.tokens.size(), "each token needs one foil, or -1");
+}
+
+void check_path(const Model& model, const Path& path) {
+  check_queries(model, path.row, path.foils);
+  model.check_ids(path.baseline);
+  TORCH_CHECK(path.baseline.empty() || path.baseline.size() == path.row.source.size(),
               "the baseline must be as long as the source");
 }
 
-at::Tensor sum_over_passes(const Device& device, const Quadrature& rule,
-                           const std::function<at::Tensor(const at::Tensor&, const at::Tensor&)>& slopes) {
+void for_each_pass(const Device& device, const Quadrature& rule,
+                   const std::function<void(const at::Tensor&, const at::Tensor&)>& work) {
   TORCH_CHECK(!rule.nodes.empty() && rule.nodes.size() == rule.weights.size() && rule.nodes_per_pass > 0,
               "a path needs nodes, a weight for each, and room for one in a pass");
   const auto nodes = device.upload(at::tensor(rule.nodes)).split(rule.nodes_per_pass);
   const auto weights = device.upload(at::tensor(rule.weights)).split(rule.nodes_per_pass);
   const at::AutoGradMode recording(true);
-  at::Tensor sum = slopes(nodes[0], weights[0]);
-  for (size_t pass = 1; pass < nodes.size(); pass++) sum += slopes(nodes[pass], weights[pass]);
-  return sum;
+  for (size_t pass = 0; pass < nodes.size(); pass++) work(nodes[pass], weights[pass]);
 }
 
 at::Tensor objective(const Model& model, const at::Tensor& states, const at::Tensor& tokens,

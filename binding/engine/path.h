@@ -1,5 +1,5 @@
-// What the gradient methods share: a straight path from a baseline to the source, the rule by which to
-// integrate along it, and the quantity whose gradient that is.
+// What the gradient methods share: a path that ends at the source, the rule by which to integrate along it,
+// and the quantity whose gradient that is.
 #pragma once
 
 #include "engine/control.h"
@@ -19,11 +19,12 @@ struct Quadrature {
   int64_t nodes_per_pass;
 };
 
+void check_queries(const Model& model, const Row& row, const Ids& foils);
 void check_path(const Model& model, const Path& path);
 
-// Calls `slopes` with the nodes and the weights of each pass, and adds up what it gives.
-at::Tensor sum_over_passes(const Device& device, const Quadrature& rule,
-                           const std::function<at::Tensor(const at::Tensor&, const at::Tensor&)>& slopes);
+// Calls `work` with the nodes and the weights of each pass, while autograd records.
+void for_each_pass(const Device& device, const Quadrature& rule,
+                   const std::function<void(const at::Tensor& nodes, const at::Tensor& weights)>& work);
 
 // log p(token), less log p(foil) where there is one. states: [points, queries, width] -> [points, queries]
 at::Tensor objective(const Model& model, const at::Tensor& states, const at::Tensor& tokens,

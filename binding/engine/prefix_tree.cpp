@@ -46,8 +46,11 @@ Pass PrefixTree::pass(const Model& model) const {
     return attend(input);
   };
   const Stack& decoder = model.shape.decoder;
-  return {decoder, model.embed(decoder, uploaded[0]), uploaded[1],
-          [attention](int64_t) { return attention; }};
+  Pass pass{decoder, model.embed(decoder, uploaded[0]), uploaded[1],
+            [attention](int64_t) { return attention; }};
+  for (size_t i = 0; i < added_.size(); i++)
+    pass.attended_pairs += added_[i] * (lengths_[i] - added_[i] / 2.0);
+  return pass;
 }
 
 }  // namespace sumscope

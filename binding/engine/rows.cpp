@@ -62,4 +62,14 @@ Ids concatenated(const std::vector<Ids>& lists) {
   return all;
 }
 
+Ids padded_cells(const Ids& lengths, int64_t width) {
+  Ids cells;
+  int64_t start = 0;
+  for (const int64_t length : lengths) {
+    for (int64_t i = 0; i < width; i++) cells.push_back(start + std::min(i, length - 1));
+    start += length;
+  }
+  return cells;
+}
+
 }  // namespace sumscope

@@ -33,4 +33,8 @@ std::vector<Ids> column(const std::vector<Row>& rows, Ids Row::* field);
 Ids lengths_of(const std::vector<Ids>& lists);
 Ids concatenated(const std::vector<Ids>& lists);
 
+// For packed rows of these lengths, the token in each cell of a rectangle that is `width` wide. A short row
+// repeats its own last token, so that not even an overflow reaches another document.
+Ids padded_cells(const Ids& lengths, int64_t width);
+
 }  // namespace sumscope

@@ -7,11 +7,10 @@
 namespace sumscope {
 namespace {
 
-at::Tensor encoder_decoder_states(const Model& model, const std::vector<Row>& rows, Control& control,
-                                  at::Tensor* weights) {
+at::Tensor encoder_decoder_states(const Model& model, const std::vector<Row>& rows, const at::Tensor& encoded,
+                                  Control& control, at::Tensor* weights = nullptr) {
   const std::vector<Ids> sources = column(rows, &Row::source), prefixes = column(rows, &Row::prefix);
   const Ids lengths = lengths_of(sources), queries = lengths_of(column(rows, &Row::positions));
-  const at::Tensor encoded = encode(model, sources, control);
 
   // The memory is made a layer at a time, so that only one layer's is alive.
   const auto memory = [&](int64_t layer) { return model.source_memory(layer, encoded); };
@@ -48,7 +47,7 @@ at::Tensor encoder_decoder_states(const Model& model, const std::vector<Row>& ro
 }
 
 at::Tensor decoder_only_states(const Model& model, const std::vector<Row>& rows, Control& control,
-                               at::Tensor* weights) {
+                               at::Tensor* weights = nullptr) {
   std::vector<Ids> sequences;
   for (const Row& row : rows) sequences.push_back(concatenated({row.source, row.prefix}));
   const PrefixTree tree(sequences);
@@ -81,12 +80,53 @@ at::Tensor decoder_only_states(const Model& model, const std::vector<Row>& rows,
   return run(model, pass, control);
 }
 
-}  // namespace
+// The same with all the keys and values stored, so that a prompt can be read in pieces, or kept.
+at::Tensor states_through_memory(const Model& model, const std::vector<Row>& rows, const Reading& reading,
+                                 KeptSources& kept, Control& control) {
+  std::vector<Ids> sequences, wanted;
+  for (const Row& row : rows) {
+    sequences.push_back(concatenated({row.source, row.prefix}));
+    for (int64_t& position : wanted.emplace_back(row.positions)) position += row.source.size();
+  }
+  DecoderMemory memory(model, lengths_of(sequences));
+  const at::Tensor found = memory.read_prompts(sequences, wanted, reading.piece, control);
+  kept.keep(reading, memory);
+  return found;
+}
 
-at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& control, at::Tensor* weights) {
+void check_rows(const Model& model, const std::vector<Row>& rows) {
   TORCH_CHECK(!rows.empty(), "a batch needs a row");
   for (const Row& row : rows) check_row(model, row);
-  return (model.shape.encoder ? encoder_decoder_states : decoder_only_states)(model, rows, control, weights);
+}
+
+}  // namespace
+
+at::Tensor states(const Model& model, const std::vector<Row>& rows, const Reading& reading, KeptSources& kept,
+                  Control& control) {
+  check_rows(model, rows);
+  if (model.shape.encoder) {
+    const std::vector<Ids> sources = column(rows, &Row::source);
+    const at::Tensor encoded = encode(model, sources, control);
+    kept.keep(reading, encoded, lengths_of(sources));
+    return encoder_decoder_states(model, rows, encoded, control);
+  }
+  const bool in_pieces =
+      rows.size() == 1 && std::ssize(rows[0].source) + std::ssize(rows[0].prefix) > reading.piece;
+  if (in_pieces || !reading.keep_as.empty())
+    return states_through_memory(model, rows, reading, kept, control);
+  return decoder_only_states(model, rows, control);
+}
+
+at::Tensor source_attention(const Model& model, const std::vector<Row>& rows, Control& control) {
+  check_rows(model, rows);
+  at::Tensor weights;
+  if (model.shape.encoder) {
+    encoder_decoder_states(model, rows, encode(model, column(rows, &Row::source), control), control,
+                           &weights);
+  } else {
+    decoder_only_states(model, rows, control, &weights);
+  }
+  return weights;
 }
 
 void StateTable::reserve(const Ids& slots) {

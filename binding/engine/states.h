@@ -2,14 +2,16 @@
 // size.
 #pragma once
 
-#include "engine/pass.h"
+#include "engine/kept_sources.h"
 
 namespace sumscope {
 
-// One teacher-forced pass: [queries, width]. If `weights` is given, it gets the last layer's attention from
-// each query to its row's source, averaged over the heads, end to end.
-at::Tensor states(const Model& model, const std::vector<Row>& rows, Control& control,
-                  at::Tensor* weights = nullptr);
+// One teacher-forced pass: [queries, width]
+at::Tensor states(const Model& model, const std::vector<Row>& rows, const Reading& reading, KeptSources& kept,
+                  Control& control);
+
+// The last layer's attention from each query to its row's source, averaged over the heads, end to end.
+at::Tensor source_attention(const Model& model, const std::vector<Row>& rows, Control& control);
 
 // States that stay on the device between jobs. The caller decides which slot holds which, and when it is
 // free.

@@ -19,8 +19,13 @@ export interface Predictions {
 export type Ablated = Pick<Decision, "distance" | "probability" | "logProbability" | "top">;
 
 /** What a summarizer predicts for every decision when it reads `ids`. One pass. */
-export function predict(scorer: Scorer, ids: readonly number[], meter: Meter): Promise<Prediction> {
-  return scorer.model.predict({ row: scorer.row(ids, scorer.queries()) }, meter);
+export function predict(
+  scorer: Scorer,
+  ids: readonly number[],
+  meter: Meter,
+  keepsSource = false,
+): Promise<Prediction> {
+  return scorer.model.predict({ row: scorer.row(ids, scorer.queries()) }, meter, keepsSource);
 }
 
 /** For each token of the summary, what the configurations make of it, and how far each is from S_full. */

@@ -1,5 +1,6 @@
 import { addPairs } from "../ablation/fusion.js";
 import { probeSentences, storeProbes } from "../ablation/probing.js";
+import { directGradients } from "../attribution/direct-gradients.js";
 import { FORMAT, type SummaryRecord } from "../record/record.js";
 import { VERSION } from "../base/version.js";
 import type { Intake } from "./intake.js";
@@ -22,6 +23,8 @@ export async function analyse(
   { options, methods }: Plan,
 ): Promise<SummaryRecord> {
   const { id, settings } = context;
+  // Another method or a foil would read the source again in between, while the kept copy took up memory.
+  context.keepsSource = methods[0] === directGradients && settings.foil === undefined;
   const given = await givenSummary(context, intake);
   const { source, frame } = await read(
     context,

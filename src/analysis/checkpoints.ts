@@ -35,8 +35,8 @@ export interface Needs {
   judgeOnly?: boolean;
 }
 
-export function needsOf({ cite, citeOnly, storedJudge }: OpenOptions): Needs {
-  return citeOnly ? { judge: true, judgeOnly: true } : { lm: true, judge: cite && !storedJudge };
+export function needsOf({ cite, citeOnly }: OpenOptions, copied: { judge?: ModelIdentity } = {}): Needs {
+  return citeOnly ? { judge: true, judgeOnly: true } : { lm: true, judge: cite && !copied.judge };
 }
 
 /** Each model once, though it may have two roles. */

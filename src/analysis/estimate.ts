@@ -21,6 +21,10 @@ export interface WorkEstimate {
   sampled: number;
   passes: number;
   gflop: number;
+  /** Each stage's share of that arithmetic. Work that two stages share counts for the first. */
+  stages: Record<string, number>;
+  /** The sample's sources, in the tokens that the model reads, and how many of them are cut. */
+  sources?: { shortest: number; median: number; longest: number; truncated: number };
   seconds: number;
   /** The GFLOP/s that the time assumes, of all the devices together: measured in real passes, unless `tflops` gave it. */
   rate: number;
@@ -74,8 +78,9 @@ export async function dryRun(
   const runner = new DryRunner(lengths);
   const { limits } = devices[0].scheduler;
   const scheduler = new Scheduler(runner, limits);
-  const { counted, failed, bytes } = await count(runtime, plan, sample, scheduler, options);
-  const { passes, gflop, plannedBytes } = scheduler.takeUsage();
+  const { sources, failed, bytes } = await count(runtime, plan, sample, scheduler, options);
+  const counted = sources.length;
+  const { passes, gflop, plannedBytes, stageGflop } = scheduler.takeUsage();
 
   const scale = counted > 0 ? (total - failed) / counted : 0;
   const rate = tflops ? 1000 * tflops : (pace?.rate ?? 0) * devices.length;
@@ -89,6 +94,8 @@ export async function dryRun(
     sampled: counted,
     passes: Math.round(scale * passes),
     gflop: scale * gflop,
+    stages: Object.fromEntries([...stageGflop].map(([stage, own]) => [stage, own / gflop])),
+    ...(counted > 0 && { sources: describeSources(sources) }),
     seconds: rate && (scale * gflop) / rate + searchSeconds,
     rate,
     searchSeconds,
@@ -98,6 +105,21 @@ export async function dryRun(
       parametersOf(networks.flatMap((network) => network?.tensors ?? [])) * elementBytes(device.dtype),
     diskBytes: Math.ceil(scale * bytes),
     ...(bf16Gain && { bf16Gain }),
+  };
+}
+
+interface SourceLength {
+  tokens: number;
+  truncated: boolean;
+}
+
+function describeSources(sources: SourceLength[]): WorkEstimate["sources"] {
+  const lengths = sources.map(({ tokens }) => tokens).sort((a, b) => a - b);
+  return {
+    shortest: lengths[0],
+    median: lengths[Math.floor(lengths.length / 2)],
+    longest: lengths.at(-1)!,
+    truncated: sources.filter(({ truncated }) => truncated).length,
   };
 }
 
@@ -115,23 +137,27 @@ async function count(
   sample: Drawn[],
   scheduler: Scheduler,
   { signal, onProgress, onError }: DryRunOptions,
-): Promise<{ counted: number; failed: number; bytes: number }> {
+): Promise<{ sources: SourceLength[]; failed: number; bytes: number }> {
   const models = await modelsOn(scheduler, runtime);
   const end = performance.now() + 1000 * SAMPLE.seconds;
-  const found = { counted: 0, failed: 0, bytes: 0 };
+  const found = { sources: [] as SourceLength[], failed: 0, bytes: 0 };
 
   async function add({ document, id }: Drawn, place: number): Promise<void> {
     if (place >= SAMPLE.least && performance.now() > end) return;
     try {
       const record = await runtime.explain(document, plan, { id, signal, models, interactive: false });
       found.bytes += Buffer.byteLength(JSON.stringify([record, document]));
-      found.counted++;
+      found.sources.push({ tokens: record.source.tokens.length, truncated: record.source.truncated });
     } catch (error) {
       if (!onError || !concernsOneDocument(error)) throw error;
       found.failed++;
       onError(error, document);
     }
-    onProgress?.({ stage: "counting a sample", done: found.counted + found.failed, total: sample.length });
+    onProgress?.({
+      stage: "counting a sample",
+      done: found.sources.length + found.failed,
+      total: sample.length,
+    });
   }
   await pMap(sample, add, { concurrency: scheduler.limits.documents });
   return found;

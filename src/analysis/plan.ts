@@ -1,8 +1,9 @@
+import { copiedDirectGradients, directGradients } from "../attribution/direct-gradients.js";
 import type { Method } from "../attribution/method.js";
 import type { Outline } from "../checkpoints/checkpoint.js";
 import { refuse } from "../base/errors.js";
 import { CHOSEN, type Chosen, isOptional, SETTINGS, type Settings } from "../options/settings.js";
-import type { Dtype } from "../record/record.js";
+import type { Dtype, ModelIdentity } from "../record/record.js";
 import { type Checkpoints, conventionsOf } from "./checkpoints.js";
 import { methodsOf, type OpenOptions } from "./options.js";
 
@@ -14,10 +15,25 @@ export interface Plan {
   methods: Method[];
 }
 
+/** Stored results that this version would compute differently. A run copies them, with the settings that made them. */
+export interface Copied {
+  /** The judge of citations that an earlier check made. */
+  judge?: ModelIdentity;
+  /** The steps of direct gradients whose path began at a masked source. */
+  directSteps?: number;
+}
+
 /** A plan made with no language model has none in its settings. It serves work that stores no record. */
-export function planOf(checkpoints: Checkpoints, dtype: Dtype, options: OpenOptions): Plan {
+export function planOf(
+  checkpoints: Checkpoints,
+  dtype: Dtype,
+  options: OpenOptions,
+  copied: Copied = {},
+): Plan {
   const { summarizer, lm, other, tokenizer, judge } = checkpoints;
-  const methods = methodsOf(options);
+  const methods = methodsOf(options).map((method) =>
+    method === directGradients && copied.directSteps ? copiedDirectGradients : method,
+  );
   const resolved = resolveSettings(summarizer, options, methods);
   requirePossible(summarizer, options, resolved);
 
@@ -28,13 +44,18 @@ export function planOf(checkpoints: Checkpoints, dtype: Dtype, options: OpenOpti
     lm: lm?.identity,
     other: other?.identity,
     tokenizer,
-    judge: options.cite ? (options.storedJudge ?? judge?.identity) : undefined,
+    judge: options.cite ? (copied.judge ?? judge?.identity) : undefined,
     filler: summarizer.tokenizer.textOf(summarizer.filler),
     dtype,
     methods: methods.map(({ name }) => name),
     methodRevisions: revisions.length > 0 ? Object.fromEntries(revisions) : undefined,
     chat: summarizer.chat || undefined,
     conventions: conventionsOf(checkpoints, resolved.prompt),
+    ...(copied.judge && { citing: undefined }),
+    ...(methods.includes(copiedDirectGradients) && {
+      directSteps: copied.directSteps,
+      directPath: undefined,
+    }),
   };
   const chosen = Object.fromEntries(CHOSEN.map(([name]) => [name, options[name]]));
   // Plain data of its own, with no undefined fields: the same before and after it is stored.

@@ -18,7 +18,7 @@ import {
   resolveOptions,
   type Warning,
 } from "./options.js";
-import { type Plan, planOf } from "./plan.js";
+import { type Copied, type Plan, planOf } from "./plan.js";
 import { Context, type JudgeContext } from "./steps/context.js";
 
 export interface CallOptions extends Observers {
@@ -28,6 +28,13 @@ export interface CallOptions extends Observers {
   interactive?: boolean;
   /** Stands in for a device's models, as in a dry run. */
   models?: LoadedDevice["models"];
+}
+
+/** What a runtime takes over from stored runs, beside its options. */
+export interface Inheritance {
+  /** A hub model that has the name of one of these is held at its commit. */
+  pins?: ModelIdentity[];
+  copied?: Copied;
 }
 
 /** Why a call's signal fires when all went well. One error serves all, since making one is slow. */
@@ -44,19 +51,20 @@ export class Runtime {
     readonly options: OpenOptions,
     readonly devices: LoadedDevice[],
     public checkpoints: Checkpoints,
-    private readonly pins: ModelIdentity[],
+    private readonly inheritance: Inheritance,
     /** Why the machine's GPU is not used, if the user did not choose so. */
     private readonly gpuPassedOver?: string,
   ) {}
 
-  /** Loads the roles that these options need. A hub model that has the name of one of `pins` is held at its commit. */
-  static async open(given: OpenOptions, pins: ModelIdentity[] = [], needs?: Needs): Promise<Runtime> {
+  /** Loads the roles that these options need. */
+  static async open(given: OpenOptions, inheritance: Inheritance = {}, needs?: Needs): Promise<Runtime> {
     const { signal, onProgress, ...options } = resolveOptions(given);
     if (signal?.aborted) throw aborted(signal);
     const { name, passedOver } = options.device ? { name: options.device } : await defaultDevice();
     const device = await usableDevice(name);
     const setup = setupOf({ signal, onProgress });
-    needs ??= needsOf(options);
+    const { pins, copied = {} } = inheritance;
+    needs ??= needsOf(options, copied);
     const checkpoints = await readCheckpoints({ ...options, device }, needs, setup, { pins });
     if (!needs.judgeOnly) planOf(checkpoints, "fp32", options); // refuses impossible options before anything loads
 
@@ -67,7 +75,7 @@ export class Runtime {
     let devices: LoadedDevice[] = [];
     try {
       devices = await Promise.all(engines.map((engine) => LoadedDevice.on(engine, options)));
-      const runtime = new Runtime({ ...options, device }, devices, checkpoints, pins, passedOver);
+      const runtime = new Runtime({ ...options, device }, devices, checkpoints, inheritance, passedOver);
       await runtime.#load(checkpoints, {});
       runtime.takeUsage(); // what loading took is no call's
       return runtime;
@@ -105,7 +113,8 @@ export class Runtime {
     if (this.#closing.signal.aborted) throw closed();
     if (this.has(needs)) return;
     const loading = this.#loading.then(async () => {
-      const { options, checkpoints: have, pins } = this;
+      const { options, checkpoints: have } = this;
+      const { pins } = this.inheritance;
       // Other calls may wait for the same role, so only closing stops its download.
       const setup = setupOf({ signal: this.#closing.signal, onProgress });
       if (!this.has(needs))
@@ -117,7 +126,12 @@ export class Runtime {
 
   /** The roles that it needs must be loaded. */
   plan(options: AnalysisOptions = {}): Plan {
-    return planOf(this.checkpoints, this.device.dtype, { ...this.options, ...options });
+    return planOf(
+      this.checkpoints,
+      this.device.dtype,
+      { ...this.options, ...options },
+      this.inheritance.copied,
+    );
   }
 
   async explain(input: Input, plan: Plan, options: CallOptions = {}): Promise<SummaryRecord> {

@@ -144,7 +144,7 @@ export class Scope {
   /** Refuses bad options before any document is read. */
   async #plan(options: ExplainOptions, job: "explain" | "what-if"): Promise<Plan> {
     const all = this.#withDefaults(options);
-    await this.runtime.require({ lm: job === "explain", judge: all.cite && !all.storedJudge }, options);
+    await this.runtime.require({ lm: job === "explain", judge: all.cite }, options);
     return this.runtime.plan(all);
   }
 

@@ -6,15 +6,27 @@ import { largestSize } from "./scores.js";
 const DIGITS = 5;
 
 /**
- * Integrated gradients, counting only what a decision's own position reads of the source. Nothing then links one
- * decision's gradient to another's, so a step takes one backward pass however long the summary is.
+ * Integrates the gradient by each source token's values, from none of them to all, counting only what a decision's
+ * own position reads. Nothing then links one decision's gradient to another's, so a step takes one backward pass
+ * however long the summary is.
  */
 export const directGradients: Method = {
   name: "direct-gradients",
-  reads: ["directSteps"],
+  reads: ["directSteps", "directPath"],
   async attribute(subject) {
     const rows = await subject.integrateDirectly(gaussLegendre(subject.settings.directSteps!));
     return rows.map(withoutNoise);
+  },
+};
+
+/** Stands for the scores that version 0.3 stored, whose path began at a masked source. */
+export const copiedDirectGradients: Method = {
+  ...directGradients,
+  copied: true,
+  attribute() {
+    throw new Error(
+      "the run's other scores were made on an earlier path, and this document has none. To compute them all again, give --method direct-gradients and a new folder.",
+    );
   },
 };
 

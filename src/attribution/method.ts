@@ -27,8 +27,8 @@ export interface Subject {
   /** The objective's gradient times (input − baseline), integrated along the straight path between them. */
   integrate(path: GradientPath): Promise<PathIntegral[]>;
   /**
-   * The same from a masked source, but only through the keys and values that each decision's own position reads,
-   * so that one backward pass serves them all. Null for a token that lies beyond the model's window.
+   * The objective's gradient by the fraction of each token's values that a decision's own position reads, integrated
+   * from 0 to 1. One backward pass serves all the decisions. Null for a token that lies beyond the model's window.
    */
   integrateDirectly(rule: Pick<GradientPath, "nodes" | "weights">): Promise<(number | null)[][]>;
   /** The same question about another source, for some of the decisions. */
@@ -77,6 +77,8 @@ export interface Method {
   contrastive?: boolean;
   /** @internal What a built-in method reads of the settings. Its stored scores outlive a change of any other. */
   reads?: readonly (keyof Settings)[];
+  /** @internal True if an earlier version made its stored scores, which are then kept and never added to. */
+  copied?: boolean;
   /** One result for each of the subject's decisions. A bare array is taken as its `tokens`. */
   attribute(subject: Subject): Attributions | Promise<Attributions>;
 }

@@ -38,9 +38,10 @@ export function subjectOf(study: Study, source: Source, decisions: readonly numb
     for (let i = 0; i < own.length; i++) own[i] = values[frame.head.length + i];
     return own;
   }
+  const foilIds = Int32Array.from(decisions, (decision) => foils[decision] ?? -1);
   const pathFrom = (baseline: GradientPath["baseline"]): Path => ({
     row: scorer.row(ids, targets),
-    foils: Int32Array.from(decisions, (decision) => foils[decision] ?? -1),
+    foils: foilIds,
     baseline:
       baseline === "masked" ? framed(frame, Array<number>(ids.length).fill(study.filler)) : new Int32Array(),
   });
@@ -87,7 +88,12 @@ export function subjectOf(study: Study, source: Source, decisions: readonly numb
     },
 
     async integrateDirectly(rule) {
-      const rows = await scorer.integrateDirectly(pathFrom("masked"), quadratureOf(rule), meter);
+      const rows = await scorer.integrateDirectly(
+        scorer.row(ids, targets),
+        foilIds,
+        quadratureOf(rule),
+        meter,
+      );
       const { window = Infinity } = model.shape.decoder;
       // A window counts back from the position that predicts the decision, which is the last one before it.
       const firstSeen = decisions.map(

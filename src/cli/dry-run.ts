@@ -59,7 +59,9 @@ export async function dryRun(
   const device = `${name} in ${dtype}${name === "cpu" ? `, with ${count(threads, "thread")}` : ""}`;
   const lines = {
     documents: `${count(total)}${sampled < total ? `, from a sample of ${sampled}` : ""}`,
+    sources: sourceLengths(estimate),
     passes: `about ${whole(passes)} (${whole(gflop)} GFLOP)`,
+    stages: stageShares(estimate),
     time: tflops
       ? `at least ${duration(seconds)} at ${tflops} TFLOP/s`
       : `about ${duration(seconds)} on ${device}`,
@@ -76,6 +78,19 @@ export async function dryRun(
 }
 
 const whole = (value: number): string => count(Math.round(value));
+
+function sourceLengths({ sources, sampled }: WorkEstimate): string | undefined {
+  if (!sources) return undefined;
+  const { shortest, median, longest, truncated } = sources;
+  const range = shortest === longest ? "" : `${count(shortest)} to `;
+  const middle = shortest === longest ? "" : `, with a median of ${count(median)}`;
+  return `${range}${count(longest, "token")}${middle}${truncated > 0 ? `; ${truncated} of ${sampled} cut` : ""}`;
+}
+
+function stageShares({ stages }: WorkEstimate): string | undefined {
+  const shares = Object.entries(stages).map(([stage, share]) => `${stage} ${Math.round(100 * share)}%`);
+  return shares.length > 0 ? `${shares.join(", ")} of the arithmetic` : undefined;
+}
 
 function measured({ rate, searchSeconds }: WorkEstimate): string {
   const searches = searchSeconds > 0 ? `. The searches' steps add ${duration(searchSeconds)}` : "";

@@ -109,16 +109,16 @@ const WARNED: Partial<Record<Warning["code"], string>> = {
 async function estimate(data: string[], flags: Flags, options: OpenOptions, command: Command): Promise<void> {
   const { Runtime } = await import("../analysis/runtime.js");
   const { Scope } = await import("../analysis/scope.js");
-  const { continuing, pinsOf } = await import("../run/earlier.js");
+  const { continuing, copiedFrom, pinsOf } = await import("../run/earlier.js");
   const { earlierRecord } = await import("../input/documents.js");
   const { peek } = await import("../studies/records.js");
   const { first, all } = await peek(documentsOf(data, command));
   const earlier = first && earlierRecord(first);
   await using runtime = await withProgress(async (onProgress) =>
-    Runtime.open(
-      await continuing(earlier, { ...options, onProgress }, inputOptionsOf(command).onNote),
-      pinsOf(earlier),
-    ),
+    Runtime.open(await continuing(earlier, { ...options, onProgress }, inputOptionsOf(command).onNote), {
+      pins: pinsOf(earlier),
+      copied: copiedFrom(earlier, options),
+    }),
   );
   await dryRun(new Scope(runtime), all, flags);
 }

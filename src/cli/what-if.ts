@@ -53,7 +53,7 @@ async function whatIf(
   await checkInput(files, inputOptionsOf(command));
   // Only the summarizer is asked anything, so no other model is loaded.
   await using scope = new Scope(
-    await withProgress((onProgress) => Runtime.open({ ...options, onProgress }, [], {})),
+    await withProgress((onProgress) => Runtime.open({ ...options, onProgress }, {}, {})),
   );
 
   const progress = showProgress();

@@ -114,6 +114,20 @@ export interface Path {
   baseline: Int32Array;
 }
 
+/** A row whose source is scaled from `first` up to `end`. The frame around those tokens is read whole. */
+export interface DirectPath extends Omit<Path, "baseline"> {
+  first: number;
+  end: number;
+}
+
+/** What a job does with the sources that it reads. */
+export interface SourceHandling {
+  /** A decoder-only model reads a batch of one row so many tokens at a time. By default it reads all at once. */
+  piece?: number;
+  /** For each source, the number under which it stays on the device for `integrateDirectly`, or -1. */
+  keepAs?: Int32Array;
+}
+
 /** Points of a path, from 0 at the baseline to 1 at the source, and the weight of each. */
 export interface Quadrature {
   nodes: Float32Array;
@@ -141,9 +155,9 @@ export interface Requests {
   unload: object;
   save: { model: number; path: string; files: { name: string; text: string }[] };
   /** [queries]: each token's log-probability. */
-  score: { model: number; rows: EditedRow[]; tempering: Tempering; chunk: number };
+  score: { model: number; rows: EditedRow[]; tempering: Tempering; chunk: number } & SourceHandling;
   /** Fills a slot for each query. */
-  predict: { model: number; rows: EditedRow[]; slots: Int32Array };
+  predict: { model: number; rows: EditedRow[]; slots: Int32Array } & SourceHandling;
   /** For each row, [queries, source length]. */
   attention: { model: number; rows: Row[] };
   /** [tokens, predictions, 3 + 2 * top]: see binding/engine/scoring.h. */
@@ -155,7 +169,7 @@ export interface Requests {
     chunk: number;
   };
   /** [sources, maxLength]: the tokens written, then -1. `slots` has that shape too, and takes their predictions. */
-  generate: { model: number; sources: Int32Array[]; search: Search; slots: Int32Array };
+  generate: { model: number; sources: Int32Array[]; search: Search; slots: Int32Array } & SourceHandling;
   /** [queries, source length + 1]: the scores, then the objective's change along the path. */
   integrate: {
     model: number;
@@ -166,7 +180,19 @@ export interface Requests {
     chunk: number;
   };
   /** [queries of all the paths, longest source]: see binding/engine/direct.h. */
-  integrateDirectly: { model: number; paths: Path[]; rule: PlannedRule; chunk: number };
+  integrateDirectly: {
+    model: number;
+    paths: DirectPath[];
+    /** The number of each path's kept source. If it is empty, the job reads the sources. */
+    kept: Int32Array;
+    rule: PlannedRule;
+    piece: number;
+    /** The source tokens that attention takes at a time. */
+    block: number;
+    chunk: number;
+  };
+  /** Frees kept sources. */
+  release: { kept: Int32Array };
   multiply: { size: number; times: number };
 }
 

@@ -7,6 +7,8 @@ export interface Size {
   tokens: number;
   /** Of working memory. */
   bytes: number;
+  /** The part of `bytes` that is the source's keys and values. A row that runs alone may exceed the limit by it. */
+  sourceBytes?: number;
   flop: number;
   passes: number;
 }

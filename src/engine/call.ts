@@ -4,7 +4,7 @@ export class Call {
   flop = 0;
   /** The scheduler's clock when it first asked. */
   start?: number;
-  /** The most working memory that a batch with its rows used. */
+  /** The most working memory that a batch with its rows used, apart from a lone source's keys and values. */
   peakBytes = 0;
 
   constructor(

@@ -11,6 +11,10 @@ export interface Limits {
   memory: number;
   /** The most queries whose logits are made at once. */
   logits: number;
+  /** The most source tokens that direct gradients attend to at once. A CPU's block should stay in its cache. */
+  block: number;
+  /** From this many tokens up, reading a source twice costs more than waiting for room to keep it. */
+  longSource: number;
   /** Whether a kernel call costs more than the arithmetic of a small one, so that it pays to repeat work. */
   launchBound: boolean;
   /** The jobs handed to the addon at once, so that the device never waits for JavaScript. */
@@ -30,6 +34,8 @@ export function cpuLimits(threads: number): Limits {
     searches: 4,
     memory: 2 ** 30,
     logits: 512,
+    block: 512,
+    longSource: 1024,
     launchBound: false,
     jobs: 2,
     documents: 4,
@@ -47,6 +53,9 @@ export function gpuLimits(freeBytes: number): Limits {
     searches: 256,
     memory: gpuMemoryLimit(freeBytes),
     logits: 4096,
+    block: 8192,
+    // A search of many documents gains more than a second reading costs.
+    longSource: Infinity,
     launchBound: true,
     jobs: 3,
     // One search's documents are analysed while the next one's gather.

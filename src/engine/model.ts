@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Dtype } from "../record/record.js";
 import type {
+  DirectPath,
   Edit,
   EditedRow,
   Network,
   Operation,
-  Path,
   Quadrature,
   Requests,
   Row,
@@ -14,8 +15,10 @@ import type {
   Tempering,
 } from "./addon.js";
 import type { Kind, Size } from "./batches.js";
+import type { Call } from "./call.js";
 import type { Engine } from "./engine.js";
-import { OCCLUSION_ROWS } from "./limits.js";
+import type { KeptSource } from "./kept-sources.js";
+import { type Limits, OCCLUSION_ROWS } from "./limits.js";
 import type { Meter } from "./meter.js";
 import type { Answer, Scheduler } from "./scheduler.js";
 import { type Integration, Sizes } from "./sizes.js";
@@ -87,6 +90,8 @@ export async function loadNetwork(
 export class Model {
   readonly #sizes: Sizes;
   readonly #slots = new Slots();
+  /** For a call whose source is on the device: its place there, and the tokens that were read. */
+  readonly #kept = new WeakMap<Call, KeptSource & { read: Int32Array }>();
 
   constructor(
     readonly shape: Shape,
@@ -115,22 +120,29 @@ export class Model {
     return this.#run(variantsOf(rows), meter, { ...kind, key: `edited ${kind.key}`, rows: OCCLUSION_ROWS });
   }
 
-  async predict(rows: Rows, meter: Meter): Promise<Prediction> {
+  /** With `keepsSource`, the row's source stays on the device for the call's `integrateDirectly`, if there is room. */
+  async predict(rows: Rows, meter: Meter, keepsSource = false): Promise<Prediction> {
+    const { source, prefix } = rows.row;
+    const kept = keepsSource ? await this.#reserve(source, prefix.length, meter) : undefined;
     const variants = variantsOf(rows);
     const slots = this.#slots.take(total(variants, queriesOf), meter.call);
     let end = 0;
     const inputs = variants.map((variant) => ({
       variant,
+      kept,
       slots: slots.slice(end, (end += queriesOf(variant))),
     }));
     await this.#run(inputs, meter, {
       operation: "predict",
-      key: `predict ${this.index}`,
-      size: ({ variant }) => this.#passSize(variant, 0),
-      request: (inputs) => ({
+      key: `predict ${this.index} ${kept !== undefined}`,
+      pads: kept && this.shape.kind === "decoder-only",
+      size: ({ variant }, limits) => this.#passSize(variant, 0, limits, kept !== undefined),
+      request: (inputs, limits) => ({
         model: this.index,
         rows: packed(inputs.map(({ variant }) => variant)),
         slots: joined(inputs.map(({ slots }) => slots)),
+        piece: this.#pieceOf(inputs[0].variant, limits),
+        keepAs: kept && numbersOf(inputs),
       }),
       split: () => [],
     });
@@ -142,8 +154,9 @@ export class Model {
     const [weights] = await this.#run([row], meter, {
       operation: "attention",
       key: `attention ${this.index}`,
-      size: (row) => ({
-        ...this.#passSize({ row }, 0),
+      size: (row, limits) => ({
+        ...this.#passSize({ row }, 0, limits),
+        sourceBytes: 0,
         bytes: this.#sizes.attentionBytes(row.source.length, row.prefix.length),
       }),
       request: (rows) => ({ model: this.index, rows }),
@@ -157,29 +170,35 @@ export class Model {
     source: Int32Array,
     search: Search,
     meter: Meter,
+    keepsSource = false,
   ): Promise<{ ids: number[]; slots: number[] }> {
     const sizes = this.#sizes;
+    // A prompt's last token is read by the first step, and is not kept.
+    const read = this.shape.encoder ? source : source.subarray(0, -1);
+    const kept = keepsSource ? await this.#reserve(read, search.beams * search.maxLength, meter) : undefined;
     const steps = expectedLength(search);
     const slots = this.#slots.take(search.maxLength, meter.call);
-    const [written] = await this.#run([{ source, slots }], meter, {
+    const [written] = await this.#run([{ source, slots, kept }], meter, {
       operation: "generate",
       key: `generate ${this.index} ${JSON.stringify(search)}`,
       rows: this.scheduler.limits.searches,
       gathers: true,
       pads: this.shape.kind === "decoder-only",
-      size: ({ source: { length } }) => ({
+      size: ({ source: { length } }, limits) => ({
         tokens: length,
-        bytes: sizes.searchBytes(length, search),
+        ...sizes.searchBytes(length, search, limits),
         flop:
           sizes.sourceFlop(length) +
           search.beams * (sizes.prefixFlop(steps, length) + sizes.logitFlop(steps)),
         passes: 1,
       }),
-      request: (inputs) => ({
+      request: (inputs, { memory }) => ({
         model: this.index,
         sources: inputs.map(({ source }) => source),
         search,
         slots: joined(inputs.map(({ slots }) => slots)),
+        piece: sizes.pieceTokens(inputs[0].source.length, memory),
+        keepAs: numbersOf(inputs),
       }),
       split: (values, inputs) => cut(values, inputs, () => search.maxLength),
     });
@@ -260,34 +279,65 @@ export class Model {
   }
 
   /** For each query, its direct gradients: a score for each token of the row's source. */
-  async integrateDirectly(path: Path, rule: Quadrature, meter: Meter): Promise<Float32Array[]> {
+  async integrateDirectly(path: DirectPath, rule: Quadrature, meter: Meter): Promise<Float32Array[]> {
     const sizes = this.#sizes;
-    const [scores] = await this.#run([path], meter, {
+    const kept = this.#takeKept(path.row.source, meter.call);
+    const kind: Kind<"integrateDirectly", { path: DirectPath; kept?: KeptSource }, Float32Array[]> = {
       operation: "integrateDirectly",
-      key: `direct ${this.index} ${rule.nodes.join()} ${rule.weights.join()}`,
+      key: `direct ${this.index} ${kept !== undefined} ${rule.nodes.join()} ${rule.weights.join()}`,
       pads: true,
-      size: (path, limits) => sizes.planDirectPath(path, rule, limits),
-      request: (paths, limits) => {
-        const rows = Math.floor((limits.rows ?? Infinity) / paths.length);
-        const nodesPerPass = Math.min(
-          rows,
-          ...paths.map((path) => sizes.planDirectPath(path, rule, limits).nodesPerPass),
-        );
+      size: ({ path }, limits) => sizes.planDirectPath(path, rule, kept !== undefined, limits),
+      request: (inputs, limits) => {
+        const plans = inputs.map(({ path }) => sizes.planDirectPath(path, rule, kept !== undefined, limits));
+        const rows = Math.floor((limits.rows ?? Infinity) / inputs.length);
+        const longest = plans.reduce((most, plan) => (plan.sourceBytes! > most.sourceBytes! ? plan : most));
         return {
           model: this.index,
-          paths,
-          rule: { ...rule, nodesPerPass },
+          paths: inputs.map(({ path }) => path),
+          kept: kept ? numbersOf(inputs) : new Int32Array(),
+          rule: { ...rule, nodesPerPass: Math.min(rows, ...plans.map(({ nodesPerPass }) => nodesPerPass)) },
+          piece: longest.piece,
+          block: longest.block,
           chunk: sizes.gradientChunk(limits),
         };
       },
-      split: (values, paths) => {
-        const longest = Math.max(...paths.map(({ row }) => row.source.length));
-        return cut(values, paths, ({ row }) => row.positions.length * longest).map((own, i) =>
-          rowsOf(own, longest).map((scores) => scores.subarray(0, paths[i].row.source.length)),
+      split: (values, inputs) => {
+        const rows = inputs.map(({ path }) => path.row);
+        const longest = Math.max(...rows.map(({ source }) => source.length));
+        return cut(values, rows, ({ positions }) => positions.length * longest).map((own, i) =>
+          rowsOf(own, longest).map((scores) => scores.subarray(0, rows[i].source.length)),
         );
       },
-    });
-    return scores;
+    };
+    const [{ output, cost }] = await this.scheduler.submit(kind, [{ path, kept }], meter);
+    kept?.release();
+    meter.charge(cost);
+    if (kept) {
+      // A stage's cost is what it would take alone, so the reading counts too, at this job's rate.
+      const gflop = sizes.keptFlop(path.row.source.length) / 1e9;
+      meter.charge({ gflop, passes: 1, seconds: (cost.seconds * gflop) / cost.gflop });
+    }
+    return output;
+  }
+
+  /** Finds room on the device for the tokens that a job is about to read. A call keeps one source at most. */
+  async #reserve(read: Int32Array, spare: number, { call }: Meter): Promise<KeptSource | undefined> {
+    if (this.#kept.has(call)) return undefined;
+    const bytes = this.#sizes.keptBytes(read.length, spare);
+    const kept = await this.scheduler.keptSources.reserve(bytes, read.length, call);
+    if (kept) this.#kept.set(call, { ...kept, read });
+    return kept;
+  }
+
+  /** The call's kept source, if it is this one. In a decoder-only model, any start of the kept tokens will do. */
+  #takeKept(source: Int32Array, call: Call): KeptSource | undefined {
+    const kept = this.#kept.get(call);
+    if (!kept) return undefined;
+    this.#kept.delete(call);
+    const usable = this.shape.encoder ? kept.read : kept.read.subarray(0, source.length);
+    if (isDeepStrictEqual(usable, source)) return kept;
+    kept.release();
+    return undefined;
   }
 
   #scoring(tempering: Tempering): Kind<"score", Variant, Float32Array> {
@@ -295,25 +345,33 @@ export class Model {
       operation: "score",
       key: `score ${this.index} ${tempering.temperature} ${tempering.vocabulary}`,
       sharesPrefixes: this.shape.kind === "decoder-only",
-      size: (variant) => this.#passSize(variant, queriesOf(variant)),
+      size: (variant, limits) => this.#passSize(variant, queriesOf(variant), limits),
       logitBytes: (variants, limits) => this.#sizes.chunkBytes(total(variants, queriesOf), 1, limits),
       request: (variants, limits) => ({
         model: this.index,
         rows: packed(variants),
         tempering,
+        piece: this.#pieceOf(variants[0], limits),
         chunk: this.#sizes.logitChunk(limits),
       }),
       split: (values, variants) => cut(values, variants, queriesOf),
     };
   }
 
-  #passSize({ row, edit }: Variant, logits: number): Size {
+  #passSize(variant: Variant, logits: number, limits: Limits, keepsSource = false): Size {
     const sizes = this.#sizes;
-    const source = row.source.length + (edit ? edit.from - edit.to + Number(edit.token !== undefined) : 0);
-    const prefix = edit?.query === undefined ? row.prefix.length : row.positions[edit.query] + 1;
+    const { source, prefix } = lengthsOf(variant);
+    const memory = sizes.rowBytes(source, prefix, limits, keepsSource);
+    // A row that is read in pieces runs alone, so it shares no start with another.
+    const shared = memory.sourceBytes ? 0 : variant.edit?.from;
     const flop =
-      sizes.sourceFlop(source, edit?.from) + sizes.prefixFlop(prefix, source) + sizes.logitFlop(logits);
-    return { tokens: source + prefix, bytes: sizes.passBytes(source, prefix), flop, passes: 1 };
+      sizes.sourceFlop(source, shared) + sizes.prefixFlop(prefix, source) + sizes.logitFlop(logits);
+    return { tokens: source + prefix, bytes: memory.bytes, sourceBytes: memory.sourceBytes, flop, passes: 1 };
+  }
+
+  #pieceOf(variant: Variant, { memory }: Limits): number {
+    const { source, prefix } = lengthsOf(variant);
+    return this.#sizes.pieceTokens(source + prefix, memory);
   }
 
   async #run<O extends Operation, Input, Output>(
@@ -334,6 +392,17 @@ export function expectedLength({ minLength, maxLength }: Search): number {
 
 function variantsOf({ row, edits }: Rows): Variant[] {
   return edits ? edits.map((edit) => ({ row, edit })) : [{ row }];
+}
+
+function lengthsOf({ row, edit }: Variant): { source: number; prefix: number } {
+  return {
+    source: row.source.length + (edit ? edit.from - edit.to + Number(edit.token !== undefined) : 0),
+    prefix: edit?.query === undefined ? row.prefix.length : row.positions[edit.query] + 1,
+  };
+}
+
+function numbersOf(inputs: { kept?: KeptSource }[]): Int32Array {
+  return Int32Array.from(inputs, ({ kept }) => kept?.number ?? -1);
 }
 
 function queriesOf({ row, edit }: Variant): number {

@@ -4,6 +4,7 @@ import type { Cost } from "../record/record.js";
 import type { Job, Operation, Outcome } from "./addon.js";
 import { type Batch, type Kind, nextBatch, type Size, type Waiting } from "./batches.js";
 import type { Runner } from "./engine.js";
+import { KeptSources } from "./kept-sources.js";
 import type { Limits } from "./limits.js";
 import type { Call } from "./call.js";
 import { addCost, type Meter } from "./meter.js";
@@ -75,11 +76,19 @@ export class Scheduler {
   #largestSearch = 0;
   #lastActive = 0;
   #waking = false;
+  /** The kept sources that the engine has yet to be told to free. */
+  readonly #released: number[] = [];
+  readonly keptSources: KeptSources;
 
   constructor(
     private readonly runner: Runner,
     readonly limits: Limits,
-  ) {}
+  ) {
+    this.keptSources = new KeptSources(limits, (number) => {
+      this.#released.push(number);
+      this.#wake();
+    });
+  }
 
   /** Tells of a call that has begun, and is still reading its document. A search will wait for it. */
   expect(call: Call): void {
@@ -99,9 +108,9 @@ export class Scheduler {
       const task = { call, meter, rows: [], answers: [], unanswered: inputs.length, resolve, reject } as Task;
       if (inputs.length === 0) return resolve([]);
       task.rows = inputs.map((input, index) => {
-        const { tokens, bytes, flop, passes } = kind.size(input, limits);
+        const { tokens, bytes, sourceBytes, flop, passes } = kind.size(input, limits);
         meter.expect(flop);
-        return { tokens, bytes, flop, passes, task, index, input };
+        return { tokens, bytes, sourceBytes, flop, passes, task, index, input };
       });
       if (call.start === undefined) {
         call.start = this.#clock;
@@ -121,7 +130,7 @@ export class Scheduler {
   }
 
   #currentLimits(): Limits {
-    return { ...this.limits, memory: this.limits.memory * this.#memoryShare };
+    return { ...this.limits, memory: (this.limits.memory - this.keptSources.bytes) * this.#memoryShare };
   }
 
   #enqueue(kind: AnyKind, task: Task): void {
@@ -140,8 +149,17 @@ export class Scheduler {
     this.#waking = true;
     setImmediate(() => {
       this.#waking = false;
+      if (this.#released.length > 0) void this.#freeSources();
       while (this.#running.size < this.limits.jobs && this.#startBatch());
     });
+  }
+
+  async #freeSources(): Promise<void> {
+    try {
+      await this.runner.submit("release", { kept: Int32Array.from(this.#released.splice(0)) }).result;
+    } catch {
+      // This fails only when the engine is closed, and closing has freed them already.
+    }
   }
 
   #startBatch(): boolean {
@@ -224,18 +242,20 @@ export class Scheduler {
     outputs: unknown[],
   ): void {
     const usage = this.#usage;
-    const flop = total(rows, "flop");
+    const flop = totalFlop(rows);
     this.#clock += flop / Math.max(1, this.#calls.size);
     usage.count(kind.operation, { batches: 1, rows: rows.length, fill });
     usage.plannedBytes = Math.max(usage.plannedBytes, bytes);
     if (rows[0].passes > 0) usage.largestBatch = Math.max(usage.largestBatch, rows.length);
+    const beyondLimit = rows.length === 1 ? (rows[0].sourceBytes ?? 0) : 0;
     for (const { stage, call } of metersOf(rows)) {
       usage.notePeak(stage, peakBytes);
-      call.peakBytes = Math.max(call.peakBytes, peakBytes);
+      call.peakBytes = Math.max(call.peakBytes, peakBytes - beyondLimit);
     }
     rows.forEach(({ task, index, passes, flop: own }, i) => {
       const cost = { seconds: (seconds * own) / flop, passes, gflop: own / 1e9 };
       addCost(usage, cost);
+      usage.noteWork(task.meter.stage, cost.gflop);
       task.answers[index] = { output: outputs[i], cost };
       if (--task.unanswered === 0) task.resolve(task.answers);
     });
@@ -254,7 +274,8 @@ export class Scheduler {
     this.#successes = 0;
     for (const row of rows.toReversed()) {
       const { task } = row;
-      task.rows.unshift({ ...row, bytes: kind.size(row.input, limits).bytes });
+      const { bytes, sourceBytes } = kind.size(row.input, limits);
+      task.rows.unshift({ ...row, bytes, sourceBytes });
       if (!this.#queues.get(kind.key ?? task)?.tasks.includes(task)) this.#enqueue(kind, task);
     }
   }
@@ -270,8 +291,8 @@ function fail(task: Task, error: SumscopeError): void {
   task.reject(error);
 }
 
-function total(rows: Entry[], measure: keyof Size): number {
-  return rows.reduce((sum, row) => sum + row[measure], 0);
+function totalFlop(rows: Entry[]): number {
+  return rows.reduce((sum, row) => sum + row.flop, 0);
 }
 
 function metersOf(rows: Entry[]): Meter[] {
@@ -290,7 +311,7 @@ async function follow(job: Job<Outcome>, rows: Entry[]): Promise<Outcome> {
     shown = fraction;
   }
   const watch = setInterval(
-    () => show(Math.min(job.flop() / total(rows, "flop"), 0.99)),
+    () => show(Math.min(job.flop() / totalFlop(rows), 0.99)),
     PROGRESS_INTERVAL_MS,
   ).unref();
 

@@ -1,4 +1,4 @@
-import type { Path, Quadrature, Row, Tempering } from "./addon.js";
+import type { Quadrature, Row, Tempering } from "./addon.js";
 import type { Meter } from "./meter.js";
 import type { Integral, Model } from "./model.js";
 import type { Answer } from "./scheduler.js";
@@ -129,22 +129,18 @@ export class Scorer {
    * `Model.integrateDirectly`. A decoder-only model reads what follows the source as it reads the summary, so that
    * moves to the row's prefix.
    */
-  integrateDirectly(path: Path, rule: Quadrature, meter: Meter): Promise<Float32Array[]> {
-    if (this.model.shape.kind === "encoder-decoder") return this.model.integrateDirectly(path, rule, meter);
-    const { source, prefix, positions, tokens } = path.row;
-    const { tail } = this.frame;
-    const end = source.length - tail.length;
-    const row = {
-      source: source.subarray(0, end),
-      prefix: Int32Array.from([...tail, ...prefix]),
-      positions: positions.map((position) => position + tail.length),
-      tokens,
-    };
-    return this.model.integrateDirectly(
-      { ...path, row, baseline: path.baseline.subarray(0, end) },
-      rule,
-      meter,
-    );
+  integrateDirectly(row: Row, foils: Int32Array, rule: Quadrature, meter: Meter): Promise<Float32Array[]> {
+    const { head, tail } = this.frame;
+    const [first, end] = [head.length, row.source.length - tail.length];
+    if (this.model.shape.kind === "decoder-only") {
+      row = {
+        source: row.source.subarray(0, end),
+        prefix: Int32Array.from([...tail, ...row.prefix]),
+        positions: row.positions.map((position) => position + tail.length),
+        tokens: row.tokens,
+      };
+    }
+    return this.model.integrateDirectly({ row, foils, first, end }, rule, meter);
   }
 
   /** A row stops at its last query: the decoder is causal, so what follows cannot matter. */

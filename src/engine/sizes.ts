@@ -1,5 +1,5 @@
 /** The arithmetic and the working memory of each operation, from the model's shape. Lengths are in tokens. */
-import type { Path, Quadrature, Search, Shape, Stack } from "./addon.js";
+import type { DirectPath, Path, Quadrature, Search, Shape, Stack } from "./addon.js";
 import type { Size } from "./batches.js";
 import type { Limits } from "./limits.js";
 
@@ -13,6 +13,18 @@ export interface Integration {
 /** How many of `count` things each pass takes, if it has room for `most`, and the passes are even. */
 const evenly = (count: number, most: number): number =>
   Math.ceil(count / Math.ceil(count / Math.max(1, most)));
+
+/** With fewer tokens in a piece or a block, the time would go into overhead, and little memory would be saved. */
+const LEAST_TOKENS = 16;
+
+type Memory = Pick<Size, "bytes" | "sourceBytes">;
+
+/** How much of the work of direct gradients is done at once. */
+export interface DirectPlan extends Size {
+  nodesPerPass: number;
+  piece: number;
+  block: number;
+}
 
 export class Sizes {
   constructor(
@@ -37,8 +49,16 @@ export class Sizes {
   sourceFlop(source: number, shared = 0): number {
     const { width, encoder, decoder } = this.shape;
     if (!encoder) return this.prefixFlop(source - shared, shared);
-    const layer = this.layerFlop(encoder) + 4 * source * encoder.heads * encoder.headWidth;
-    return source * (encoder.layers * layer + decoder.layers * 2 * width * this.#keyValueWidth());
+    return this.keptFlop(source) + source * decoder.layers * 2 * width * this.#keyValueWidth();
+  }
+
+  /** The part of that which a kept source saves: the encoder, or all of it where there is none. */
+  keptFlop(source: number): number {
+    const { encoder } = this.shape;
+    if (!encoder) return this.sourceFlop(source);
+    return (
+      source * encoder.layers * (this.layerFlop(encoder) + 4 * source * encoder.heads * encoder.headWidth)
+    );
   }
 
   prefixFlop(prefix: number, source: number): number {
@@ -62,23 +82,47 @@ export class Sizes {
     return Math.max(reading(encoder, source), memory + reading(decoder, prefix));
   }
 
+  /** How many tokens of a prompt to read at once, so that the pass needs no more than `memory`. */
+  pieceTokens(tokens: number, memory: number): number {
+    if (this.shape.encoder || this.passBytes(tokens, 0) <= memory) return tokens;
+    const fixed = this.#pieceBytes(0, tokens);
+    const room = Math.floor((memory - fixed) / (this.#pieceBytes(1, tokens) - fixed));
+    return evenly(tokens, Math.max(LEAST_TOKENS, room));
+  }
+
+  /** A forward pass within the limit. A decoder-only model stores its keys and values to keep them, or for pieces. */
+  rowBytes(source: number, prefix: number, { memory }: Limits, keeps = false): Memory {
+    const tokens = source + prefix;
+    if (this.shape.encoder)
+      return { bytes: this.passBytes(source, prefix) + (keeps ? this.keptBytes(source, 0) : 0) };
+    if (!keeps && this.pieceTokens(tokens, memory) === tokens)
+      return { bytes: this.passBytes(source, prefix) };
+    const sourceBytes = this.#memoryBytes(tokens);
+    return { bytes: sourceBytes + this.#readingBytes(tokens, memory), sourceBytes };
+  }
+
+  /** What stays on the device of a source that is kept. A prompt's memory has room for `spare` more tokens. */
+  keptBytes(source: number, spare: number): number {
+    const { encoder, width } = this.shape;
+    return encoder ? source * width * this.element : this.#memoryBytes(source + spare);
+  }
+
   attentionBytes(source: number, prefix: number): number {
     const keys = this.shape.encoder ? source : source + prefix;
     return this.passBytes(source, prefix) + 3 * 4 * this.shape.decoder.heads * (prefix + 1) * keys;
   }
 
   /** A search holds every layer's keys and values, of the source and of each beam, and every step's states. */
-  searchBytes(source: number, { beams, maxLength }: Search): number {
+  searchBytes(source: number, { beams, maxLength }: Search, { memory }: Limits): Memory {
     const written = beams * maxLength;
     const states = 3 * written * this.shape.width * this.element;
-    const [reading, stepping] = [
-      this.passBytes(source, 0),
-      this.#memoryBytes(source + written) + states + this.logitBytes(beams),
-    ];
-    // An encoder is done before any keys and values are kept. A prompt's are kept while it is read.
-    return this.shape.encoder
-      ? Math.max(reading, stepping + source * (this.shape.width + this.#keyValueWidth()) * this.element)
-      : reading + stepping;
+    const stepping = states + this.logitBytes(beams);
+    const sourceBytes = this.#memoryBytes(source + written);
+    const reading = this.#readingBytes(source, memory);
+    // An encoder is done before any keys and values are stored. A prompt's are stored while it is read.
+    if (!this.shape.encoder) return { bytes: sourceBytes + Math.max(reading, stepping), sourceBytes };
+    const projecting = source * (this.shape.width + this.#keyValueWidth()) * this.element;
+    return { bytes: Math.max(reading, sourceBytes + stepping + projecting) };
   }
 
   /** Gives each pass along a path as many of its nodes, and then of its queries, as the limits allow. */
@@ -113,44 +157,74 @@ export class Sizes {
     };
   }
 
-  /** The same for direct gradients, where one backward pass serves all the queries. */
-  planDirectPath({ row }: Path, { nodes }: Quadrature, limits: Limits): Size & { nodesPerPass: number } {
+  /**
+   * The same for direct gradients, where one backward pass serves all the queries. Attention takes the source a
+   * block at a time, so only its keys and values and the scores themselves grow with its length.
+   */
+  planDirectPath({ row }: DirectPath, { nodes }: Quadrature, isKept: boolean, limits: Limits): DirectPlan {
     const [source, prefix, queries] = [row.source.length, row.prefix.length + 1, row.positions.length];
-    const { encoder, decoder } = this.shape;
-    // Each layer keeps two numbers for each query and key, and the one at work has a few more.
-    const keys = encoder ? source + prefix / 2 : source + prefix;
-    const attention = (2 * decoder.layers + 6) * decoder.heads * prefix * keys * 4;
-    // The logits are made while all of that is held.
-    const logits = this.logitBytes(Math.min(queries, this.gradientChunk(limits)));
-    const pointBytes = 1.3 * this.#keptBytes(decoder, prefix) + attention + logits;
-    const fixed = this.#pathBytes(source) + this.passBytes(source, 0);
-    const room = Math.floor((limits.memory - fixed) / pointBytes);
-    const nodesPerPass = evenly(nodes.length, Math.min(limits.rows ?? Infinity, room));
-    // Each position reads the source twice: its start, and its change.
-    const point = 2 * (this.prefixFlop(prefix, 2 * source) + this.logitFlop(queries));
+    const { decoder } = this.shape;
+    // Each layer keeps the weights of the summary's attention to itself, and the layer at work has a few more.
+    const ownAttention = (decoder.layers + 4) * decoder.heads * prefix * prefix * 4;
+    // The logits are made while all of that is held, and are gone before the backward pass takes a block.
+    const held = 1.2 * this.#recordedBytes(decoder, prefix) + ownAttention;
+    const logits = (points: number): number =>
+      this.logitBytes(Math.min(points * queries, this.gradientChunk(limits)));
+    const blockToken = (points: number): number =>
+      4 * (points * (3 * decoder.heads + 2) * prefix + this.#keyValueWidth());
+    const scores = 4 * prefix * source;
+    const passBytes = (points: number, block: number): number =>
+      scores + Math.max(scores, points * held + Math.max(logits(points), block * blockToken(points)));
+
+    let points = Math.min(limits.rows ?? Infinity, nodes.length);
+    while (points > 1 && passBytes(points, LEAST_TOKENS) > limits.memory) points--;
+    const nodesPerPass = evenly(nodes.length, points);
+    const room = Math.floor((limits.memory - scores - nodesPerPass * held) / blockToken(nodesPerPass));
+    const block = evenly(source, Math.max(LEAST_TOKENS, Math.min(limits.block, room)));
+
+    const sourceBytes = this.#memoryBytes(source);
+    const reading = isKept && !this.shape.encoder ? 0 : this.#readingBytes(source, limits.memory);
+    // The backward pass makes the attention's scores again, which is one product more than the forward pass's two.
+    const point = 2 * (this.prefixFlop(prefix, 1.25 * source) + this.logitFlop(queries));
     return {
       nodesPerPass,
-      tokens: 2 * source + nodesPerPass * prefix,
-      bytes: fixed + nodesPerPass * pointBytes,
-      flop: 2 * this.sourceFlop(source) + nodes.length * point,
-      passes: 2 + 2 * nodes.length,
+      piece: this.pieceTokens(source, limits.memory),
+      block,
+      tokens: source + nodesPerPass * prefix,
+      bytes: sourceBytes + Math.max(reading, passBytes(nodesPerPass, block)),
+      sourceBytes,
+      flop: this.sourceFlop(source) - (isKept ? this.keptFlop(source) : 0) + nodes.length * point,
+      passes: Number(!isKept) + 2 * nodes.length,
     };
+  }
+
+  /** Reading a source, which a decoder-only model does in pieces if it must. */
+  #readingBytes(tokens: number, memory: number): number {
+    const piece = this.pieceTokens(tokens, memory);
+    return piece === tokens ? this.passBytes(tokens, 0) : this.#pieceBytes(piece, tokens);
+  }
+
+  /** A piece attends to all the keys so far. A GPU's kernels may want a mask, and a copy of them for each head. */
+  #pieceBytes(piece: number, keys: number): number {
+    const { decoder } = this.shape;
+    const forGpu = this.onGpu ? keys * (piece + 2 * decoder.heads * decoder.headWidth) : 0;
+    return (piece * this.#activations(decoder) + forGpu) * this.element;
   }
 
   /** What one point of a path keeps for the backward passes. */
   #pointBytes(source: number, prefix: number, embeddings: boolean): number {
     const { encoder, decoder } = this.shape;
-    if (!encoder) return this.#keptBytes(decoder, source + prefix) + this.logitBytes(prefix + 1);
+    if (!encoder) return this.#recordedBytes(decoder, source + prefix) + this.logitBytes(prefix + 1);
 
     // From the embeddings, each point has keys and values of its own. From the encoder's output, only attention's.
     const reading = embeddings
-      ? this.#keptBytes(encoder, source) + 2 * this.#memoryBytes(source)
+      ? this.#recordedBytes(encoder, source) + 2 * this.#memoryBytes(source)
       : (3 * decoder.layers + 6) * decoder.heads * prefix * source * 4;
-    return 1.3 * this.#keptBytes(decoder, prefix) + reading + this.logitBytes(Math.sqrt(2 * prefix));
+    return 1.3 * this.#recordedBytes(decoder, prefix) + reading + this.logitBytes(Math.sqrt(2 * prefix));
   }
 
   /** The activations that these tokens keep for a backward pass through a stack. */
-  #keptBytes(stack: Stack, tokens: number): number {
+  #recordedBytes(stack: Stack, tokens: number): number {
     const numbers = this.#activations(stack) + (stack.gated ? 3 : 1) * stack.inner;
     return (tokens * (stack.layers + 1) * numbers + this.#mask(stack, tokens)) * this.element;
   }

@@ -18,6 +18,8 @@ export class Usage implements Cost {
   readonly peakBytes = new Map<string, number>();
   /** The most that one was expected to use. */
   plannedBytes = 0;
+  /** By stage, the arithmetic that was done. Work that several stages share counts for the first to ask. */
+  readonly stageGflop = new Map<string, number>();
   largestBatch = 0;
   readonly operations = new Map<Operation, BatchCounts>();
 
@@ -26,6 +28,7 @@ export class Usage implements Cost {
     for (const part of parts) {
       addCost(sum, part);
       for (const [stage, bytes] of part.peakBytes) sum.notePeak(stage, bytes);
+      for (const [stage, gflop] of part.stageGflop) sum.noteWork(stage, gflop);
       for (const [operation, counts] of part.operations) sum.count(operation, counts);
       sum.plannedBytes = Math.max(sum.plannedBytes, part.plannedBytes);
       sum.largestBatch = Math.max(sum.largestBatch, part.largestBatch);
@@ -40,6 +43,10 @@ export class Usage implements Cost {
       rows: sum.rows + rows,
       fill: sum.fill + fill,
     });
+  }
+
+  noteWork(stage: string, gflop: number): void {
+    this.stageGflop.set(stage, (this.stageGflop.get(stage) ?? 0) + gflop);
   }
 
   notePeak(stage: string, bytes: number): void {

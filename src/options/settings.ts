@@ -24,7 +24,7 @@ export type Settings = z.infer<z.ZodObject<SettingsShape>>;
 export type ModelIdentity = z.infer<typeof modelIdentity>;
 export type Chosen = Omit<
   OptionsIn<Group>,
-  "methods" | "preset" | "citeOnly" | "storedJudge" | "device" | "threads" | "batchSize" | "memory"
+  "methods" | "preset" | "citeOnly" | "device" | "threads" | "batchSize" | "memory"
 >;
 
 export const SETTINGS = ENTRIES.filter(([, { stages }]) => stages) as [
@@ -68,6 +68,8 @@ function comparable(settings: Settings): Record<string, unknown> {
 
 function shown(settings: Settings, name: string): string {
   const value = settings[name as keyof Settings];
+  if (name === "probing") return value === false ? "off" : "on";
+  if (name === "directPath") return value === undefined ? "masked-source" : "scaled-values";
   if (value === undefined || (Array.isArray(value) && value.length === 0)) return "none";
   if (Array.isArray(value)) return value.join(",");
   if (typeof value !== "object") return String(value);

@@ -49,7 +49,6 @@ export interface Circumstances {
     target?: string;
     evaluate?: boolean;
     cite?: boolean;
-    storedJudge?: object;
   };
   methods: readonly string[];
   /** The defaults of its family and its checkpoint. */
@@ -130,12 +129,6 @@ export const OPTIONS = {
     group: "Models",
     flag: false,
     help: "load the judge now, and the other models only if they are needed",
-  },
-  storedJudge: {
-    ...value(modelIdentity),
-    group: "Models",
-    flag: false,
-    help: "the judge of stored citations that this version does not make. They are copied, and no others are made",
   },
   filler: { stored: z.string(), help: "the token that stands in for a masked one", stages: ["ablation"] },
 
@@ -287,7 +280,7 @@ export const OPTIONS = {
   steps: {
     ...whole(1, 1024),
     group: "Attribution",
-    help: "of an integral (default: 8 for direct-gradients; else 16, or 64 for a chat model)",
+    help: "of an integral (default: 4 for direct-gradients; else 16, or 64 for a chat model)",
     resolve: (given: number | undefined, { summarizer }: Circumstances) => given ?? summarizer.steps ?? 16,
     stages: ["method"],
   },
@@ -354,7 +347,7 @@ export const OPTIONS = {
   directSteps: {
     stored: z.int().positive().optional(),
     help: "the steps of direct-gradients",
-    resolve: (_: unknown, { given }: Circumstances) => given.steps ?? 8,
+    resolve: (_: unknown, { given }: Circumstances) => given.steps ?? 4,
     stages: ["method"],
   },
   conventions: {
@@ -365,7 +358,7 @@ export const OPTIONS = {
   citing: {
     stored: z.int().positive().optional(),
     help: "the revision of the check that made the citations",
-    resolve: (_: unknown, { given }: Circumstances) => (given.cite && !given.storedJudge ? 2 : undefined),
+    resolve: (_: unknown, { given }: Circumstances) => (given.cite ? 2 : undefined),
     stages: ["citations"],
   },
   prefix: {
@@ -382,6 +375,12 @@ export const OPTIONS = {
     // Only `false` is stored, so that records made with probing keep the settings that they always had.
     resolve: (given?: boolean) => (given === false ? false : undefined),
     stages: ["probing"],
+  },
+  directPath: {
+    stored: z.literal("scaled-values").optional(),
+    help: "the path of direct-gradients. Scores without it come from version 0.3, whose path began at a masked source",
+    resolve: () => "scaled-values",
+    stages: ["method"],
   },
 } as const satisfies Record<string, Entry>;
 

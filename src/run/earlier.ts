@@ -1,6 +1,7 @@
 /** What a run takes over from the run that is its data. */
 import { requireComparable, setupOf } from "../analysis/checkpoints.js";
 import { type OpenOptions, requireMethod, resolveOptions } from "../analysis/options.js";
+import type { Copied } from "../analysis/plan.js";
 import { methodNamed } from "../attribution/catalogue.js";
 import type { Method } from "../attribution/method.js";
 import { SumscopeError } from "../base/errors.js";
@@ -13,7 +14,7 @@ import {
   settingsReadBy,
 } from "../options/settings.js";
 import type { Setup } from "../setup/cache.js";
-import { inferChoices } from "./unrecorded-options.js";
+import { inferChoices, spelledOut } from "./unrecorded-options.js";
 
 /** A record, a run's description or a queue's offer. Those of versions 0.1 and 0.2 have no `options`. */
 export interface Earlier {
@@ -74,16 +75,30 @@ async function inherit(
     ...kept.map((name) => (methodNamed(name) ? name : storedOnly(name, settings))),
     ...(own.methods ?? []),
   ];
-  return keepingCitations(settings, { model: settings.model.name, ...inherited, ...own, methods }, own);
+  return { model: settings.model.name, ...inherited, ...own, methods };
 }
 
-/** Citations of an earlier check are copied as they are, unless the user names a judge. */
-export function keepingCitations(
-  { judge, citing }: Settings,
-  all: OpenOptions,
-  own: OpenOptions,
-): OpenOptions {
-  return judge && !citing && !own.judge ? { ...all, storedJudge: judge } : all;
+/** Results that an earlier version made are copied as they are, unless the user's own options ask for them again. */
+export function copiedFrom(earlier: Earlier | undefined, options: OpenOptions = {}): Copied {
+  if (!earlier) return {};
+  const { settings } = earlier;
+  const own = resolveOptions(options);
+  const stored: Record<string, unknown> = spelledOut(settings);
+  const inputsOfScores: string[] = (["source", "ablation", "scores"] as const).flatMap(settingsReadBy);
+  const outdatesScores = Object.entries(own).some(
+    ([name, value]) => inputsOfScores.includes(name) && value !== stored[name],
+  );
+  const keepsScores =
+    hasMaskedPath(settings) && !outdatesScores && !own.methods?.includes("direct-gradients");
+  return {
+    ...(settings.judge && !settings.citing && !own.judge && { judge: settings.judge }),
+    ...(keepsScores && { directSteps: settings.directSteps }),
+  };
+}
+
+/** Whether a run has direct gradients of version 0.3, whose path began at a masked source. */
+export function hasMaskedPath({ directSteps, directPath }: Settings): boolean {
+  return directSteps !== undefined && directPath === undefined;
 }
 
 /** Those of the inherited models that the new summarizer cannot work with. */

@@ -9,7 +9,7 @@ import { FORMAT } from "../record/record.js";
 import { type Failure, type Shard, shardFiles } from "../store/folder.js";
 import { unwritable } from "../store/log.js";
 import { Results } from "../store/results.js";
-import { continuing, keepingCitations, pinsOf } from "./earlier.js";
+import { continuing, copiedFrom, hasMaskedPath, pinsOf } from "./earlier.js";
 import { checkFolder, join } from "./join.js";
 import { keptCostsIn } from "./kept-costs.js";
 import { explainHere, type Outcome } from "./outcomes.js";
@@ -75,8 +75,10 @@ export async function run(data: string | string[], options: RunOptions): Promise
     // A folder that does not say what was chosen stays so.
     const unrecorded = begun && !begun.options;
     const given = unrecorded ? withStoredDefaults(begun.settings, wanted, out) : wanted;
-    const all = begun ? keepingCitations(begun.settings, given, {}) : given;
-    await using runtime = await Runtime.open(all, pinsOf(begun, found.earlier));
+    const copied = copiedFrom(found.earlier, analysis);
+    copied.judge ??= copiedFrom(begun).judge;
+    if (begun && hasMaskedPath(begun.settings) && !copied.directSteps) throw earlierPathIn(out);
+    await using runtime = await Runtime.open(given, { pins: pinsOf(begun, found.earlier), copied });
     const plan = { ...runtime.plan(), ...(unrecorded && { options: undefined }) };
     const { settings, options: chosen } = plan;
     const { id } = await join({
@@ -133,6 +135,12 @@ export async function run(data: string | string[], options: RunOptions): Promise
     await Promise.all([files.listing, files.pending].map((path) => rm(path, { force: true })));
     await unlock();
   }
+}
+
+function earlierPathIn(out: string): SumscopeError {
+  const cause = `The run in ${out} has direct gradients of an earlier path, which cannot be mixed with this version's`;
+  const remedy = `To compute them again and keep the rest: sumscope run ${out} --method direct-gradients --out NEW_FOLDER`;
+  return new SumscopeError("RUN_MISMATCH", `${cause}. ${remedy}`);
 }
 
 async function lockShard(out: string, shard: Shard): Promise<Unlock> {

@@ -68,3 +68,26 @@ for (const [family, dtype, sizes] of FAMILIES) {
     t.true(mock.held < 0.2e9, `${mock.held} bytes are held after close()`);
   });
 }
+
+for (const [family, dtype, sizes] of FAMILIES.filter(([family]) => /llama|gemma/.test(family))) {
+  test.serial(`${family} in ${dtype}, on a source that is read in pieces`, async (t) => {
+    const model = await enlarged(t, fixture(`families/${family}`), {
+      ...sizes,
+      max_position_embeddings: 32768,
+    });
+    const scope = await openOnMock(t, model, { dtype, memory: 2 ** 28, maxLength: 41, probing: false });
+    const text = article(1500);
+    const warnings = [];
+    const options = { methods: ["direct-gradients"], onWarning: ({ code }) => warnings.push(code) };
+    const { counts, ofPlan, faults } = await watched(scope, async () => {
+      const record = await scope.explain({ text }, options);
+      t.true(record.source.tokens.length > 16_000);
+      await scope.explain({ text, summary: article(8) }, options);
+      await scope.explain(record, { ...options, steps: 2 });
+    });
+    t.log(ofPlan);
+    t.deepEqual(faults, []);
+    t.false(warnings.includes("OVER_MEMORY"));
+    t.true(counts.unalignedFlop < 0.01 * counts.flop);
+  });
+}

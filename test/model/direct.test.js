@@ -1,6 +1,6 @@
 // What direct gradients must satisfy, whatever the weights. families.test.js holds them to their definition.
 import test from "ava";
-import { near, tolerances } from "../support/agreement.js";
+import { near, reference, tolerances } from "../support/agreement.js";
 import { withWeights } from "../support/checkpoints.js";
 import { articles } from "../support/runs.js";
 import { collect, openTiny, withSubject } from "../support/scopes.js";
@@ -8,52 +8,56 @@ import { fixture, OTTERS } from "../support/tiny.js";
 
 const DIRECT = { methods: ["direct-gradients"] };
 const ROUNDING = tolerances({ numbers: 1e-4, scores: 2e-4 });
+/** A central difference in fp32 has errors of its own. This is a share of the largest slope. */
+const DIFFERENCES = 2e-3;
 const family = (name) => ({ model: fixture(`families/${name}`), lm: fixture(`families/${name}`) });
 const FAMILIES = { bart: {}, t5: family("t5-1.1"), qwen3: family("qwen3") };
-const scoresOf = ({ decisions }, method = "direct-gradients") =>
-  decisions.map(({ attribution }) => ({ attribution: { scores: attribution[method] } }));
+const scoresOf = ({ decisions }) => decisions.map(({ attribution }) => ({ attribution }));
 
-test("where no position reads another, they are integrated gradients", async (t) => {
-  const options = { methods: ["direct-gradients", "integrated-gradients"], decisions: "all", steps: 8 };
-  const model = withWeights(t, (weights) => {
-    for (const layer of [0, 1])
-      weights[`model.decoder.layers.${layer}.self_attn.out_proj.weight`].values.fill(0);
-  });
-  const apart = await (await openTiny(t, { ...options, model })).explain(OTTERS);
-  near(t, scoresOf(apart), scoresOf(apart, "integrated-gradients"), ROUNDING);
+for (const { model, lm, document, decision, node, slopes } of reference("differences.jsonl")) {
+  // One byte of memory cuts the source into blocks, and a prompt into pieces, of 16 tokens at most.
+  for (const memory of [undefined, 1]) {
+    test(`${model}: the integrand is the finite difference${memory ? ", in blocks" : ""}`, async (t) => {
+      const scope = await openTiny(t, { model: fixture(model), lm: fixture(lm), memory });
+      const [scores] = await withSubject(scope, document, { decisions: [decision] }, (subject) =>
+        subject.integrateDirectly({ nodes: [node], weights: [1] }),
+      );
+      t.true(scores.length > 16);
+      near(t, scores, slopes, DIFFERENCES * Math.max(...slopes.map(Math.abs)));
+    });
+  }
+}
 
-  const linked = await (await openTiny(t, options)).explain(OTTERS, { decoderStart: "bare" });
-  const [direct, integrated] = [scoresOf(linked), scoresOf(linked, "integrated-gradients")];
-  near(t, direct[0], integrated[0], ROUNDING);
-  const gaps = direct[3].attribution.scores.map((score, i) =>
-    Math.abs(score - integrated[3].attribution.scores[i]),
-  );
-  t.true(Math.max(...gaps) > 0.01, "a later decision leaves out what earlier positions read");
-});
-
-test("the score of the one token that moves is the finite difference that masking it makes", async (t) => {
-  // It is the source's last, and one token follows it: so no other key or value differs, and none lies between.
-  const scope = await openTiny(t, FAMILIES.qwen3);
-  const { engine } = scope.runtime.devices[0];
+test("the first decision's scores sum to what it loses without the source's values", async (t) => {
+  // The decoder reads one token, so no earlier position takes a share.
   const ids = (...values) => Int32Array.from(values);
-  const rows = [40, 41].map((last) => ({
-    source: ids(30, 31, last),
-    prefix: ids(50),
-    positions: ids(0),
-    tokens: ids(60),
-  }));
-  const tempering = { temperature: 1, vocabulary: scope.runtime.checkpoints.summarizer.shape.vocabulary };
-  const [masked, real] = (await engine.submit("score", { model: 0, rows, tempering, chunk: 8 }).result)
-    .values;
+  const row = { source: ids(0, 30, 31, 40, 41, 2), prefix: ids(0), positions: ids(0), tokens: ids(60) };
+  const withoutValues = withWeights(t, (weights) => {
+    for (const [name, { values }] of Object.entries(weights))
+      if (name.includes("encoder_attn.v_proj")) values.fill(0);
+  });
+  const scopes = await Promise.all([{}, { model: withoutValues }].map((options) => openTiny(t, options)));
+  const [engine, blind] = scopes.map(({ runtime }) => runtime.devices[0].engine);
+  const tempering = { temperature: 1, vocabulary: scopes[0].runtime.checkpoints.summarizer.shape.vocabulary };
+  const logProbability = async (engine) =>
+    (await engine.submit("score", { model: 0, rows: [row], tempering, chunk: 8 }).result).values[0];
+  const loss = (await logProbability(engine)) - (await logProbability(blind));
+
   const nodes = Float32Array.from({ length: 400 }, (_, i) => (i + 0.5) / 400);
   const { values } = await engine.submit("integrateDirectly", {
     model: 0,
-    paths: [{ row: rows[1], foils: ids(-1), baseline: rows[0].source }],
+    paths: [{ row, foils: ids(-1), first: 0, end: 6 }],
+    kept: ids(),
     rule: { nodes, weights: nodes.map(() => 1 / 400), nodesPerPass: 150 },
-    chunk: 64,
+    ...{ piece: 6, block: 4, chunk: 64 },
   }).result;
-  t.true(Math.abs(real - masked) > 0.05);
-  near(t, [...values], [0, 0, real - masked], 1e-4);
+  t.true(Math.abs(loss) > 0.05);
+  near(
+    t,
+    values.reduce((sum, score) => sum + score),
+    loss,
+    1e-4,
+  );
 });
 
 for (const [name, models] of Object.entries(FAMILIES)) {
@@ -89,22 +93,9 @@ for (const [name, models] of Object.entries(FAMILIES)) {
     const { decisions } = await roomy.explain(OTTERS, { decisions: [2] });
     near(t, scoresOf({ decisions: [decisions[2]] }), [scoresOf(together[0])[2]], ROUNDING);
   });
-
-  test(`${name}: a source equal to the baseline scores nothing`, async (t) => {
-    const rows = await withSubject(await openTiny(t, models), OTTERS, {}, (subject) => {
-      const tokens = subject.source.tokens.map((token) => ({ ...token, id: subject.filler }));
-      return subject
-        .about({ ...subject.source, tokens }, [0, 2])
-        .integrateDirectly({ nodes: [0.3], weights: [1] });
-    });
-    t.deepEqual(
-      rows.map((scores) => Math.max(...scores.map(Math.abs))),
-      [0, 0],
-    );
-  });
 }
 
-test("alone it scores every decision, in as many passes as one takes, and as a dry run says", async (t) => {
+test("it scores every decision, in as many passes as one takes, and as a dry run says", async (t) => {
   const scope = await openTiny(t, DIRECT);
   async function explain(options) {
     let passes;
@@ -115,27 +106,30 @@ test("alone it scores every decision, in as many passes as one takes, and as a d
     return { passes, scored: decisions.filter(({ attribution }) => attribution).length, decisions };
   }
   const all = await explain();
-  t.like(all, { passes: 2 + 2 * 8, scored: all.decisions.length });
-  t.like(await explain({ sample: 1 }), { passes: 2 + 2 * 8, scored: 1 });
-  t.like(await explain({ steps: 3 }), { passes: 2 + 2 * 3 });
-  for (const options of [{ evaluate: true }, { methods: ["direct-gradients", "lead"] }])
+  t.like(all, { passes: 1 + 2 * 4, scored: all.decisions.length });
+  t.like(await explain({ sample: 1 }), { passes: 1 + 2 * 4, scored: 1 });
+  t.like(await explain({ steps: 3 }), { passes: 1 + 2 * 3 });
+  const beside = { methods: ["direct-gradients", "attention"] };
+  t.is((await explain(beside)).scored, all.decisions.length);
+  for (const options of [{ evaluate: true }, { ...beside, sample: 2 }, { methods: ["attention"] }])
     t.is(scope.settings(options).decisions, "ctx");
 
   const estimates = await Promise.all(
     [[], undefined].map((methods) => scope.estimate([OTTERS], { methods })),
   );
-  t.is(estimates[1].passes - estimates[0].passes, all.passes);
+  // The cost counts a reading of the source, which S_full has in fact done.
+  t.is(estimates[1].passes - estimates[0].passes, all.passes - 1);
 });
 
 test("each method has its own default steps, and a given number binds both", async (t) => {
   const scope = await openTiny(t, { methods: ["direct-gradients", "integrated-gradients"], decisions: [1] });
-  const [own, eight, sixteen] = await Promise.all(
-    [undefined, 8, 16].map((steps) => scope.explain(OTTERS, { steps })),
+  const [own, four, sixteen] = await Promise.all(
+    [undefined, 4, 16].map((steps) => scope.explain(OTTERS, { steps })),
   );
   const by = (record, method) => record.decisions[1].attribution[method];
-  t.deepEqual(by(own, "direct-gradients"), by(eight, "direct-gradients"));
+  t.deepEqual(by(own, "direct-gradients"), by(four, "direct-gradients"));
   t.deepEqual(by(own, "integrated-gradients"), by(sixteen, "integrated-gradients"));
-  t.notDeepEqual(by(own, "integrated-gradients"), by(eight, "integrated-gradients"));
+  t.notDeepEqual(by(own, "integrated-gradients"), by(four, "integrated-gradients"));
   t.like(sixteen.settings, { steps: 16, directSteps: 16 });
 });
 

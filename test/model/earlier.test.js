@@ -132,7 +132,7 @@ test("a released run's integrals stay as they are, when it is resumed and when i
   const second = await go(first, { methods: ["direct-gradients"] });
   t.like(second, {
     stages: ["direct-gradients"],
-    settings: { steps: 16, mostSteps: undefined, directSteps: 8 },
+    settings: { steps: 16, mostSteps: undefined, directSteps: 4 },
   });
 });
 
@@ -147,6 +147,42 @@ test("a released run with a foil is not resumed under the new meaning, and says 
     message: /foil.*new folder/,
   });
   t.is(readFileSync(join(first.out, "records.jsonl"), "utf8"), before);
+});
+
+test("direct gradients of the earlier path are copied or redone whole, and never mixed with new ones", async (t) => {
+  const { go } = setUp(t);
+  const options = { ...TINY, methods: ["direct-gradients"] };
+  const first = await go(undefined, { ...options, steps: 8 });
+  t.is(first.settings.directPath, "scaled-values");
+  // As version 0.3 stored them: with 8 steps that the user did not choose, no path, and other numbers.
+  function asEarlier(stored) {
+    delete stored.settings.directPath;
+    delete stored.options.steps;
+    for (const { attribution } of stored.decisions ?? []) attribution["direct-gradients"].fill(7);
+    return stored;
+  }
+  editJson(join(first.out, "run.json"), asEarlier);
+  writeLines(first.out, "records.jsonl", valuesIn(first.out, "records").map(asEarlier));
+  const areCopied = ({ decisions }) =>
+    decisions.map(({ attribution }) => attribution["direct-gradients"].every((score) => score === 7));
+
+  await t.throwsAsync(go(undefined, { ...options, out: first.out }), {
+    code: "RUN_MISMATCH",
+    message: /earlier path.*--method direct-gradients --out/,
+  });
+
+  const second = await go(first, { methods: ["lead"] });
+  await go(first, { methods: ["lead"], out: second.out }); // The new folder does resume.
+  for (const copy of [second, await go(second, { evaluate: true, ...TINY })]) {
+    t.like(copy.settings, { directSteps: 8, directPath: undefined, methods: ["direct-gradients", "lead"] });
+    t.false(areCopied(copy).includes(false));
+  }
+
+  for (const change of [{ methods: ["direct-gradients"] }, { temperature: 1 }]) {
+    const redone = await go(second, change);
+    t.like(redone.settings, { directSteps: 4, directPath: "scaled-values" });
+    t.false(areCopied(redone).includes(true));
+  }
 });
 
 test("scores made under another convention are neither resumed nor copied", async (t) => {
@@ -176,7 +212,7 @@ test("the costs of scores that are copied go with them, and those of scores that
   const first = await go(undefined, { ...TINY, methods: ["occlusion", "direct-gradients"], decisions: [1] });
   const [occlusion] = await passesIn(first);
   const second = await go(await go(first, { evaluate: true }), { methods: ["lead"] });
-  t.deepEqual(await passesIn(second), [occlusion, 2 + 2 * 8]);
-  t.deepEqual(await passesIn(await go(second, { steps: 3 })), [occlusion, 2 + 2 * 3]);
-  t.deepEqual(await passesIn(await go(second, { temperature: 1 })), [occlusion, 2 + 2 * 8]);
+  t.deepEqual(await passesIn(second), [occlusion, 1 + 2 * 4]);
+  t.deepEqual(await passesIn(await go(second, { steps: 3 })), [occlusion, 1 + 2 * 3]);
+  t.deepEqual(await passesIn(await go(second, { temperature: 1 })), [occlusion, 1 + 2 * 4]);
 });

@@ -73,7 +73,7 @@ test("bad ids, shapes and indices are refused by their cause, and the engine goe
   const scope = await openTiny(t);
   const { engine } = scope.runtime.devices[0];
   const { search, architecture, weights, ...checkpoint } = scope.runtime.checkpoints.summarizer;
-  const stack = { layers: 2, flop: 1 };
+  const stack = { ...checkpoint.shape.decoder, flop: 1 };
   const network = {
     architecture,
     weights,
@@ -82,10 +82,14 @@ test("bad ids, shapes and indices are refused by their cause, and the engine goe
   const [nodes, none] = [Float32Array.of(1), ids()];
   const path = { row, foils: ids(-1, -1), baseline: ids(0, 1, 2) };
   const rule = { nodes, weights: nodes, nodesPerPass: 1 };
+  const direct = (path, change) => ({
+    ...{ model: 0, paths: [{ ...path, first: 1, end: 2 }], kept: none, rule },
+    ...{ piece: 8, block: 8, chunk: 8, ...change },
+  });
   /** The same path, as each of the two operations takes it. */
   const integrals = (path, rule, cause) => [
     ["integrate", { model: 0, path, rule, embeddings: false, queriesPerPass: 1, chunk: 8 }, cause],
-    ["integrateDirectly", { model: 0, paths: [path], rule, chunk: 8 }, cause],
+    ["integrateDirectly", direct(path, { rule }), cause],
   ];
   const badRows = [
     [{ source: ids(0, VOCABULARY, 2) }, /outside the vocabulary/],
@@ -132,7 +136,9 @@ test("bad ids, shapes and indices are refused by their cause, and the engine goe
     ["generate", searching({ maxLength: 2000 }), /2000 tokens/],
     ["generate", searching({ ends: [VOCABULARY] }), /outside the vocabulary/],
     ["generate", searching({ forcedFirst: VOCABULARY }), /outside the vocabulary/],
-    ...integrals({ ...path, baseline: ids(0) }, rule, /as long as the source/),
+    integrals({ ...path, baseline: ids(0) }, rule, /as long as the source/)[0],
+    ["integrateDirectly", direct(path, { block: 0 }), /block needs room/],
+    ["integrateDirectly", direct(path, { kept: ids(7) }), /no source is kept/],
     ...integrals({ ...path, foils: ids(1) }, rule, /one foil/),
     ...integrals({ ...path, foils: ids(1, VOCABULARY) }, rule, /outside the vocabulary/),
     ...integrals(path, { ...rule, nodesPerPass: 0 }, /room for one/),

@@ -26,6 +26,22 @@ for (const { title, model, lm, changes, searches, awkward, ...expected } of refe
     near(t, (await scope.explain({ sentences, summary })).decisions, decisions, TIGHT);
   });
 
+  test(`${title}: the same when the source is read in pieces and attended to in blocks`, async (t) => {
+    const scope = await openFamily(t, { memory: 1 }); // Pieces and blocks then have 16 tokens at most.
+    const { summary, steps } = expected.case;
+    const record = await scope.explain({ sentences, summary }, { methods: ["direct-gradients"], steps });
+    const decisions = expected.record.decisions.map(
+      ({ distance, logProbability, sentences, attribution }) => ({
+        ...{ distance, logProbability, sentences },
+        attribution: { "direct-gradients": attribution["direct-gradients"] },
+      }),
+    );
+    t.true(record.source.tokens.length > 16);
+    near(t, record.decisions, decisions, TIGHT);
+    const { text, ids } = searches.at(-1);
+    t.deepEqual(idsOf((await scope.explain({ text })).decisions), ids);
+  });
+
   test(`${title}: direct gradients against a foil`, async (t) => {
     const { foil, decision, scores } = expected.contrast;
     const options = {
@@ -168,6 +184,10 @@ test("a chat model's occluded rows compute only what follows their change", asyn
     await job.result;
     return job.flop();
   }
-  // Three rows of 100 tokens hold 100 + 20 + 10 that differ.
-  near(t, (await arithmetic(80, 90, 99)) / (await arithmetic(99)), 1.3, 0.02);
+  // Three rows of 100 tokens hold 100 + 20 + 10 that differ. Each of those attends to the tokens before it.
+  const [product, attention] = [2 * 32 * (2 * 32 + 2 * 16 + 3 * 24), 4 * 32];
+  // Of the two layers, the last counts its products for the one token that is asked about.
+  const ending = (tokens) => (tokens + 1) * product + 2 * tokens * attention * (100 - tokens / 2);
+  const expected = (ending(100) + ending(20) + ending(10)) / ending(100);
+  near(t, (await arithmetic(80, 90, 99)) / (await arithmetic(99)), expected, 0.02);
 });

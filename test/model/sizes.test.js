@@ -33,7 +33,7 @@ const WIDE = {
       num_attention_heads: 4,
       num_key_value_heads: 2,
       num_hidden_layers: 4,
-      max_position_embeddings: 1024,
+      max_position_embeddings: 8192,
     },
   ],
 };
@@ -106,3 +106,33 @@ for (const [family, model] of Object.entries(WIDE)) {
     );
   });
 }
+
+test.serial(
+  "beside one copy of its keys and values, a long source stays within the memory limit",
+  async (t) => {
+    const folder = await widened(t, WIDE.chat);
+    const memory = 12 * 2 ** 20;
+    const scope = await openTiny(t, { model: folder, lm: folder, device: "cpu", memory, probing: false });
+    const { num_hidden_layers, num_key_value_heads, head_dim } = WIDE.chat[1];
+    const tokenBytes = 2 * num_hidden_layers * num_key_value_heads * head_dim * 4;
+    for (const summary of ["Nobody was stung.", undefined]) {
+      const text = "The otters eat the trout. ".repeat(600);
+      const warnings = [];
+      const options = {
+        methods: ["direct-gradients"],
+        maxLength: 8,
+        onWarning: ({ code }) => warnings.push(code),
+      };
+      const record = await scope.explain({ text, summary }, options);
+      await scope.whatIf(record, { without: [1] });
+      const { length } = record.source.tokens;
+      const { peakBytes } = scope.runtime.takeUsage();
+      t.log(length, peakBytes);
+      t.true(length * tokenBytes > memory);
+      t.false(warnings.includes("OVER_MEMORY"));
+      // The prompt and the summary add under 200 tokens.
+      t.true(Math.max(...peakBytes.values()) < memory + (length + 200) * tokenBytes);
+      t.true(peakBytes.get("direct-gradients") < memory, "it uses the copy that the stage before has kept");
+    }
+  },
+);

@@ -85,7 +85,7 @@ for (const [name, { counts, options }] of Object.entries(FOLDERS)) {
       t.like(record, {
         summary: earlier[i].summary,
         decisions: earlier[i].decisions,
-        settings: { directSteps: 8 },
+        settings: { directSteps: 4 },
       });
       t.is(record.decisions.filter(({ evaluation }) => evaluation?.["direct-gradients"]).length, 1);
     }

@@ -26,6 +26,7 @@ export class DryRunner implements Runner {
   readonly #answers: { [O in Operation]?: (request: Requests[O]) => Float32Array } = {
     score: ({ rows }) => this.#draw(sum(rows, scoredQueries), (x) => Math.log(x ** 8 + 1e-9)),
     predict: () => new Float32Array(),
+    release: () => new Float32Array(),
     attention: ({ rows }) =>
       this.#draw(
         sum(rows, (row) => row.positions.length * row.source.length),

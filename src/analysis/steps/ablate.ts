@@ -79,7 +79,7 @@ async function compareConfigurations(
     sentenceStarts,
   });
   const [full, empty, filled, other] = await Promise.all([
-    slots ? { model: models.summarizer, slots } : predict(scorer, idsOf(source), meter),
+    slots ? { model: models.summarizer, slots } : predict(scorer, idsOf(source), meter, context.keepsSource),
     predict(blind, [], meter),
     Promise.all(languageRows.map((rows) => models.lm!.predict(rows, meter))),
     rival && predict(rival, [], meter),

@@ -18,6 +18,7 @@ export async function attribute(
   if (method.scores && !methodNamed(name)) (record.scoreKinds ??= {})[name] = method.scores;
   const missing = selected.filter((index) => !Object.hasOwn(decisions[index].attribution ?? {}, name));
   if (missing.length === 0) return;
+  if (method.copied && decisions.some(({ attribution = {} }) => Object.hasOwn(attribution, name))) return;
 
   const results = await attributeWith(method, subjectFor(context, scorers, record, missing, name));
   results.forEach((result, i) => store(decisions[missing[i]], name, result));

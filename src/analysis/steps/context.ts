@@ -18,6 +18,8 @@ export type JudgeContext = Pick<Context, "id" | "meter" | "warnOnce"> & {
 /** What every step of one document's analysis works with. */
 export class Context {
   readonly costs: Costs = {};
+  /** Whether the search or S_full should leave the source on the device, because direct gradients need it next. */
+  keepsSource = false;
 
   constructor(
     readonly id: string,

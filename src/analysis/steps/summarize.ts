@@ -98,6 +98,7 @@ export async function generate(context: Context, source: Source, frame: Frame): 
       framed(frame, idsOf(source)),
       { ...search, forcedFirst, given },
       context.meter("summary"),
+      context.keepsSource,
     );
   let { ids, slots } = await write();
   // The best beam may begin with another language than the likeliest, which the frame has.

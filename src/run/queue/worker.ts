@@ -4,7 +4,7 @@ import { given, type ModelOptions, type Observers } from "../../analysis/options
 import { Runtime } from "../../analysis/runtime.js";
 import { coded, refuse, SumscopeError } from "../../base/errors.js";
 import { differences } from "../../options/settings.js";
-import { carriedDtype, keepingCitations, pinsOf } from "../earlier.js";
+import { carriedDtype, copiedFrom, pinsOf } from "../earlier.js";
 import { spelledOut } from "../unrecorded-options.js";
 import { connect, type Connection } from "./connection.js";
 import { OFFER, type Offer, offerOf } from "./protocol.js";
@@ -70,8 +70,8 @@ async function openFor(offer: Offer, own: Omit<WorkerOptions, "queue">): Promise
   const { settings, options = spelledOut(settings) } = offer;
   const dtype = carriedDtype(settings.dtype);
   const runtime = await Runtime.open(
-    keepingCitations(settings, { ...options, dtype, methods: settings.methods, ...given(own) }, {}),
-    pinsOf(offer),
+    { ...options, dtype, methods: settings.methods, ...given(own) },
+    { pins: pinsOf(offer), copied: copiedFrom(offer) },
   );
   const difference = differences(runtime.plan().settings, settings);
   if (!difference) return runtime;
