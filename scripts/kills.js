@@ -10,7 +10,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { seededUniforms } from "#src/base/random.js";
-import { scratchFolder } from "./bench/random-bart.js";
+import { scratchFolder } from "./bench/random-models.js";
 
 const { values: flags } = parseArgs({
   options: { kills: { type: "string", default: "200" }, port: { type: "string", default: "16399" } },

@@ -13,7 +13,7 @@ import { DTYPES } from "#src/options/table.js";
 import { run } from "#src/setup/tools.js";
 import { askPeer } from "./ask-peer.js";
 import { rateOfRun, readTexts, writeData } from "./data-set.js";
-import { scratchFolder, writeRandomBart } from "./random-bart.js";
+import { scratchFolder, writeRandomBart } from "./random-models.js";
 
 /** @import { ExplainOptions, OpenOptions, Scope, SummaryRecord } from "#src/index.js" */
 /** @typedef {Record<string, string>} Column */

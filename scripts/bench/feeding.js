@@ -14,7 +14,7 @@ import { HubRepository } from "#src/checkpoints/hub.js";
 import { Engine } from "#src/engine/engine.js";
 import { open, run } from "#src/index.js";
 import { rateOfRun, readTexts, writeData } from "./data-set.js";
-import { scratchFolder, writeRandomBart } from "./random-bart.js";
+import { scratchFolder, writeRandomBart } from "./random-models.js";
 
 const { values: flags, positionals } = parseArgs({
   options: {

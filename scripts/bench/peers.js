@@ -2,6 +2,7 @@
 // the CPU. Each of our results is checked against the peer's where both compute the same numbers.
 //
 //   npm run bench:peers [-- --only analysis,occlusion] [--tokens 300] [--python PATH] [--model M --lm M]
+//                          [--checkout PATH]
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -9,7 +10,7 @@ import { parseArgs } from "node:util";
 import { warmUp } from "#src/bench/stages.js";
 import { open } from "#src/index.js";
 import { askPeer } from "./ask-peer.js";
-import { scratchFolder } from "./random-bart.js";
+import { scratchFolder } from "./random-models.js";
 
 /** @import { Costs, Document, ExplainOptions, SummaryRecord } from "#src/index.js" */
 /** @import { PeerResult } from "./ask-peer.js" */
@@ -25,7 +26,7 @@ const REQUIREMENTS = [
 ];
 const text = /** @type {const} */ ({ type: "string" });
 const { values: flags } = parseArgs({
-  options: { only: text, tokens: text, python: text, model: text, lm: text },
+  options: { only: text, tokens: text, python: text, model: text, lm: text, checkout: text },
 });
 
 /** @returns {string} the interpreter of a new environment */
@@ -82,19 +83,27 @@ function report(work, name, { values = [], ...peer }, seconds, ours) {
   console.log(`| ${[work, name, ...figures, notes.filter(Boolean).join("; ")].join(" | ")} |`);
 }
 
+/** @type {(whole: string, count: number) => Promise<string>} the text, repeated or cut to so many tokens */
+async function cut(whole, count) {
+  const copies = Math.ceil(count / (await tokenizer.encode(whole)).length) + 1;
+  return tokenizer.decode((await tokenizer.encode(`${whole} `.repeat(copies))).slice(0, count)).text;
+}
+
+/** @type {(record: SummaryRecord, method: string) => number[]} */
+const scoresOf = ({ decisions }, method) =>
+  decisions.flatMap(({ attribution }) => attribution?.[method] ?? []).map(Number);
+
 /**
  * Times a method on the article's first tokens, for 16 decisions.
  * @type {(method: string, tokens: number, steps?: number) => Promise<Timed & { work: string, scores: number[] }>}
  */
 async function timeMethod(method, tokens, steps) {
-  /** @type {(whole: string, count: number) => Promise<string>} */
-  const cut = async (whole, count) => tokenizer.decode((await tokenizer.encode(whole)).slice(0, count)).text;
   const plain = await scope.explain({
     text: await cut(article, Number(flags.tokens ?? tokens)),
     summary: await cut(summary, 16),
   });
   const ours = await timeOurs(plain, { methods: [method], decisions: "all", steps });
-  const scores = ours.record.decisions.flatMap(({ attribution }) => attribution?.[method] ?? []).map(Number);
+  const scores = scoresOf(ours.record, method);
   return { ...ours, scores, work: `${method}, ${plain.source.tokens.length} x ${plain.decisions.length}` };
 }
 
@@ -162,6 +171,49 @@ const benchmarks = {
       "our integrated gradients",
       { seconds: integrated.seconds, note: "a different method, at 16 steps" },
       seconds,
+    );
+  },
+  async evidence() {
+    if (!isBart) return;
+    const plain = await scope.explain({
+      text: await cut(article, Number(flags.tokens ?? 500)),
+      summary: await cut(summary, 64),
+    });
+    const ours = await timeOurs(plain, { methods: ["direct-gradients"] });
+    const work = `direct-gradients, ${plain.source.tokens.length} x ${plain.decisions.length}`;
+    const script = {
+      ...(await ask("pytorch-direct", ours)),
+      note: `${ours.costs["direct-gradients"].gflop.toFixed(0)} GFLOP`,
+    };
+    report(
+      work,
+      "a one-pass PyTorch script",
+      script,
+      ours.seconds,
+      scoresOf(ours.record, "direct-gradients"),
+    );
+    if (!flags.checkout) return;
+    const printed = execFileSync(process.execPath, ["scripts/bench/time-checkout.js", flags.checkout], {
+      input: JSON.stringify(plain),
+    });
+    report(work, "the other checkout", { seconds: Number(String(printed)) }, ours.seconds);
+  },
+  // The peer does far less here: it gives the summary's log-probabilities, and neither modes nor evidence.
+  async long() {
+    if (shape.kind === "encoder-decoder") return;
+    const document = {
+      text: await cut(article, Number(flags.tokens ?? 8000)),
+      summary: await cut(summary, 100),
+    };
+    const ours = await timeOurs(document, { methods: ["direct-gradients"], probing: false });
+    const { source, decisions } = ours.record;
+    const note = `${(process.resourceUsage().maxRSS / 2 ** 20).toFixed(2)} GB resident`;
+    report(
+      `modes and evidence, ${source.tokens.length} x ${decisions.length}`,
+      "one pass of transformers",
+      { ...(await ask("transformers-pass", ours)), note },
+      ours.seconds,
+      decisions.map(({ logProbability }) => logProbability.full),
     );
   },
   async embeddings() {

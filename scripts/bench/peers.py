@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 from batched import Script, in_batches
+from direct import direct_gradients
 from transformers import AutoTokenizer
 
 Result = dict[str, Any]
@@ -104,6 +105,23 @@ def captum_gradients() -> Result:
     return at_best(lambda size: integrate(size, range(len(summary)), ends()), (4, 16), lambda size: integrate(size, [8], warm))
 
 
+def pytorch_direct() -> Result:
+    row = script.row(source, summary)
+
+    def integrate(steps_per_pass: int) -> list[float]:
+        return direct_gradients(model, row.source, row.prefix, summary, steps_per_pass).flatten().tolist()
+
+    return at_best(integrate, (4, 2, 4))
+
+
+@torch.inference_mode()
+def transformers_pass() -> Result:
+    """One teacher-forced pass, with logits for the summary's tokens only."""
+    script.own([script.row(source[:64], summary)], [summary], 1, False)
+    seconds, values = timed(lambda: script.own([script.row(source, summary)], [summary], 1, False).tolist())
+    return {"seconds": seconds, "values": values}
+
+
 def inseq_method(method: str, batch_option: str, sizes: Sequence[int], **options: int) -> Result:
     import inseq
 
@@ -148,6 +166,8 @@ PEERS: dict[str, Callable[[], Result]] = {
     "ctranslate2-search": ctranslate2_search,
     "transformers-occlusion": transformers_occlusion,
     "captum-gradients": captum_gradients,
+    "pytorch-direct": pytorch_direct,
+    "transformers-pass": transformers_pass,
     "inseq-occlusion": lambda: inseq_method("occlusion", "perturbations_per_eval", (12, 48)),
     "inseq-gradients": lambda: inseq_method("integrated_gradients", "internal_batch_size", (4, 16), n_steps=16),
 }

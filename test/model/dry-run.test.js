@@ -9,6 +9,22 @@ import { DEVICE, OTTERS, TINY } from "../support/tiny.js";
 
 const near = (found, expected, share) => Math.abs(found / expected - 1) <= share;
 
+test("a dry run gives each stage's share of the arithmetic, and the sources' lengths", async (t) => {
+  const scope = await openTiny(t, { maxSourceTokens: 40 });
+  const documents = [1, 2, 9].map((count) => ({ text: "The otters eat. ".repeat(count), summary: "Otters eat." }));
+  const [lengths, spent] = [[], { ablation: 0, probing: 0 }];
+  function onCosts(_, costs) {
+    for (const stage in spent) spent[stage] += costs[stage].gflop;
+  }
+  for (const document of documents) lengths.push((await scope.explain(document, { onCosts })).source.tokens.length);
+
+  const { stages, sources } = await scope.estimate(documents);
+  t.deepEqual(sources, { shortest: lengths[0], median: lengths[1], longest: 38, truncated: 1 });
+  t.true(Math.abs(stages.probing - spent.probing / (spent.probing + spent.ablation)) < 1e-9);
+  const unprobed = await scope.estimate(documents, { probing: false });
+  t.deepEqual(Object.keys(unprobed.stages), ["ablation"]);
+});
+
 test("of few documents it counts the very passes that the analysis makes", async (t) => {
   const scope = await openTiny(t, {
     methods: ["occlusion", "integrated-gradients", "s+attention"],

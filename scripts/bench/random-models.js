@@ -1,8 +1,16 @@
-/** BARTs with random weights, for timing where the real ones are not to be had or would take too long. */
-import { appendFileSync, copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+/** Models with random weights, for timing where the real ones are not to be had or would take too long. */
+import {
+  appendFileSync,
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readOutline } from "#src/checkpoints/checkpoint.js";
+import { openTokenizer, readOutline } from "#src/checkpoints/checkpoint.js";
 
 /** A folder that is removed at exit. */
 export function scratchFolder() {
@@ -39,11 +47,31 @@ export async function writeRandomBart(folder, { width, heads, inner, layers }, t
   writeFileSync(join(folder, "config.json"), JSON.stringify(config));
   writeFileSync(join(folder, "generation_config.json"), JSON.stringify(search));
   copyFileSync(tokenizer, join(folder, "tokenizer.json"));
+  return writeRandomWeights(folder, "shared.weight", width);
+}
 
+/**
+ * SmolLM2-135M-Instruct's tokenizer and shape, but for its depth and its positions.
+ * @param {string} folder
+ * @param {{ layers: number, positions: number }} size
+ */
+export async function writeRandomChatModel(folder, { layers, positions }) {
+  const { store } = await openTokenizer("HuggingFaceTB/SmolLM2-135M-Instruct", {});
+  mkdirSync(folder);
+  for (const name of ["config.json", "tokenizer.json", "tokenizer_config.json"])
+    writeFileSync(join(folder, name), String(await store.text(name)));
+  const config = JSON.parse(readFileSync(join(folder, "config.json"), "utf8"));
+  Object.assign(config, { num_hidden_layers: layers, max_position_embeddings: positions });
+  writeFileSync(join(folder, "config.json"), JSON.stringify(config));
+  return writeRandomWeights(folder, "embed_tokens.weight", config.hidden_size);
+}
+
+/** @type {(folder: string, embeddings: string, width: number) => Promise<string>} `embeddings` names the tied weights */
+async function writeRandomWeights(folder, embeddings, width) {
   const { tensors } = await readOutline(folder, undefined, {});
   const tied = tensors.filter(({ aliases }) => aliases?.length);
   const stored = [
-    { ...tied[0], name: "shared.weight" },
+    { ...tied[0], name: embeddings },
     ...tensors.filter((tensor) => !tied.includes(tensor) && !tensor.optional),
   ];
   const counts = stored.map(({ shape }) => shape.reduce((count, extent) => count * extent));
