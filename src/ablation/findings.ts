@@ -1,6 +1,11 @@
 /** What may be said of a token. A mode is no ground for any of it, since a mode compares whole distributions. */
 import type { Decision } from "../record/record.js";
 
+/** Whether P_sent is known. The settings cannot tell, since a record keeps the probing of an earlier one. */
+export function isProbed(decisions: readonly Pick<Decision, "sentences">[]): boolean {
+  return decisions.every(({ sentences }) => sentences !== undefined);
+}
+
 export const isLikely = (probability: number): boolean => probability >= 0.5;
 
 /** A probability as it is shown. What is said of it goes by this, and rounding never makes it likely. */

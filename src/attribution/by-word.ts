@@ -1,4 +1,5 @@
 /** How tokens' numbers become words'. No Node imports: the report's page uses it too. */
+import { isProbed } from "../ablation/findings.js";
 import type { Decision, ScoreKind } from "../record/record.js";
 import { sumToWords, type Word } from "../text/words.js";
 import { ranking, type Scores, sumOfRows } from "./scores.js";
@@ -55,13 +56,15 @@ export function placesOf(scores: Scores): (number | null)[] {
 
 export type Probabilities = Pick<Decision, "probability" | "sentences">;
 
-/** The probability of all these tokens in a row, under each configuration and given each sentence alone. */
+/** The probability of all these tokens in a row, under each configuration and given each sentence alone, if that is known. */
 export function jointProbabilities(decisions: readonly Probabilities[]): Probabilities {
   const product = (factor: (decision: Probabilities) => number): number =>
     decisions.reduce((result, decision) => result * factor(decision), 1);
   const under = (name: "full" | "empty" | "lm"): number => product(({ probability }) => probability[name]);
   return {
     probability: { full: under("full"), empty: under("empty"), lm: under("lm") },
-    sentences: decisions[0].sentences.map((_, i) => product(({ sentences }) => sentences[i])),
+    sentences: isProbed(decisions)
+      ? decisions[0].sentences!.map((_, i) => product(({ sentences }) => sentences![i]))
+      : undefined,
   };
 }

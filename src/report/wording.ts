@@ -3,6 +3,7 @@ import { hundredths, isLikely, knownBy, raisesToken } from "../ablation/findings
 import type { ChangedWord } from "../analysis/what-if.js";
 import type { CitedSentence, Decision, Mode, ScoreKind, Settings, Unchecked } from "../record/record.js";
 import type { RunComparison } from "../studies/compare.js";
+import type { ModeStatistics } from "../studies/modes.js";
 import { hasFindings, LEAST_SUPPORT, verdictOf } from "../support/finding.js";
 import type { ReviewedSpan } from "../support/review.js";
 import { controlOf, type Guessed } from "../text/controls.js";
@@ -27,6 +28,8 @@ export const MODE_GUIDE: Record<Mode, { name: string; meaning: string }> = {
   OTHER: { name: "In between", meaning: "The predictions here lie between the regions." },
 };
 export const HARD = "no one sentence is enough";
+export const UNPROBED = "the sentences were not probed";
+export const ADD_PROBING = "To add the probing, run again on these records without --no-probing.";
 
 /** Of the PT and FT tokens that the model in question does predict. */
 export const KNOWN = {
@@ -85,8 +88,8 @@ export function tokenName(guess: Guessed): string {
 
 type Measured = Pick<Decision, "mode" | "probability" | "sentences">;
 
-/** What it takes to make a CTX token likely. */
-export type Need = "lowered" | "unlikely" | "unraised" | "one" | "several";
+/** What it takes to make a CTX token likely. Without sentence probing, that may be unknown. */
+export type Need = "lowered" | "unlikely" | "unraised" | "one" | "several" | "unprobed";
 
 export const NEEDS: Record<Need, string> = {
   one: "one sentence",
@@ -94,12 +97,14 @@ export const NEEDS: Record<Need, string> = {
   unraised: "no sentence adds 0.1",
   unlikely: "unlikely anyway",
   lowered: "less likely with the article",
+  unprobed: "unknown, not probed",
 };
 
 export function needOf({ mode, sentences, probability: { full, empty } }: Measured): Need | null {
   if (mode !== "CTX") return null;
   if (hundredths(full) < hundredths(empty)) return "lowered";
   if (!isLikely(full)) return "unlikely";
+  if (!sentences) return "unprobed";
   const best = Math.max(...sentences);
   if (!raisesToken(best, empty)) return "unraised";
   return isLikely(best) ? "one" : "several";
@@ -140,6 +145,11 @@ export function findingOf(measured: Measured, noun = "token"): [string, string] 
   if (need === "lowered") return [`The article makes this ${noun} less likely.`, figures];
   if (!isLikely(full)) return [`The model doubts this ${noun}, even with the article.`, figures];
   if (need === null) return [withoutNeed(measured, noun), figures];
+  if (!sentences)
+    return [
+      `With the article, the model expects this ${noun}.`,
+      `${figures} Whether one sentence is enough is unknown: ${UNPROBED}.`,
+    ];
   if (need === "unraised") return ["No one sentence adds 0.1 to its probability.", figures];
 
   const best = sentences.indexOf(Math.max(...sentences));
@@ -223,6 +233,16 @@ export function uncheckedNotes(unchecked: Unchecked[]): { label: string; texts: 
     const texts = shown.join(", ") + (same.length > 5 ? ` and ${count(same.length - 5)} more` : "");
     return { label: same[0].kind === "unreadable" ? "Not checked" : "Passed over", texts, reason };
   });
+}
+
+/** What the figures of sentence probing leave out. Undefined if every decision was probed. */
+export function unprobedNote({ unprobed, decisions }: ModeStatistics): string | undefined {
+  if (unprobed === 0) return undefined;
+  const gap =
+    unprobed === decisions
+      ? `P_sent and CTX-Hd are unknown: ${UNPROBED}.`
+      : `P_sent and CTX-Hd leave out ${count(unprobed)} of the ${count(decisions, "decision")}, for which ${UNPROBED}.`;
+  return `${gap} ${ADD_PROBING}`;
 }
 
 export function changesNote({ documents, unit, changes, changed }: RunComparison): string {

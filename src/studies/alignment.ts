@@ -18,7 +18,7 @@ export interface Phrase extends Word {
 /** Nearly any sentence can give these, so alone they have no evidence worth showing. */
 const FUNCTION_TAGS = new Set(["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ", "SPACE"]);
 
-/** By P_sent. `unraised` are the words that need the source, but that no one sentence makes likelier. */
+/** By P_sent, which the record must have. `unraised` are the words that need the source, but that no one sentence makes likelier. */
 export function alignByProbing(record: SummaryRecord): {
   phrases: (Phrase & { meanProbability: number })[];
   unraised: Word[];
@@ -34,7 +34,7 @@ export function alignByProbing(record: SummaryRecord): {
   function scoresOf(word: Word): Scores | undefined {
     if (dependent(word).length === 0) return undefined;
     const { sentences, probability } = jointProbabilities(dependent(word));
-    const scores = sentences.map((p) => (raisesToken(p, probability.empty) ? Math.log(p) : -Infinity));
+    const scores = sentences!.map((p) => (raisesToken(p, probability.empty) ? Math.log(p) : -Infinity));
     return scores.some(Number.isFinite) ? scores : undefined;
   }
   // P_sent saturates, so a word that several sentences would give stays with the words before it.
@@ -45,7 +45,7 @@ export function alignByProbing(record: SummaryRecord): {
     (between) => between.length <= 2 && between.flatMap(dependent).length === 0,
   );
   const phrases = (all.some(hasContent) ? all.filter(hasContent) : all).map((phrase) => {
-    const alone = dependent(phrase).map(({ sentences }) => sentences[phrase.sentence]);
+    const alone = dependent(phrase).map(({ sentences }) => sentences![phrase.sentence]);
     return { ...phrase, meanProbability: alone.reduce((sum, p) => sum + p) / alone.length };
   });
   return {

@@ -12,8 +12,8 @@ export interface BiasCase {
   /** The end of the summary so far. */
   prefix: string;
   target: string;
-  /** From the sentence with the highest P_sent. */
-  context: string;
+  /** From the sentence with the highest P_sent. Null without sentence probing. */
+  context: string | null;
   /** The token's probability under S_full or under the model that agrees with it, whichever is lower. At least 0.5. */
   confidence: number;
   /** The token's own probability under S_full. */
@@ -62,8 +62,8 @@ function byRank(a: Rank, b: Rank): number {
 function describe({ source, summary, decisions }: SummaryRecord, index: number): Omit<BiasCase, keyof Rank> {
   const { start, text: target, sentences, top, probability } = decisions[index];
   const prefix = summary.text.slice(0, start);
-  const best = source.sentences[sentences.indexOf(Math.max(...sentences))];
-  const sentence = source.text.slice(best.start, best.end);
+  const best = sentences && source.sentences[sentences.indexOf(Math.max(...sentences))];
+  const bigram = (decisions[index - 1]?.text ?? "") + target;
   const guess = ([{ text, probability, control }]: Guess[]): Guess => ({
     text,
     probability,
@@ -73,7 +73,7 @@ function describe({ source, summary, decisions }: SummaryRecord, index: number):
     prefix: lastWords(prefix, PREFIX_WORDS),
     target,
     probability: probability.full,
-    context: excerpt(sentence, (decisions[index - 1]?.text ?? "") + target, target),
+    context: best ? excerpt(source.text.slice(best.start, best.end), bigram, target) : null,
     top: {
       lm: guess(top.lm),
       empty: guess(top.empty),

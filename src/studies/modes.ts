@@ -27,10 +27,12 @@ export interface ModeStatistics {
   /** Documents that the model did not read to the end. */
   truncated: number;
   regions: Record<Mode | "ALL", Region>;
+  /** Decisions without sentence probing. `quartiles`, `hard` and `fusion` leave them out. */
+  unprobed: number;
   /** Of max P_sent, to four decimals. Null where there is no such decision. */
   quartiles: { all: Quartiles | null; ctx: Quartiles | null };
-  /** CTX-Hd decisions. */
-  hard: { ofCtx: Rate; ofAll: Rate };
+  /** CTX-Hd decisions. Null if no decision was probed. */
+  hard: { ofCtx: Rate; ofAll: Rate } | null;
   /** Fused decisions. Null without the pair search. */
   fusion: { ofHard: Rate; ofAll: Rate } | null;
   /** How often S∅ and S∅X have the same top token. Null without another summarizer. */
@@ -41,7 +43,7 @@ export interface ModeStatistics {
 }
 
 export class ModeTally {
-  readonly #counts = { documents: 0, truncated: 0, hard: 0, fused: 0, compared: 0, agreed: 0 };
+  readonly #counts = { documents: 0, decisions: 0, truncated: 0, hard: 0, fused: 0, compared: 0, agreed: 0 };
   readonly #tags = new Map([...MODES, "ALL" as const].map((region) => [region, new Map<Tag, number>()]));
   readonly #bestSentence = { all: new Histogram(), ctx: new Histogram() };
   readonly #cases = { PT: new BestCases(), FT: new BestCases() };
@@ -72,9 +74,12 @@ export class ModeTally {
       const tags = this.#tags.get(region)!;
       tags.set(tag, (tags.get(tag) ?? 0) + 1);
     }
-    const best = Math.max(0, ...sentences);
-    this.#bestSentence.all.add(best);
-    if (mode === "CTX") this.#bestSentence.ctx.add(best);
+    this.#counts.decisions++;
+    if (sentences) {
+      const best = Math.max(0, ...sentences);
+      this.#bestSentence.all.add(best);
+      if (mode === "CTX") this.#bestSentence.ctx.add(best);
+    }
     if (hard) this.#counts.hard++;
     if (pair?.fused) this.#counts.fused++;
     if (top.other) this.#counts.compared++;
@@ -86,22 +91,24 @@ export class ModeTally {
   }
 
   result(): ModeStatistics {
-    const { documents, truncated, hard, fused, compared, agreed } = this.#counts;
+    const { documents, decisions, truncated, hard, fused, compared, agreed } = this.#counts;
     const { all, ctx } = this.#bestSentence;
     const regions = Array.from(this.#tags, ([name, tags], i) => [
       name,
       {
-        ...regionOf(tags, all.size),
-        interval: all.size > 0 ? estimateOf(this.#shares.mean(i)).interval : null,
+        ...regionOf(tags, decisions),
+        interval: decisions > 0 ? estimateOf(this.#shares.mean(i)).interval : null,
       },
     ]);
     return {
       documents,
-      decisions: all.size,
+      decisions,
       truncated,
       regions: Object.fromEntries(regions) as ModeStatistics["regions"],
+      unprobed: decisions - all.size,
       quartiles: { all: all.quartiles(), ctx: ctx.quartiles() },
-      hard: { ofCtx: rate(hard, ctx.size), ofAll: rate(hard, all.size) },
+      hard:
+        decisions > 0 && all.size === 0 ? null : { ofCtx: rate(hard, ctx.size), ofAll: rate(hard, all.size) },
       fusion: this.#searchedPairs ? { ofHard: rate(fused, hard), ofAll: rate(fused, all.size) } : null,
       agreement: compared > 0 ? rate(agreed, compared) : null,
       unconverged: Object.fromEntries(this.#unconverged),

@@ -47,7 +47,7 @@ function columnsOf(settings: Settings): Column<TaggedRow>[] {
     ),
     ...(["full", ...withoutSource] as const).flatMap(configurationColumns),
     column("best_sentence", "INT32", ({ decision }) => bestOf(decision.sentences)),
-    column("max_p_sent", "DOUBLE", ({ decision }) => Math.max(...decision.sentences)),
+    column("max_p_sent", "DOUBLE", ({ decision: { sentences } }) => sentences && Math.max(...sentences)),
     ...(settings.fusion ? FUSION_COLUMNS : []),
     ...(settings.foil ? FOIL_COLUMNS : []),
     ...settings.methods.flatMap((method) => methodColumns(method, settings)),

@@ -101,7 +101,7 @@ export const sentenceTable: ExportTable<PairRow> = {
       ...PAIR_COLUMNS,
       column("sentence", "INT32", ({ sentence }) => sentence),
       column("sentence_text", "STRING", ({ stretch }) => stretch.text),
-      column("p_sent", "DOUBLE", ({ token, sentence }) => token.decision.sentences[sentence]),
+      column("p_sent", "DOUBLE", ({ token, sentence }) => token.decision.sentences?.[sentence]),
       ...methods.map((method) =>
         column(
           `${method}_score`,

@@ -35,12 +35,16 @@ export function heatByMethod(
   return { ...found, name, kind, scale, tokens: end - first };
 }
 
-/** With no method. Any sentence "gives" what the model would write with none, so only its gain is lit. */
+/**
+ * With no method. Any sentence "gives" what the model would write with none, so only its gain is lit. Undefined
+ * without sentence probing.
+ */
 export function heatByProbing(
   { decisions, sentences }: EmbeddedDocument,
   [first, end]: [number, number],
-): Heat {
+): Heat | undefined {
   const { sentences: alone, probability } = jointProbabilities(decisions.slice(first, end));
+  if (!alone) return undefined;
   const scores = sentences.flatMap(({ words: [from, to] }, i) =>
     Array<number>(to - from).fill(Math.max(0, alone[i] - probability.empty)),
   );

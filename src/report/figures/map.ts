@@ -2,12 +2,13 @@
 import * as Plot from "@observablehq/plot";
 import { FAR, NEAR } from "../../ablation/regions.js";
 import type { Mode } from "../../record/record.js";
-import { MODE_COLOURS, SENTENCE_RAMP } from "./palette.js";
+import { MODE_COLOURS, SENTENCE_RAMP, UNPROBED_COLOUR } from "./palette.js";
 
 export interface MapPoint {
   x: number;
   y: number;
-  maxSentence: number;
+  /** Null without sentence probing. */
+  maxSentence: number | null;
 }
 
 /** Decisions too close together to be drawn apart: their means, and a radius that grows with their number. */
@@ -33,23 +34,24 @@ const KEY = { left: 1.4, right: 1.92, bottom: 2.4, top: 2.435, steps: 32 };
 
 /** Merges the decisions of each small cell, so that a figure's size has a bound and no dot hides a crowd. */
 export function dotsOf(points: readonly MapPoint[], width: number): Dot[] {
-  const cells = new Map<number, MapPoint & { count: number }>();
+  const cells = new Map<number, Record<keyof MapPoint | "count" | "probed", number>>();
   for (const { x, y, maxSentence } of points) {
     const key = binOf(x, CELLS) * CELLS + binOf(y, CELLS);
-    const sums = cells.get(key) ?? { x: 0, y: 0, maxSentence: 0, count: 0 };
+    const sums = cells.get(key) ?? { x: 0, y: 0, maxSentence: 0, count: 0, probed: 0 };
     sums.x += x;
     sums.y += y;
-    sums.maxSentence += maxSentence;
+    sums.maxSentence += maxSentence ?? 0;
+    sums.probed += Number(maxSentence !== null);
     sums.count++;
     cells.set(key, sums);
   }
   const smallest = Math.sqrt(width / 640) * Math.min(4.5, Math.max(1, 13 / cells.size ** 0.25));
   return Array.from(cells.values())
     .sort((a, b) => a.count - b.count)
-    .map(({ x, y, maxSentence, count }) => ({
+    .map(({ x, y, maxSentence, count, probed }) => ({
       x: x / count,
       y: y / count,
-      maxSentence: maxSentence / count,
+      maxSentence: probed > 0 ? maxSentence / probed : null,
       radius: smallest * (1 + 0.28 * Math.log(count)),
     }));
 }
@@ -76,7 +78,13 @@ export function mapFrame(points: readonly MapPoint[], width: number, paper: stri
     x: { domain: [-INSET, right] },
     y: { domain: [-INSET, top] },
     r: { type: "identity" },
-    color: { type: "linear", domain: [0, 1], range: SENTENCE_RAMP, interpolate: "lab" },
+    color: {
+      type: "linear",
+      domain: [0, 1],
+      range: SENTENCE_RAMP,
+      interpolate: "lab",
+      unknown: UNPROBED_COLOUR,
+    },
     marks: [
       Plot.axisX({
         ...tick,
@@ -106,7 +114,7 @@ export function mapFrame(points: readonly MapPoint[], width: number, paper: stri
       histogram(points, "y"),
       Plot.text(regions, { ...name, text: "mode", dy: -7, fontSize: 15, fontWeight: 700 }),
       Plot.text(regions, { ...name, text: "origin", dy: 9, fontSize: width < 450 ? 10 : 12 }),
-      colourKey(),
+      colourKey(points),
     ],
   };
 }
@@ -149,11 +157,15 @@ function histogram(points: readonly MapPoint[], along: "x" | "y"): Plot.Markish 
   });
 }
 
-function colourKey(): Plot.Markish {
+function colourKey(points: readonly MapPoint[]): Plot.Markish {
   const { left, right, bottom, top, steps } = KEY;
   const at = (p: number): number => left + p * (right - left);
   const shades = Array.from({ length: steps }, (_, i) => i / steps);
   const y = (bottom + top) / 2;
+  const unprobed = points.filter(({ maxSentence }) => maxSentence === null).length;
+  if (unprobed > 0 && unprobed === points.length)
+    return Plot.text(["max P_sent is unknown: not probed"], { x: right, y, textAnchor: "end" });
+  const name = unprobed > 0 ? "max P_sent (grey: not probed)" : "Best sentence alone, max P_sent";
   return [
     Plot.rect(shades, {
       x1: at,
@@ -162,7 +174,7 @@ function colourKey(): Plot.Markish {
       y2: top,
       fill: (p: number) => p,
     }),
-    Plot.text(["Best sentence alone, max P_sent\u2003 0"], { x: left, y, dx: -6, textAnchor: "end" }),
+    Plot.text([`${name}\u2003 0`], { x: left, y, dx: -6, textAnchor: "end" }),
     Plot.text(["1"], { x: right, y, dx: 6, textAnchor: "start" }),
   ];
 }

@@ -15,6 +15,9 @@ export const [FOR, AGAINST] = ["#ffb92e", "#8fa6ff"];
 /** For max P_sent from 0 to 1. It darkens all the way, so it reads in greyscale too. */
 export const SENTENCE_RAMP = ["#f2a72e", "#cf5684", "#585edb"];
 
+/** For a decision whose P_sent is unknown. */
+export const UNPROBED_COLOUR = "#8a8f98";
+
 const COLOURS = ["#0d7fc4", "#e0661a", "#009e73", "#cc79a7", "#d9a400", "#56b4e9", "currentColor"];
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "star", "cross"] as const;
 

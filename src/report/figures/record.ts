@@ -3,9 +3,12 @@ import { refuse } from "../../base/errors.js";
 import type { SummaryRecord } from "../../record/record.js";
 import { type Word, wordsOf } from "../../text/words.js";
 import { embed } from "../html/embedded.js";
+import { ADD_PROBING, UNPROBED } from "../wording.js";
 import { heatByMethod, heatByProbing } from "./heat.js";
 import { matrixFigure } from "./matrix.js";
 import { heatMap, modeFigure } from "./text.js";
+
+const NO_EVIDENCE = `no scores, and ${UNPROBED}. For scores, use --method direct-gradients. ${ADD_PROBING}`;
 
 /** With none of `word`, `decision` and `matrix`, the figure is the summary coloured by mode. */
 export interface FigureOptions {
@@ -36,8 +39,9 @@ export function drawFigure(
   if (matrix) {
     const document = embed(record, []);
     const name = method ?? document.methods.find(({ name }) => !isBaseline(name))?.name;
-    const lack = words.length > 0 ? `no scores by ${name}` : "an empty summary";
-    return matrixFigure(document, summary.text, words, name) ?? refuse(`"${id}" has ${lack}.`);
+    if (words.length === 0) refuse(`"${id}" has an empty summary.`);
+    const lack = name === undefined ? NO_EVIDENCE : `no scores by ${name}.`;
+    return matrixFigure(document, summary.text, words, name) ?? refuse(`"${id}" has ${lack}`);
   }
   if (word !== undefined) return drawHeatMap(record, "word", words, word, method);
   const tokens = decisions.map(({ start, end }, i): Word => ({ start, end, tokens: [i, i + 1] }));
@@ -65,5 +69,9 @@ function drawHeatMap(
     const remedy = others.length > 0 ? `These have: ${others.join(", ")}.` : `No ${noun} has.`;
     refuse(`In "${id}", ${noun} ${index} has no scores by ${method}. ${remedy}`);
   }
-  return heatMap(document, heat ?? heatByProbing(document, stretch.tokens), summary.text, stretch);
+  const lit =
+    heat ??
+    heatByProbing(document, stretch.tokens) ??
+    refuse(`In "${id}", ${noun} ${index} has ${NO_EVIDENCE}`);
+  return heatMap(document, lit, summary.text, stretch);
 }

@@ -86,7 +86,7 @@ export function embed(record: SummaryRecord, spans: ReviewedSpan[]): EmbeddedDoc
     decisions: decisions.map((decision) => {
       const { id, text, probability, top, pair, foil } = decision;
       // Most of P_sent is next to 0, in digits that the page never shows.
-      const sentences = decision.sentences.map((p) => Math.floor(p * 1e4 + 1e-9) / 1e4);
+      const sentences = decision.sentences?.map((p) => Math.floor(p * 1e4 + 1e-9) / 1e4);
       return {
         id,
         text,

@@ -11,8 +11,9 @@ export type Mark = [
   tag: string,
   x: number,
   y: number,
-  maxSentence: number,
-  hard: boolean,
+  /** This and `hard` are null without sentence probing. */
+  maxSentence: number | null,
+  hard: boolean | null,
 ];
 
 export interface Outline {
@@ -32,8 +33,8 @@ export function outlineOf({ id, summary, decisions }: SummaryRecord, tags: reado
     tags[i],
     shortened(decision.distance.lm),
     shortened(decision.distance.empty),
-    shortened(decision.sentences.reduce((best, p) => Math.max(best, p), 0)),
-    decision.hard,
+    decision.sentences ? shortened(decision.sentences.reduce((best, p) => Math.max(best, p), 0)) : null,
+    decision.hard ?? null,
   ]);
   return { id, summary: summary.text, generated: summary.generated, prefix: summary.prefix, marks };
 }

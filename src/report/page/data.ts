@@ -34,7 +34,8 @@ export interface Point extends MapPoint, Span {
   summary: Summary;
   index: number;
   mode: Mode;
-  hard: boolean;
+  /** Null without sentence probing. */
+  hard: boolean | null;
   need: Need | null;
   tag: string;
   /** The same token or word in the other run. */

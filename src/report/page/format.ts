@@ -1,6 +1,6 @@
 import type { ScoreKind } from "../../record/record.js";
 import { fixed } from "../tables/table.js";
-import { scoreLabel } from "../wording.js";
+import { probability, scoreLabel } from "../wording.js";
 
 export { count, percent } from "../tables/table.js";
 export { cutFigure, probability, tokenName } from "../wording.js";
@@ -8,6 +8,11 @@ export { cutFigure, probability, tokenName } from "../wording.js";
 /** A score or a rank, with no trailing zeros. */
 export function score(kind: ScoreKind, value: number): string {
   return scoreLabel(kind, value).replace(/(\.\d*[1-9])0+$|\.0+$/, "$1");
+}
+
+/** A token's probability given its best sentence alone, which is unknown without sentence probing. */
+export function bestSentence(maxSentence: number | null): string {
+  return `best sentence ${maxSentence === null ? "unknown" : probability(maxSentence)}`;
 }
 
 export function decimal(value: number): string {

@@ -1,10 +1,11 @@
 import { MODES, type Settings } from "../../record/record.js";
 import type { BiasCase, Guess } from "../../studies/cases.js";
 import type { Rate, ModeStatistics } from "../../studies/modes.js";
-import { KNOWN, standInNote, tokenName, UNCONVERGED_NOTE } from "../wording.js";
+import { KNOWN, standInNote, tokenName, UNCONVERGED_NOTE, unprobedNote } from "../wording.js";
 import { count, fixed, percent, range, type Table, withToken } from "./table.js";
 
 const TOP_TAGS = 3;
+const UNKNOWN_CELLS = ["n/a", "n/a", "n/a"];
 
 /** The paper's Table 2, the figures of its sections 3.1 and 6, and its Table 3 for PT and for FT. */
 export function modeTables(statistics: ModeStatistics, settings: Settings): Table[] {
@@ -38,21 +39,25 @@ function regionTable({ regions, decisions, documents }: ModeStatistics, caveat: 
   };
 }
 
-function quartileTable({ quartiles: { all, ctx } }: ModeStatistics): Table {
+function quartileTable(statistics: ModeStatistics): Table {
+  const { all, ctx } = statistics.quartiles;
+  const note = unprobedNote(statistics);
+  const unknown = (name: string): string[][] => (statistics.hard ? [] : [[name, ...UNKNOWN_CELLS]]);
   return {
     title: "Quartiles of max P_sent, the token's probability given the best single sentence",
     head: ["decisions", "first", "second", "third"],
     align: "lrrr",
     rows: Object.entries({ all, CTX: ctx }).flatMap(([name, values]) =>
-      values ? [[name, ...values.map((value) => fixed(value))]] : [],
+      values ? [[name, ...values.map((value) => fixed(value))]] : unknown(name),
     ),
+    ...(note && { notes: [note] }),
   };
 }
 
-function rateTable({ hard, fusion, agreement, unconverged }: ModeStatistics): Table {
+function rateTable({ hard, unprobed, fusion, agreement, unconverged }: ModeStatistics): Table {
   const rates: Record<string, Rate | undefined | null> = {
-    "CTX-Hd, of CTX decisions": hard.ofCtx,
-    "CTX-Hd, of all decisions": hard.ofAll,
+    "CTX-Hd, of CTX decisions": hard?.ofCtx,
+    "CTX-Hd, of all decisions": hard?.ofAll,
     "fused, of CTX-Hd decisions": fusion?.ofHard,
     "fused, of all decisions": fusion?.ofAll,
     "S∅ and S∅X have the same top token": agreement,
@@ -61,6 +66,10 @@ function rateTable({ hard, fusion, agreement, unconverged }: ModeStatistics): Ta
     ),
   };
   const notes = [];
+  if (unprobed > 0)
+    notes.push(
+      hard ? "CTX-Hd is counted among the probed decisions only." : "CTX-Hd needs sentence probing.",
+    );
   if (!fusion) notes.push("The fusion rate needs a run with --fusion.");
   if (agreement) {
     notes.push(
@@ -72,9 +81,12 @@ function rateTable({ hard, fusion, agreement, unconverged }: ModeStatistics): Ta
     title: "Rates",
     head: ["", "count", "of", "share"],
     align: "lrrr",
-    rows: Object.entries(rates).flatMap(([name, rate]) =>
-      rate ? [[name, count(rate.count), count(rate.of), percent(rate.share)]] : [],
-    ),
+    rows: [
+      ...(hard ? [] : [["CTX-Hd", ...UNKNOWN_CELLS]]),
+      ...Object.entries(rates).flatMap(([name, rate]) =>
+        rate ? [[name, count(rate.count), count(rate.of), percent(rate.share)]] : [],
+      ),
+    ],
     notes,
   };
 }
@@ -88,7 +100,7 @@ function caseTable(title: string, cases: BiasCase[]): Table {
     align: "pp".padEnd(2 + models.length, "l"),
     rows: cases.map(({ prefix, target, context, top: { lm, empty, other, full } }) => [
       withToken(prefix, target),
-      context,
+      context ?? "n/a",
       ...[lm, empty, ...(other ? [other] : []), full].map(cell),
     ]),
     origins: cases.map(({ id, decision }) => `document ${id}, decision ${decision}`),

@@ -1,4 +1,5 @@
 /** For the words that depend on the source: the sentence behind them, and a method's top words. */
+import { isProbed } from "../../ablation/findings.js";
 import { ranking } from "../../attribution/scores.js";
 import { methodsOf } from "../../attribution/word-scores.js";
 import type { SummaryRecord } from "../../record/record.js";
@@ -6,12 +7,12 @@ import { alignByMethod, alignByProbing, type MethodAlignment, notableIn } from "
 import { visible } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";
 import type { Word } from "../../text/words.js";
-import { foilNote, partlyScored, scoreLabel } from "../wording.js";
+import { ADD_PROBING, foilNote, partlyScored, scoreLabel, UNPROBED } from "../wording.js";
 import { heading, paint, quoted, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
-const ABRIDGED =
-  "Every word has scores; only names, numbers and hard decisions are shown. See any word's with --target WORD, or all on the page that --out page.html writes.";
+const UNABRIDGED = "See any word's with --target WORD, or all on the page that --out page.html writes.";
+const NO_EVIDENCE = `Unknown: no method ran, and ${UNPROBED}. For every word's evidence, use --method direct-gradients. ${ADD_PROBING}`;
 const TOP_WORDS = 3;
 /** Of the best word's score. A word with less is noise beside it. */
 const LEAST_SHARE = 0.1;
@@ -19,14 +20,21 @@ const LEAST_SHARE = 0.1;
 /** A section for each method that ran; with none, one by P_sent. */
 export function renderEvidence(record: SummaryRecord, style: Style): string[][] {
   const methods = methodsOf(record);
-  if (methods.length === 0) return [byProbing(record, style)];
+  const probed = isProbed(record.decisions);
+  if (methods.length === 0)
+    return [
+      probed ? byProbing(record, style) : [heading("Evidence", style), ...indented(NO_EVIDENCE, style)],
+    ];
 
   // The evidence for a whole summary fills several screens. What the user chose is all shown.
   const { decisions, target, sample, sameDecisions } = record.settings;
   if (decisions !== "all" || (target ?? sample ?? sameDecisions) !== undefined)
     return methods.map((method) => byMethod(record, method, () => true, style));
   const notable = notableIn(record);
-  const note = indented(ABRIDGED, style).map((line) => paint(line, "dim", style));
+  const shown = probed ? "names, numbers and hard decisions" : "names and numbers";
+  const note = indented(`Every word has scores; only ${shown} are shown. ${UNABRIDGED}`, style).map((line) =>
+    paint(line, "dim", style),
+  );
   return [...methods.map((method) => byMethod(record, method, notable, style)), note];
 }
 
@@ -74,7 +82,9 @@ function byMethod(
     kind === "sentences"
       ? "the best sentence, and its score"
       : "the «top words», and the best one's sentence";
-  const none = ["  The summary has no name, number or hard decision."];
+  const none = [
+    `  The summary has no ${isProbed(record.decisions) ? "name, number or hard decision" : "name or number"}.`,
+  ];
   return [heading(`Evidence by ${method}${contrast}`, style, key), ...(lines.length > 0 ? lines : none)];
 }
 

@@ -1,10 +1,10 @@
 /** One record for a person to read: the summary by mode as in the paper's Table 8, then the evidence. */
-import { hundredths, knownBy } from "../../ablation/findings.js";
+import { hundredths, isProbed, knownBy } from "../../ablation/findings.js";
 import type { Decision, SummaryRecord } from "../../record/record.js";
 import { review, type ReviewedSpan } from "../../support/review.js";
 import { hasFindings, worthChecking } from "../../support/finding.js";
 import { type Word, wordsOf } from "../../text/words.js";
-import { alternativeOf, blindSpot, needOf, probability, standInNote } from "../wording.js";
+import { alternativeOf, blindSpot, needOf, probability, standInNote, UNPROBED } from "../wording.js";
 import { renderSentences } from "./cite.js";
 import { renderEvidence } from "./evidence.js";
 import { renderFusion } from "./fusion.js";
@@ -47,6 +47,7 @@ function renderLegend(decisions: Decision[], style: Style): string[] {
   return Object.entries(LABELS).map(([name, { mark, meaning }]) => {
     const share = decisions.filter((decision) => labelOf(decision) === name).length / decisions.length;
     const label = paint(`${mark.repeat(3)} ${name.padEnd(6)}`, name as ModeLabel, style);
+    if (name === "CTX-Hd" && !isProbed(decisions)) return `  ${label}  n/a  unknown: ${UNPROBED}`;
     return `  ${label} ${(100 * share).toFixed(0).padStart(3)}%  ${meaning}`;
   });
 }

@@ -16,7 +16,7 @@ export function renderFusion(
     wrap(text, style.width - 8).map((line, i) => `  ${i === 0 ? probability.toFixed(2) : "    "}  ${line}`);
 
   const cases = decisions.flatMap(({ pair, sentences }, index) => {
-    if (!pair?.fused) return [];
+    if (!pair?.fused || !sentences) return [];
     const at = words.findIndex(({ tokens }) => index < tokens[1]);
     const from = words[Math.max(0, at - CONTEXT_WORDS)].start;
     const before = `${from > 0 ? "…" : ""}${summary.text.slice(from, words[at].start)}`;

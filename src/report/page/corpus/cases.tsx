@@ -46,7 +46,7 @@ export function Cases({ run, mode }: { run: Run; mode: "PT" | "FT" }): JSX.Eleme
                       </a>
                     </td>
                     <td>
-                      <bdi class="context muted">{context}</bdi>
+                      <bdi class="context muted">{context ?? "unknown: not probed"}</bdi>
                     </td>
                     {columns.map(([key]) => (
                       <td class="guess">

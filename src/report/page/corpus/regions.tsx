@@ -1,6 +1,7 @@
 /** The paper's Table 2, and the figures of sentence probing. */
 import type { ComponentChildren, JSX } from "preact";
 import type { Region, ModeStatistics } from "../../../studies/modes.js";
+import { unprobedNote } from "../../wording.js";
 import { count, decimal, percent, tagName } from "../format.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { Bar, Section } from "../parts.js";
@@ -39,7 +40,9 @@ export function Regions({ statistics }: { statistics: ModeStatistics }): JSX.Ele
         <Fact value={quartiles.all?.map(decimal).join(" · ") ?? "n/a"}>
           Quartiles of a token's probability given its best sentence alone
         </Fact>
-        <Fact value={percent(hard.ofCtx.share)}>of CTX decisions are hard: no one sentence is enough</Fact>
+        <Fact value={percent(hard?.ofCtx.share ?? null)}>
+          of CTX decisions are hard: no one sentence is enough
+        </Fact>
         <Fact value={percent(fusion?.ofHard.share ?? null)}>
           of the hard ones fuse two sentences{!fusion && <Needs option="--fusion" />}
         </Fact>
@@ -51,6 +54,7 @@ export function Regions({ statistics }: { statistics: ModeStatistics }): JSX.Ele
           articles were too long to be read to the end
         </Fact>
       </dl>
+      {statistics.unprobed > 0 && <p class="missing">{unprobedNote(statistics)}</p>}
     </Section>
   );
 }

@@ -1,7 +1,7 @@
 /** The article, a sentence to a row, lit up for a word or a token of the summary. */
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { hundredths } from "../../../ablation/findings.js";
+import { hundredths, isProbed } from "../../../ablation/findings.js";
 import { jointProbabilities } from "../../../attribution/by-word.js";
 import { ranking } from "../../../attribution/scores.js";
 import { overlaps, type Span } from "../../../text/span.js";
@@ -164,7 +164,7 @@ export function Key({ embedded, choice, heat, byMethod, cited, onlyCited }: Requ
     <p class="key muted">
       <span>{meaning()}</span>
       {!onlyCited && scoredTokens < tokens && <strong>{partlyScored(scoredTokens, tokens)}</strong>}
-      <span>Sentence alone, P_sent</span>
+      <span>{isProbed(embedded.decisions) ? "Sentence alone, P_sent" : "P_sent is unknown"}</span>
     </p>
   );
 }

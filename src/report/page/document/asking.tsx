@@ -10,9 +10,11 @@ export interface Question {
   evaluate?: true;
   fusion?: true;
   cite?: true;
+  probing?: true;
 }
 
 export const EVERY_WORD: Question = { methods: ["direct-gradients"], decisions: "all" };
+export const PROBING: Question = { probing: true };
 
 export interface Asker {
   ask(question: Question): void;

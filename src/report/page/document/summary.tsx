@@ -5,7 +5,7 @@ import { tellingToken } from "../../../ablation/regions.js";
 import type { ChangedWord } from "../../../analysis/what-if.js";
 import { overlaps, type Span } from "../../../text/span.js";
 import type { Word } from "../../../text/words.js";
-import { HARD } from "../../wording.js";
+import { HARD, UNPROBED } from "../../wording.js";
 import type { Summary } from "../data.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { inMove } from "./trial.js";
@@ -70,7 +70,7 @@ export function SummaryText({ summary, words, chosen, marked, flags, moves, onCh
   );
 }
 
-export function Legend({ marks, flags }: { marks: boolean; flags: boolean }): JSX.Element {
+export function Legend({ marks, flags, probed }: Record<"marks" | "flags" | "probed", boolean>): JSX.Element {
   return (
     <p class="legend">
       {MODE_ORDER.map((mode) => (
@@ -82,7 +82,7 @@ export function Legend({ marks, flags }: { marks: boolean; flags: boolean }): JS
         <span class="badge inked" data-hard {...inMode("CTX")}>
           CTX-Hd
         </span>{" "}
-        {HARD}
+        {probed ? HARD : `unknown: ${UNPROBED}`}
       </span>
       {flags && (
         <span>

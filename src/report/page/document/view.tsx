@@ -7,6 +7,7 @@ import { type Heat, heatByMethod, heatByProbing } from "../../figures/heat.js";
 import { matrixFigure } from "../../figures/matrix.js";
 import { heatMap, modeFigure } from "../../figures/text.js";
 import type { EmbeddedDocument, Trial } from "../../html/embedded.js";
+import { UNPROBED } from "../../wording.js";
 import { labelOf } from "../characters.js";
 import type { Point, Summary } from "../data.js";
 import { count } from "../format.js";
@@ -14,7 +15,7 @@ import { Missing, Notices } from "../parts.js";
 import { WordsToCheck } from "../review.js";
 import { amendRoute, currentRoute, isSpelt, pointRoute, replaceRoute, type Route } from "../route.js";
 import { Article, Key } from "./article.js";
-import { AskFor, decisionsOf, EVERY_WORD } from "./asking.js";
+import { AskFor, decisionsOf, EVERY_WORD, PROBING } from "./asking.js";
 import { type Choice, choiceOf, wordAround, wordRoute } from "./choice.js";
 import { Chosen } from "./chosen.js";
 import { Citations } from "./citations.js";
@@ -71,6 +72,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
   const few =
     Array.isArray(run.settings.decisions) || (run.settings.sample ?? run.settings.target) !== undefined;
   const marked = few ? words.filter(hasScores) : [];
+  const probed = points.every(({ hard }) => hard !== null);
   const flags = embedded?.toCheck ?? [];
   const checked = flags.find(({ start }) => String(start) === route.check);
   const linkedSentence = embedded?.cited?.[Number(route.sentence)];
@@ -169,7 +171,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
               />
             </>
           ) : (
-            <Legend marks={marked.length > 0} flags={flags.length > 0} />
+            <Legend marks={marked.length > 0} flags={flags.length > 0} probed={probed} />
           )}
           {controls?.forSummary}
           {embedded?.cited && !trial && (
@@ -225,17 +227,24 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
                 {...lighting}
               />
             ))}
-          {heat && methods.length === 1 && (
+          {embedded && choice && methods.length === 1 && (
             <AskFor question={EVERY_WORD} label="Find every word's evidence">
               <Missing option="--method direct-gradients">To see which words mattered, run with</Missing>
             </AskFor>
           )}
-          {choice && heat && method !== BY_SENTENCE && !scored && (
+          {embedded && choice && method !== BY_SENTENCE && !scored && (
             <AskFor
               question={{ methods: [method], decisions: decisionsOf(choice) }}
               label={`Score this ${choice.noun} by ${method}`}
             >
               <Unpicked point={choice.point} lacks={`${choice.noun} has no scores`} />
+            </AskFor>
+          )}
+          {embedded && !probed && (
+            <AskFor question={PROBING} label="Read each sentence alone">
+              <Missing option="--no-probing">
+                P_sent is unknown: {UNPROBED}. To add the probing, run again on these records without
+              </Missing>
             </AskFor>
           )}
           {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
@@ -246,7 +255,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
           )}
         </section>
 
-        {embedded && choice && heat && (
+        {embedded && choice && (
           <Details embedded={embedded} choice={choice} heat={heat} byMethod={lighting.byMethod} />
         )}
       </div>
@@ -281,7 +290,7 @@ function Details({
 }: {
   embedded: EmbeddedDocument;
   choice: Choice;
-  heat: Heat;
+  heat?: Heat;
   byMethod: boolean;
 }): JSX.Element {
   const { point, tokens, noun } = choice;
@@ -290,21 +299,23 @@ function Details({
   const isPiece = tokens[1] - tokens[0] > 1;
   return (
     <section class="card evidence-card" aria-label="Evidence">
-      {byMethod && <TopScores embedded={embedded} choice={choice} heat={heat} />}
+      {heat && byMethod && <TopScores embedded={embedded} choice={choice} heat={heat} />}
       <h3>What each model would write {isPiece ? `in place of “${token}”` : "here"}</h3>
       <Guesses decision={decision} label={token} />
       <h3>Do the scores hold up{isPiece && ` for “${token}”`}?</h3>
-      <FourTests decision={decision} point={point} method={byMethod ? heat.name : undefined} />
+      <FourTests decision={decision} point={point} method={byMethod ? heat?.name : undefined} />
       <h3>Words to check in this summary</h3>
       <WordsToCheck run={run} spans={embedded.toCheck} />
       <h3>Figures for a paper, as SVG</h3>
       <p>
-        <SaveButton
-          name={[id, noun, tokens[0], heat.name]}
-          draw={() => heatMap(embedded, heat, text, choice)}
-        >
-          Save this heat map
-        </SaveButton>{" "}
+        {heat && (
+          <SaveButton
+            name={[id, noun, tokens[0], heat.name]}
+            draw={() => heatMap(embedded, heat, text, choice)}
+          >
+            Save this heat map
+          </SaveButton>
+        )}{" "}
         <SaveButton name={[id, "modes"]} draw={() => modeFigure(text, points)}>
           Save the coloured summary
         </SaveButton>

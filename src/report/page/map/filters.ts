@@ -1,6 +1,6 @@
 import type { Mode } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";
-import { type Need, NEEDS } from "../../wording.js";
+import { type Need, NEEDS, unprobedNote } from "../../wording.js";
 import type { Point, Run } from "../data.js";
 import { MODE_ORDER } from "../modes.js";
 import { amendRoute, type Route } from "../route.js";
@@ -21,6 +21,9 @@ export interface Area {
   y2: number;
 }
 
+/** The kinds of evidence that only sentence probing can tell apart. */
+export const PROBED_NEEDS: readonly string[] = ["one", "several", "unraised"] satisfies Need[];
+
 export function filtersOf({ modes = "", support = "", tag = "", text = "" }: Route): Filters {
   return {
     modes: MODE_ORDER.filter((mode) => modes.split(",").includes(mode)),
@@ -36,13 +39,14 @@ export function areaOf({ area = "" }: Route): Area | undefined {
 }
 
 /** What to tell of the filters in an address that mean nothing in this run. */
-export function unknownFilters(run: Run, route: Route): (string | false)[] {
+export function unknownFilters(run: Run, route: Route): (string | false | undefined)[] {
   const { modes = "", support = "", tag = "", area = "" } = route;
   const filters = filtersOf(route);
   const strange = modes.split(",").filter((mode) => mode && !filters.modes.includes(mode as Mode));
   return [
     strange.length > 0 && `There is no mode “${strange.join()}”.`,
     support !== filters.support && `There is no kind of evidence “${support}”.`,
+    PROBED_NEEDS.includes(support) && unprobedNote(run.statistics),
     tag !== "" && !run.points.some((point) => point.tag === tag) && `No decision is tagged “${tag}”.`,
     area !== "" && !areaOf(route) && `“${area}” is no area, which takes four numbers.`,
   ];

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Mode } from "../../../record/record.js";
-import { NEEDS } from "../../wording.js";
+import { NEEDS, unprobedNote } from "../../wording.js";
 import type { Point, Run } from "../data.js";
-import { count, decimal, percent, probability, tagName } from "../format.js";
+import { bestSentence, count, decimal, percent, tagName } from "../format.js";
 import { DecisionList } from "../list.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { Ancestry, Missing, Notices } from "../parts.js";
@@ -15,6 +15,7 @@ import {
   filtered,
   type Filters,
   filtersOf,
+  PROBED_NEEDS,
   setArea,
   setFilters,
   unknownFilters,
@@ -57,7 +58,7 @@ export function MapView({ run, route, shown }: { run: Run; route: Route; shown: 
           <p class="muted hint">
             Click a dot to open it, or drag to list an area. The keys L, C, P and F list a whole region. A
             larger dot holds more decisions. Its colour is the token's probability when the summarizer reads
-            only the most helpful sentence.
+            only the most helpful sentence. {unprobedNote(run.statistics)}
           </p>
         </section>
         <section class="card listing" aria-label="Decisions">
@@ -120,6 +121,12 @@ function FilterBar(props: {
 }): JSX.Element {
   const { run, filters, onChange } = props;
   const tags = useMemo(() => Array.from(new Set(run.points.map((point) => point.tag))).sort(), [run]);
+  // An empty list would read as "no token needs several sentences", so only what is known is offered.
+  const { hard, unprobed } = run.statistics;
+  const unknowable = hard ? (unprobed > 0 ? [] : ["unprobed"]) : PROBED_NEEDS;
+  const needs = Object.entries(NEEDS).filter(
+    ([need]) => need === filters.support || !unknowable.includes(need),
+  );
   return (
     <div class="filters">
       <input
@@ -147,7 +154,7 @@ function FilterBar(props: {
         onChange={(event) => onChange({ support: event.currentTarget.value as Filters["support"] })}
       >
         <option value="">Any evidence</option>
-        {Object.entries(NEEDS).map(([need, name]) => (
+        {needs.map(([need, name]) => (
           <option value={need}>CTX: {name}</option>
         ))}
       </select>
@@ -156,5 +163,5 @@ function FilterBar(props: {
 }
 
 function describe({ mode, tag, maxSentence }: Point): string {
-  return `${mode} · ${tagName(tag)} · best sentence ${probability(maxSentence)}`;
+  return `${mode} · ${tagName(tag)} · ${bestSentence(maxSentence)}`;
 }
