@@ -16,7 +16,12 @@ export function isHard(mode: Mode, sentenceProbabilities: readonly number[]): bo
   return mode === "CTX" && Math.max(...sentenceProbabilities) < 0.5;
 }
 
-/** A word's later pieces mostly follow from its first, so the word takes the first that says more than LM. */
-export function tellingToken<Token extends { mode: Mode }>(tokens: readonly Token[]): Token {
-  return tokens.find(({ mode }) => mode !== "LM") ?? tokens[0];
+/** A word takes the mode of its token that is least likely without the source. The earlier wins a tie. */
+export function tellingToken<Token extends { probability: { empty: number } }>(
+  tokens: readonly Token[],
+): Token {
+  return tokens.reduce(
+    (least, token) => (token.probability.empty < least.probability.empty ? token : least),
+    tokens[0],
+  );
 }

@@ -62,38 +62,82 @@ function showLine(logEveryMs: number): Display<Line> {
   };
 }
 
+/** How far a stage is, given how much of it was done in the last `seconds`. */
+function stageState(
+  { done, total }: Pick<Progress, "done" | "total">,
+  seconds: number,
+  progress: number,
+): string {
+  if (total === 0) return `… ${duration(seconds)}`;
+  const left =
+    seconds > 1 && progress > 0 && done < total
+      ? `, about ${duration((seconds * (total - done)) / progress)} left`
+      : "";
+  return `${Math.floor((100 * done) / total)}%${left}`;
+}
+
 /** The latest stage, with an estimate of its time left. */
 export function showProgress(): Display<Progress> {
   const { update, stop } = showLine(10_000);
   return {
     stop,
     update({ id, stage, done, total }) {
-      function state(seconds: number, progress: number): string {
-        if (total === 0) return `… ${duration(seconds)}`;
-        const left =
-          seconds > 1 && progress > 0 && done < total
-            ? `, about ${duration((seconds * (total - done)) / progress)} left`
-            : "";
-        return `${Math.floor((100 * done) / total)}%${left}`;
-      }
+      const state = (seconds: number, progress: number): string =>
+        stageState({ done, total }, seconds, progress);
       update({ label: id === undefined ? `${stage} ` : `${id.slice(0, 20)}: ${stage} `, done, total, state });
     },
   };
 }
 
-/** A run's documents. What an earlier start finished says nothing about the rate. */
-export function showCounts(): Display<RunCounts> {
+/** Follows one of the documents in hand, so that neither time nor memory grows with their number. */
+class FollowedDocument {
+  #latest?: Progress;
+  readonly #firstSeen = new Map<string, { at: number; done: number }>();
+
+  update(progress: Progress): void {
+    if (this.#latest && this.#latest.id !== progress.id) {
+      if (this.#latest.done < this.#latest.total) return;
+      this.forget();
+    }
+    const { stage, done } = (this.#latest = progress);
+    if (!this.#firstSeen.has(stage)) this.#firstSeen.set(stage, { at: performance.now(), done });
+  }
+
+  forget(): void {
+    this.#latest = undefined;
+    this.#firstSeen.clear();
+  }
+
+  describe(named: boolean): string | undefined {
+    if (!this.#latest) return undefined;
+    const { id, stage, done } = this.#latest;
+    const first = this.#firstSeen.get(stage)!;
+    const state = stageState(this.#latest, (performance.now() - first.at) / 1000, done - first.done);
+    return `${named && id !== undefined ? `${id.slice(0, 20)}: ` : ""}${stage} ${state}`;
+  }
+}
+
+/** Where documents finish faster than this, their count says enough, and a stage would only flicker. */
+const SLOW_DOCUMENT_SECONDS = 5;
+
+/** A run's documents, and the stage of one that takes long. What an earlier start finished says nothing about the rate. */
+export function showCounts(): Display<RunCounts> & { updateStage: (progress: Progress) => void } {
   const { update, stop } = showLine(30_000);
+  const followed = new FollowedDocument();
   return {
     stop,
+    updateStage: (progress) => followed.update(progress),
     update({ total, done: stored, failed }) {
-      const done = stored + failed;
+      const [done, changedAt] = [stored + failed, performance.now()];
       function state(seconds: number, progress: number): string {
         const each = seconds / progress;
         const rate = each < 1 ? `${(1 / each).toFixed(1)} a second` : `${each.toFixed(1)} s each`;
         const left = done < total ? `, ${duration(each * (total - done))} left` : "";
-        return `${done}/${total} documents${progress > 0 ? `, ${rate}${left}` : ""}`;
+        const isSlow = progress === 0 || performance.now() - changedAt > 1000 * SLOW_DOCUMENT_SECONDS;
+        const stage = isSlow && followed.describe(total > 1);
+        return `${done}/${total} documents${progress > 0 ? `, ${rate}${left}` : ""}${stage ? `; ${stage}` : ""}`;
       }
+      followed.forget(); // It may be the document that just ended.
       update({ label: "", done, total, state });
     },
   };

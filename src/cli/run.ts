@@ -60,6 +60,7 @@ async function runAndTell(
     lookAhead,
     onProgress(progress) {
       if (earlier < 0) setUp.update(progress);
+      else bar.updateStage(progress);
     },
     onCounts(counts) {
       if (earlier < 0) {

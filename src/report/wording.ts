@@ -75,6 +75,8 @@ export function foilNote(
   return `“${tokenName(parting)}” has a probability of ${own}, and the foil's “${tokenName(parting.foil)}” of ${other}.`;
 }
 
+export const WEAK = "weak evidence";
+
 export function partlyScored(scored: number, tokens: number): string {
   return `only ${scored} of its ${tokens} tokens ${scored === 1 ? "was" : "were"} scored`;
 }
@@ -127,7 +129,7 @@ export function modeHeading(measured: Measured): string {
   return bearsOutMode(measured) ? MODE_GUIDE[measured.mode].name : "The mode comes from other guesses here";
 }
 
-/** Of a likely token outside CTX. A word takes its first token's mode, though a later one may need the article. */
+/** Of a likely token outside CTX. A word takes one token's mode, though its others may need the article. */
 function withoutNeed(measured: Measured, noun: string): string {
   const { full, empty, lm } = measured.probability;
   if (hundredths(full) - hundredths(Math.max(empty, lm)) > 2 * AGREEING)
@@ -148,7 +150,7 @@ export function findingOf(measured: Measured, noun = "token"): [string, string] 
   if (!sentences)
     return [
       `With the article, the model expects this ${noun}.`,
-      `${figures} Whether one sentence is enough is unknown: ${UNPROBED}.`,
+      `${figures} Whether one sentence is enough is unknown without sentence probing.`,
     ];
   if (need === "unraised") return ["No one sentence adds 0.1 to its probability.", figures];
 

@@ -8,6 +8,7 @@ import { pageOf, startOf, viewOf } from "../report/html/views.js";
 import { type Access, requireOwnSite, requireToken } from "./access.js";
 import { answer, type Backend, type Environment } from "./answer.js";
 import { LIMITS } from "./limits.js";
+import { LIVE_EXPLAIN } from "./live.js";
 import { openApi } from "./openapi.js";
 import { type Operation, OPERATIONS } from "./operations.js";
 import { Refusal } from "./refusal.js";
@@ -66,7 +67,7 @@ export function appOf(backend: Backend, access: Access, articles: Article[]): Ho
     c.json(articles[Number(c.req.param("index"))] ?? missing()),
   );
   app.post("/live/explain", (c) =>
-    answer(c, backend, OPERATIONS.explain, (record, { input }) => viewOf(record, !("decisions" in input))),
+    answer(c, backend, LIVE_EXPLAIN, (record, { input }) => viewOf(record, input)),
   );
 
   app.notFound(missing);

@@ -2,6 +2,7 @@
 import { raisesToken } from "../ablation/findings.js";
 import { jointProbabilities, scoresByWord } from "../attribution/by-word.js";
 import { ranking, type Scores, sumOfRows } from "../attribution/scores.js";
+import { strongest } from "../attribution/strength.js";
 import { rowsOf, scoreKindOf } from "../attribution/word-scores.js";
 import type { Decision, ScoreKind, SummaryRecord } from "../record/record.js";
 import { candidatesOf } from "../support/candidates.js";
@@ -57,7 +58,7 @@ export function alignByProbing(record: SummaryRecord): {
 export interface MethodAlignment {
   kind: ScoreKind;
   sourceWords: (Word & { sentence: number })[];
-  /** With a score for each of `sourceWords`. A phrase's sentence is that of its best word. */
+  /** With a score for each of `sourceWords`. A phrase's sentence is that of its strongest word. */
   phrases: (Phrase & { scores: Scores; scoredTokens: number })[];
 }
 
@@ -74,17 +75,17 @@ export function alignByMethod(
   const scored = ({ tokens }: Word): ReturnType<typeof scoresByWord> =>
     scoresByWord(kind, rowsOf(decisions.slice(...tokens), method), words);
 
-  /** A word votes for the sentence of its best source word. */
+  /** A word votes for the sentence of its strongest source word. */
   function voteOf(word: Word): Scores | undefined {
     if (!wanted(word)) return undefined;
-    const [best] = ranking(scored(word)?.scores ?? []);
+    const best = strongest(kind, scored(word)?.scores ?? []);
     return best === undefined ? undefined : source.sentences.map((_, i) => Number(i === sentences[best]));
   }
   // A target is explained as a whole, whichever sentences its words would each choose.
   const slack = settings.target ? Infinity : 0;
   const phrases = phrasesOf(record, voteOf, slack, (between) => between.length === 0).map((phrase) => {
     const found = scored(phrase)!;
-    return { ...phrase, ...found, sentence: sentences[ranking(found.scores)[0]] };
+    return { ...phrase, ...found, sentence: sentences[strongest(kind, found.scores)!] };
   });
   return { kind, sourceWords: words.map((word, i) => ({ ...word, sentence: sentences[i] })), phrases };
 }

@@ -1,15 +1,12 @@
 /** How a stretch of the summary lights the article. The page and the figures both draw from this, so they agree. */
 import { jointProbabilities, scoresByWord, type SourceScores } from "../../attribution/by-word.js";
-import { largestSize } from "../../attribution/scores.js";
-import type { ScoreKind } from "../../record/record.js";
+import { type Scale, scaleOf } from "../../attribution/strength.js";
+import type { Word } from "../../text/words.js";
 import type { EmbeddedDocument } from "../html/embedded.js";
 
-export interface Heat extends SourceScores {
+export interface Heat extends SourceScores, Scale {
   /** The method, in words. */
   name: string;
-  kind: ScoreKind;
-  /** The size of a score that is fully lit. */
-  scale: number;
   /** How many tokens the stretch has. */
   tokens: number;
 }
@@ -25,14 +22,22 @@ export function heatByMethod(
     const found = methods.find(({ method }) => method === name);
     return found?.multiples.map((multiple) => multiple && multiple * found.unit);
   });
-  let token = 0;
-  const words = document.wordTokens.map((count) => ({
-    tokens: [token, (token += count)] as [number, number],
-  }));
-  const found = kind && scoresByWord(kind, rows, words);
+  const found = kind && scoresByWord(kind, rows, tokenRangesOf(document));
   if (!found) return undefined;
-  const scale = largestSize(found.scores);
-  return { ...found, name, kind, scale, tokens: end - first };
+  return { ...found, ...scaleOf(kind, found.scores), name, tokens: end - first };
+}
+
+const tokenRanges = new WeakMap<number[], Pick<Word, "tokens">[]>();
+
+/** Each source word's tokens. They are kept, since the matrix needs them again for each of its rows. */
+function tokenRangesOf({ wordTokens }: EmbeddedDocument): Pick<Word, "tokens">[] {
+  let token = 0;
+  if (!tokenRanges.has(wordTokens))
+    tokenRanges.set(
+      wordTokens,
+      wordTokens.map((count) => ({ tokens: [token, (token += count)] })),
+    );
+  return tokenRanges.get(wordTokens)!;
 }
 
 /**
@@ -50,12 +55,6 @@ export function heatByProbing(
   );
   const tokens = end - first;
   return { name: "gain in P_sent", kind: "sentences", scores, scale: 1, tokens, scoredTokens: tokens };
-}
-
-/** From −1, wholly against, to 1. A rank has no size, so its light just fades down the order. */
-export function strengthOf({ kind, scale }: Heat, score: number | null | undefined): number {
-  if (score === null || score === undefined) return 0;
-  return kind === "order" ? 1 / (1 - score) : score / (scale || 1);
 }
 
 /** Each sentence's score, which under a method of sentences all its words have. */

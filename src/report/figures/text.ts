@@ -1,13 +1,14 @@
 /** Text as a figure: an article lit for one word, and a summary coloured by mode. For the page and for files. */
 import stringWidth from "string-width";
 import { tellingToken } from "../../ablation/regions.js";
+import { isWeak, strengthOf } from "../../attribution/strength.js";
 import type { Mode } from "../../record/record.js";
 import { printable } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";
 import { wordsOf } from "../../text/words.js";
 import type { EmbeddedDocument } from "../html/embedded.js";
-import { MODE_GUIDE, partlyScored, scoreLabel } from "../wording.js";
-import { type Heat, sentenceScores, strengthOf } from "./heat.js";
+import { MODE_GUIDE, partlyScored, scoreLabel, WEAK } from "../wording.js";
+import { type Heat, sentenceScores } from "./heat.js";
 import { AGAINST, FOR, MODE_COLOURS } from "./palette.js";
 import { at, escaped, svgFile } from "./sheet.js";
 
@@ -73,13 +74,17 @@ export function heatMap(document: EmbeddedDocument, heat: Heat, summary: string,
     [
       { text: `${name}:` },
       ...key,
+      ...(isWeak(heat, scores) ? [{ text: ` (${WEAK})` }] : []),
       ...(scores.includes(null) ? [lit(" not scored", null)] : []),
       ...(scoredTokens < tokens ? [{ text: ` (${partlyScored(scoredTokens, tokens)})` }] : []),
     ],
   ]);
 }
 
-export function modeFigure(text: string, decisions: readonly (Span & { mode: Mode })[]): string {
+export function modeFigure(
+  text: string,
+  decisions: readonly (Span & { mode: Mode; probability: { empty: number } })[],
+): string {
   const inMode = (text: string, mode: Mode): Run => ({
     text,
     colour: MODE_COLOURS[mode],

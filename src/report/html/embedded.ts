@@ -14,7 +14,7 @@ import type {
 import type { ReviewedSpan } from "../../support/review.js";
 import { worthChecking } from "../../support/finding.js";
 import type { Span } from "../../text/span.js";
-import { sentencesOf, wordsOf } from "../../text/words.js";
+import { wordsOf } from "../../text/words.js";
 
 export interface EmbeddedDocument {
   /** The article's, each with its leading space. */
@@ -66,17 +66,18 @@ export function embed(record: SummaryRecord, spans: ReviewedSpan[]): EmbeddedDoc
   const words = wordsOf(source.text, source.tokens);
   const ends = words.map((word) => word.end);
   const readTo = source.truncated ? ends.at(-1)! : source.text.length;
-  const sentenceOf = sentencesOf(words, source.sentences);
-  const wordsBefore = (sentence: number): number => sentenceOf.findLastIndex((own) => own < sentence) + 1;
+  // A word belongs to the sentence of its first token.
+  let word = 0;
+  const sentences = source.sentences.map(({ start, end, tokens }): EmbeddedDocument["sentences"][number] => {
+    const first = word;
+    while (word < words.length && words[word].tokens[0] < tokens[1]) word++;
+    return { start, end, words: [first, word] };
+  });
   const methods = methodsOf(record).map((name) => ({ name, kind: scoreKindOf(record, name) }));
   return {
     words: ends.map((end, i) => source.text.slice(ends[i - 1] ?? 0, end)),
     wordTokens: words.map(({ tokens: [first, end] }) => end - first),
-    sentences: source.sentences.map(({ start, end }, i) => ({
-      start,
-      end,
-      words: [wordsBefore(i), wordsBefore(i + 1)],
-    })),
+    sentences,
     tokensRead: source.tokens.length,
     unread: { start: readTo, end: source.text.length, text: source.text.slice(readTo) },
     methods,

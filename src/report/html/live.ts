@@ -1,5 +1,5 @@
 /** What the server hands to the live page. Both sides import this file, so neither can drift. */
-import type { Settings, SummaryRecord } from "../../record/record.js";
+import type { Decision, Settings, SummaryRecord } from "../../record/record.js";
 import type { Span } from "../../text/span.js";
 import type { RunContents } from "./contents.js";
 import type { Bundle } from "./markup.js";
@@ -30,4 +30,6 @@ export interface View {
     /** Whole, though the model may have read only a part of one, or none. */
     sentences: Span[];
   };
+  /** Only if this question made the server probe the sentences. The page adds these to its record. */
+  probes?: Pick<Decision, "sentences" | "hard">[];
 }

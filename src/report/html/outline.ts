@@ -14,6 +14,8 @@ export type Mark = [
   /** This and `hard` are null without sentence probing. */
   maxSentence: number | null,
   hard: boolean | null,
+  /** Under S∅. It says which token gives a word its mode, so it is not shortened. */
+  emptyProbability: number,
 ];
 
 export interface Outline {
@@ -35,6 +37,7 @@ export function outlineOf({ id, summary, decisions }: SummaryRecord, tags: reado
     shortened(decision.distance.empty),
     decision.sentences ? shortened(decision.sentences.reduce((best, p) => Math.max(best, p), 0)) : null,
     decision.hard ?? null,
+    decision.probability.empty,
   ]);
   return { id, summary: summary.text, generated: summary.generated, prefix: summary.prefix, marks };
 }

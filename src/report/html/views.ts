@@ -1,6 +1,7 @@
 /** One record at a time, for the server. */
 import { Readable } from "node:stream";
 import { text as textOf } from "node:stream/consumers";
+import { isProbed } from "../../ablation/findings.js";
 import type { Input } from "../../analysis/intake.js";
 import { METHOD_NAMES } from "../../attribution/catalogue.js";
 import { methodsOf } from "../../attribution/word-scores.js";
@@ -30,10 +31,14 @@ export async function startOf(settings: Settings, articles: Article[]): Promise<
   };
 }
 
-export async function viewOf(record: SummaryRecord, isFirst: boolean): Promise<View> {
+/** `input` is what the page sent: an article at first, and then its record. */
+export async function viewOf(record: SummaryRecord, input: Input): Promise<View> {
   const { contents, packed } = await gatherOne(record);
-  const first = isFirst ? { record, sentences: resplit(record.source).sentences } : undefined;
-  return { run: contents, packed: packed[0], first };
+  const view = { run: contents, packed: packed[0] };
+  if (!("decisions" in input))
+    return { ...view, first: { record, sentences: resplit(record.source).sentences } };
+  if (isProbed(input.decisions) || !isProbed(record.decisions)) return view;
+  return { ...view, probes: record.decisions.map(({ sentences, hard }) => ({ sentences, hard })) };
 }
 
 export async function pageOf(record: SummaryRecord): Promise<string> {

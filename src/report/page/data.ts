@@ -36,6 +36,7 @@ export interface Point extends MapPoint, Span {
   mode: Mode;
   /** Null without sentence probing. */
   hard: boolean | null;
+  probability: { empty: number };
   need: Need | null;
   tag: string;
   /** The same token or word in the other run. */
@@ -82,8 +83,21 @@ export function inflate({ outlines, ...rest }: RunContents, index: number): Run 
       embedded: articles.has(i),
       points: [],
     };
-    for (const [index, [start, end, mode, need, tag, x, y, maxSentence, hard]] of marks.entries()) {
-      const point = { summary, index, start, end, mode, need, tag, x, y, maxSentence, hard };
+    for (const [index, [start, end, mode, need, tag, x, y, maxSentence, hard, empty]] of marks.entries()) {
+      const point = {
+        summary,
+        index,
+        start,
+        end,
+        mode,
+        need,
+        tag,
+        x,
+        y,
+        maxSentence,
+        hard,
+        probability: { empty },
+      };
       summary.points.push(point);
       run.points.push(point);
     }

@@ -13,14 +13,16 @@ const MODEL_ROLES: Record<string, string> = {
 
 /** Each setting by a readable name, as text. */
 export function describeSettings(settings: Settings): Map<string, string> {
-  const rows = Object.entries(settings).map(([key, value]): [string, string] => {
-    if (key in MODEL_ROLES) {
-      const { name, revision } = value as Settings["model"];
-      return [MODEL_ROLES[key], `${name} (${revision.slice(0, 10)})`];
-    }
-    const name = key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-    return [name[0].toUpperCase() + name.slice(1), textOf(value)];
-  });
+  const rows = Object.entries(settings)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]): [string, string] => {
+      if (key in MODEL_ROLES) {
+        const { name, revision } = value as Settings["model"];
+        return [MODEL_ROLES[key], `${name} (${revision.slice(0, 10)})`];
+      }
+      const name = key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+      return [name[0].toUpperCase() + name.slice(1), textOf(value)];
+    });
   return new Map(rows);
 }
 

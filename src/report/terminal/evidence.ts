@@ -1,21 +1,19 @@
 /** For the words that depend on the source: the sentence behind them, and a method's top words. */
 import { isProbed } from "../../ablation/findings.js";
-import { ranking } from "../../attribution/scores.js";
+import { isWeak, scaleOf, standingOut, strongest } from "../../attribution/strength.js";
 import { methodsOf } from "../../attribution/word-scores.js";
 import type { SummaryRecord } from "../../record/record.js";
 import { alignByMethod, alignByProbing, type MethodAlignment, notableIn } from "../../studies/alignment.js";
 import { visible } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";
 import type { Word } from "../../text/words.js";
-import { ADD_PROBING, foilNote, partlyScored, scoreLabel, UNPROBED } from "../wording.js";
+import { ADD_PROBING, foilNote, partlyScored, scoreLabel, UNPROBED, WEAK } from "../wording.js";
 import { heading, paint, quoted, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
 const UNABRIDGED = "See any word's with --target WORD, or all on the page that --out page.html writes.";
 const NO_EVIDENCE = `Unknown: no method ran, and ${UNPROBED}. For every word's evidence, use --method direct-gradients. ${ADD_PROBING}`;
 const TOP_WORDS = 3;
-/** Of the best word's score. A word with less is noise beside it. */
-const LEAST_SHARE = 0.1;
 
 /** A section for each method that ran; with none, one by P_sent. */
 export function renderEvidence(record: SummaryRecord, style: Style): string[][] {
@@ -67,11 +65,15 @@ function byMethod(
 
   const lines = [...new Set(phrases.map(({ sentence }) => sentence))].flatMap((sentence) => {
     const own = phrases.filter((phrase) => phrase.sentence === sentence);
-    const marked = new Set(own.flatMap((phrase) => topWords(alignment, phrase)));
+    const marked = new Set(
+      own.flatMap((phrase) => (hasWeakEvidence(alignment, phrase) ? [] : topWords(alignment, phrase))),
+    );
     const inside = alignment.sourceWords.filter((word, i) => marked.has(i) && word.sentence === sentence);
     return [
       ...own.flatMap((phrase) => [
-        ...indented(claimOf(record, method, alignment, phrase), style),
+        ...indented(claimOf(record, method, alignment, phrase), style).map((line) =>
+          hasWeakEvidence(alignment, phrase) ? paint(line, "dim", style) : line,
+        ),
         ...indented(foilNote(record.decisions.slice(...phrase.tokens)) ?? "", style),
       ]),
       ...quotation(record, sentence, inside, style),
@@ -90,13 +92,13 @@ function byMethod(
 
 type ScoredPhrase = MethodAlignment["phrases"][number];
 
-/** The source words that speak most for a phrase. A method of sentences favours no word. */
+/** The source words that speak most for a phrase, or against it. A method of sentences favours no word. */
 function topWords({ kind }: MethodAlignment, { scores }: ScoredPhrase): number[] {
-  const top = ranking(scores).slice(0, TOP_WORDS);
-  if (kind === "sentences") return [];
-  return kind === "order"
-    ? top
-    : top.filter((i) => scores[i]! > 0 && scores[i]! >= LEAST_SHARE * scores[top[0]]!);
+  return kind === "sentences" ? [] : standingOut(kind, scores).slice(0, TOP_WORDS);
+}
+
+function hasWeakEvidence({ kind }: MethodAlignment, { scores }: ScoredPhrase): boolean {
+  return isWeak(scaleOf(kind, scores), scores);
 }
 
 /** A phrase, its scores, and what to know before trusting them. */
@@ -116,10 +118,11 @@ function claimOf(
     return `«${visible(record.source.text.slice(start, end))}» ${scoreOf(i)}${place}`;
   });
   const findings =
-    kind === "sentences" ? [`sentence ${sentence + 1}: ${scoreOf(ranking(scores)[0])}`] : words;
+    kind === "sentences" ? [`sentence ${sentence + 1}: ${scoreOf(strongest(kind, scores)!)}`] : words;
   return [
     quoted(record.summary.text.slice(phrase.start, phrase.end)),
-    ...(findings.length > 0 ? findings : ["no word speaks for it"]),
+    ...(findings.length > 0 ? findings : ["every score is 0"]),
+    ...(hasWeakEvidence(alignment, phrase) ? [`(${WEAK})`] : []),
     ...(scoredTokens < decisions.length ? [`(${partlyScored(scoredTokens, decisions.length)})`] : []),
     ...(decisions.some(({ unconverged }) => unconverged?.includes(method)) ? ["large residual!"] : []),
   ].join("  ");

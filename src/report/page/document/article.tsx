@@ -1,16 +1,18 @@
 /** The article, a sentence to a row, lit up for a word or a token of the summary. */
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { hundredths, isProbed } from "../../../ablation/findings.js";
 import { jointProbabilities } from "../../../attribution/by-word.js";
-import { ranking } from "../../../attribution/scores.js";
+import { isWeak, strengthOf, strongest } from "../../../attribution/strength.js";
 import { overlaps, type Span } from "../../../text/span.js";
-import { type Heat, sentenceScores, strengthOf } from "../../figures/heat.js";
+import { type Heat, sentenceScores } from "../../figures/heat.js";
 import type { EmbeddedDocument, Trial } from "../../html/embedded.js";
-import { partlyScored } from "../../wording.js";
+import { partlyScored, WEAK } from "../../wording.js";
 import { count, probability, score, tokenName } from "../format.js";
 import { Bar } from "../parts.js";
 import type { Choice } from "./choice.js";
+import { useNearView } from "./near-view.js";
+import { EvidenceStrip, type Place } from "./strip.js";
 import { Difference } from "./trial.js";
 
 interface Props {
@@ -29,6 +31,9 @@ interface Changeable {
   switchOf?: (sentence: number) => JSX.Element;
 }
 
+/** An article of more words is several screens long, and gets a strip. */
+const LONG = 300;
+
 export function Article(given: Props & Changeable): JSX.Element {
   const { embedded, choice, byMethod, cited, onlyCited, changes, switchOf } = given;
   const { words, sentences, decisions, unread } = embedded;
@@ -36,12 +41,21 @@ export function Article(given: Props & Changeable): JSX.Element {
   const totals = heat?.kind === "sentences" ? sentenceScores(embedded, heat) : undefined;
   const alone = choice && jointProbabilities(decisions.slice(...choice.tokens)).sentences;
   const pair = choice && decisions[choice.point.index].pair;
-  const [best] = ranking(heat?.scores ?? []);
+  const best = heat && strongest(heat.kind, heat.scores);
   const pane = useRef<HTMLDivElement>(null);
+  const isLong = words.length > LONG;
+  const near = useNearView(pane, isLong);
   useEffect(
     () => reveal(pane.current!, onlyCited),
-    [embedded, String(choice?.tokens), heat?.name, onlyCited, cited[0]],
+    [String(choice?.tokens), heat?.name, onlyCited, cited[0]],
   );
+
+  // A step holds until another word or method is chosen. Answers that arrive meanwhile do not undo it.
+  const lighting = `${String(choice?.tokens)} ${heat?.name}`;
+  const [step, setStep] = useState<{ lighting: string; place: Place }>();
+  const place = step?.lighting === lighting ? step.place : undefined;
+  useEffect(() => setStep(undefined), [lighting]);
+  useEffect(() => scrollTo(pane.current!, pane.current!.querySelector("[data-place]")), [step]);
 
   function word(text: string, index: number): JSX.Element {
     const value = heat?.scores[index];
@@ -54,6 +68,7 @@ export function Article(given: Props & Changeable): JSX.Element {
           class={value === null ? "word skipped" : strength < 0 ? "word against" : "word"}
           style={{ "--strength": Math.abs(strength).toFixed(3) }}
           data-best={index === best || undefined}
+          data-place={index === place?.word || undefined}
           title={value === null ? "Not scored" : lit ? score(heat.kind, value) : undefined}
         >
           {text.replace(/^ /, "")}
@@ -62,17 +77,25 @@ export function Article(given: Props & Changeable): JSX.Element {
     );
   }
 
+  /** Thousands of lit words would make each step slow, so a sentence that is far from view is plain text. */
+  function wordsIn(sentence: number): JSX.Element[] | string {
+    const [first, end] = sentences[sentence].words;
+    const holds = (index = -1): boolean => first <= index && index < end;
+    const own = words.slice(first, end);
+    const isLit = !isLong || near.has(sentence) || holds(best) || holds(place?.word);
+    return isLit ? own.map((text, k) => word(text, first + k)) : own.join("");
+  }
+
   function changed(index: number): JSX.Element | undefined {
     const change = changes?.find(({ sentence }) => sentence === index);
     return change && <Difference {...change} />;
   }
 
   const Gutter = switchOf ? "label" : "span";
-  return (
+  const text = (
     <div class="article scroll" ref={pane} tabIndex={0} role="region" aria-label="Text of the article">
       <ol>
         {sentences.map((sentence, i) => {
-          const [first, end] = sentence.words;
           const total = totals?.[i] ?? null;
           const strength = heat ? strengthOf(heat, total) : 0;
           const isCited = cited.some((span) => overlaps(span, sentence));
@@ -91,7 +114,7 @@ export function Article(given: Props & Changeable): JSX.Element {
                 {i + 1}
               </Gutter>
               <p dir="auto">
-                {changed(i) ?? words.slice(first, end).map((text, k) => word(text, first + k))}
+                {changed(i) ?? wordsIn(i)}
                 {byMethod && total !== null && <small class="total">{score("sentences", total)}</small>}
               </p>
               {alone && (
@@ -119,6 +142,20 @@ export function Article(given: Props & Changeable): JSX.Element {
       )}
     </div>
   );
+  if (!isLong) return text;
+  return (
+    <div class="long-article">
+      {text}
+      {heat && (
+        <EvidenceStrip
+          embedded={embedded}
+          heat={heat}
+          current={place}
+          onStep={(next) => setStep({ lighting, place: next })}
+        />
+      )}
+    </div>
+  );
 }
 
 function withMarks({ text, start }: EmbeddedDocument["unread"], spans: Span[]): (string | JSX.Element)[] {
@@ -136,7 +173,11 @@ function reveal(pane: HTMLElement, asked: boolean): void {
   if (!best) return;
   const top = best.offsetTop - pane.scrollTop;
   const hidden = top < 0 || top + 2 * best.offsetHeight > pane.clientHeight;
-  if (hidden) pane.scrollTo({ top: best.offsetTop - pane.clientHeight / 3 });
+  if (hidden) scrollTo(pane, best);
+}
+
+function scrollTo(pane: HTMLElement, word: HTMLElement | null): void {
+  if (word) pane.scrollTo({ top: word.offsetTop - pane.clientHeight / 3 });
 }
 
 /** What the article's colours and numbers mean. */
@@ -163,6 +204,7 @@ export function Key({ embedded, choice, heat, byMethod, cited, onlyCited }: Requ
   return (
     <p class="key muted">
       <span>{meaning()}</span>
+      {!onlyCited && byMethod && isWeak(heat, heat.scores) && <strong>{WEAK}</strong>}
       {!onlyCited && scoredTokens < tokens && <strong>{partlyScored(scoredTokens, tokens)}</strong>}
       <span>{isProbed(embedded.decisions) ? "Sentence alone, P_sent" : "P_sent is unknown"}</span>
     </p>

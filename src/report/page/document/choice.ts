@@ -7,7 +7,7 @@ import { pointRoute, type Route } from "../route.js";
 
 export interface Choice extends Word {
   noun: "word" | "token";
-  /** The decision that the address names. What only a token has, such as the models' guesses, is shown for it. */
+  /** The chosen token, or the one that gives the word its mode. What only a token has is shown for it. */
   point: Point;
   /** All the tokens of its word. */
   word: Point[];
@@ -26,7 +26,7 @@ export function choiceOf(point: Point, wholeWord: boolean): Choice {
     ...whole(point.summary.text, { start: first.start, end: last.end }),
     tokens: [first.index, last.index + 1],
     noun: own.length === word.length ? "word" : "token",
-    point,
+    point: tellingToken(own),
     word,
   };
 }

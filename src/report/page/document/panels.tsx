@@ -1,11 +1,11 @@
 /** What stands behind one decision: the models' guesses, the words that scored most, and the four tests. */
 import type { JSX } from "preact";
-import { ranking } from "../../../attribution/scores.js";
+import { strengthOf, strongestFirst } from "../../../attribution/strength.js";
 import { TESTS } from "../../../evaluation/budgets.js";
 import type { Settings } from "../../../record/record.js";
 import { visible } from "../../../text/printable.js";
 import { type Curve, curvePanel, methodKey } from "../../figures/curves.js";
-import { type Heat, sentenceScores, strengthOf } from "../../figures/heat.js";
+import { type Heat, sentenceScores } from "../../figures/heat.js";
 import type { EmbeddedDecision, EmbeddedDocument } from "../../html/embedded.js";
 import { tokenName, percent, probability, score } from "../format.js";
 import type { Point } from "../data.js";
@@ -44,7 +44,7 @@ export function Guesses({ decision, label }: { decision: EmbeddedDecision; label
 
 const TOP = 5;
 
-/** The words that scored most, or under a method of sentences, the sentences. */
+/** The strongest words, for or against, or under a method of sentences, the sentences. */
 export function TopScores({
   embedded,
   choice,
@@ -57,7 +57,7 @@ export function TopScores({
   const { words, sentences, decisions } = embedded;
   const ofSentences = heat.kind === "sentences";
   const scores = ofSentences ? sentenceScores(embedded, heat) : heat.scores;
-  const ranked = ranking(scores)
+  const ranked = strongestFirst(heat.kind, scores)
     .filter((i) => strengthOf(heat, scores[i]) !== 0)
     .slice(0, TOP);
   const placeOf = (i: number): string | false =>

@@ -5,7 +5,7 @@ import { tellingToken } from "../../../ablation/regions.js";
 import type { ChangedWord } from "../../../analysis/what-if.js";
 import { overlaps, type Span } from "../../../text/span.js";
 import type { Word } from "../../../text/words.js";
-import { HARD, UNPROBED } from "../../wording.js";
+import { HARD } from "../../wording.js";
 import type { Summary } from "../data.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { inMove } from "./trial.js";
@@ -82,7 +82,7 @@ export function Legend({ marks, flags, probed }: Record<"marks" | "flags" | "pro
         <span class="badge inked" data-hard {...inMode("CTX")}>
           CTX-Hd
         </span>{" "}
-        {probed ? HARD : `unknown: ${UNPROBED}`}
+        {probed ? HARD : "unknown without sentence probing"}
       </span>
       {flags && (
         <span>

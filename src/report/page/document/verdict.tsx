@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { jointProbabilities } from "../../../attribution/by-word.js";
 import type { EmbeddedDocument } from "../../html/embedded.js";
-import { findingOf, foilNote, MODE_GUIDE, UNPROBED } from "../../wording.js";
+import { findingOf, foilNote, MODE_GUIDE } from "../../wording.js";
 import { labelOf } from "../characters.js";
 import type { Point } from "../data.js";
 import { probability } from "../format.js";
@@ -48,7 +48,7 @@ export function Verdict({ choice, embedded }: { choice: Choice; embedded?: Embed
 function outlined({ mode, maxSentence }: Point): [string, string] {
   const best =
     maxSentence === null
-      ? `Whether one sentence is enough is unknown: ${UNPROBED}.`
+      ? "Whether one sentence is enough is unknown without sentence probing."
       : `The best sentence alone gives the token a probability of ${probability(maxSentence)}.`;
   return [MODE_GUIDE[mode].meaning, mode === "CTX" ? best : ""];
 }

@@ -59,8 +59,12 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
   // On the live page, the address may name a method whose scores are still to come.
   const named = methods.find((name) => isSpelt(name, route.method)) ?? (controls && route.method);
   const method = named ?? run.methods.find(({ baseline }) => !baseline)?.name ?? BY_SENTENCE;
-  const scored = embedded && choice && heatByMethod(embedded, choice.tokens, method);
-  const heat = scored ?? (embedded && choice && heatByProbing(embedded, choice.tokens));
+  // The live page draws again at each keystroke, and the article's heat must outlast that.
+  const [scored, heat] = useMemo(() => {
+    if (!embedded || !choice) return [];
+    const byMethod = heatByMethod(embedded, choice.tokens, method);
+    return [byMethod, byMethod ?? heatByProbing(embedded, choice.tokens)];
+  }, [embedded, String(choice?.tokens), method]);
   const matrix = useMemo(
     () => embedded && matrixFigure(embedded, text, words, method || undefined),
     [embedded, method],

@@ -24,9 +24,8 @@ export function LiveApp({ start }: { start: Start }): JSX.Element {
 
   function explain(article: Article): void {
     setDraft(article);
-    setStudy(
-      new Study({ ...article, summary: article.summary?.trim() ? article.summary : undefined }, tasks),
-    );
+    const summary = article.summary?.trim() ? article.summary : undefined;
+    setStudy(new Study({ ...article, summary }, tasks, start.settings.probing !== false));
     location.assign(href({ document: article.id, method: undefined }));
   }
 

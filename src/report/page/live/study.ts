@@ -1,10 +1,11 @@
 /** One article on the live page, and the questions about it. The server keeps nothing between them. */
+import { isProbed } from "../../../ablation/findings.js";
 import type { Warning } from "../../../analysis/options.js";
 import type { WhatIf } from "../../../analysis/what-if.js";
 import type { SummaryRecord } from "../../../record/record.js";
 import type { Trial } from "../../html/embedded.js";
 import type { Article, View } from "../../html/live.js";
-import { type Asker, EVERY_WORD, type Question } from "../document/asking.js";
+import { type Asker, EVERY_WORD, PROBING, type Question } from "../document/asking.js";
 import { type Listeners, post } from "./client.js";
 import { changesOf, editedText, type Piece, piecesOf } from "./edits.js";
 import { merged, type Shown, shownOf } from "./shown.js";
@@ -28,6 +29,8 @@ export class Study extends Watched implements Asker {
   constructor(
     readonly article: Article,
     private readonly tasks: Tasks,
+    /** Whether to probe the sentences unasked, once the evidence is shown. */
+    private readonly probes: boolean,
   ) {
     super();
     tasks.dropAll();
@@ -50,8 +53,12 @@ export class Study extends Watched implements Asker {
   ask(question: Question): void {
     this.tasks.start(JSON.stringify(question), this.#labelOf(question), async (listeners) => {
       const body = { record: this.#record, options: question };
-      const fresh = await shownOf(await post<View>("live/explain", body, this.#heeding(listeners)));
+      const view = await post<View>("live/explain", body, this.#heeding(listeners));
+      const fresh = await shownOf(view);
+      listeners.signal.throwIfAborted();
       this.shown = merged(this.shown!, fresh);
+      if (view.probes) this.#keepProbes(view.probes);
+      else if (question === EVERY_WORD) this.#probeLast();
       this.changed();
     });
   }
@@ -89,6 +96,17 @@ export class Study extends Watched implements Asker {
     this.changed();
   }
 
+  /** Probing is the slowest stage, and neither the modes nor the evidence need it. */
+  #probeLast(): void {
+    if (this.probes && !isProbed(this.#record!.decisions) && !this.awaits(PROBING)) this.ask(PROBING);
+  }
+
+  /** Later questions send them along, so that the server never probes again. */
+  #keepProbes(probes: NonNullable<View["probes"]>): void {
+    this.#record!.decisions.forEach((decision, i) => Object.assign(decision, probes[i]));
+    this.tasks.drop(JSON.stringify(PROBING));
+  }
+
   #tryChange({ pause = 0, regenerate = false }): void {
     if (changesOf(this.pieces).length === 0) {
       this.#answer = undefined;
@@ -118,7 +136,8 @@ export class Study extends Watched implements Asker {
     return { ...listeners, warning };
   }
 
-  #labelOf({ methods, decisions, evaluate, cite }: Question): string {
+  #labelOf({ methods, decisions, evaluate, cite, probing }: Question): string {
+    if (probing) return "Sentence probing";
     if (!methods) return cite ? "Citations" : "Pairs of sentences";
     if (!Array.isArray(decisions)) return "Every word's evidence";
     const word = decisions.map((index) => this.#record!.decisions[index].text).join("");
