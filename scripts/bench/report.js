@@ -1,17 +1,21 @@
 // The report of a run the size of XSum's validation set: the time to build it, its size, and the time to open it.
 //   node scripts/bench/report.js [METHOD]
 // The tiny model explains 200 made-up articles of XSum's size. The run is 55 copies of each, scattered over the map.
+//   node scripts/bench/report.js --long
+// The same for one made-up document of 8,000 source tokens by 200 summary tokens, with scores for every pair.
 import { createWriteStream } from "node:fs";
-import { mkdtemp, rm, stat } from "node:fs/promises";
+import { mkdtemp, rm, stat, writeFile } from "node:fs/promises";
 import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
 import { isHard, modeOf } from "../../dist/ablation/regions.js";
-import { open } from "../../dist/index.js";
+import { drawFigure, open, wordScores } from "../../dist/index.js";
 import { seededUniforms } from "../../dist/base/random.js";
+import { renderExplanation } from "../../dist/report/terminal/explanation.js";
 import { launch } from "../../test/support/browser.js";
 import { sumscope } from "../../test/support/cli.js";
+import { longRecord } from "../../test/support/long-record.js";
 import { TINY } from "../../test/support/tiny.js";
 
 const [ORIGINALS, DOCUMENTS, SENTENCES] = [200, 11_000, 20];
@@ -57,17 +61,24 @@ async function seconds(work) {
   return Number(((performance.now() - start) / 1000).toFixed(2));
 }
 
-/** Each opening has a browser of its own, so nothing is warm but the disk's cache. */
-async function timeOpening(path) {
+/** Each visit has a browser of its own, so nothing is warm but the disk's cache. */
+async function inBrowser(visit) {
   const browser = await launch();
   try {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-    const painted = async (selector) => {
+    return await visit(page, async (selector) => {
       await page.waitForFunction((query) => globalThis.document.querySelector(query), selector);
       await page.evaluate(
         () => new Promise((done) => globalThis.requestAnimationFrame(() => setTimeout(done))),
       );
-    };
+    });
+  } finally {
+    await browser.close();
+  }
+}
+
+function timeOpening(path) {
+  return inBrowser(async (page, painted) => {
     return {
       "map drawn, s": await seconds(async () => {
         await page.goto(pathToFileURL(path).href, { waitUntil: "commit" });
@@ -83,26 +94,63 @@ async function timeOpening(path) {
         await painted(".guesses");
       }),
     };
-  } finally {
-    await browser.close();
-  }
+  });
 }
 
-const folder = await mkdtemp(join(tmpdir(), "sumscope-"));
-const [run, out] = [join(folder, "records.jsonl"), join(folder, "report.html")];
-try {
-  const originals = await explainOriginals(process.argv.slice(2));
+const STEPS = 10;
+
+function timeLongDocument(path) {
+  return inBrowser(async (page, painted) => ({
+    "article lit, s": await seconds(async () => {
+      await page.goto(`${pathToFileURL(path).href}#document=long&decision=0`, { waitUntil: "commit" });
+      await painted(".article [data-best]");
+    }),
+    [`then ${STEPS} steps to the next word, s`]: await seconds(async () => {
+      for (let word = 1; word <= STEPS; word++) {
+        await page.keyboard.press("ArrowRight");
+        await painted(`.summary .word:nth-of-type(${word + 1})[aria-current]`);
+      }
+    }),
+    "then the matrix, s": await seconds(async () => {
+      await page.evaluate(() => globalThis.document.querySelector(".matrix-card").scrollIntoView());
+      await painted(".matrix svg");
+    }),
+  }));
+}
+
+async function timeReport(run, out) {
+  return seconds(async () => {
+    const { status, stderr } = await sumscope(["report", run, "--out", out]);
+    if (status !== 0) throw new Error(stderr);
+    console.log(stderr);
+  });
+}
+
+async function benchLongDocument(run, out) {
+  const record = longRecord(8000, 200);
+  await writeFile(run, `${JSON.stringify(record)}\n`);
+  let matrix = "";
+  console.table({
+    "wordScores, s": await seconds(() => wordScores(record, "direct-gradients")),
+    "terminal, s": await seconds(() => renderExplanation(record, { colour: false, width: 100 })),
+    "matrix figure, s": await seconds(() => (matrix = drawFigure(record, { matrix: true }))),
+    "matrix figure, MB": Math.round(matrix.length / 1e5) / 10,
+    "built, s": await timeReport(run, out),
+    "report, MB": Math.round((await stat(out)).size / 1e5) / 10,
+    "load on the machine": Number(loadavg()[0].toFixed(1)),
+  });
+  console.table([await timeLongDocument(out), await timeLongDocument(out), await timeLongDocument(out)]);
+}
+
+async function benchLargeRun(run, out, methods) {
+  const originals = await explainOriginals(methods);
   const mean = (size) => originals.reduce((sum, record) => sum + size(record), 0) / ORIGINALS;
   await pipeline(function* () {
     for (let i = 0; i < DOCUMENTS; i++)
       yield `${JSON.stringify(copyOf(originals[i % ORIGINALS], `d${i}`))}\n`;
   }, createWriteStream(run));
 
-  const built = await seconds(async () => {
-    const { status, stderr } = await sumscope(["report", run, "--out", out]);
-    if (status !== 0) throw new Error(stderr);
-    console.log(stderr);
-  });
+  const built = await timeReport(run, out);
   console.table({
     documents: DOCUMENTS,
     decisions: Math.round(DOCUMENTS * mean(({ decisions }) => decisions.length)),
@@ -113,6 +161,13 @@ try {
     "load on the machine": Number(loadavg()[0].toFixed(1)),
   });
   console.table([await timeOpening(out), await timeOpening(out), await timeOpening(out)]);
+}
+
+const folder = await mkdtemp(join(tmpdir(), "sumscope-"));
+const [run, out] = [join(folder, "records.jsonl"), join(folder, "report.html")];
+try {
+  if (process.argv[2] === "--long") await benchLongDocument(run, out);
+  else await benchLargeRun(run, out, process.argv.slice(2));
 } finally {
   await rm(folder, { recursive: true });
 }

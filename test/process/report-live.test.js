@@ -237,3 +237,71 @@ test("on a dark phone, a chat model's cut article fits, and a change past the cu
   t.true(top >= 0 && top < (await page.evaluate(() => innerHeight)));
   t.is(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(17, 19, 23)");
 });
+
+/** Holds back the page's own request for probing, and lists what every question asked and whether its record was probed. */
+async function holdProbing(page) {
+  const [held, asked] = [[], []];
+  await page.route("**/live/explain", (route) => {
+    const { options = {}, record } = route.request().postDataJSON();
+    asked.push([Object.keys(options)[0], record?.decisions[0].sentences !== undefined]);
+    return options.probing ? held.push(route) : route.continue();
+  });
+  return { held, asked };
+}
+
+test("the sentences are probed last, and other questions do not wait for that", async (t) => {
+  const { url, scope } = await serveTiny(t);
+  const page = await visit(t, url);
+  const { held, asked } = await holdProbing(page);
+  await explain(page);
+  await until(() => held.length > 0);
+  t.deepEqual(asked, [
+    [undefined, false],
+    ["methods", false],
+    ["probing", false],
+  ]);
+
+  await page.getByLabel("Method").selectOption("occlusion");
+  await button(page, /^Score “/).click();
+  await textWith(region(page, "Evidence"), "by occlusion");
+  await page.getByRole("switch", { name: "Sentence 2" }).click();
+  await page.locator(".moved-words").waitFor();
+  await button(page, "Undo all changes").click();
+  t.regex(await page.locator(".key").textContent(), /P_sent is unknown/);
+  t.is(await page.locator(".alone").count(), 0);
+
+  await held[0].continue();
+  await page.locator(".alone").first().waitFor();
+  await textWith(region(page, "Evidence"), "by occlusion");
+  await page.locator(".summary .word").first().click();
+  await page.keyboard.press("Shift+ArrowLeft");
+  await page.waitForURL((address) => !address.hash.includes("sum=word"));
+  const index = new URLSearchParams(new URL(page.url()).hash.slice(1)).get("decision");
+  const { sentences } = (await scope.explain({ text: TEXT, summary: SUMMARY })).decisions[index];
+  await until(async () => {
+    const shown = await page
+      .locator(".alone .bar")
+      .evaluateAll((bars) => bars.map(({ style }) => style.getPropertyValue("--share")));
+    return shown.every((p, i) => Math.abs(p - sentences[i]) < 2e-4);
+  });
+  t.notRegex(await page.locator("footer").textContent(), /Probing/);
+});
+
+test("a method that needs the probing brings it early, and the page keeps it", async (t) => {
+  const { url } = await serveTiny(t);
+  const page = await visit(t, url);
+  const { held, asked } = await holdProbing(page);
+  await explain(page);
+  await until(() => held.length > 0);
+  for (const method of ["s+occlusion", "attention"]) {
+    await page.getByLabel("Method").selectOption(method);
+    await button(page, /^Score “/).click();
+    await textWith(region(page, "Evidence"), `by ${method}`);
+  }
+  await settled(page);
+  t.is(await page.locator(".alone").count(), 3);
+  t.deepEqual(asked.slice(3), [
+    ["methods", false],
+    ["methods", true],
+  ]);
+});

@@ -67,3 +67,10 @@ export function writeLines(folder, name, values) {
   );
   return path;
 }
+
+/** The record as `--no-probing` would have made it. */
+export function withoutProbing(record) {
+  const decisions = structuredClone(record.decisions);
+  for (const decision of decisions) for (const field of ["sentences", "hard"]) delete decision[field];
+  return { ...record, settings: { ...record.settings, probing: false }, decisions };
+}

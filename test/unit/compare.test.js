@@ -40,7 +40,13 @@ test("a difference is paired: a steady one is exact, however much the documents 
 
 test("different tokenizers are compared by word", async (t) => {
   const whole = madeRecord("a", [{ text: "Welbeck", mode: "LM" }, " won"]);
-  const pieces = madeRecord("a", [{ text: "Wel", mode: "LM" }, { text: "beck", mode: "PT" }, " w", "on"]);
+  const likely = { full: 0.9, empty: 0.9, lm: 0.9 };
+  const pieces = madeRecord("a", [
+    { text: "Wel", mode: "LM", probability: likely },
+    { text: "beck", mode: "PT" },
+    " w",
+    "on",
+  ]);
   const { unit, shares, changes, changed } = await compareRuns([whole], [pieces]);
   t.deepEqual(changed, [{ ids: ["a", "a"], decisions: [0, 1], text: "Welbeck", modes: ["LM", "PT"] }]);
   t.deepEqual([unit, shares.CTX.second.mean, changes.LM.PT, changes.CTX.CTX], ["word", 0.5, 1, 1]);

@@ -102,7 +102,7 @@ test("a matrix of 70 words by 1,000 fits a screen, labels each row's best word, 
     texts.filter((text) => /^s\d/.test(text)),
     Array.from({ length: 69 }, (_, i) => `s${14 * (i + 1)}`),
   );
-  t.deepEqual(cells.slice(0, 2), ["w0 ← s0: +0.100 0.2", "w1 ← s14: +2.00 1"]); // a quarter of the median is 0.5
+  t.deepEqual(cells.slice(0, 2), ["w0 ← s0: +0.100 0.1", "w1 ← s14: +2.00 1"]); // the least scale is 1 nat
 });
 
 test("what cannot be drawn is refused by name", (t) => {

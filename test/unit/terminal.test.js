@@ -10,7 +10,7 @@ const scored = (text, scores) => ({ text, attribution: { m: scores }, sentenceAt
 test("each whole word has its mode's mark beneath it, and the legend has the shares", (t) => {
   const text = render([
     { text: "A", mode: "LM" },
-    { text: " Bur", mode: "LM" },
+    { text: " Bur", mode: "LM", probability: { full: 0.9, empty: 0.9, lm: 0.9 } },
     { text: "berry", mode: "PT", probability: { full: 0.9, empty: 0.02, lm: 0.8 } },
     { text: " 北京", hard: true },
   ]);
@@ -34,7 +34,7 @@ test("without a method, the evidence is the best sentence by P_sent", (t) => {
 test("a method's scores are summed over a word on both sides, and its top words marked", (t) => {
   const text = render([
     scored("Wel", [0, 0, 0, 2, 0, 0, 0, 0, 1, 0]),
-    { ...scored("beck", [0, 0, 0, 3, 0, -1, 0, 0, 0, 0]), unconverged: ["m"] },
+    { ...scored("beck", [0, 0, 0, 3, 0, -0.25, 0, 0, 0, 0]), unconverged: ["m"] },
   ]);
   t.true(
     text.includes(
@@ -105,7 +105,7 @@ test("a word says if only some of its tokens were scored, and a top word says if
     evidence(["Wel", by("occlusion", "beck", only(3, 2).with(0, 1).with(8, 0.1))]),
     /“Welbeck” {2}«Welbeck» \+2\.0 {2}«Rain» \+1\.0 \(sentence 1\) {2}\(only 1 of its 2 tokens was scored\)\n/,
   );
-  t.regex(evidence([by("occlusion", "It", Array(10).fill(-1))]), /“It” {2}no word speaks for it/);
+  t.regex(evidence([by("occlusion", "It", Array(10).fill(0))]), /“It” {2}every score is 0/);
 });
 
 test("with every token scored, names, numbers and hard decisions are shown, unless the user chose", (t) => {

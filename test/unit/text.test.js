@@ -84,3 +84,38 @@ test("generated ids that are no UTF-8 decode as a decoder of bytes would", async
   const { text, tokens } = tokenizer.decode([first, second, ...(await tokenizer.encode(" the"))]);
   t.deepEqual([text, ...slices(text, tokens)], ["\ufffd the", "\ufffd", "\ufffd", " the"]);
 });
+
+test("a long text has the words that the segmenter finds in the whole of it", (t) => {
+  const parts = [
+    "can't",
+    "3.5",
+    "U.S.",
+    " ",
+    "  ",
+    "\n",
+    "\r\n",
+    "北京大学",
+    "。",
+    "👩‍🔬",
+    "e\u0301",
+    "ภาษาไทย",
+    ",",
+  ];
+  const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...parts), { minLength: 300, maxLength: 400 }), (chosen) => {
+      const text = chosen.join("");
+      const tokens = Array.from(text.matchAll(/./gsu), ({ 0: one, index }) => ({
+        start: index,
+        end: index + one.length,
+      }));
+      // A single space belongs to the word after it.
+      const expected = [...segmenter.segment(text)].filter((_, i, all) => all[i - 1]?.segment !== " ");
+      t.deepEqual(
+        wordsOf(text, tokens).map(({ start }) => start),
+        expected.map(({ index }) => index),
+      );
+    }),
+    { numRuns: 30 },
+  );
+});
