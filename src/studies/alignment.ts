@@ -2,6 +2,7 @@
 import { raisesToken } from "../ablation/findings.js";
 import { jointProbabilities, scoresByWord } from "../attribution/by-word.js";
 import { ranking, type Scores, sumOfRows } from "../attribution/scores.js";
+import { strongest } from "../attribution/strength.js";
 import { rowsOf, scoreKindOf } from "../attribution/word-scores.js";
 import type { Decision, ScoreKind, SummaryRecord } from "../record/record.js";
 import { candidatesOf } from "../support/candidates.js";
@@ -18,7 +19,7 @@ export interface Phrase extends Word {
 /** Nearly any sentence can give these, so alone they have no evidence worth showing. */
 const FUNCTION_TAGS = new Set(["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ", "SPACE"]);
 
-/** By P_sent. `unraised` are the words that need the source, but that no one sentence makes likelier. */
+/** By P_sent, which the record must have. `unraised` are the words that need the source, but that no one sentence makes likelier. */
 export function alignByProbing(record: SummaryRecord): {
   phrases: (Phrase & { meanProbability: number })[];
   unraised: Word[];
@@ -34,7 +35,7 @@ export function alignByProbing(record: SummaryRecord): {
   function scoresOf(word: Word): Scores | undefined {
     if (dependent(word).length === 0) return undefined;
     const { sentences, probability } = jointProbabilities(dependent(word));
-    const scores = sentences.map((p) => (raisesToken(p, probability.empty) ? Math.log(p) : -Infinity));
+    const scores = sentences!.map((p) => (raisesToken(p, probability.empty) ? Math.log(p) : -Infinity));
     return scores.some(Number.isFinite) ? scores : undefined;
   }
   // P_sent saturates, so a word that several sentences would give stays with the words before it.
@@ -45,7 +46,7 @@ export function alignByProbing(record: SummaryRecord): {
     (between) => between.length <= 2 && between.flatMap(dependent).length === 0,
   );
   const phrases = (all.some(hasContent) ? all.filter(hasContent) : all).map((phrase) => {
-    const alone = dependent(phrase).map(({ sentences }) => sentences[phrase.sentence]);
+    const alone = dependent(phrase).map(({ sentences }) => sentences![phrase.sentence]);
     return { ...phrase, meanProbability: alone.reduce((sum, p) => sum + p) / alone.length };
   });
   return {
@@ -57,7 +58,7 @@ export function alignByProbing(record: SummaryRecord): {
 export interface MethodAlignment {
   kind: ScoreKind;
   sourceWords: (Word & { sentence: number })[];
-  /** With a score for each of `sourceWords`. A phrase's sentence is that of its best word. */
+  /** With a score for each of `sourceWords`. A phrase's sentence is that of its strongest word. */
   phrases: (Phrase & { scores: Scores; scoredTokens: number })[];
 }
 
@@ -74,17 +75,17 @@ export function alignByMethod(
   const scored = ({ tokens }: Word): ReturnType<typeof scoresByWord> =>
     scoresByWord(kind, rowsOf(decisions.slice(...tokens), method), words);
 
-  /** A word votes for the sentence of its best source word. */
+  /** A word votes for the sentence of its strongest source word. */
   function voteOf(word: Word): Scores | undefined {
     if (!wanted(word)) return undefined;
-    const [best] = ranking(scored(word)?.scores ?? []);
+    const best = strongest(kind, scored(word)?.scores ?? []);
     return best === undefined ? undefined : source.sentences.map((_, i) => Number(i === sentences[best]));
   }
   // A target is explained as a whole, whichever sentences its words would each choose.
   const slack = settings.target ? Infinity : 0;
   const phrases = phrasesOf(record, voteOf, slack, (between) => between.length === 0).map((phrase) => {
     const found = scored(phrase)!;
-    return { ...phrase, ...found, sentence: sentences[ranking(found.scores)[0]] };
+    return { ...phrase, ...found, sentence: sentences[strongest(kind, found.scores)!] };
   });
   return { kind, sourceWords: words.map((word, i) => ({ ...word, sentence: sentences[i] })), phrases };
 }

@@ -11,8 +11,11 @@ export type Mark = [
   tag: string,
   x: number,
   y: number,
-  maxSentence: number,
-  hard: boolean,
+  /** This and `hard` are null without sentence probing. */
+  maxSentence: number | null,
+  hard: boolean | null,
+  /** Under S∅. It says which token gives a word its mode, so it is not shortened. */
+  emptyProbability: number,
 ];
 
 export interface Outline {
@@ -32,8 +35,9 @@ export function outlineOf({ id, summary, decisions }: SummaryRecord, tags: reado
     tags[i],
     shortened(decision.distance.lm),
     shortened(decision.distance.empty),
-    shortened(decision.sentences.reduce((best, p) => Math.max(best, p), 0)),
-    decision.hard,
+    decision.sentences ? shortened(decision.sentences.reduce((best, p) => Math.max(best, p), 0)) : null,
+    decision.hard ?? null,
+    decision.probability.empty,
   ]);
   return { id, summary: summary.text, generated: summary.generated, prefix: summary.prefix, marks };
 }

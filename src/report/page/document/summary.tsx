@@ -70,7 +70,7 @@ export function SummaryText({ summary, words, chosen, marked, flags, moves, onCh
   );
 }
 
-export function Legend({ marks, flags }: { marks: boolean; flags: boolean }): JSX.Element {
+export function Legend({ marks, flags, probed }: Record<"marks" | "flags" | "probed", boolean>): JSX.Element {
   return (
     <p class="legend">
       {MODE_ORDER.map((mode) => (
@@ -82,7 +82,7 @@ export function Legend({ marks, flags }: { marks: boolean; flags: boolean }): JS
         <span class="badge inked" data-hard {...inMode("CTX")}>
           CTX-Hd
         </span>{" "}
-        {HARD}
+        {probed ? HARD : "unknown without sentence probing"}
       </span>
       {flags && (
         <span>

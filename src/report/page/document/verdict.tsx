@@ -46,10 +46,9 @@ export function Verdict({ choice, embedded }: { choice: Choice; embedded?: Embed
 
 /** Without its article, the file holds only the mode and the best sentence's probability. */
 function outlined({ mode, maxSentence }: Point): [string, string] {
-  return [
-    MODE_GUIDE[mode].meaning,
-    mode === "CTX"
-      ? `The best sentence alone gives the token a probability of ${probability(maxSentence)}.`
-      : "",
-  ];
+  const best =
+    maxSentence === null
+      ? "Whether one sentence is enough is unknown without sentence probing."
+      : `The best sentence alone gives the token a probability of ${probability(maxSentence)}.`;
+  return [MODE_GUIDE[mode].meaning, mode === "CTX" ? best : ""];
 }
