@@ -121,12 +121,18 @@ export function methodsOf({ methods = [], foil, probing, fusion }: AnalysisOptio
       refuse(`"${method.name}" cannot contrast with a foil. Use occlusion or a gradient method.`);
     }
   }
-  if (probing === false) {
-    const twoStage = resolved.find(({ reads }) => reads?.includes("topSentences"));
-    const needsProbing = fusion ? 'Option "fusion"' : twoStage && `The method "${twoStage.name}"`;
-    if (needsProbing) refuse(`${needsProbing} needs sentence probing, so it cannot go with --no-probing.`);
-  }
+  const user = probing === false && userOfProbing({ methods: resolved, fusion });
+  if (user) refuse(`${user} needs sentence probing, so it cannot go with --no-probing.`);
   return resolved;
+}
+
+/** Names the option or the method that needs P_sent, if there is one. */
+export function userOfProbing({ fusion, methods = [] }: AnalysisOptions): string | undefined {
+  if (fusion) return 'Option "fusion"';
+  const twoStage = methods
+    .map((method) => (typeof method === "string" ? methodNamed(method) : method))
+    .find((method) => method?.reads?.includes("topSentences"));
+  return twoStage && `The method "${twoStage.name}"`;
 }
 
 /** Refuses options that would do nothing, since only attribution reads them. */
