@@ -2,8 +2,8 @@
 import { build } from "esbuild";
 
 await build({
-  entryPoints: { main: "src/report/page/main.tsx", live: "src/report/page/live/main.tsx" },
-  outdir: "dist/report/page",
+  entryPoints: { main: "src/page/report/main.tsx", live: "src/page/live/main.tsx" },
+  outdir: "dist/page",
   bundle: true,
   minify: true,
   format: "iife",

@@ -5,9 +5,9 @@
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { openRecords } from "../dist/index.js";
-import { candidatesOf } from "../dist/support/candidates.js";
-import { featuresOf, riskOf } from "../dist/support/risk.js";
-import { WEIGHTS } from "../dist/support/weights.js";
+import { candidatesOf } from "../dist/check/candidates.js";
+import { featuresOf, riskOf } from "../dist/check/review/risk.js";
+import { WEIGHTS } from "../dist/check/review/weights.js";
 import { overlaps } from "../dist/text/span.js";
 import { rocArea } from "./fitting.js";
 import { withInterval } from "./resample.js";
@@ -131,5 +131,5 @@ const lines = Object.entries(fit(entities, word)).map(
   ([name, weight]) => `  ${name}: ${Number(weight.toFixed(2))},\n`,
 );
 const file = `// Written by scripts/fit-review.js. risk.ts defines the features.\nexport const WEIGHTS = {\n${lines.join("")}};\n`;
-if (values.write) writeFileSync(new URL("../src/support/weights.ts", import.meta.url), file);
+if (values.write) writeFileSync(new URL("../src/check/review/weights.ts", import.meta.url), file);
 else console.log(file);

@@ -1,6 +1,6 @@
 /** The public API. */
 export * from "./api/functions.js";
-export type { CiteOptions, ExplainAllOptions, Scope, WhatIfOptions } from "./analysis/scope.js";
+export type { CiteOptions, ExplainAllOptions, Scope, WhatIfOptions } from "./runtime/scope.js";
 export type { ChangedWord, WhatIf } from "./analysis/what-if.js";
 export type { CitedSummary } from "./analysis/steps/cite.js";
 export type {
@@ -12,7 +12,7 @@ export type {
   Progress,
   Warning,
 } from "./analysis/options.js";
-export type { WorkEstimate } from "./analysis/estimate.js";
+export type { WorkEstimate } from "./runtime/dry-run/estimate.js";
 export type { Document } from "./record/document.js";
 export type { Input } from "./analysis/intake.js";
 export type { Device } from "./engine/engine.js";
@@ -68,15 +68,15 @@ export type { Service } from "./server/serve.js";
 export type { RecordSet, RunStatus } from "./store/records.js";
 export type { Stats, StatsOptions } from "./studies/stats.js";
 export type { EvaluationTables } from "./evaluation/tables.js";
-export type { Overlap } from "./studies/overlap.js";
-export type { BigramOptions, Bigrams } from "./studies/bigrams.js";
-export type { Trace, TracedDecision, TracePlace } from "./studies/trace.js";
-export type { Corpus, StudyOptions } from "./studies/texts.js";
-export type { ReviewedSpan } from "./support/review.js";
-export type { SpanKind } from "./support/candidates.js";
-export type { Presence } from "./support/source-index.js";
+export type { Overlap } from "./studies/corpus/overlap.js";
+export type { BigramOptions, Bigrams } from "./studies/corpus/bigrams.js";
+export type { Trace, TracedDecision, TracePlace } from "./studies/corpus/trace.js";
+export type { Corpus, StudyOptions } from "./studies/corpus/texts.js";
+export type { ReviewedSpan } from "./check/review/review.js";
+export type { SpanKind } from "./check/candidates.js";
+export type { Presence } from "./check/source-index.js";
 export type { ModeChange, Paired, RunComparison } from "./studies/compare.js";
-export type { ExportOptions, ExportSet } from "./report/export/write.js";
-export type { FigureOptions } from "./report/figures/record.js";
-export type { ReportOptions, ReportResult } from "./report/html/report.js";
-export type { ReportInput } from "./report/html/sources.js";
+export type { ExportOptions, ExportSet } from "./export/write.js";
+export type { FigureOptions } from "./render/figures/record.js";
+export type { ReportOptions, ReportResult } from "./page/html/report.js";
+export type { ReportInput } from "./page/html/sources.js";

@@ -121,7 +121,7 @@ function compare({ decisions }, exact) {
 await setup({ ...TINY, device });
 const real = !flags.random && (await setup({ device }).then(Boolean, () => false));
 const tests = [
-  "test/model/{reference,search,attribution,direct,engine,precision,families,adapters,cite}.test.js",
+  "test/model/{analysis-reference,engine-search,attribution-*,engine-kept-sources,engine-addon,engine-precision,families-reference,checkpoints-adapters,check-cite}.test.js",
   ...(real ? ["test/real/reference.test.js"] : []),
 ];
 const env = { ...process.env, SUMSCOPE_TEST_DEVICE: device };

@@ -5,9 +5,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { Runtime } from "#src/analysis/runtime.js";
+import { Runtime } from "#src/runtime/runtime.js";
 import { checkerOf } from "#src/analysis/steps/cite.js";
-import { citeSummary, FITTED_JUDGE } from "#src/support/cite/cite.js";
+import { citeSummary, FITTED_JUDGE } from "#src/check/cite/cite.js";
 import { splitText } from "#src/text/source.js";
 import { readRows } from "../rows.js";
 

@@ -12,7 +12,7 @@ import { pathToFileURL } from "node:url";
 import { isHard, modeOf } from "../../dist/ablation/regions.js";
 import { drawFigure, open, wordScores } from "../../dist/index.js";
 import { seededUniforms } from "../../dist/base/random.js";
-import { renderExplanation } from "../../dist/report/terminal/explanation.js";
+import { renderExplanation } from "../../dist/render/terminal/explanation.js";
 import { launch } from "../../test/support/browser.js";
 import { sumscope } from "../../test/support/cli.js";
 import { longRecord } from "../../test/support/long-record.js";

@@ -4,11 +4,11 @@
 import { writeFileSync } from "node:fs";
 import pMap from "p-map";
 import { seededUniforms } from "#src/base/random.js";
-import { rivalsOf } from "#src/support/cite/citations.js";
-import { claimFeatures, wordFeatures, wordsOfClaim } from "#src/support/cite/features.js";
-import { readClaim } from "#src/support/cite/reading.js";
-import { SourceIndex } from "#src/support/source-index.js";
-import { claimsOf, originOf } from "#src/text/claims.js";
+import { rivalsOf } from "#src/check/cite/citations.js";
+import { claimFeatures, wordFeatures, wordsOfClaim } from "#src/check/cite/features.js";
+import { readClaim } from "#src/check/cite/reading.js";
+import { SourceIndex } from "#src/check/source-index.js";
+import { claimsOf, originOf } from "#src/check/claims/claims.js";
 import { splitText } from "#src/text/source.js";
 import { overlaps } from "#src/text/span.js";
 import { fitLogistic } from "../fitting.js";
@@ -123,5 +123,5 @@ const json = JSON.stringify(
 );
 const module = `// Written by scripts/cite/fit.js. features.ts and citations.ts define the features.
 export const WEIGHTS = ${json.replaceAll('"', "").replace(/(?<=[\d}])\n/g, ",\n")};\n`;
-if (flags.write) writeFileSync(new URL("../../src/support/cite/weights.ts", import.meta.url), module);
+if (flags.write) writeFileSync(new URL("../../src/check/cite/weights.ts", import.meta.url), module);
 else console.log(module);

@@ -2,14 +2,14 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, existsSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { Runtime } from "#src/analysis/runtime.js";
+import { Runtime } from "#src/runtime/runtime.js";
 import { checkerOf } from "#src/analysis/steps/cite.js";
 import { seededUniforms } from "#src/base/random.js";
 import { DTYPES, OPTIONS } from "#src/options/table.js";
 import { overlaps } from "#src/text/span.js";
 import { readRows } from "../rows.js";
 
-/** @import { Ask } from "#src/support/cite/reading.js" */
+/** @import { Ask } from "#src/check/cite/reading.js" */
 /** @import { Span } from "#src/text/span.js" */
 /**
  * @typedef {object} Row

@@ -3,11 +3,11 @@
 //   node scripts/cite/measure.js SET... [--answers FILE] [--judge MODEL] [--dtype bf16] [--threads 1]
 import { basename } from "node:path";
 import pMap from "p-map";
-import { citeSummary, weightsFor } from "#src/support/cite/cite.js";
-import { ROOM } from "#src/support/cite/passages.js";
-import { passes, worthChecking } from "#src/support/finding.js";
-import { SourceIndex } from "#src/support/source-index.js";
-import { termsOf } from "#src/support/terms.js";
+import { citeSummary, weightsFor } from "#src/check/cite/cite.js";
+import { ROOM } from "#src/check/cite/passages.js";
+import { passes, worthChecking } from "#src/check/finding.js";
+import { SourceIndex } from "#src/check/source-index.js";
+import { termsOf } from "#src/check/terms.js";
 import { splitText } from "#src/text/source.js";
 import { overlaps } from "#src/text/span.js";
 import { rocArea } from "../fitting.js";
@@ -24,7 +24,7 @@ import {
   readLabelled,
 } from "./labelled.js";
 
-/** @import { Citations } from "#src/support/finding.js" */
+/** @import { Citations } from "#src/check/finding.js" */
 /** @import { Span } from "#src/text/span.js" */
 /** @typedef {import("./labelled.js").Row & Citations & { hhem?: number }} Cited */
 

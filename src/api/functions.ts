@@ -1,7 +1,7 @@
 /** The public functions, each with the arguments that it expects. */
 import { z } from "zod";
 import { isIterable } from "../analysis/intake.js";
-import * as scopes from "../analysis/scope.js";
+import * as scopes from "../runtime/scope.js";
 import * as outside from "../attribution/outside-scores.js";
 import * as scoring from "../attribution/scores.js";
 import * as sPlus from "../attribution/two-stage.js";
@@ -12,22 +12,22 @@ import * as input from "../input/documents.js";
 import * as texts from "../input/texts.js";
 import * as doctor from "./doctor.js";
 import * as archives from "./export-model.js";
-import * as tables from "./export-table.js";
+import * as tables from "../export/export-table.js";
 import * as provision from "./setup.js";
 import { callback } from "../options/values.js";
 import { FORMAT } from "../record/record.js";
-import * as figures from "../report/figures/record.js";
-import * as report from "../report/html/report.js";
+import * as figures from "../render/figures/record.js";
+import * as report from "../page/html/report.js";
 import * as worker from "../run/queue/worker.js";
 import * as runs from "../run/run.js";
 import * as server from "../server/serve.js";
 import * as store from "../store/records.js";
-import * as bigrams from "../studies/bigrams.js";
+import * as bigrams from "../studies/corpus/bigrams.js";
 import * as compare from "../studies/compare.js";
-import * as overlap from "../studies/overlap.js";
+import * as overlap from "../studies/corpus/overlap.js";
 import * as stats from "../studies/stats.js";
-import * as tracing from "../studies/trace.js";
-import * as support from "../support/review.js";
+import * as tracing from "../studies/corpus/trace.js";
+import * as support from "../check/review/review.js";
 import * as words from "../text/words.js";
 import { entry } from "./entry.js";
 

@@ -1,8 +1,8 @@
 /** Where the time of an analysis goes. */
 import type { Input } from "../analysis/intake.js";
-import { makerOf } from "../analysis/maker.js";
+import { makerOf } from "../runtime/provenance.js";
 import type { ExplainOptions } from "../analysis/options.js";
-import type { Scope } from "../analysis/scope.js";
+import type { Scope } from "../runtime/scope.js";
 import { type Device, measureRate } from "../engine/engine.js";
 import { addCost } from "../engine/meter.js";
 import type { Usage } from "../engine/usage.js";

@@ -2,10 +2,10 @@
 import type { Estimate } from "../evaluation/bootstrap.js";
 import { BUDGETS } from "../evaluation/budgets.js";
 import type { Cost } from "../record/record.js";
-import { FEWEST_DOCUMENTS } from "../report/tables/evaluation.js";
-import { count, fixed, percent, range, type Table } from "../report/tables/table.js";
-import { renderTables } from "../report/terminal/table.js";
-import type { Contest, Totals } from "./contest.js";
+import { FEWEST_DOCUMENTS } from "../render/tables/evaluation.js";
+import { count, fixed, percent, range, type Table } from "../render/tables/table.js";
+import { renderTables } from "../render/terminal/table.js";
+import type { Contest, Totals } from "./method-comparison.js";
 import type { Machine, StagesResult } from "./stages.js";
 import type { TwoStageResult } from "./two-stage.js";
 

@@ -1,7 +1,7 @@
 /** One method on one document, under the stopwatch. */
 import { z } from "zod";
 import { onlyTokens } from "../ablation/partial.js";
-import type { Runtime } from "../analysis/runtime.js";
+import type { Runtime } from "../runtime/runtime.js";
 import { attributeWith } from "../attribution/attribute.js";
 import type { Method, Subject } from "../attribution/method.js";
 import { tokenRanking } from "../attribution/scores.js";

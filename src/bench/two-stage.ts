@@ -1,9 +1,9 @@
 /** The paper's Table 7: a method over the whole source, against the same method after sentence probing, or any others. */
 import type { Input } from "../analysis/intake.js";
-import { makerOf } from "../analysis/maker.js";
+import { makerOf } from "../runtime/provenance.js";
 import { type ExplainOptions, methodsOf } from "../analysis/options.js";
-import type { Runtime } from "../analysis/runtime.js";
-import type { Scope } from "../analysis/scope.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Scope } from "../runtime/scope.js";
 import { subjectFor } from "../analysis/steps/attribute.js";
 import { read } from "../analysis/steps/read.js";
 import { select } from "../analysis/steps/select.js";
@@ -14,7 +14,7 @@ import { OCCLUSION_ROWS } from "../engine/limits.js";
 import type { SummaryRecord } from "../record/record.js";
 import { digestOf } from "../store/digest.js";
 import { resplit } from "../text/source.js";
-import { type Contest, contestOf } from "./contest.js";
+import { type Contest, contestOf } from "./method-comparison.js";
 import { type Conditions, type Measurement, Measurements, type Protocol, PROTOCOLS } from "./measurements.js";
 import { type Machine, warmUp } from "./stages.js";
 import { extrapolateOcclusion, type Trial, tryMethod } from "./trial.js";

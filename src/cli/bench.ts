@@ -49,7 +49,7 @@ export function benchCommand(program: Command): void {
 
 async function timeStages(given: string[], { json }: { json?: boolean }, command: Command): Promise<void> {
   const data = given.length > 0 ? given : [EXAMPLE];
-  const { open } = await import("../analysis/scope.js");
+  const { open } = await import("../runtime/scope.js");
   const { checkInput } = await import("../input/documents.js");
   const { benchStages } = await import("../bench/stages.js");
   const { renderStages } = await import("../bench/tables.js");
@@ -68,7 +68,7 @@ async function timeTwoStage(
   flags: TwoStageOptions & TableFlags,
   command: Command,
 ): Promise<void> {
-  const { open } = await import("../analysis/scope.js");
+  const { open } = await import("../runtime/scope.js");
   const { checkInput } = await import("../input/documents.js");
   const { benchTwoStage, contenders } = await import("../bench/two-stage.js");
   const { twoStageTables } = await import("../bench/tables.js");

@@ -10,9 +10,9 @@ export function bigramsCommand(program: Command): void {
     .argument("<run...>", "run folders, files of records, or - for standard input")
     .option("--tokenizer <name|path>", "the run's tokenizer, if it has moved");
   addCorpusFlags(command).action(async (paths: string[], flags: CorpusFlags & { tokenizer?: string }) => {
-    const { countBigrams } = await import("../studies/bigrams.js");
-    const { bigramTable } = await import("../report/tables/bigrams.js");
-    const { renderTables } = await import("../report/terminal/table.js");
+    const { countBigrams } = await import("../studies/corpus/bigrams.js");
+    const { bigramTable } = await import("../render/tables/bigrams.js");
+    const { renderTables } = await import("../render/terminal/table.js");
     const corpora = await corporaOf(flags, "summary", paths);
     const set = await openRuns(paths);
     const { tokenizer } = flags;

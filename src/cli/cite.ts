@@ -30,10 +30,10 @@ async function cite(
   command: Command,
 ): Promise<void> {
   const [{ open }, { checkInput }, { renderCitedSummary }, { passes }] = await Promise.all([
-    import("../analysis/scope.js"),
+    import("../runtime/scope.js"),
     import("../input/documents.js"),
-    import("../report/terminal/cite.js"),
-    import("../support/finding.js"),
+    import("../render/terminal/cite.js"),
+    import("../check/finding.js"),
   ]);
   const options = await analysisOptionsOf(command);
   const idle = command.options.filter(

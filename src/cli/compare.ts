@@ -13,7 +13,7 @@ export function compareCommand(program: Command): void {
 
 async function compare(firstPath: string, secondPath: string, flags: TableFlags): Promise<void> {
   const { compareRuns } = await import("../studies/compare.js");
-  const { comparisonTables } = await import("../report/tables/compare.js");
+  const { comparisonTables } = await import("../render/tables/compare.js");
   const { differences } = await import("../options/settings.js");
   const [first, second] = [await openRuns([firstPath]), await openRuns([secondPath])];
   const result = await compareRuns(first.records(), second.records());

@@ -2,8 +2,8 @@
 import type { Command } from "commander";
 import { SumscopeError } from "../base/errors.js";
 import type { TextOptions } from "../input/texts.js";
-import { count } from "../report/tables/table.js";
-import type { Corpus, NamedText, StudyOptions } from "../studies/texts.js";
+import { count } from "../render/tables/table.js";
+import type { Corpus, NamedText, StudyOptions } from "../studies/corpus/texts.js";
 import { printable } from "../text/printable.js";
 import { note } from "./output.js";
 

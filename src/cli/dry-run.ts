@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { WorkEstimate } from "../analysis/estimate.js";
+import type { WorkEstimate } from "../runtime/dry-run/estimate.js";
 import type { Input } from "../analysis/intake.js";
 import type { OpenOptions } from "../analysis/options.js";
-import type { Scope } from "../analysis/scope.js";
+import type { Scope } from "../runtime/scope.js";
 import { refuse } from "../base/errors.js";
-import { count } from "../report/tables/table.js";
+import { count } from "../render/tables/table.js";
 import { note, print } from "./output.js";
 import { duration, size, withProgress } from "./progress.js";
 import { number } from "./values.js";

@@ -25,16 +25,16 @@ async function explain(
 ): Promise<void> {
   const [{ open }, { checkInput }, { EvaluationTally }, { renderEvaluation }, { renderExplanation }] =
     await Promise.all([
-      import("../analysis/scope.js"),
+      import("../runtime/scope.js"),
       import("../input/documents.js"),
       import("../evaluation/tables.js"),
-      import("../report/terminal/evaluation.js"),
-      import("../report/terminal/explanation.js"),
+      import("../render/terminal/evaluation.js"),
+      import("../render/terminal/explanation.js"),
     ]);
   // On a page, every word should light the article.
   const options = await analysisOptionsOf(command, { unnamed: flags.out ? ["direct-gradients"] : undefined });
   await checkInput(files, inputOptionsOf(command));
-  const page = flags.out === undefined ? undefined : await import("../report/html/report.js");
+  const page = flags.out === undefined ? undefined : await import("../page/html/report.js");
   const reportOptions = page?.checkedReportOptions({ out: flags.out! });
   if (page) await (await import("../files/paths.js")).spareInputs(flags.out!, files);
   await using scope = await withProgress((onProgress) =>

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { ExportOptions } from "../report/export/write.js";
-import { count } from "../report/tables/table.js";
+import type { ExportOptions } from "../export/write.js";
+import { count } from "../render/tables/table.js";
 import { note } from "./output.js";
 import { openRuns, warnOfGaps } from "./runs.js";
 import { number } from "./values.js";
@@ -18,8 +18,8 @@ export function exportCommand(program: Command): void {
     )
     .option("--top <n>", "for --table words: keep each summary word's n best source words", number)
     .action(async (paths: string[], { out, table, top }: Required<ExportOptions> & { out: string }) => {
-      const { exportTable } = await import("../api/export-table.js");
-      const { TABLES } = await import("../report/export/write.js");
+      const { exportTable } = await import("../export/export-table.js");
+      const { TABLES } = await import("../export/write.js");
       const { openBySettings } = await import("../store/groups.js");
       // A pipe can be opened only once, so it is pooled with the rest.
       const sets = paths.includes("-") ? [await openRuns(paths)] : await openBySettings(paths);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { refuse } from "../base/errors.js";
-import type { FigureOptions } from "../report/figures/record.js";
+import type { FigureOptions } from "../render/figures/record.js";
 import { note } from "./output.js";
 import { openRuns } from "./runs.js";
 import { number } from "./values.js";
@@ -24,7 +24,7 @@ async function figure(
   { out, document, ...options }: FigureOptions & { out: string; document?: string },
 ): Promise<void> {
   if (!/\.svg$/i.test(out)) refuse(`Cannot draw to ${out}: end its name in .svg.`);
-  const { drawFigure } = await import("../report/figures/record.js");
+  const { drawFigure } = await import("../render/figures/record.js");
   const { saveText } = await import("../files/replace.js");
   for await (const record of (await openRuns(paths)).records()) {
     if (record.id !== (document ?? record.id)) continue;

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { Style } from "../report/terminal/paint.js";
+import type { Style } from "../render/terminal/paint.js";
 import { printable } from "../text/printable.js";
 
 /** Writes a result to standard output, and waits if its reader is slow. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { NamedText } from "../studies/texts.js";
+import type { NamedText } from "../studies/corpus/texts.js";
 import { addCorpusFlags, corporaOf, type CorpusFlags, textsOf, withCounter } from "./corpus-flags.js";
 import { print } from "./output.js";
 import { openRuns, warnOfGaps } from "./runs.js";
@@ -11,8 +11,8 @@ export function overlapCommand(program: Command): void {
     .argument("<summaries>", "a data set, a text file with one summary a line, a run, or -")
     .option("--summary-field <name>", "the field with the summaries (default: a usual name)");
   addCorpusFlags(command).action(async (path: string, flags: CorpusFlags & { summaryField?: string }) => {
-    const { findOverlap } = await import("../studies/overlap.js");
-    const { renderOverlap } = await import("../report/terminal/overlap.js");
+    const { findOverlap } = await import("../studies/corpus/overlap.js");
+    const { renderOverlap } = await import("../render/terminal/overlap.js");
     const corpora = await corporaOf(flags, "text", [path]);
     const result = await withCounter((options) =>
       findOverlap(summariesOf(path, flags.summaryField), corpora, options),

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ReportOptions } from "../report/html/report.js";
+import type { ReportOptions } from "../page/html/report.js";
 import { note, warn } from "./output.js";
 import { number } from "./values.js";
 
@@ -17,7 +17,7 @@ export function reportCommand(program: Command): void {
     .option("--embed <id...>", "hold the articles of these documents only (default: the first ones that fit)")
     .option("--embed-size <MB>", "the room for articles, where --embed names none (default: 30)", number)
     .action(async (paths: string[], options: ReportOptions) => {
-      const { writeReport } = await import("../report/html/report.js");
+      const { writeReport } = await import("../page/html/report.js");
       const { files, runs, compared } = await writeReport(paths, options);
       for (const { name, documents, embedded, gaps } of runs) {
         if (gaps) warn(`${name} is incomplete: ${gaps}.`);

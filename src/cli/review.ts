@@ -22,9 +22,9 @@ export function reviewCommand(program: Command): void {
 }
 
 async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Promise<void> {
-  const { review } = await import("../support/review.js");
-  const { passes } = await import("../support/finding.js");
-  const shortlist = new (await import("../support/shortlist.js")).Shortlist(top);
+  const { review } = await import("../check/review/review.js");
+  const { passes } = await import("../check/finding.js");
+  const shortlist = new (await import("../check/review/shortlist.js")).Shortlist(top);
   const set = await openRuns(paths);
   const totals = { summaries: 0, spans: 0, above: 0, unread: 0 };
   for await (const record of set.records()) {
@@ -40,7 +40,7 @@ async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Prom
   }
   const { failed, missing } = await warnOfGaps(set);
   if (!json) {
-    const { renderReview } = await import("../report/terminal/review.js");
+    const { renderReview } = await import("../render/terminal/review.js");
     await print(renderReview(shortlist.result(), { ...set.settings, ...totals }, terminalStyle()));
   }
   if (totals.above > 0) {

@@ -108,8 +108,8 @@ const WARNED: Partial<Record<Warning["code"], string>> = {
 };
 
 async function estimate(data: string[], flags: Flags, options: OpenOptions, command: Command): Promise<void> {
-  const { Runtime } = await import("../analysis/runtime.js");
-  const { Scope } = await import("../analysis/scope.js");
+  const { Runtime } = await import("../runtime/runtime.js");
+  const { Scope } = await import("../runtime/scope.js");
   const { continuing, copiedFrom, pinsOf } = await import("../run/earlier.js");
   const { earlierRecord } = await import("../input/documents.js");
   const { peek } = await import("../studies/records.js");

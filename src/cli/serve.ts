@@ -46,7 +46,7 @@ async function serve(
   command: Command,
 ): Promise<void> {
   const [{ open }, { accessOf }, { serve }] = await Promise.all([
-    import("../analysis/scope.js"),
+    import("../runtime/scope.js"),
     import("../server/options.js"),
     import("../server/serve.js"),
   ]);

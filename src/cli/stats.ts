@@ -13,7 +13,7 @@ export function statsCommand(program: Command): void {
 
 async function stats(paths: string[], flags: TableFlags & { by?: string }): Promise<void> {
   const { gatherStats } = await import("../studies/stats.js");
-  const { statsTables } = await import("../report/tables/stats.js");
+  const { statsTables } = await import("../render/tables/stats.js");
   const set = await openRuns(paths);
   const { settings } = set;
   const result = await gatherStats(set.records(), { costs: set.costs(), by: flags.by });

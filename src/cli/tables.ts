@@ -1,6 +1,6 @@
 /** For the commands whose result is tables. */
 import { type Command, Option } from "commander";
-import type { Table } from "../report/tables/table.js";
+import type { Table } from "../render/tables/table.js";
 import { print } from "./output.js";
 
 export interface TableFlags {
@@ -20,6 +20,6 @@ export async function printTables(
   { json, latex }: TableFlags,
 ): Promise<void> {
   if (json) return print(JSON.stringify(result));
-  if (latex) return print((await import("../report/latex.js")).renderLatex(tables));
-  return print((await import("../report/terminal/table.js")).renderTables(tables));
+  if (latex) return print((await import("../render/latex.js")).renderLatex(tables));
+  return print((await import("../render/terminal/table.js")).renderTables(tables));
 }

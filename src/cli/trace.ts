@@ -9,8 +9,8 @@ export function traceCommand(program: Command): void {
     .description("search a corpus for the phrases that end in a run's PT and FT decisions")
     .argument("<run...>", "run folders, files of records, or - for standard input");
   addCorpusFlags(command).action(async (paths: string[], flags: CorpusFlags) => {
-    const { trace } = await import("../studies/trace.js");
-    const { renderTrace } = await import("../report/terminal/trace.js");
+    const { trace } = await import("../studies/corpus/trace.js");
+    const { renderTrace } = await import("../render/terminal/trace.js");
     const corpora = await corporaOf(flags, "text", paths);
     const set = await openRuns(paths);
     const result = await withCounter((options) => trace(set.records(), corpora, options));

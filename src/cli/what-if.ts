@@ -43,10 +43,10 @@ async function whatIf(
 ): Promise<void> {
   const [{ checkedChange }, { Runtime }, { Scope }, { checkInput }, { renderWhatIf }] = await Promise.all([
     import("../analysis/change.js"),
-    import("../analysis/runtime.js"),
-    import("../analysis/scope.js"),
+    import("../runtime/runtime.js"),
+    import("../runtime/scope.js"),
     import("../input/documents.js"),
-    import("../report/terminal/what-if.js"),
+    import("../render/terminal/what-if.js"),
   ]);
   const change = checkedChange({ replace, without, regenerate });
   const options = await analysisOptionsOf(command);

@@ -1,13 +1,13 @@
 import { PassThrough } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import pMap from "p-map";
-import { makerOf } from "../analysis/maker.js";
+import { makerOf } from "../runtime/provenance.js";
 import type { Observers, Warning } from "../analysis/options.js";
 import type { Plan } from "../analysis/plan.js";
-import type { Runtime } from "../analysis/runtime.js";
+import type { Runtime } from "../runtime/runtime.js";
 import { aborted, concernsOneDocument } from "../base/errors.js";
 import type { Entry, NamedInput } from "../input/documents.js";
-import type { Maker } from "../record/maker.js";
+import type { Maker } from "../record/provenance.js";
 import type { Costs, SummaryRecord } from "../record/record.js";
 
 export type Task = Extract<Entry, { document: NamedInput }>;

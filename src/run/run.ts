@@ -1,7 +1,7 @@
 /** A data set into a run folder. The same call again resumes. */
 import { rm } from "node:fs/promises";
 import { type Observers, type OpenOptions, resolveOptions } from "../analysis/options.js";
-import { Runtime } from "../analysis/runtime.js";
+import { Runtime } from "../runtime/runtime.js";
 import { refuse, SumscopeError } from "../base/errors.js";
 import { tryLock, type Unlock } from "../files/lock.js";
 import { checkInput, type InputOptions } from "../input/documents.js";

@@ -3,7 +3,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Context } from "hono";
 import type { Observers, Progress } from "../analysis/options.js";
-import type { Scope } from "../analysis/scope.js";
+import type { Scope } from "../runtime/scope.js";
 import { requireAffordable, tflopGuard } from "./limits.js";
 import type { Operation } from "./operations.js";
 import { Refusal } from "./refusal.js";

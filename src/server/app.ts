@@ -2,9 +2,9 @@
 import { Hono } from "hono";
 import { VERSION } from "../base/version.js";
 import type { SummaryRecord } from "../record/record.js";
-import { livePage } from "../report/html/file.js";
-import type { Article } from "../report/html/live.js";
-import { pageOf, startOf, viewOf } from "../report/html/views.js";
+import { livePage } from "../page/html/file.js";
+import type { Article } from "../page/html/live.js";
+import { pageOf, startOf, viewOf } from "../page/html/views.js";
 import { type Access, requireOwnSite, requireToken } from "./access.js";
 import { answer, type Backend, type Environment } from "./answer.js";
 import { LIMITS } from "./limits.js";

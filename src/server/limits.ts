@@ -1,11 +1,11 @@
 /** What one request may ask for. docs/service.md states these numbers. */
 import type { IncomingMessage } from "node:http";
-import { DryRunner } from "../analysis/dry-run/runner.js";
-import { modelsOn } from "../analysis/estimate.js";
+import { DryRunner } from "../runtime/dry-run/runner.js";
+import { modelsOn } from "../runtime/dry-run/estimate.js";
 import type { AnalysisOptions, Observers, Progress } from "../analysis/options.js";
-import { Scope } from "../analysis/scope.js";
+import { Scope } from "../runtime/scope.js";
 import { Scheduler } from "../engine/scheduler.js";
-import { count } from "../report/tables/table.js";
+import { count } from "../render/tables/table.js";
 import { Refusal } from "./refusal.js";
 
 export const LIMITS = {

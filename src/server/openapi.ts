@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { DESCRIPTION, VERSION } from "../base/version.js";
 import { recordSchema } from "../record/record.js";
-import { count } from "../report/tables/table.js";
+import { count } from "../render/tables/table.js";
 import { LIMITS } from "./limits.js";
 import { OPERATIONS } from "./operations.js";
 import { failureSchema } from "./refusal.js";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Needs } from "../analysis/checkpoints.js";
 import type { AnalysisOptions, Observers } from "../analysis/options.js";
-import type { Scope } from "../analysis/scope.js";
+import type { Scope } from "../runtime/scope.js";
 import { whatIfSchema } from "../analysis/what-if.js";
 import { recordSchema } from "../record/record.js";
 import { citeRequest, explainRequest, type Question, type RequestSchema, whatIfRequest } from "./requests.js";

@@ -9,7 +9,7 @@ import { messageOf, refuse } from "../base/errors.js";
 import { ENTRIES, type Group } from "../options/table.js";
 import { oneOf, whole } from "../options/values.js";
 import { fieldsSchema, recordSchema } from "../record/record.js";
-import { TABLES } from "../report/export/write.js";
+import { TABLES } from "../export/write.js";
 import { bodyOf, requireShort } from "./limits.js";
 import { Refusal } from "./refusal.js";
 

@@ -1,9 +1,9 @@
 /** The tables of `export`, as the list of objects that a data frame is made from. */
 import { refuse } from "../base/errors.js";
 import type { SummaryRecord } from "../record/record.js";
-import type { Cell, ExportTable } from "../report/export/table.js";
-import { type ExportOptions, TABLES } from "../report/export/write.js";
-import { count } from "../report/tables/table.js";
+import type { Cell, ExportTable } from "../export/table.js";
+import { type ExportOptions, TABLES } from "../export/write.js";
+import { count } from "../render/tables/table.js";
 import { LIMITS } from "./limits.js";
 import { Refusal } from "./refusal.js";
 

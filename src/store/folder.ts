@@ -6,7 +6,7 @@ import { firstIssue, SumscopeError } from "../base/errors.js";
 import { unreadable } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
 import { chosenSchema, settingsSchema } from "../options/settings.js";
-import { makerSchema } from "../record/maker.js";
+import { makerSchema } from "../record/provenance.js";
 import { FORMAT } from "../record/record.js";
 
 /** One of `count` equal parts of a data set. `index` counts from 0. */

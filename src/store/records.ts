@@ -6,7 +6,7 @@ import { SumscopeError } from "../base/errors.js";
 import { bytesOf, isBlank, type Line, nameOf } from "../files/bytes.js";
 import { exists, kindOf } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
-import type { Maker } from "../record/maker.js";
+import type { Maker } from "../record/provenance.js";
 import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record/record.js";
 import { isTorn, readLog, storedLines, valueOf } from "./log.js";
 import { differences } from "../options/settings.js";

@@ -5,7 +5,7 @@ import { ranking, type Scores, sumOfRows } from "../attribution/scores.js";
 import { strongest } from "../attribution/strength.js";
 import { rowsOf, scoreKindOf } from "../attribution/word-scores.js";
 import type { Decision, ScoreKind, SummaryRecord } from "../record/record.js";
-import { candidatesOf } from "../support/candidates.js";
+import { candidatesOf } from "../check/candidates.js";
 import { splitSentences } from "../text/sentences.js";
 import { overlaps } from "../text/span.js";
 import { tagsOf } from "../text/tags.js";

@@ -2,7 +2,7 @@ import { refuse } from "../base/errors.js";
 import { type EvaluationTables, EvaluationTally } from "../evaluation/tables.js";
 import type { SummaryRecord } from "../record/record.js";
 import { tagsOf } from "../text/tags.js";
-import { type DocumentCosts, MakerTally, type Share } from "./makers.js";
+import { type DocumentCosts, MakerTally, type Share } from "./provenance.js";
 import { paced, type Records } from "./records.js";
 import { type ModeStatistics, ModeTally } from "./modes.js";
 

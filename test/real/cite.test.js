@@ -1,7 +1,7 @@
 // Citations with google/flan-t5-large, which is downloaded.
 import test from "ava";
 import { open } from "../../dist/index.js";
-import { passes } from "../../dist/support/finding.js";
+import { passes } from "../../dist/check/finding.js";
 import { agreesOnClaims, reference } from "../support/agreement.js";
 import { collect } from "../support/scopes.js";
 import { DEVICE } from "../support/tiny.js";

@@ -2,8 +2,8 @@
 import test from "ava";
 import fc from "fast-check";
 import { gatherStats, open } from "../../dist/index.js";
-import { renderExplanation } from "../../dist/report/terminal/explanation.js";
-import { tokenName } from "../../dist/report/wording.js";
+import { renderExplanation } from "../../dist/render/terminal/explanation.js";
+import { tokenName } from "../../dist/render/wording.js";
 import { wordsOf } from "../../dist/text/words.js";
 import { reference } from "../support/agreement.js";
 import { collect } from "../support/scopes.js";

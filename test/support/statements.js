@@ -1,5 +1,5 @@
 /** Checks what is said of a token against the figures that are shown beside it, as a reader would. */
-import { findingOf, modeHeading, NEEDS, needOf, probability } from "../../dist/report/wording.js";
+import { findingOf, modeHeading, NEEDS, needOf, probability } from "../../dist/render/wording.js";
 
 /** In hundredths, read back from the text. */
 const shown = (value) => Math.round(100 * Number(probability(value).replace("<0.01", "0")));

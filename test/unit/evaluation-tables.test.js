@@ -1,6 +1,6 @@
 import test from "ava";
 import { EvaluationTally } from "../../dist/evaluation/tables.js";
-import { renderEvaluation } from "../../dist/report/terminal/evaluation.js";
+import { renderEvaluation } from "../../dist/render/terminal/evaluation.js";
 import { curvesWith, madeRecord } from "../support/made-records.js";
 
 const recordWith = (id, curves) =>

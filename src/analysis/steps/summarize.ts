@@ -3,7 +3,7 @@ import type { Search } from "../../engine/addon.js";
 import { type Frame, framed } from "../../engine/scorer.js";
 import { refuse, SumscopeError } from "../../base/errors.js";
 import type { Source, SummaryRecord, Token } from "../../record/record.js";
-import { claimsOf } from "../../text/claims.js";
+import { claimsOf } from "../../check/claims/claims.js";
 import { clean, cleanLines } from "../../text/source.js";
 import { distinct } from "../checkpoints.js";
 import { type Intake, reject } from "../intake.js";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { stat } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
-import { patience } from "../../base/patience.js";
+import { patience } from "../../base/watchdog.js";
 import type { Fields, Known, Row } from "./row.js";
 
 /**

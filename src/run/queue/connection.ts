@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import type { Cluster, Redis } from "ioredis";
 import { aborted, coded, messageOf, SumscopeError } from "../../base/errors.js";
-import { patience } from "../../base/patience.js";
+import { patience } from "../../base/watchdog.js";
 
 export interface Connection extends Disposable {
   bullmq: typeof import("bullmq");

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Job } from "bullmq";
 import type { Plan } from "../../analysis/plan.js";
-import type { Runtime } from "../../analysis/runtime.js";
+import type { Runtime } from "../../runtime/runtime.js";
 import { messageOf, SumscopeError } from "../../base/errors.js";
 import type { NamedInput } from "../../input/documents.js";
 import { type Result, resultOf } from "../outcomes.js";

@@ -1,7 +1,7 @@
 /** The side of the queue that has a device. It needs the models and the server's address, and no shared disk. */
 import { setTimeout } from "node:timers/promises";
 import { given, type ModelOptions, type Observers } from "../../analysis/options.js";
-import { Runtime } from "../../analysis/runtime.js";
+import { Runtime } from "../../runtime/runtime.js";
 import { coded, refuse, SumscopeError } from "../../base/errors.js";
 import { differences } from "../../options/settings.js";
 import { carriedDtype, copiedFrom, pinsOf } from "../earlier.js";

@@ -1,0 +1,53 @@
+/** `export`, which replaces an earlier table but never a data set. */
+import { stat } from "node:fs/promises";
+import { refuse } from "../base/errors.js";
+import type { Row } from "../input/formats/row.js";
+import { rowsOf } from "../input/rows.js";
+import { type ExportOptions, type ExportSet, writeTable } from "./write.js";
+
+/** Writes a row for each decision to a `.csv` or `.parquet` file, and returns how many. */
+export async function exportDecisions(
+  set: ExportSet,
+  path: string,
+  { signal }: { signal?: AbortSignal } = {},
+): Promise<number> {
+  return exportTable([set], path, { signal });
+}
+
+/** The same for any of the tables, and for several runs in one file, which has the columns of them all. */
+export async function exportTable(
+  sets: ExportSet[],
+  path: string,
+  options: ExportOptions = {},
+): Promise<number> {
+  if (/\.(csv|parquet)$/i.test(path) && (await holdsDocuments(path)))
+    refuse(`${path} holds a data set, and no earlier export. Give another name, or delete it first.`);
+  return writeTable(sets, path, options);
+}
+
+const ROWS_SEEN = 50;
+/** Three words, or a sentence of a script that has no spaces. */
+const PROSE = /\p{L}\S* +\S+ +\S|[^\0-\u2e7f]{8}/u;
+
+/** A run does not know where its data are by now, so the file's content must tell. */
+async function holdsDocuments(path: string): Promise<boolean> {
+  if (!(await stat(path).catch(() => undefined))?.isFile()) return false;
+  let seen = 0;
+  try {
+    for await (const row of rowsOf({ path }, { plain: "document", summaries: false, known: () => true })) {
+      if (isExported(row)) return false;
+      if ("problem" in row || PROSE.test(Object.values(row.fields).flat().join("\n"))) return true;
+      if (++seen === ROWS_SEEN) break;
+    }
+    return false;
+  } catch {
+    // It may be a data set with a fault, such as another encoding. No Parquet file has so few bytes.
+    return (await stat(path)).size > (/\.csv$/i.test(path) ? 0 : 100);
+  }
+}
+
+/** Every table has these columns, and has had since the first version. */
+function isExported(row: Row): boolean {
+  const has = (name: string): boolean => "fields" in row && name in row.fields;
+  return ["id", "start", "end"].every(has) && ["token", "word"].some(has);
+}

@@ -1,0 +1,134 @@
+/** What the tables of `export` have in common. Their columns follow from the settings, so they are known at the start. */
+import type { Decision, Settings, SummaryRecord } from "../record/record.js";
+import { termsOf } from "../check/terms.js";
+import { overlaps, type Span } from "../text/span.js";
+import { type Word, wordsOf } from "../text/words.js";
+
+export type Cell = string | number | boolean | undefined;
+
+export interface Column<Row> {
+  name: string;
+  type: "STRING" | "INT32" | "DOUBLE" | "BOOLEAN";
+  cell: (row: Row) => Cell;
+}
+
+export interface ExportTable<Row> {
+  /** What one row is. */
+  noun: string;
+  rows(record: SummaryRecord, options: { top?: number }): Iterable<Row>;
+  columns(settings: Settings): Column<Row>[];
+}
+
+export const columnMaker =
+  <Row>() =>
+  (name: string, type: Column<Row>["type"], cell: Column<Row>["cell"]): Column<Row> => ({ name, type, cell });
+
+/** JavaScript counts a character beyond U+FFFF twice, and Python once. */
+export function pythonOffsets(text: string): (offset: number) => number {
+  const pairs = Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), ({ index }) => index);
+  return (offset) => offset - 1 - pairs.findLastIndex((index) => index < offset);
+}
+
+/** The same columns, for rows that hold theirs as a part. */
+export function columnsOfPart<Row, Part>(partOf: (row: Row) => Part, columns: Column<Part>[]): Column<Row>[] {
+  return columns.map((column) => ({ ...column, cell: (row) => column.cell(partOf(row)) }));
+}
+
+/** A stretch of a text, with its place as JavaScript and as Python count. */
+export interface Stretch extends Span {
+  text: string;
+  python: Span;
+}
+
+export function stretchesOf(text: string, spans: readonly Span[]): Stretch[] {
+  const offset = pythonOffsets(text);
+  return spans.map(({ start, end }) => ({
+    start,
+    end,
+    text: text.slice(start, end),
+    python: { start: offset(start), end: offset(end) },
+  }));
+}
+
+export function offsetColumns(prefix = ""): Column<Stretch>[] {
+  const column = columnMaker<Stretch>();
+  return [
+    column(`${prefix}start`, "INT32", ({ start }) => start),
+    column(`${prefix}end`, "INT32", ({ end }) => end),
+    column(`${prefix}start_py`, "INT32", ({ python }) => python.start),
+    column(`${prefix}end_py`, "INT32", ({ python }) => python.end),
+  ];
+}
+
+/** A token's word. Punctuation has an index, but no text. */
+export interface WordOfToken {
+  index: number;
+  text?: string;
+}
+
+export function wordOfEachToken(text: string, words: readonly Word[]): WordOfToken[] {
+  return words.flatMap(({ start, end, tokens }, index) => {
+    const own = text.slice(start, end).trim();
+    const word = { index, text: /[\p{L}\p{N}]/u.test(own) ? own : undefined };
+    return Array<WordOfToken>(tokens[1] - tokens[0]).fill(word);
+  });
+}
+
+/** For each of the summary's words, whether the source has it. Undefined for punctuation. */
+export function inSource(
+  { source, summary }: SummaryRecord,
+  words: readonly Word[],
+): (boolean | undefined)[] {
+  const known = new Set(termsOf(source.text).map(({ key }) => key));
+  const terms = termsOf(summary.text);
+  return words.map((word) => {
+    const term = terms.find((one) => overlaps(one, word));
+    return term && known.has(term.key);
+  });
+}
+
+export interface DecisionRow {
+  record: SummaryRecord;
+  decision: Decision;
+  index: number;
+  word: WordOfToken;
+  inSource?: boolean;
+  python: Span;
+}
+
+export function decisionRows(record: SummaryRecord): DecisionRow[] {
+  const { summary, decisions } = record;
+  const words = wordsOf(summary.text, decisions);
+  const [found, stretches] = [inSource(record, words), stretchesOf(summary.text, decisions)];
+  return wordOfEachToken(summary.text, words).map((word, index) => ({
+    record,
+    decision: decisions[index],
+    index,
+    word,
+    inSource: found[word.index],
+    python: stretches[index].python,
+  }));
+}
+
+const column = columnMaker<DecisionRow>();
+
+export const TOKEN_COLUMNS = [
+  column("id", "STRING", ({ record }) => record.id),
+  column("decision", "INT32", ({ index }) => index),
+  column("token", "STRING", ({ decision }) => decision.text),
+];
+
+export const OFFSET_COLUMNS = [
+  column("start", "INT32", ({ decision }) => decision.start),
+  column("end", "INT32", ({ decision }) => decision.end),
+];
+
+export const MODE_COLUMN = column("mode", "STRING", ({ decision }) => decision.mode);
+
+export const DECISION_COLUMNS = [
+  column("word", "STRING", ({ word }) => word.text),
+  column("in_source", "BOOLEAN", ({ inSource }) => inSource),
+  column("start_py", "INT32", ({ python }) => python.start),
+  column("end_py", "INT32", ({ python }) => python.end),
+  column("word_index", "INT32", ({ word }) => word.index),
+];

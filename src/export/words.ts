@@ -1,0 +1,96 @@
+/** The table of words: a row for each pair of a summary word and a source word, under each method. */
+import { tellingToken } from "../ablation/regions.js";
+import { ranking } from "../attribution/scores.js";
+import { methodsOf, wordScores } from "../attribution/word-scores.js";
+import type { Mode, ScoreKind } from "../record/record.js";
+import { rounded } from "../record/rounding.js";
+import { sentencesOf } from "../text/words.js";
+import {
+  columnMaker,
+  columnsOfPart,
+  type ExportTable,
+  inSource,
+  offsetColumns,
+  type Stretch,
+  stretchesOf,
+} from "./table.js";
+
+/** A word of the summary, as one method scored it. */
+interface SummaryWord extends Stretch {
+  id: string;
+  index: number;
+  mode: Mode;
+  inSource?: boolean;
+  logProbability: number;
+  tokens: number;
+  scoredTokens: number;
+  method: string;
+  kind: ScoreKind;
+}
+
+export interface WordRow {
+  word: SummaryWord;
+  sourceWord: Stretch & { index: number; sentence: number };
+  score: number;
+}
+
+/** Without its leading space, unless it is all blank. */
+const named = (stretch: Stretch): Stretch => ({ ...stretch, text: stretch.text.trim() || stretch.text });
+
+export const wordTable: ExportTable<WordRow> = {
+  noun: "score",
+  *rows(record, { top }) {
+    const { id, source, summary, decisions } = record;
+    for (const method of methodsOf(record)) {
+      const { kind, sourceWords, summaryWords } = wordScores(record, method);
+      const sentences = sentencesOf(sourceWords, source.sentences);
+      const columns = stretchesOf(source.text, sourceWords).map((stretch, index) => ({
+        ...named(stretch),
+        index,
+        sentence: sentences[index],
+      }));
+      const [stretches, found] = [stretchesOf(summary.text, summaryWords), inSource(record, summaryWords)];
+
+      for (const [index, { tokens, logProbability, scoredTokens, scores = [] }] of summaryWords.entries()) {
+        const own = decisions.slice(...tokens);
+        const word = {
+          ...named(stretches[index]),
+          id,
+          index,
+          mode: tellingToken(own).mode,
+          inSource: found[index],
+          logProbability: rounded(logProbability),
+          tokens: own.length,
+          scoredTokens,
+          method,
+          kind,
+        };
+        for (const i of top === undefined ? scores.keys() : ranking(scores).slice(0, top)) {
+          const score = scores[i];
+          if (score !== null) yield { word, sourceWord: columns[i], score: rounded(score) };
+        }
+      }
+    }
+  },
+  columns() {
+    const column = columnMaker<WordRow>();
+    return [
+      column("id", "STRING", ({ word }) => word.id),
+      column("word_index", "INT32", ({ word }) => word.index),
+      column("word", "STRING", ({ word }) => word.text),
+      column("source_word_index", "INT32", ({ sourceWord }) => sourceWord.index),
+      column("source_word", "STRING", ({ sourceWord }) => sourceWord.text),
+      column("sentence", "INT32", ({ sourceWord }) => sourceWord.sentence),
+      column("method", "STRING", ({ word }) => word.method),
+      column("score_kind", "STRING", ({ word }) => word.kind),
+      column("score", "DOUBLE", ({ score }) => score),
+      column("tokens", "INT32", ({ word }) => word.tokens),
+      column("scored_tokens", "INT32", ({ word }) => word.scoredTokens),
+      column("log_probability", "DOUBLE", ({ word }) => word.logProbability),
+      column("mode", "STRING", ({ word }) => word.mode),
+      column("in_source", "BOOLEAN", ({ word }) => word.inSource),
+      ...columnsOfPart(({ word }: WordRow): Stretch => word, offsetColumns()),
+      ...columnsOfPart(({ sourceWord }: WordRow): Stretch => sourceWord, offsetColumns("source_")),
+    ];
+  },
+};

@@ -1,0 +1,93 @@
+import { extname } from "node:path";
+import { coded, refuse } from "../base/errors.js";
+import { replaceFile } from "../files/replace.js";
+import type { Settings } from "../record/record.js";
+import { paced, peek, type Records } from "../studies/records.js";
+import { decisionTable } from "./decisions.js";
+import { type Block, FORMATS, type Heading } from "./formats.js";
+import { scoreTable, sentenceTable, spanTable } from "./long.js";
+import type { ExportTable } from "./table.js";
+import { wordTable } from "./words.js";
+
+export const TABLES = {
+  decisions: decisionTable,
+  words: wordTable,
+  scores: scoreTable,
+  sentences: sentenceTable,
+  spans: spanTable,
+};
+
+/** Records that share their settings. A name tells it from another run of the same model. */
+export interface ExportSet {
+  name?: string;
+  settings: Settings;
+  records(): Records;
+}
+
+export interface ExportOptions {
+  /** Default `decisions`. */
+  table?: keyof typeof TABLES;
+  /** For the table `words`: keep only this many source words for each summary word and method, the best first. */
+  top?: number;
+  signal?: AbortSignal;
+}
+
+/** Writes a table of several runs to a `.csv` or `.parquet` file, with the columns of them all. Returns how many rows. */
+export async function writeTable(
+  sets: ExportSet[],
+  path: string,
+  { table = "decisions", top, signal }: ExportOptions = {},
+): Promise<number> {
+  const write =
+    FORMATS[extname(path).toLowerCase()] ??
+    refuse(`Cannot export to ${path}: end its name in .csv or .parquet.`);
+  if (!Object.hasOwn(TABLES, table))
+    refuse(`There is no table "${table}". Use ${Object.keys(TABLES).join(", ")}.`);
+  if (top !== undefined && table !== "words")
+    refuse(`Option "top" is for the table "words", not "${table}".`);
+  if (top !== undefined && !(Number.isInteger(top) && top > 0))
+    refuse(`Option "top" expects a whole number from 1 up, but got ${top}.`);
+  if (table === "words" && sets.every(({ settings }) => settings.methods.length === 0))
+    refuse("The records have no scores for words. Run with --method direct-gradients.");
+  const chosen = TABLES[table] as ExportTable<unknown>;
+  const columns = [
+    ...new Map(
+      sets.flatMap(({ settings }) => chosen.columns(settings)).map((one) => [one.name, one]),
+    ).values(),
+  ];
+  let written = 0;
+
+  async function writeTo(draft: string): Promise<void> {
+    // The fields that a run kept show only in its records.
+    const runs = await Promise.all(sets.map((set) => peek(paced(set.records(), signal))));
+    const fields = [...new Set(runs.flatMap(({ first }) => Object.keys(first?.fields ?? {})))];
+    const own = ["model", "run", ...fields].map((name, i) =>
+      i >= 2 && ["model", "run", ...columns.map(({ name }) => name)].includes(name) ? `field_${name}` : name,
+    );
+
+    const headings = [...columns, ...own.map((name): Heading => ({ name, type: "STRING" }))];
+
+    async function* blocks(): AsyncGenerator<Block> {
+      for (const [i, { all }] of runs.entries()) {
+        for await (const record of all) {
+          const shared = [
+            record.settings.model.name,
+            sets[i].name,
+            ...fields.map((name) => record.fields?.[name]?.toString()),
+          ];
+          const rows = [...chosen.rows(record, { top })];
+          written += rows.length;
+          yield [...columns.map(({ cell }) => rows.map(cell)), ...shared.map((cell) => rows.map(() => cell))];
+        }
+      }
+    }
+    const settings = sets.map((set) => set.settings);
+    await write(draft, headings, blocks(), sets.length === 1 ? settings[0] : settings);
+  }
+
+  // Half a table would pass for a whole one, so the file gets its name last.
+  await replaceFile(path, writeTo).catch((error: unknown) => {
+    throw coded(error, "WRITE_FAILED", `Cannot write ${path}`);
+  });
+  return written;
+}

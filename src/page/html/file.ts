@@ -1,0 +1,42 @@
+/** Puts the bundled page and its data together. */
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+import type { Contents } from "./contents.js";
+import type { EmbeddedDocument } from "../../render/embedded.js";
+import { type Bundle, liveMarkup, reportMarkup } from "./markup.js";
+
+async function pack(json: string): Promise<string> {
+  return (await promisify(gzip)(json)).toString("base64");
+}
+
+/** The page shows three digits, and the rest would not compress. */
+export function packDocument(document: EmbeddedDocument): Promise<string> {
+  // Cut and not rounded: a second rounding on the page would show 0.8846 as 0.89, and carry 0.4996 over a border.
+  const shorten = (_: string, value: unknown): unknown =>
+    typeof value === "number" && !Number.isInteger(value)
+      ? Number(value.toExponential(8).replace(/(?<=\.\d{3})\d+/, ""))
+      : value;
+  return pack(JSON.stringify(document, shorten));
+}
+
+/** What scripts/bundle-page.js made of one of the page's two entries. */
+export async function bundleOf(entry: "main" | "live"): Promise<Bundle> {
+  const [script, styles] = await Promise.all(
+    ["js", "css"].map((kind) => readFile(new URL(`../${entry}.${kind}`, import.meta.url), "utf8")),
+  );
+  return { script, styles, digest: createHash("sha256").update(script).digest("base64") };
+}
+
+/** `packed[run]` is in the order of that run's `articles`. */
+export async function* htmlFile(contents: Contents, packed: string[][]): AsyncGenerator<string> {
+  const articles = contents.runs.flatMap(({ articles }, run) =>
+    articles.map((document, i) => ({ run, document, packed: packed[run][i] })),
+  );
+  yield* reportMarkup(await bundleOf("main"), await pack(JSON.stringify(contents)), articles);
+}
+
+export async function livePage(): Promise<string> {
+  return liveMarkup(await bundleOf("live"));
+}

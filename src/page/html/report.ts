@@ -1,0 +1,117 @@
+import { join } from "node:path";
+import { coded, refuse } from "../../base/errors.js";
+import { saveText } from "../../files/replace.js";
+import type { SummaryRecord } from "../../record/record.js";
+import { Comparer, type DocumentPair } from "../../studies/compare.js";
+import type { RunContents } from "./contents.js";
+import { htmlFile } from "./file.js";
+import { gather, type Gathered } from "./gather.js";
+import { type ReportInput, sourcesOf } from "./sources.js";
+
+export interface ReportOptions {
+  /** The page to write. Its name ends in `.html`. */
+  out: string;
+  /** A folder for the map and the curves as SVG. */
+  figures?: string;
+  /** The ids of the documents whose articles the page holds. Default: the first ones, up to `embedSize`. */
+  embed?: readonly string[];
+  /** The room for articles, in MB. Default 30. */
+  embedSize?: number;
+  signal?: AbortSignal;
+}
+
+export interface ReportResult {
+  /** The page, then the figures. */
+  files: string[];
+  runs: {
+    name: string;
+    documents: number;
+    decisions: number;
+    /** How many of the documents have their article in the page. */
+    embedded: number;
+    /** What an unfinished run lacks, in words. */
+    gaps?: string;
+  }[];
+  /** Given two runs: how many summaries they share. */
+  compared?: number;
+}
+
+/**
+ * Writes one page that opens offline. Inputs with the same settings are pooled.
+ * Where there are two sets of settings, the page shows both and compares them.
+ */
+export async function writeReport(input: ReportInput, options: ReportOptions): Promise<ReportResult> {
+  const { out, figures, embed, embedSize = 30, signal } = checkedReportOptions(options);
+  const sources = await sourcesOf(input);
+  const allowance = { ids: embed && new Set(embed), bytes: (embedSize * 1e6) / sources.length };
+  const gathered: Gathered[] = [];
+  const comparer = sources.length > 1 ? new Comparer() : undefined;
+  const pairs: DocumentPair[] = [];
+  function compare(record: SummaryRecord): void {
+    const pair = gathered.length === 0 ? comparer?.addFirst(record) : comparer?.addSecond(record);
+    if (pair) pairs.push(pair);
+  }
+  for (const source of sources) {
+    const run = await gather(source, allowance, compare, signal).catch((error) => {
+      throw coded(error, "INVALID_INPUT", `Cannot report on ${source.name}`);
+    });
+    gathered.push(run);
+  }
+  const unknown = embed?.find((id) => !gathered.some(({ embedded }) => embedded.has(id)));
+  if (unknown !== undefined) refuse(`Cannot embed "${unknown}": no document has that id.`);
+
+  const runs = gathered.map(({ contents }) => contents);
+  const comparison = comparer?.result();
+  await saveText(
+    out,
+    htmlFile(
+      { runs, pairs, comparison },
+      gathered.map(({ packed }) => packed),
+    ),
+  );
+  return {
+    files: [out, ...(figures === undefined ? [] : await saveFigures(figures, runs))],
+    runs: runs.map(({ name, gaps, articles, statistics: { documents, decisions } }) => ({
+      name,
+      documents,
+      decisions,
+      embedded: articles.length,
+      ...(gaps && { gaps }),
+    })),
+    ...(comparer && { compared: comparison?.documents.sameSummary ?? 0 }),
+  };
+}
+
+export function checkedReportOptions(options: ReportOptions): ReportOptions {
+  const { out, figures, embed, embedSize } = Object(options) as ReportOptions;
+  const expect = (name: string, value: unknown, valid: boolean, expected: string): void => {
+    if (!valid) refuse(`Option "${name}" expects ${expected}, but got ${JSON.stringify(value)}.`);
+  };
+  // The ending also keeps a slip of the hand from replacing the records.
+  expect("out", out, typeof out === "string" && /\.html?$/i.test(out), "a file name that ends in .html");
+  expect(
+    "figures",
+    figures,
+    figures === undefined || (typeof figures === "string" && figures !== ""),
+    "a folder",
+  );
+  expect("embed", embed, embed === undefined || Array.isArray(embed), "a list of ids");
+  expect("embedSize", embedSize, embedSize === undefined || embedSize >= 0, "a number of MB from 0 up");
+  return options;
+}
+
+async function saveFigures(folder: string, runs: RunContents[]): Promise<string[]> {
+  const { svgFigures } = await import("../../render/figures/svg.js"); // Plot is slow to load, and few calls need it.
+  const paths = [];
+  for (const [i, { outlines, evaluation, methods }] of runs.entries()) {
+    const points = outlines.flatMap(({ marks }) =>
+      marks.map(([, , , , , x, y, maxSentence]) => ({ x, y, maxSentence })),
+    );
+    for (const [name, svg] of svgFigures(points, evaluation, methods)) {
+      const path = join(folder, i === 0 ? `${name}.svg` : `${name}-${i + 1}.svg`);
+      await saveText(path, svg);
+      paths.push(path);
+    }
+  }
+  return paths;
+}

@@ -1,0 +1,69 @@
+/** The page's requests. Their addresses are relative, so that a proxy may serve it under any path. */
+import type { Progress, Warning } from "../../analysis/options.js";
+import { tabStorage } from "../report/storage.js";
+
+export interface Events {
+  progress: Progress;
+  warning: Warning;
+  summary: { summary: string };
+}
+
+export type Listeners = { [Name in keyof Events]?: (data: Events[Name]) => void } & { signal: AbortSignal };
+
+export class Failure extends Error {
+  constructor(
+    message: string,
+    readonly code?: string,
+  ) {
+    super(message);
+  }
+}
+
+const LOST = "The connection to the server was lost. Is sumscope serve still running?";
+
+let token = tabStorage?.getItem("token");
+
+export function setToken(given: string): void {
+  tabStorage?.setItem("token", (token = given));
+}
+
+const failureIn = ({ error, code }: { error: string; code: string }): Failure => new Failure(error, code);
+
+function lost(): never {
+  throw new Failure(LOST);
+}
+
+async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  const headers = { ...init.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const response = await fetch(path, { ...init, headers }).catch(lost);
+  if (response.ok) return response;
+  // A proxy's own refusal is no JSON.
+  throw await response.json().then(failureIn, () => new Failure(`The server answered ${response.status}.`));
+}
+
+export async function get<Reply>(path: string, signal?: AbortSignal): Promise<Reply> {
+  return (await (await request(path, { signal })).json().catch(lost)) as Reply;
+}
+
+/** The browser's own `EventSource` cannot POST, so the events are read here. */
+export async function post<Reply>(path: string, body: object, listeners: Listeners): Promise<Reply> {
+  const response = await request(path, {
+    method: "POST",
+    headers: { Accept: "text/event-stream", "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+    signal: listeners.signal,
+  });
+  const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
+  for (let unfinished = ""; ;) {
+    const { value = lost() } = await reader.read().catch(lost);
+    const events = (unfinished + value).split("\n\n");
+    unfinished = events.pop()!;
+    for (const event of events) {
+      const [, name, json] = /^event: (\w+)\ndata: (.*)$/s.exec(event)!;
+      const data = JSON.parse(json) as never;
+      if (name === "result") return data;
+      if (name === "error") throw failureIn(data);
+      listeners[name as keyof Events]?.(data);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+/** The report's view of a document, with the controls that need a model. */
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Article } from "../html/live.js";
+import { labelOf } from "../report/characters.js";
+import { AskerContext, AskFor, decisionsOf } from "../report/document/asking.js";
+import type { Choice } from "../report/document/choice.js";
+import { type Controls, DocumentView } from "../report/document/view.js";
+import { amendRoute, type Route } from "../report/route.js";
+import { Editor, SentenceSwitch } from "./editor.js";
+import type { Study } from "./study.js";
+
+interface Props {
+  study: Study;
+  route: Route;
+  methods: string[];
+  onExplain: (article: Article) => void;
+}
+
+export function Explanation({ study, route, methods, onExplain }: Props): JSX.Element {
+  const [editing, setEditing] = useState(false);
+  const { shown, article, trial } = study;
+  if (!shown) return <Unexplained study={study} />;
+
+  const controls: Controls = {
+    switchOf: (sentence) => <SentenceSwitch study={study} index={sentence} />,
+    editor: editing ? <Editor study={study} /> : undefined,
+    forArticle: (
+      <p class="tools">
+        <button aria-pressed={editing} onClick={() => setEditing(!editing)}>
+          Edit the text
+        </button>
+        {trial ? (
+          <button onClick={() => study.undo()}>Undo all changes</button>
+        ) : (
+          <small class="muted">or switch a sentence off, and see which words move.</small>
+        )}
+      </p>
+    ),
+    forSummary: (
+      <div class="tools">
+        {trial && (
+          <>
+            <button onClick={() => study.regenerate()}>Write the summary again</button>
+            <button onClick={() => onExplain({ ...article, text: study.edited })}>
+              Explain the changed article
+            </button>
+          </>
+        )}
+        {!trial && !shown.embedded.cited && <AskFor question={{ cite: true }} label="Find citations" />}
+      </div>
+    ),
+    forChoice: (choice) => <AnotherMethod study={study} choice={choice} methods={methods} />,
+  };
+  return (
+    // A new value each time, so that the buttons learn what is awaited.
+    <AskerContext.Provider value={{ ask: (one) => study.ask(one), awaits: (one) => study.awaits(one) }}>
+      {Array.from(study.warnings.values(), (warning) => (
+        <p class="missing">{warning}</p>
+      ))}
+      <DocumentView {...shown} trial={trial} route={route} controls={controls} />
+    </AskerContext.Provider>
+  );
+}
+
+function AnotherMethod(props: { study: Study; choice: Choice; methods: string[] }): JSX.Element {
+  const { study, choice, methods } = props;
+  const [method, setMethod] = useState("integrated-gradients");
+  function ask(): void {
+    study.ask({ methods: [method], decisions: decisionsOf(choice) });
+    const sum = choice.noun === "word" ? "word" : undefined;
+    amendRoute({ method, decision: String(choice.point.index), sum, sentence: undefined, check: undefined });
+  }
+  return (
+    <p class="tools">
+      <button onClick={ask}>
+        Score “<bdi>{labelOf(choice.point.summary.text, choice)}</bdi>” by
+      </button>
+      <select
+        aria-label="Method"
+        value={method}
+        onChange={({ currentTarget }) => setMethod(currentTarget.value)}
+      >
+        {methods.map((name) => (
+          <option>{name}</option>
+        ))}
+      </select>
+    </p>
+  );
+}
+
+/** The summary comes some seconds before its modes, and stands where it will stay. */
+function Unexplained({ study: { article, summary } }: { study: Study }): JSX.Element {
+  return (
+    <div class="reader">
+      <section class="card summary-card" aria-label="Summary">
+        <h2>{article.summary === undefined ? "The model's summary" : "Supplied summary"}</h2>
+        <p class={summary ? "summary" : "summary muted"} dir="auto">
+          {summary ?? article.summary ?? "Not written yet."}
+        </p>
+      </section>
+      <section class="card article-card" aria-label="Article">
+        <h2>Article</h2>
+        <p class="article plain scroll" dir="auto" tabIndex={0}>
+          {article.text}
+        </p>
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+/** A line for each task: how far it is, or why it stopped. */
+import type { JSX } from "preact";
+import { percent } from "../report/format.js";
+import type { Task, Tasks } from "./tasks.js";
+import { useChanges } from "./watched.js";
+
+/** Any other is a method, which the task's label names, or a download. */
+const STAGES: Record<string, string | undefined> = {
+  summary: "writing the summary",
+  ablation: "finding the modes",
+  probing: "reading each sentence alone",
+  "what-if": "reading",
+  citations: "reading",
+  fusion: "reading",
+  evaluation: "testing",
+};
+
+export function Status({ tasks }: { tasks: Tasks }): JSX.Element {
+  useChanges(tasks, "progress");
+  return (
+    <ul class="status" aria-label="Work in progress" aria-live="polite">
+      {Array.from(tasks.all, ([key, task]) => {
+        const { label, state, failure } = task;
+        const { words, share } = progressOf(task);
+        const running = state === "running";
+        return (
+          <li key={key} class={state}>
+            <p>
+              <strong>
+                <bdi>{label}</bdi>
+              </strong>{" "}
+              {state === "failed" && <span role="alert">{failure}</span>}
+              {state === "cancelled" && "Cancelled."}
+              {running && (
+                <span class="muted" aria-live="off">
+                  {words}
+                </span>
+              )}
+            </p>
+            <button onClick={() => (running ? task.cancel() : task.retry())}>
+              {running ? "Cancel" : "Try again"}
+            </button>
+            {running ? (
+              <progress aria-label={label} value={share} />
+            ) : (
+              <button class="icon" aria-label="Dismiss" onClick={() => tasks.drop(key)}>
+                ×
+              </button>
+            )}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+/** Stages may run side by side. The largest that is unfinished speaks for them. */
+function progressOf({ label, stages }: Task): { words: string; share?: number } {
+  const [largest] = [...stages.values()]
+    .filter(({ done, total }) => done < total)
+    .sort((a, b) => b.total - a.total);
+  if (!largest) return { words: "working…" };
+  const { stage, done, total, since } = largest;
+  const seconds = (Date.now() - since.time) / 1000;
+  const left = (seconds * (total - done)) / (done - since.done);
+  const time = left < 90 ? `${Math.ceil(left)} s` : `${Math.round(left / 60)} min`;
+  const parts = [
+    STAGES[stage] ?? (!label.includes(stage) && stage),
+    percent(done / total, 0),
+    seconds > 2 && left > 2 && left < Infinity && `about ${time} left`,
+  ];
+  return { words: parts.filter(Boolean).join(", "), share: done / total };
+}

@@ -1,0 +1,153 @@
+/** One article on the live page, and the questions about it. The server keeps nothing between them. */
+import { isProbed } from "../../ablation/findings.js";
+import type { Warning } from "../../analysis/options.js";
+import type { WhatIf } from "../../analysis/what-if.js";
+import type { SummaryRecord } from "../../record/record.js";
+import type { Trial } from "../../render/embedded.js";
+import type { Article, View } from "../html/live.js";
+import { type Asker, EVERY_WORD, PROBING, type Question } from "../report/document/asking.js";
+import { type Listeners, post } from "./client.js";
+import { changesOf, editedText, type Piece, piecesOf } from "./edits.js";
+import { merged, type Shown, shownOf } from "./shown.js";
+import type { Tasks } from "./tasks.js";
+import { Watched } from "./watched.js";
+
+const TRIAL = "trial";
+/** How long typing must pause before the model is asked. */
+const PAUSE_MS = 150;
+
+export class Study extends Watched implements Asker {
+  /** Known before all else. */
+  summary?: string;
+  shown?: Shown;
+  pieces: Piece[] = [];
+  readonly warnings = new Map<Warning["code"], string>();
+  /** With no scores, so that it stays small. */
+  #record?: SummaryRecord;
+  #answer?: { edited: string } & NonNullable<Trial["answer"]>;
+
+  constructor(
+    readonly article: Article,
+    private readonly tasks: Tasks,
+    /** Whether to probe the sentences unasked, once the evidence is shown. */
+    private readonly probes: boolean,
+  ) {
+    super();
+    tasks.dropAll();
+    tasks.start("explain", "Explaining", (listeners) => this.#explain(listeners));
+  }
+
+  get edited(): string {
+    return editedText(this.#record!.source.text, this.pieces);
+  }
+
+  /** While an answer is awaited, the last one stays in view, so that the summary does not flicker. */
+  get trial(): Trial | undefined {
+    const changes = changesOf(this.pieces);
+    if (changes.length === 0) return undefined;
+    const outdated = this.#answer?.edited !== this.edited;
+    if (outdated && !this.tasks.isRunning(TRIAL)) return { changes };
+    return { changes, answer: this.#answer, outdated };
+  }
+
+  ask(question: Question): void {
+    this.tasks.start(JSON.stringify(question), this.#labelOf(question), async (listeners) => {
+      const body = { record: this.#record, options: question };
+      const view = await post<View>("live/explain", body, this.#heeding(listeners));
+      const fresh = await shownOf(view);
+      listeners.signal.throwIfAborted();
+      this.shown = merged(this.shown!, fresh);
+      if (view.probes) this.#keepProbes(view.probes);
+      else if (question === EVERY_WORD) this.#probeLast();
+      this.changed();
+    });
+  }
+
+  awaits(question: Question): boolean {
+    return this.tasks.isRunning(JSON.stringify(question));
+  }
+
+  edit(index: number, change: Partial<Pick<Piece, "text" | "on">>): void {
+    this.pieces = this.pieces.with(index, { ...this.pieces[index], ...change });
+    this.#tryChange({ pause: change.text === undefined ? 0 : PAUSE_MS });
+  }
+
+  undo(): void {
+    this.pieces = this.pieces.map((piece) => ({ ...piece, text: piece.original, on: true }));
+    this.#tryChange({});
+  }
+
+  regenerate(): void {
+    this.#tryChange({ regenerate: true });
+  }
+
+  async #explain(listeners: Listeners): Promise<void> {
+    const summary = (event: { summary: string }): void => {
+      this.summary = event.summary;
+      this.changed();
+    };
+    const view = await post<View>("live/explain", this.article, { ...this.#heeding(listeners), summary });
+    const shown = await shownOf(view);
+    listeners.signal.throwIfAborted();
+    const { record, sentences } = view.first!;
+    [this.shown, this.#record] = [shown, record];
+    this.pieces = piecesOf(record.source.text, sentences, record.source.sentences.length);
+    this.ask(EVERY_WORD);
+    this.changed();
+  }
+
+  /** Probing is the slowest stage, and neither the modes nor the evidence need it. */
+  #probeLast(): void {
+    if (this.probes && !isProbed(this.#record!.decisions) && !this.awaits(PROBING)) this.ask(PROBING);
+  }
+
+  /** Later questions send them along, so that the server never probes again. */
+  #keepProbes(probes: NonNullable<View["probes"]>): void {
+    this.#record!.decisions.forEach((decision, i) => Object.assign(decision, probes[i]));
+    this.tasks.drop(JSON.stringify(PROBING));
+  }
+
+  #tryChange({ pause = 0, regenerate = false }): void {
+    if (changesOf(this.pieces).length === 0) {
+      this.#answer = undefined;
+      return this.tasks.drop(TRIAL);
+    }
+    const { edited } = this;
+    const label = regenerate ? "A summary of the changed article" : "What the change does";
+    this.tasks.start(TRIAL, label, async (listeners) => {
+      await new Promise((resolve) => setTimeout(resolve, pause));
+      let note: string | undefined;
+      function warning(given: Warning): void {
+        if (given.code === "UNCHANGED") note = asSentence(given);
+      }
+      const body = { record: this.#record, options: { edited, regenerate } };
+      const { words, regenerated } = await post<WhatIf>("what-if", body, { ...listeners, warning });
+      listeners.signal.throwIfAborted();
+      this.#answer = { edited, words, regenerated, note };
+    });
+  }
+
+  #heeding(listeners: Listeners): Listeners {
+    // The page shows these two in their own places.
+    const warning = (given: Warning): void => {
+      if (given.code !== "TRUNCATED" && given.code !== "UNCONVERGED")
+        this.warnings.set(given.code, asSentence(given));
+    };
+    return { ...listeners, warning };
+  }
+
+  #labelOf({ methods, decisions, evaluate, cite, probing }: Question): string {
+    if (probing) return "Sentence probing";
+    if (!methods) return cite ? "Citations" : "Pairs of sentences";
+    if (!Array.isArray(decisions)) return "Every word's evidence";
+    const word = decisions.map((index) => this.#record!.decisions[index].text).join("");
+    return `${evaluate ? "The four tests of " : ""}${methods[0]} for “${word.trim()}”`;
+  }
+}
+
+/** There is only one document here, so a warning need not name it. */
+function asSentence({ id, message }: Warning): string {
+  const opening = `Document "${id}": `;
+  if (!message.startsWith(opening)) return message;
+  return message[opening.length].toUpperCase() + message.slice(opening.length + 1);
+}

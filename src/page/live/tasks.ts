@@ -1,0 +1,63 @@
+/** The work that the page has asked for: how far it is, and how it ended if not well. */
+import type { Progress } from "../../analysis/options.js";
+import { messageOf } from "../../base/errors.js";
+import type { Listeners } from "./client.js";
+import { Watched } from "./watched.js";
+
+export interface Task {
+  label: string;
+  state: "running" | "cancelled" | "failed";
+  failure?: string;
+  /** By stage, with when each was first heard of, and how much was then done. */
+  stages: Map<string, Progress & { since: { time: number; done: number } }>;
+  cancel(): void;
+  retry(): void;
+}
+
+export class Tasks extends Watched {
+  readonly all = new Map<string, Task>();
+
+  isRunning(key: string): boolean {
+    return this.all.get(key)?.state === "running";
+  }
+
+  /** It replaces any task of the same key, whose request is then dropped. */
+  start(key: string, label: string, work: (listeners: Listeners) => Promise<void>): void {
+    this.all.get(key)?.cancel();
+    const control = new AbortController();
+    const { signal } = control;
+    const end = (state: Task["state"], failure?: string): void => {
+      Object.assign(task, { state, failure });
+      control.abort();
+      this.changed();
+    };
+    const task: Task = {
+      label,
+      state: "running",
+      stages: new Map(),
+      cancel: () => end("cancelled"),
+      retry: () => this.start(key, label, work),
+    };
+    const progress = (now: Progress): void => {
+      const { since = { time: Date.now(), done: now.done } } = task.stages.get(now.stage) ?? {};
+      task.stages.set(now.stage, { ...now, since });
+      this.dispatchEvent(new Event("progress"));
+    };
+    this.all.set(key, task);
+    this.changed();
+    work({ signal, progress }).then(
+      () => signal.aborted || this.drop(key),
+      (error) => signal.aborted || end("failed", messageOf(error)),
+    );
+  }
+
+  drop(key: string): void {
+    this.all.get(key)?.cancel();
+    this.all.delete(key);
+    this.changed();
+  }
+
+  dropAll(): void {
+    for (const key of this.all.keys()) this.drop(key);
+  }
+}

@@ -1,0 +1,212 @@
+/** The article, a sentence to a row, lit up for a word or a token of the summary. */
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { hundredths, isProbed } from "../../../ablation/findings.js";
+import { jointProbabilities } from "../../../attribution/by-word.js";
+import { isWeak, strengthOf, strongest } from "../../../attribution/strength.js";
+import { overlaps, type Span } from "../../../text/span.js";
+import { type Heat, sentenceScores } from "../../../render/figures/heat.js";
+import type { EmbeddedDocument, Trial } from "../../../render/embedded.js";
+import { partlyScored, WEAK } from "../../../render/wording.js";
+import { count, probability, score, tokenName } from "../format.js";
+import { Bar } from "../parts.js";
+import type { Choice } from "./choice.js";
+import { useNearView } from "./near-view.js";
+import { EvidenceStrip, type Place } from "./strip.js";
+import { Difference } from "./trial.js";
+
+interface Props {
+  embedded: EmbeddedDocument;
+  choice?: Choice;
+  heat?: Heat;
+  /** Whether the heat is a method's, and not the gain in P_sent, which stands beside each sentence anyway. */
+  byMethod: boolean;
+  /** Places in the source to mark. With `onlyCited`, nothing else is lit. */
+  cited: Span[];
+  onlyCited: boolean;
+}
+
+interface Changeable {
+  changes?: Trial["changes"];
+  switchOf?: (sentence: number) => JSX.Element;
+}
+
+/** An article of more words is several screens long, and gets a strip. */
+const LONG = 300;
+
+export function Article(given: Props & Changeable): JSX.Element {
+  const { embedded, choice, byMethod, cited, onlyCited, changes, switchOf } = given;
+  const { words, sentences, decisions, unread } = embedded;
+  const heat = onlyCited ? undefined : given.heat;
+  const totals = heat?.kind === "sentences" ? sentenceScores(embedded, heat) : undefined;
+  const alone = choice && jointProbabilities(decisions.slice(...choice.tokens)).sentences;
+  const pair = choice && decisions[choice.point.index].pair;
+  const best = heat && strongest(heat.kind, heat.scores);
+  const pane = useRef<HTMLDivElement>(null);
+  const isLong = words.length > LONG;
+  const near = useNearView(pane, isLong);
+  useEffect(
+    () => reveal(pane.current!, onlyCited),
+    [String(choice?.tokens), heat?.name, onlyCited, cited[0]],
+  );
+
+  // A step holds until another word or method is chosen. Answers that arrive meanwhile do not undo it.
+  const lighting = `${String(choice?.tokens)} ${heat?.name}`;
+  const [step, setStep] = useState<{ lighting: string; place: Place }>();
+  const place = step?.lighting === lighting ? step.place : undefined;
+  useEffect(() => setStep(undefined), [lighting]);
+  useEffect(() => scrollTo(pane.current!, pane.current!.querySelector("[data-place]")), [step]);
+
+  function word(text: string, index: number): JSX.Element {
+    const value = heat?.scores[index];
+    const lit = heat && !totals && typeof value === "number";
+    const strength = lit ? strengthOf(heat, value) : 0;
+    return (
+      <>
+        {text[0] === " " && " "}
+        <span
+          class={value === null ? "word skipped" : strength < 0 ? "word against" : "word"}
+          style={{ "--strength": Math.abs(strength).toFixed(3) }}
+          data-best={index === best || undefined}
+          data-place={index === place?.word || undefined}
+          title={value === null ? "Not scored" : lit ? score(heat.kind, value) : undefined}
+        >
+          {text.replace(/^ /, "")}
+        </span>
+      </>
+    );
+  }
+
+  /** Thousands of lit words would make each step slow, so a sentence that is far from view is plain text. */
+  function wordsIn(sentence: number): JSX.Element[] | string {
+    const [first, end] = sentences[sentence].words;
+    const holds = (index = -1): boolean => first <= index && index < end;
+    const own = words.slice(first, end);
+    const isLit = !isLong || near.has(sentence) || holds(best) || holds(place?.word);
+    return isLit ? own.map((text, k) => word(text, first + k)) : own.join("");
+  }
+
+  function changed(index: number): JSX.Element | undefined {
+    const change = changes?.find(({ sentence }) => sentence === index);
+    return change && <Difference {...change} />;
+  }
+
+  const Gutter = switchOf ? "label" : "span";
+  const text = (
+    <div class="article scroll" ref={pane} tabIndex={0} role="region" aria-label="Text of the article">
+      <ol>
+        {sentences.map((sentence, i) => {
+          const total = totals?.[i] ?? null;
+          const strength = heat ? strengthOf(heat, total) : 0;
+          const isCited = cited.some((span) => overlaps(span, sentence));
+          const looks = [
+            pair?.fused && pair.sentences.includes(i) && "paired",
+            isCited && "cited",
+            strength < 0 && "against",
+          ];
+          return (
+            <li
+              class={looks.filter(Boolean).join(" ")}
+              style={{ "--gain": (onlyCited ? Number(isCited) : Math.abs(strength)).toFixed(3) }}
+            >
+              <Gutter class="number">
+                {switchOf?.(i)}
+                {i + 1}
+              </Gutter>
+              <p dir="auto">
+                {changed(i) ?? wordsIn(i)}
+                {byMethod && total !== null && <small class="total">{score("sentences", total)}</small>}
+              </p>
+              {alone && (
+                <span
+                  class="alone"
+                  title={`The ${choice.noun}'s probability given this sentence alone (P_sent)`}
+                >
+                  <span class={hundredths(alone[i]) === 0 ? "muted" : undefined}>
+                    {probability(alone[i])}
+                  </span>
+                  <Bar share={alone[i]} />
+                </span>
+              )}
+            </li>
+          );
+        })}
+      </ol>
+      {unread.text && (
+        <div class="unread">
+          <h3>
+            The model stopped here, after {count(embedded.tokensRead, "token")}, and did not read the rest
+          </h3>
+          <p dir="auto">{changed(sentences.length) ?? withMarks(unread, cited)}</p>
+        </div>
+      )}
+    </div>
+  );
+  if (!isLong) return text;
+  return (
+    <div class="long-article">
+      {text}
+      {heat && (
+        <EvidenceStrip
+          embedded={embedded}
+          heat={heat}
+          current={place}
+          onStep={(next) => setStep({ lighting, place: next })}
+        />
+      )}
+    </div>
+  );
+}
+
+function withMarks({ text, start }: EmbeddedDocument["unread"], spans: Span[]): (string | JSX.Element)[] {
+  const within = spans.filter(({ end }) => end > start).sort((a, b) => a.start - b.start);
+  const cuts = [0, ...within.flatMap((span) => [Math.max(0, span.start - start), span.end - start])];
+  return cuts.map((cut, i) =>
+    i % 2 ? <mark class="cited">{text.slice(cut, cuts[i + 1])}</mark> : text.slice(cut, cuts[i + 1]),
+  );
+}
+
+/** Scrolls the pane to what is lit most. The page moves too only for evidence that the reader asked for. */
+function reveal(pane: HTMLElement, asked: boolean): void {
+  if (asked) return pane.querySelector(".cited")?.scrollIntoView({ block: "nearest" });
+  const best = pane.querySelector<HTMLElement>("[data-best]");
+  if (!best) return;
+  const top = best.offsetTop - pane.scrollTop;
+  const hidden = top < 0 || top + 2 * best.offsetHeight > pane.clientHeight;
+  if (hidden) scrollTo(pane, best);
+}
+
+function scrollTo(pane: HTMLElement, word: HTMLElement | null): void {
+  if (word) pane.scrollTo({ top: word.offsetTop - pane.clientHeight / 3 });
+}
+
+/** What the article's colours and numbers mean. */
+export function Key({ embedded, choice, heat, byMethod, cited, onlyCited }: Required<Props>): JSX.Element {
+  const { kind, scale, scoredTokens, tokens } = heat;
+  const foil = embedded.decisions.slice(...choice.tokens).findLast((decision) => decision.foil)?.foil;
+  function meaning(): JSX.Element | string {
+    if (onlyCited)
+      return cited.length > 0
+        ? "The evidence for what you chose is lit."
+        : "No sentence bears on what you chose.";
+    if (!byMethod)
+      return heat.scores.some((gain) => hundredths(gain ?? 0) > 0)
+        ? `A sentence is lit by how much likelier it makes the ${choice.noun}.`
+        : `No sentence makes the ${choice.noun} likelier by 0.01.`;
+    if (kind === "order") return "This method only ranks the words. The light fades down its ranking.";
+    return (
+      <>
+        {foil ? `for “${tokenName(foil)}”` : "against"} {score(kind, -scale)} <span class="ramp" />{" "}
+        {score(kind, scale)} for the {choice.noun}
+      </>
+    );
+  }
+  return (
+    <p class="key muted">
+      <span>{meaning()}</span>
+      {!onlyCited && byMethod && isWeak(heat, heat.scores) && <strong>{WEAK}</strong>}
+      {!onlyCited && scoredTokens < tokens && <strong>{partlyScored(scoredTokens, tokens)}</strong>}
+      <span>{isProbed(embedded.decisions) ? "Sentence alone, P_sent" : "P_sent is unknown"}</span>
+    </p>
+  );
+}

@@ -1,0 +1,90 @@
+/** The chosen word or token: its mode, its verdict, its word's tokens, and its twin in the other run. */
+import type { ComponentChildren, JSX } from "preact";
+import { tellingToken } from "../../../ablation/regions.js";
+import { jointProbabilities } from "../../../attribution/by-word.js";
+import { overlaps } from "../../../text/span.js";
+import type { EmbeddedDocument } from "../../../render/embedded.js";
+import { modeHeading } from "../../../render/wording.js";
+import { labelOf } from "../characters.js";
+import { cutFigure, tagName } from "../format.js";
+import { inMode, MODE_GUIDE, ModeBadge } from "../modes.js";
+import { href, pointRoute, replaceRoute, type Route } from "../route.js";
+import { type Choice, wordRoute } from "./choice.js";
+import { Verdict } from "./verdict.js";
+
+interface Props {
+  choice: Choice;
+  embedded?: EmbeddedDocument;
+  /** Absent on the live page, where a link would lead to nothing. */
+  route?: Route;
+  children?: ComponentChildren;
+}
+
+export function Chosen({ choice, embedded, route, children }: Props): JSX.Element {
+  const { point, word, noun } = choice;
+  const { text } = point.summary;
+  const twin = point.twin ?? tellingToken(word).twin;
+  const sum = noun === "word" && word.length > 1 ? "word" : undefined;
+  const flag = embedded?.toCheck.find((span) => overlaps(span, choice));
+  const decisions = embedded?.decisions.slice(...choice.tokens);
+  return (
+    <div class="chosen">
+      <div class="card-head">
+        <h3>
+          <bdi class="token">{labelOf(text, choice)}</bdi> <ModeBadge mode={point.mode} />{" "}
+          {decisions
+            ? modeHeading({ ...jointProbabilities(decisions), mode: point.mode })
+            : MODE_GUIDE[point.mode].name}
+        </h3>
+        <small class="muted">
+          {tagName(point.tag)} · on the map at {cutFigure(point.x)}, {cutFigure(point.y)}
+          {route && (
+            <>
+              {" "}
+              · <a href={href({ ...route, ...pointRoute(point), sum })}>link to this {noun}</a>
+            </>
+          )}
+        </small>
+      </div>
+      <Verdict choice={choice} embedded={embedded} />
+      {flag && (
+        <p>
+          <strong>To be checked.</strong> {flag.reason}
+        </p>
+      )}
+      {word.length > 1 && (
+        <p class="tokens muted">
+          The model writes this word in {word.length} tokens:{" "}
+          <span class="segments" role="group" aria-label="Tokens of the word">
+            <button aria-pressed={noun === "word"} onClick={() => replaceRoute(wordRoute(point))}>
+              whole word
+            </button>
+            {word.map((one) => (
+              <button
+                aria-pressed={noun === "token" && one === point}
+                onClick={() => replaceRoute(pointRoute(one))}
+              >
+                <span
+                  class="inked"
+                  title={`${one.mode}: ${MODE_GUIDE[one.mode].name}`}
+                  data-hard={one.hard || undefined}
+                  {...inMode(one.mode)}
+                >
+                  {labelOf(text, one)}
+                </span>
+              </button>
+            ))}
+          </span>
+        </p>
+      )}
+      {twin && (
+        <p class="muted">
+          In <a href={href({ ...pointRoute(twin), sum })}>{twin.summary.run.name}</a>{" "}
+          {point.twin ? "it" : "the word"} is <ModeBadge mode={twin.mode} />, at {cutFigure(twin.x)},{" "}
+          {cutFigure(twin.y)}.
+        </p>
+      )}
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+/** The summary's sentences with their support. Choosing one lights its citations in the article. */
+import type { JSX } from "preact";
+import type { CitedSentence, Unchecked } from "../../../record/record.js";
+import { overlaps } from "../../../text/span.js";
+import { supportLabel, uncheckedNotes } from "../../../render/wording.js";
+import type { Summary } from "../data.js";
+import { count, cutFigure } from "../format.js";
+import { replaceRoute } from "../route.js";
+import { wordRoute } from "./choice.js";
+
+interface Props {
+  summary: Summary;
+  sentences: CitedSentence[];
+  unchecked?: Unchecked[];
+  chosen?: CitedSentence;
+}
+
+export function Citations({ summary, sentences, unchecked = [], chosen }: Props): JSX.Element {
+  function choose(sentence: CitedSentence, index: number): void {
+    const point = summary.points.find((one) => overlaps(one, sentence))!;
+    replaceRoute({ ...wordRoute(point), sentence: String(index) });
+  }
+  return (
+    <div class="citations" role="group" aria-label="Sentences of the summary">
+      {sentences.map((sentence, index) => (
+        <button aria-pressed={sentence === chosen} onClick={() => choose(sentence, index)}>
+          <bdi>{sentence.text}</bdi>
+          <small class="muted">
+            <strong>{supportLabel(sentence)}</strong> ({cutFigure(sentence.support)}) ·{" "}
+            {sentence.citations.length > 0
+              ? count(sentence.citations.length, "citation")
+              : "no sentence of the article bears on it"}
+          </small>
+        </button>
+      ))}
+      {uncheckedNotes(unchecked).map(({ label, texts, reason }) => (
+        <p class="muted">
+          <strong>{label}:</strong> <bdi>{texts}</bdi> {reason}
+        </p>
+      ))}
+    </div>
+  );
+}

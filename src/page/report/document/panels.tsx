@@ -1,0 +1,173 @@
+/** What stands behind one decision: the models' guesses, the words that scored most, and the four tests. */
+import type { JSX } from "preact";
+import { strengthOf, strongestFirst } from "../../../attribution/strength.js";
+import { TESTS } from "../../../evaluation/budgets.js";
+import type { Settings } from "../../../record/record.js";
+import { visible } from "../../../text/printable.js";
+import { type Curve, curvePanel, methodKey } from "../../../render/figures/curves.js";
+import { type Heat, sentenceScores } from "../../../render/figures/heat.js";
+import type { EmbeddedDecision, EmbeddedDocument } from "../../../render/embedded.js";
+import { tokenName, percent, probability, score } from "../format.js";
+import type { Point } from "../data.js";
+import { CONFIGURATIONS } from "../modes.js";
+import { Bar, Figure, Missing } from "../parts.js";
+import { AskFor, EVERY_WORD } from "./asking.js";
+import type { Choice } from "./choice.js";
+
+/** Each model's likeliest tokens. The real token, named `label`, is added where it is not among them. */
+export function Guesses({ decision, label }: { decision: EmbeddedDecision; label: string }): JSX.Element {
+  return (
+    <div class="guesses">
+      {CONFIGURATIONS.map(([key, name, reads]) => {
+        const top = decision.top[key];
+        if (!top) return null;
+        const real = { id: decision.id, text: label, probability: decision.probability[key]! };
+        const rows = top.some(({ id }) => id === real.id) ? top : [...top, real];
+        return (
+          <div role="group" aria-label={`${name}, ${reads}`}>
+            <h4>
+              {name} <small class="muted">{reads}</small>
+            </h4>
+            {rows.map((row) => (
+              <p class={row === real ? "real outside" : row.id === real.id ? "real" : undefined}>
+                <bdi>{row.id === real.id ? label : tokenName(row)}</bdi>
+                <span>{probability(row.probability)}</span>
+                <Bar share={row.probability} />
+              </p>
+            ))}
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+const TOP = 5;
+
+/** The strongest words, for or against, or under a method of sentences, the sentences. */
+export function TopScores({
+  embedded,
+  choice,
+  heat,
+}: {
+  embedded: EmbeddedDocument;
+  choice: Choice;
+  heat: Heat;
+}): JSX.Element {
+  const { words, sentences, decisions } = embedded;
+  const ofSentences = heat.kind === "sentences";
+  const scores = ofSentences ? sentenceScores(embedded, heat) : heat.scores;
+  const ranked = strongestFirst(heat.kind, scores)
+    .filter((i) => strengthOf(heat, scores[i]) !== 0)
+    .slice(0, TOP);
+  const placeOf = (i: number): string | false =>
+    words.filter((word) => word.trim() === words[i].trim()).length > 1 &&
+    ` in sentence ${sentences.findIndex(({ words: [, end] }) => i < end) + 1}`;
+  const residuals = decisions
+    .slice(...choice.tokens)
+    .flatMap(({ methods }) => methods.find(({ method }) => method === heat.name)?.residual ?? []);
+  return (
+    <>
+      <h3>
+        {ofSentences ? "Sentences" : "Words"} that matter most, by {heat.name}
+      </h3>
+      <p class="top-words">
+        {ranked.length === 0 && "Every score is 0."}
+        {ranked.map((i) => {
+          const strength = strengthOf(heat, scores[i]);
+          return (
+            <span
+              class={strength < 0 ? "word against" : "word"}
+              style={{ "--strength": String(Math.abs(strength)) }}
+            >
+              <bdi>{ofSentences ? `Sentence ${i + 1}` : visible(words[i])}</bdi>{" "}
+              <small>
+                {score(heat.kind, scores[i]!)}
+                {!ofSentences && placeOf(i)}
+              </small>
+            </span>
+          );
+        })}
+      </p>
+      {residuals.length > 0 && (
+        <Missing option="--steps">
+          These scores did not converge: a token's sum is off by {percent(Math.max(...residuals))}. Raise
+        </Missing>
+      )}
+    </>
+  );
+}
+
+/** `method` is the one that lights the article, if any. */
+export function FourTests(props: { decision: EmbeddedDecision; point: Point; method?: string }): JSX.Element {
+  const { decision, point, method = EVERY_WORD.methods![0] } = props;
+  const { methods, settings } = point.summary.run;
+  const evaluated = decision.methods.filter(({ curves }) => curves);
+  const offer = (lack?: JSX.Element): JSX.Element => (
+    <AskFor
+      question={{ methods: [method], decisions: [point.index], evaluate: true }}
+      label={`Put ${method} to the four tests`}
+    >
+      {lack}
+    </AskFor>
+  );
+  if (evaluated.length === 0) {
+    const option = methods.length > 0 ? "--evaluate" : "--method occlusion --evaluate";
+    return offer(
+      settings.evaluate ? (
+        <Unpicked point={point} lacks="token has no curves" />
+      ) : (
+        <Missing option={option}>To put the scores to four tests, run with</Missing>
+      ),
+    );
+  }
+  const names = evaluated.map(({ method }) => method);
+  return (
+    <>
+      <p class="muted">
+        NLL is the model's surprise at the token. It should fall when the model sees only what a method ranks
+        highest, and rise when that is taken away.
+      </p>
+      <Figure plot={(width) => methodKey(names, methods, width)} />
+      <div class="panels">
+        {TESTS.map((test) => {
+          const curves = evaluated.map(({ method, curves }): Curve => ({
+            method,
+            estimates: curves![test].map((mean) => ({ mean, interval: null })),
+          }));
+          return <Figure plot={(width) => curvePanel(curves, { test, methods, width, height: 160 })} />;
+        })}
+      </div>
+      {!names.includes(method) && offer()}
+    </>
+  );
+}
+
+/** For a decision that the run's attribution passed over. */
+export function Unpicked({ point, lacks }: { point: Point; lacks: string }): JSX.Element {
+  const { settings } = point.summary.run;
+  const narrowing = (["sample", "target"] as const).filter((name) => settings[name] !== undefined);
+  return (
+    <Missing option="--decisions all">
+      This {lacks}, because {whyUnpicked(point, settings)}. To cover every token, run{" "}
+      {narrowing.map((name) => (
+        <>
+          without <code>--{name}</code> and{" "}
+        </>
+      ))}
+      with
+    </Missing>
+  );
+}
+
+function whyUnpicked({ mode, index }: Point, { decisions, target, sample, sameDecisions }: Settings): string {
+  if (sameDecisions) return "the earlier run had none for it";
+  if (decisions === "ctx" && mode !== "CTX") return `only CTX tokens were scored, and it is ${mode}`;
+  if (Array.isArray(decisions) && !decisions.includes(index))
+    return `only decisions ${decisions.join(", ")} were scored`;
+  const limits = [
+    target !== undefined && `those that spell “${target}”`,
+    sample !== undefined && `${sample} drawn from each summary`,
+  ];
+  return `the run scored only ${limits.filter(Boolean).join(", and of those ") || "other tokens"}`;
+}

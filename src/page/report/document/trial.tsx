@@ -1,0 +1,92 @@
+/** What a change to the article did to the summary. */
+import type { JSX } from "preact";
+import type { ChangedWord } from "../../../analysis/what-if.js";
+import { visible } from "../../../text/printable.js";
+import { difference } from "../../../render/difference.js";
+import type { Trial } from "../../../render/embedded.js";
+import { hasMoved, moveLabel, NOTHING_MOVED } from "../../../render/wording.js";
+import type { Summary } from "../data.js";
+import { count } from "../format.js";
+
+const LISTED = 6;
+/** A word that is this many nats likelier, or less likely, has the full colour. */
+const FULL = 3;
+
+/** Gives a word the colour of its move, and the sign that says the same without colour. */
+export function inMove(word: ChangedWord): {
+  title: string;
+  "data-move"?: string;
+  style?: Record<string, string>;
+} {
+  const by = word.after - word.before;
+  if (!hasMoved(word)) return { title: moveLabel(word) };
+  const style = { "--strength": Math.min(1, Math.abs(by) / FULL).toFixed(3) };
+  return { title: moveLabel(word), "data-move": by < 0 ? "fell" : "rose", style };
+}
+
+export function Difference({ old, fresh }: { old: string; fresh: string }): JSX.Element {
+  return (
+    <>
+      {difference(old, fresh).map(({ text, kind }) => {
+        const Mark = kind === "added" ? "ins" : "del";
+        if (kind === "same") return text;
+        return (
+          <>
+            {/^\s/.test(text) && " "}
+            <Mark>{text.trimStart()}</Mark>
+          </>
+        );
+      })}
+    </>
+  );
+}
+
+interface Props {
+  summary: Summary;
+  answer: NonNullable<Trial["answer"]>;
+  /** Where the chosen word starts. */
+  chosen?: number;
+  onChoose: (start: number) => void;
+}
+
+export function Moves({
+  summary,
+  answer: { words, regenerated, note },
+  chosen,
+  onChoose,
+}: Props): JSX.Element {
+  const moved = words.filter(hasMoved);
+  const listed = words.filter((word, i) => i < Math.min(LISTED, moved.length) || word.start === chosen);
+  const { temperature } = summary.run.settings;
+  return (
+    <div class="trial" role="group" aria-label="What the change did">
+      <p role="status">
+        <strong>
+          {moved.length > 0 ? `${moved.length} of ${count(words.length, "word")} moved.` : NOTHING_MOVED}
+        </strong>{" "}
+        {note}
+      </p>
+      <p class="moved-words">
+        {listed.map((word) => (
+          <button aria-pressed={word.start === chosen} onClick={() => onChoose(word.start)}>
+            <bdi {...inMove(word)}>{visible(word.text)}</bdi> <small>{moveLabel(word)}</small>
+          </button>
+        ))}
+      </p>
+      {regenerated !== undefined && (
+        <>
+          <h3>The model {regenerated === summary.text ? "writes the same summary" : "now writes"}</h3>
+          {regenerated !== summary.text && (
+            <p class="rewritten" dir="auto">
+              <Difference old={summary.text} fresh={regenerated} />
+            </p>
+          )}
+        </>
+      )}
+      <p class="muted hint">
+        These are the model's own probabilities, before and after the change. The rest of the page is of the
+        article as it was{temperature !== 1 && `, with probabilities at temperature ${temperature}`}.
+      </p>
+    </div>
+  );
+}

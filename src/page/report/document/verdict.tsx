@@ -1,0 +1,54 @@
+/** Says in a sentence or two what the numbers of a word or a token mean. */
+import type { JSX } from "preact";
+import { jointProbabilities } from "../../../attribution/by-word.js";
+import type { EmbeddedDocument } from "../../../render/embedded.js";
+import { findingOf, foilNote, MODE_GUIDE } from "../../../render/wording.js";
+import { labelOf } from "../characters.js";
+import type { Point } from "../data.js";
+import { probability } from "../format.js";
+import { Ancestry, Missing } from "../parts.js";
+import { AskFor } from "./asking.js";
+import type { Choice } from "./choice.js";
+
+export function Verdict({ choice, embedded }: { choice: Choice; embedded?: EmbeddedDocument }): JSX.Element {
+  const { point, tokens, noun } = choice;
+  const { mode, hard, summary } = point;
+  const decisions = embedded?.decisions.slice(...tokens);
+  const [headline, figures] = decisions
+    ? findingOf({ ...jointProbabilities(decisions), mode }, noun)
+    : outlined(point);
+  const pair = embedded?.decisions[point.index].pair;
+  const foil = decisions && foilNote(decisions);
+  const piece = tokens[1] - tokens[0] > 1 && `“${labelOf(summary.text, point)}” `;
+  return (
+    <div class="verdict" role="status">
+      <p>
+        <strong>{headline}</strong> {figures}
+      </p>
+      {foil && <p>{foil}</p>}
+      {pair && (
+        <p>
+          <strong>{pair.fused ? "Fusion:" : "Best pair:"}</strong> sentences {pair.sentences[0] + 1} and{" "}
+          {pair.sentences[1] + 1} together give {piece}
+          {probability(pair.probability)}
+          {pair.fused ? "." : ", too small a gain to call it fusion."}
+        </p>
+      )}
+      {hard && !summary.run.settings.fusion && (
+        <AskFor question={{ fusion: true }} label="Search for a pair of sentences that gives it">
+          <Missing option="--fusion">To search for a pair of sentences that gives it, run with</Missing>
+        </AskFor>
+      )}
+      {(mode === "PT" || mode === "FT") && <Ancestry run={summary.run} />}
+    </div>
+  );
+}
+
+/** Without its article, the file holds only the mode and the best sentence's probability. */
+function outlined({ mode, maxSentence }: Point): [string, string] {
+  const best =
+    maxSentence === null
+      ? "Whether one sentence is enough is unknown without sentence probing."
+      : `The best sentence alone gives the token a probability of ${probability(maxSentence)}.`;
+  return [MODE_GUIDE[mode].meaning, mode === "CTX" ? best : ""];
+}

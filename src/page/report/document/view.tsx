@@ -1,0 +1,344 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { tellingToken } from "../../../ablation/regions.js";
+import { overlaps } from "../../../text/span.js";
+import { type Word, wordsOf } from "../../../text/words.js";
+import { type Heat, heatByMethod, heatByProbing } from "../../../render/figures/heat.js";
+import { matrixFigure } from "../../../render/figures/matrix.js";
+import { heatMap, modeFigure } from "../../../render/figures/text.js";
+import type { EmbeddedDocument, Trial } from "../../../render/embedded.js";
+import { UNPROBED } from "../../../render/wording.js";
+import { labelOf } from "../characters.js";
+import type { Point, Summary } from "../data.js";
+import { count } from "../format.js";
+import { Missing, Notices } from "../parts.js";
+import { WordsToCheck } from "../review.js";
+import { amendRoute, currentRoute, isSpelt, pointRoute, replaceRoute, type Route } from "../route.js";
+import { Article, Key } from "./article.js";
+import { AskFor, decisionsOf, EVERY_WORD, PROBING } from "./asking.js";
+import { type Choice, choiceOf, wordAround, wordRoute } from "./choice.js";
+import { Chosen } from "./chosen.js";
+import { Citations } from "./citations.js";
+import { SaveButton } from "./downloads.js";
+import { Matrix } from "./matrix.js";
+import { FourTests, Guesses, TopScores, Unpicked } from "./panels.js";
+import { Legend, MovesLegend, SummaryText } from "./summary.js";
+import { Moves } from "./trial.js";
+
+/** In the address, `method=` with no name lights the article by sentence. */
+const BY_SENTENCE = "";
+
+/** What the live page adds, by the place where it stands. */
+export interface Controls {
+  switchOf: (sentence: number) => JSX.Element;
+  /** Takes the place of the article's text. */
+  editor?: JSX.Element;
+  forArticle: JSX.Element;
+  forSummary: JSX.Element;
+  forChoice: (choice: Choice) => JSX.Element;
+}
+
+interface Props {
+  summary: Summary;
+  embedded?: EmbeddedDocument;
+  damaged?: boolean;
+  trial?: Trial;
+  route: Route;
+  controls?: Controls;
+}
+
+export function DocumentView({ summary, embedded, damaged, trial, route, controls }: Props): JSX.Element {
+  const { run, points, text } = summary;
+  const words = useMemo(() => wordsOf(text, points), [summary]);
+  const linked: Point | undefined = points[Number(route.decision)];
+  const point = linked ?? opening(summary, embedded);
+  const choice = point && choiceOf(point, !linked || route.sum === "word");
+  const chosenWord = words.findIndex(({ tokens }) => point && point.index < tokens[1]);
+
+  const methods = [BY_SENTENCE, ...run.settings.methods];
+  // On the live page, the address may name a method whose scores are still to come.
+  const named = methods.find((name) => isSpelt(name, route.method)) ?? (controls && route.method);
+  const method = named ?? run.methods.find(({ baseline }) => !baseline)?.name ?? BY_SENTENCE;
+  // The live page draws again at each keystroke, and the article's heat must outlast that.
+  const [scored, heat] = useMemo(() => {
+    if (!embedded || !choice) return [];
+    const byMethod = heatByMethod(embedded, choice.tokens, method);
+    return [byMethod, byMethod ?? heatByProbing(embedded, choice.tokens)];
+  }, [embedded, String(choice?.tokens), method]);
+  const matrix = useMemo(
+    () => embedded && matrixFigure(embedded, text, words, method || undefined),
+    [embedded, method],
+  );
+
+  // Where a run scored only a few words, readers need to be shown which.
+  const hasScores = ({ tokens }: Word): boolean =>
+    !!embedded?.decisions.slice(...tokens).some(({ methods }) => methods.length > 0);
+  const few =
+    Array.isArray(run.settings.decisions) || (run.settings.sample ?? run.settings.target) !== undefined;
+  const marked = few ? words.filter(hasScores) : [];
+  const probed = points.every(({ hard }) => hard !== null);
+  const flags = embedded?.toCheck ?? [];
+  const checked = flags.find(({ start }) => String(start) === route.check);
+  const linkedSentence = embedded?.cited?.[Number(route.sentence)];
+  const sentence = linkedSentence ?? embedded?.cited?.find((one) => point && overlaps(one, point));
+  const lighting = {
+    byMethod: scored !== undefined,
+    cited: checked ? [checked.evidence] : (sentence?.citations ?? []),
+    onlyCited: (checked ?? linkedSentence) !== undefined,
+  };
+
+  const reader = useRef<HTMLDivElement>(null);
+  const matrixCard = useRef<HTMLElement>(null);
+  function go(next: Route): void {
+    replaceRoute(next);
+    if (matchMedia("(width < 900px)").matches) reader.current!.scrollIntoView();
+  }
+  const chooseWord = (index: number): void => go(wordRoute(points[words[index].tokens[0]]));
+
+  function step(event: KeyboardEvent): void {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (
+      !by ||
+      !point ||
+      event.altKey ||
+      event.metaKey ||
+      (event.target as Element).matches("input, select, textarea, .matrix")
+    )
+      return;
+    event.preventDefault();
+    const from = points[Number(currentRoute().decision)] ?? point;
+    if (event.shiftKey) return go(pointRoute(points[from.index + by] ?? from));
+    const edge = wordAround(from).at(by < 0 ? 0 : -1)!;
+    go(wordRoute(points[edge.index + by] ?? from));
+  }
+  useLayoutEffect(() => {
+    addEventListener("keydown", step);
+    return () => removeEventListener("keydown", step);
+  });
+
+  const notices = [
+    route.decision !== undefined &&
+      !linked &&
+      `This summary has no decision “${route.decision}”, so another is shown.`,
+    route.method !== undefined &&
+      named === undefined &&
+      `This run has no method “${route.method}”, so it is lit by ${method || "sentences"}.`,
+    embedded &&
+      route.sentence !== undefined &&
+      !linkedSentence &&
+      `This summary has no cited sentence “${route.sentence}”.`,
+    embedded &&
+      route.check !== undefined &&
+      !checked &&
+      `This summary has no word to check at “${route.check}”.`,
+  ];
+  return (
+    <>
+      <Notices notices={notices} />
+      <div class={trial?.outdated ? "reader outdated" : "reader"} ref={reader}>
+        <section class="card summary-card" aria-label="Summary">
+          <div class="card-head">
+            <h2>{summary.generated ? "The model's summary" : "Supplied summary"}</h2>
+            <small class="muted">
+              Choose a word
+              <span class="keys">
+                , or step with <kbd>←</kbd> <kbd>→</kbd>
+              </span>
+              {matrix && (
+                <>
+                  {" "}
+                  ·{" "}
+                  <button class="link" onClick={() => matrixCard.current!.scrollIntoView()}>
+                    see all at once
+                  </button>
+                </>
+              )}
+            </small>
+          </div>
+          <SummaryText
+            summary={summary}
+            words={words}
+            chosen={chosenWord}
+            marked={marked}
+            flags={flags}
+            moves={trial?.answer?.words}
+            onChoose={chooseWord}
+          />
+          {trial?.answer ? (
+            <>
+              <MovesLegend />
+              <Moves
+                summary={summary}
+                answer={trial.answer}
+                chosen={words[chosenWord]?.start}
+                onChoose={(start) => chooseWord(words.findIndex(({ end }) => start < end))}
+              />
+            </>
+          ) : (
+            <Legend marks={marked.length > 0} flags={flags.length > 0} probed={probed} />
+          )}
+          {controls?.forSummary}
+          {embedded?.cited && !trial && (
+            <Citations
+              summary={summary}
+              sentences={embedded.cited}
+              unchecked={embedded.unchecked}
+              chosen={sentence}
+            />
+          )}
+          {choice ? (
+            <Chosen choice={choice} embedded={embedded} route={controls ? undefined : route}>
+              {controls?.forChoice(choice)}
+            </Chosen>
+          ) : (
+            <p class="missing">This summary is empty, so there is nothing to explain.</p>
+          )}
+        </section>
+
+        <section class="card article-card" aria-label="Article">
+          <div class="card-head">
+            <h2>Article</h2>
+            {embedded && methods.length > 1 && (
+              <div class="segments" role="group" aria-label="Light up by">
+                {methods.map((name) => (
+                  <button
+                    aria-pressed={name === method}
+                    onClick={() => amendRoute({ method: name, sentence: undefined, check: undefined })}
+                  >
+                    {name || "sentences"}
+                  </button>
+                ))}
+              </div>
+            )}
+          </div>
+          {embedded?.unread.text && (
+            <p class="missing">
+              The model read only the first {count(embedded.tokensRead, "token")} of this article.
+            </p>
+          )}
+          {controls?.forArticle}
+          {embedded && choice && heat && !controls?.editor && (
+            <Key embedded={embedded} choice={choice} heat={heat} {...lighting} />
+          )}
+          {controls?.editor ??
+            (embedded && (
+              <Article
+                embedded={embedded}
+                choice={choice}
+                heat={heat}
+                changes={trial?.changes}
+                switchOf={controls?.switchOf}
+                {...lighting}
+              />
+            ))}
+          {embedded && choice && methods.length === 1 && (
+            <AskFor question={EVERY_WORD} label="Find every word's evidence">
+              <Missing option="--method direct-gradients">To see which words mattered, run with</Missing>
+            </AskFor>
+          )}
+          {embedded && choice && method !== BY_SENTENCE && !scored && (
+            <AskFor
+              question={{ methods: [method], decisions: decisionsOf(choice) }}
+              label={`Score this ${choice.noun} by ${method}`}
+            >
+              <Unpicked point={choice.point} lacks={`${choice.noun} has no scores`} />
+            </AskFor>
+          )}
+          {embedded && !probed && (
+            <AskFor question={PROBING} label="Read each sentence alone">
+              <Missing option="--no-probing">
+                P_sent is unknown: {UNPROBED}. To add the probing, run again on these records without
+              </Missing>
+            </AskFor>
+          )}
+          {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
+          {!summary.embedded && (
+            <Missing option={`sumscope report --embed=${quoted(summary.id)}`}>
+              This file does not hold this document's article. To include it, use
+            </Missing>
+          )}
+        </section>
+
+        {embedded && choice && (
+          <Details embedded={embedded} choice={choice} heat={heat} byMethod={lighting.byMethod} />
+        )}
+      </div>
+
+      {matrix && (
+        <section class="card matrix-card" aria-label="Matrix" ref={matrixCard}>
+          <div class="card-head">
+            <h2>Every word at once</h2>
+            <SaveButton name={[summary.id, "matrix", method || "sentences"]} draw={() => matrix}>
+              Save the matrix
+            </SaveButton>
+          </div>
+          <Matrix
+            svg={matrix}
+            chosen={chosenWord}
+            onChoose={(index) => {
+              chooseWord(index);
+              reader.current!.scrollIntoView();
+            }}
+          />
+        </section>
+      )}
+    </>
+  );
+}
+
+function Details({
+  embedded,
+  choice,
+  heat,
+  byMethod,
+}: {
+  embedded: EmbeddedDocument;
+  choice: Choice;
+  heat?: Heat;
+  byMethod: boolean;
+}): JSX.Element {
+  const { point, tokens, noun } = choice;
+  const { id, text, points, run } = point.summary;
+  const [decision, token] = [embedded.decisions[point.index], labelOf(text, point)];
+  const isPiece = tokens[1] - tokens[0] > 1;
+  return (
+    <section class="card evidence-card" aria-label="Evidence">
+      {heat && byMethod && <TopScores embedded={embedded} choice={choice} heat={heat} />}
+      <h3>What each model would write {isPiece ? `in place of “${token}”` : "here"}</h3>
+      <Guesses decision={decision} label={token} />
+      <h3>Do the scores hold up{isPiece && ` for “${token}”`}?</h3>
+      <FourTests decision={decision} point={point} method={byMethod ? heat?.name : undefined} />
+      <h3>Words to check in this summary</h3>
+      <WordsToCheck run={run} spans={embedded.toCheck} />
+      <h3>Figures for a paper, as SVG</h3>
+      <p>
+        {heat && (
+          <SaveButton
+            name={[id, noun, tokens[0], heat.name]}
+            draw={() => heatMap(embedded, heat, text, choice)}
+          >
+            Save this heat map
+          </SaveButton>
+        )}{" "}
+        <SaveButton name={[id, "modes"]} draw={() => modeFigure(text, points)}>
+          Save the coloured summary
+        </SaveButton>
+      </p>
+    </section>
+  );
+}
+
+/** The decision that a document opens on: of those with scores, if any, a name or a number that needs the article. */
+function opening({ points }: Summary, embedded?: EmbeddedDocument): Point | undefined {
+  const scored = points.filter(({ index }) => embedded?.decisions[index].methods.length);
+  const pool = scored.length > 0 ? scored : points;
+  const dependent = pool.filter(({ mode }) => mode === "CTX");
+  const point =
+    dependent.find(({ tag }) => tag === "PROPN" || tag === "NUM") ?? dependent.at(0) ?? pool.at(0);
+  return point && tellingToken(wordAround(point));
+}
+
+/** An id as one word of a shell command. */
+function quoted(id: string): string {
+  return /^[\w./:-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
+}

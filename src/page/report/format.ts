@@ -1,0 +1,45 @@
+import type { ScoreKind } from "../../record/record.js";
+import { fixed } from "../../render/tables/table.js";
+import { probability, scoreLabel } from "../../render/wording.js";
+
+export { count, percent } from "../../render/tables/table.js";
+export { cutFigure, probability, tokenName } from "../../render/wording.js";
+
+/** A score or a rank, with no trailing zeros. */
+export function score(kind: ScoreKind, value: number): string {
+  return scoreLabel(kind, value).replace(/(\.\d*[1-9])0+$|\.0+$/, "$1");
+}
+
+/** A token's probability given its best sentence alone, which is unknown without sentence probing. */
+export function bestSentence(maxSentence: number | null): string {
+  return `best sentence ${maxSentence === null ? "unknown" : probability(maxSentence)}`;
+}
+
+export function decimal(value: number): string {
+  return fixed(value).replace("-", "−");
+}
+
+const TAG_NAMES: Record<string, string | undefined> = {
+  ADJ: "adjective",
+  ADP: "preposition",
+  ADV: "adverb",
+  AUX: "auxiliary",
+  CCONJ: "conjunction",
+  DET: "determiner",
+  INTJ: "interjection",
+  NOUN: "noun",
+  NUM: "number",
+  PART: "particle",
+  PRON: "pronoun",
+  PROPN: "proper noun",
+  PUNCT: "punctuation",
+  SCONJ: "subordinator",
+  SPACE: "blank",
+  SYM: "symbol",
+  VERB: "verb",
+};
+
+/** A Universal Dependencies tag in plain words. */
+export function tagName(tag: string): string {
+  return TAG_NAMES[tag] ?? "other";
+}

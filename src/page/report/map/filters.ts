@@ -1,0 +1,102 @@
+import type { Mode } from "../../../record/record.js";
+import { overlaps } from "../../../text/span.js";
+import { type Need, NEEDS, unprobedNote } from "../../../render/wording.js";
+import type { Point, Run } from "../data.js";
+import { MODE_ORDER } from "../modes.js";
+import { amendRoute, type Route } from "../route.js";
+
+/** An empty value lets every decision through. */
+export interface Filters {
+  modes: Mode[];
+  /** Named as in the address. */
+  support: Need | "";
+  tag: string;
+  text: string;
+}
+
+export interface Area {
+  x1: number;
+  x2: number;
+  y1: number;
+  y2: number;
+}
+
+/** The kinds of evidence that only sentence probing can tell apart. */
+export const PROBED_NEEDS: readonly string[] = ["one", "several", "unraised"] satisfies Need[];
+
+export function filtersOf({ modes = "", support = "", tag = "", text = "" }: Route): Filters {
+  return {
+    modes: MODE_ORDER.filter((mode) => modes.split(",").includes(mode)),
+    support: Object.hasOwn(NEEDS, support) ? (support as Need) : "",
+    tag,
+    text,
+  };
+}
+
+export function areaOf({ area = "" }: Route): Area | undefined {
+  const [x1, x2, y1, y2] = area.split(",").map(Number);
+  return [x1, x2, y1, y2].every(Number.isFinite) ? { x1, x2, y1, y2 } : undefined;
+}
+
+/** What to tell of the filters in an address that mean nothing in this run. */
+export function unknownFilters(run: Run, route: Route): (string | false | undefined)[] {
+  const { modes = "", support = "", tag = "", area = "" } = route;
+  const filters = filtersOf(route);
+  const strange = modes.split(",").filter((mode) => mode && !filters.modes.includes(mode as Mode));
+  return [
+    strange.length > 0 && `There is no mode “${strange.join()}”.`,
+    support !== filters.support && `There is no kind of evidence “${support}”.`,
+    PROBED_NEEDS.includes(support) && unprobedNote(run.statistics),
+    tag !== "" && !run.points.some((point) => point.tag === tag) && `No decision is tagged “${tag}”.`,
+    area !== "" && !areaOf(route) && `“${area}” is no area, which takes four numbers.`,
+  ];
+}
+
+export function setFilters(some: Partial<Filters>): void {
+  amendRoute(
+    Object.fromEntries(Object.entries(some).map(([name, value]) => [name, String(value) || undefined])),
+  );
+}
+
+export function setArea(area?: Area): void {
+  amendRoute({
+    area: area && [area.x1, area.x2, area.y1, area.y2].map((edge) => Number(edge.toFixed(3))).join(),
+  });
+}
+
+export function filtered(run: Run, { modes, support, tag, text }: Filters): Point[] {
+  return (text.trim() ? spelling(run, text.trim()) : run.points).filter(
+    (point) =>
+      (modes.length === 0 || modes.includes(point.mode)) &&
+      (!support || point.need === support) &&
+      (!tag || point.tag === tag),
+  );
+}
+
+export function within(points: readonly Point[], { x1, x2, y1, y2 }: Area): Point[] {
+  // As for the regions, an upper edge belongs to the next area, unless the map ends there.
+  const inside = (at: number, from: number, to: number): boolean => at >= from && (at < to || to === 2);
+  return points.filter(({ x, y }) => inside(x, x1, x2) && inside(y, y1, y2));
+}
+
+/** The decisions that spell a word or a phrase. If none does, it is taken to be unfinished, as it is while someone types. */
+function spelling(run: Run, phrase: string): Point[] {
+  const literal = phrase
+    .normalize()
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/['’]/g, "['’]")
+    .replace(/\s+/g, "\\s+");
+  const begun = /^\w/.test(phrase) ? `(?<![\\p{L}\\d])${literal}` : literal;
+  const whole = matching(run, new RegExp(`${begun}(?![\\p{L}\\d])`, "giu"));
+  return whole.length > 0 ? whole : matching(run, new RegExp(begun, "giu"));
+}
+
+function matching(run: Run, pattern: RegExp): Point[] {
+  return run.summaries.flatMap(({ text, points }) => {
+    const found = Array.from(text.matchAll(pattern), ({ index, 0: match }) => ({
+      start: index,
+      end: index + match.length,
+    }));
+    return found.length > 0 ? points.filter((point) => found.some((span) => overlaps(span, point))) : [];
+  });
+}

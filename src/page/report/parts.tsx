@@ -1,0 +1,97 @@
+/** The pieces that more than one view uses. */
+import * as Plot from "@observablehq/plot";
+import type { ComponentChildren, JSX, RefObject } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { standInNote } from "../../render/wording.js";
+import { labelOf, whole } from "./characters.js";
+import type { Point, Run } from "./data.js";
+import { inMode } from "./modes.js";
+
+/** An element's width. While it is hidden, the last one stands. */
+export function useWidth(element: RefObject<HTMLElement | null>): number {
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.width > 0) setWidth(Math.floor(contentRect.width));
+    });
+    observer.observe(element.current!);
+    setWidth(Math.floor(element.current!.getBoundingClientRect().width)); // The observer would cost a frame.
+    return () => observer.disconnect();
+  }, [element]);
+  return width;
+}
+
+/** A plot as wide as its place. */
+export function Figure({ plot }: { plot: (width: number) => Plot.PlotOptions }): JSX.Element {
+  const holder = useRef<HTMLDivElement>(null);
+  const width = useWidth(holder);
+  useLayoutEffect(() => {
+    if (width > 0) holder.current!.replaceChildren(Plot.plot(plot(width)));
+  }, [plot, width]);
+  return <div class="figure" ref={holder} />;
+}
+
+const CONTEXT = { before: 48, after: 24 };
+
+/** A decision among the words around it. */
+export function InContext({ point }: { point: Point }): JSX.Element {
+  const { text } = point.summary;
+  const token = whole(text, point);
+  const { start, end } = whole(text, {
+    start: Math.max(0, token.start - CONTEXT.before),
+    end: Math.min(text.length, token.end + CONTEXT.after),
+  });
+  const before = text.slice(start, token.start) + (text[token.start] === " " ? " " : "");
+  const after = text.slice(token.end, end);
+  return (
+    <bdi class="context">
+      {start > 0 ? `…${before.replace(/^\S{0,16} /, "")}` : before}
+      <mark class="inked" {...inMode(point.mode)}>
+        {labelOf(text, point)}
+      </mark>
+      <span class="muted">{end < text.length ? `${after.replace(/ \S{0,16}$/, "")}…` : after}</span>
+    </bdi>
+  );
+}
+
+export function Bar({ share }: { share: number }): JSX.Element {
+  return <span class="bar" style={{ "--share": String(share) }} />;
+}
+
+/** Says that the run lacks something, and which option gives it. */
+export function Missing({ option, children }: { option: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <p class="missing">
+      {children} <code>{option}</code>
+    </p>
+  );
+}
+
+/** The caution that belongs wherever PT and FT are shown. */
+export function Ancestry({ run }: { run: Run }): JSX.Element {
+  return <p class="muted hint">{standInNote(run.settings)}</p>;
+}
+
+export function Notices({ notices }: { notices: (string | false | undefined)[] }): JSX.Element {
+  return (
+    <>
+      {notices.map(
+        (notice) =>
+          notice && (
+            <p class="missing" role="alert">
+              {notice}
+            </p>
+          ),
+      )}
+    </>
+  );
+}
+
+export function Section(props: { title: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <section class="card" aria-label={props.title}>
+      <h2>{props.title}</h2>
+      {props.children}
+    </section>
+  );
+}

@@ -1,0 +1,118 @@
+/** What a report keeps of a document that it embeds: the article in whole words, and what lights them up. */
+import type { WhatIf } from "../analysis/what-if.js";
+import { placesOf } from "../attribution/by-word.js";
+import { largestSize, type Scores } from "../attribution/scores.js";
+import { methodsOf, rowsOf, scoreKindOf } from "../attribution/word-scores.js";
+import type {
+  CitedSentence,
+  Curves,
+  Decision,
+  ScoreKind,
+  SummaryRecord,
+  Unchecked,
+} from "../record/record.js";
+import type { ReviewedSpan } from "../check/review/review.js";
+import { worthChecking } from "../check/finding.js";
+import type { Span } from "../text/span.js";
+import { wordsOf } from "../text/words.js";
+
+export interface EmbeddedDocument {
+  /** The article's, each with its leading space. */
+  words: string[];
+  /** How many tokens each has. */
+  wordTokens: number[];
+  /** Each one's place in the source, which citations point into, and its first word and one past its last. */
+  sentences: (Span & { words: [number, number] })[];
+  tokensRead: number;
+  /** The end of the article, which the model did not read. */
+  unread: Span & { text: string };
+  methods: { name: string; kind: ScoreKind }[];
+  decisions: EmbeddedDecision[];
+  toCheck: ReviewedSpan[];
+  cited?: CitedSentence[];
+  unchecked?: Unchecked[];
+  /** In a page that was saved from the live one. */
+  trial?: Trial;
+}
+
+/** A change that the reader has made to the article, and what it did. */
+export interface Trial {
+  /** A dropped sentence has no fresh text. The one after the last stands for all that the model did not read. */
+  changes: { sentence: number; old: string; fresh: string }[];
+  answer?: Pick<WhatIf, "words" | "regenerated"> & { note?: string };
+  /** Whether the answer is that to an earlier change. */
+  outdated?: boolean;
+}
+
+export interface EmbeddedDecision extends Pick<
+  Decision,
+  "id" | "text" | "probability" | "sentences" | "top" | "pair" | "foil"
+> {
+  methods: EmbeddedScores[];
+}
+
+export interface EmbeddedScores {
+  method: string;
+  /** Each source token's score is `unit` times its entry. */
+  multiples: Scores;
+  unit: number;
+  /** Present only where an integral did not converge. */
+  residual?: number;
+  curves?: Curves;
+}
+
+export function embed(record: SummaryRecord, spans: ReviewedSpan[]): EmbeddedDocument {
+  const { source, summary, decisions } = record;
+  const words = wordsOf(source.text, source.tokens);
+  const ends = words.map((word) => word.end);
+  const readTo = source.truncated ? ends.at(-1)! : source.text.length;
+  // A word belongs to the sentence of its first token.
+  let word = 0;
+  const sentences = source.sentences.map(({ start, end, tokens }): EmbeddedDocument["sentences"][number] => {
+    const first = word;
+    while (word < words.length && words[word].tokens[0] < tokens[1]) word++;
+    return { start, end, words: [first, word] };
+  });
+  const methods = methodsOf(record).map((name) => ({ name, kind: scoreKindOf(record, name) }));
+  return {
+    words: ends.map((end, i) => source.text.slice(ends[i - 1] ?? 0, end)),
+    wordTokens: words.map(({ tokens: [first, end] }) => end - first),
+    sentences,
+    tokensRead: source.tokens.length,
+    unread: { start: readTo, end: source.text.length, text: source.text.slice(readTo) },
+    methods,
+    toCheck: spans.filter(worthChecking),
+    cited: summary.sentences,
+    unchecked: summary.unchecked,
+    decisions: decisions.map((decision) => {
+      const { id, text, probability, top, pair, foil } = decision;
+      // Most of P_sent is next to 0, in digits that the page never shows.
+      const sentences = decision.sentences?.map((p) => Math.floor(p * 1e4 + 1e-9) / 1e4);
+      return {
+        id,
+        text,
+        probability,
+        top,
+        pair,
+        foil,
+        sentences,
+        methods: methods.flatMap((method) => scoresOf(decision, method)),
+      };
+    }),
+  };
+}
+
+function scoresOf(decision: Decision, { name, kind }: EmbeddedDocument["methods"][number]): EmbeddedScores[] {
+  const [row] = rowsOf([decision], name);
+  if (!row) return [];
+  const residual = decision.unconverged?.includes(name) ? decision.residual?.[name] : undefined;
+  const scores = kind === "order" ? { multiples: placesOf(row), unit: 1 } : quantized(row);
+  return [{ method: name, ...scores, residual, curves: decision.evaluation?.[name] }];
+}
+
+/** Keeps four digits of the largest score. Most others are then small whole numbers, which compress well. */
+function quantized(row: Scores): Pick<EmbeddedScores, "multiples" | "unit"> {
+  const largest = largestSize(row);
+  const unit = Number(`1e${Math.max(-300, Math.floor(Math.log10(largest || 1)) - 3)}`);
+  return { multiples: row.map((score) => score && Math.round(score / unit)), unit };
+}

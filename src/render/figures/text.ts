@@ -1,0 +1,144 @@
+/** Text as a figure: an article lit for one word, and a summary coloured by mode. For the page and for files. */
+import stringWidth from "string-width";
+import { tellingToken } from "../../ablation/regions.js";
+import { isWeak, strengthOf } from "../../attribution/strength.js";
+import type { Mode } from "../../record/record.js";
+import { printable } from "../../text/printable.js";
+import type { Span } from "../../text/span.js";
+import { wordsOf } from "../../text/words.js";
+import type { EmbeddedDocument } from "../embedded.js";
+import { MODE_GUIDE, partlyScored, scoreLabel, WEAK } from "../wording.js";
+import { type Heat, sentenceScores } from "./heat.js";
+import { AGAINST, FOR, MODE_COLOURS } from "./palette.js";
+import { at, escaped, svgFile } from "./sheet.js";
+
+/** A word with its leading space, on a colour. */
+interface Run {
+  text: string;
+  colour?: string;
+  strength?: number;
+  /** The dashes of an underline, which says the same without colour. */
+  underline?: string;
+  faded?: boolean;
+}
+
+const [CELL, LINE, MARGIN, COLUMNS] = [7.2, 20, 8, 80];
+const UNDERLINES: Record<Mode, string | undefined> = {
+  CTX: "1 0",
+  LM: "1 2",
+  PT: "5 2",
+  FT: "7 2 1 2",
+  OTHER: undefined,
+};
+
+/** The article, lit for a `stretch` of the summary. */
+export function heatMap(document: EmbeddedDocument, heat: Heat, summary: string, stretch: Span): string {
+  const { name, kind, scores, scale, scoredTokens, tokens } = heat;
+  function lit(text: string, score: number | null): Run {
+    const strength = strengthOf(heat, score);
+    const underline = strength < -0.1 ? "1 2" : undefined;
+    return {
+      text,
+      colour: strength < 0 ? AGAINST : FOR,
+      strength: Math.abs(strength),
+      underline,
+      faded: score === null,
+    };
+  }
+  const totals = kind === "sentences" ? sentenceScores(document, heat) : [];
+  const article = document.sentences.flatMap(({ words: [first, end] }, i) => [
+    ...document.words.slice(first, end).map((text, k) => lit(text, scores[first + k])),
+    ...(Math.abs(strengthOf(heat, totals[i])) >= 0.005
+      ? [{ text: ` [${scoreLabel(kind, totals[i]!, 2)}]` }]
+      : []),
+  ]);
+  const ends = scores.some((score) => (score ?? 0) < 0) ? [scale, -scale] : [scale];
+  const key =
+    kind === "order"
+      ? [lit(" rank 1", 0), lit(" rank 4", -3)]
+      : ends.map((end) => lit(` ${scoreLabel(kind, end, 2)} ${end < 0 ? "against" : "for"} it`, end));
+  const before = summary
+    .slice(0, stretch.start)
+    .split(/(?=\s)/)
+    .slice(-12);
+  return sheet([
+    [
+      ...before.map((text) => ({ text })),
+      {
+        text: summary.slice(stretch.start, stretch.end).replace(/\S.*|$/s, "[$&]"),
+        colour: "#000",
+        strength: 0.12,
+      },
+    ],
+    article,
+    [
+      { text: `${name}:` },
+      ...key,
+      ...(isWeak(heat, scores) ? [{ text: ` (${WEAK})` }] : []),
+      ...(scores.includes(null) ? [lit(" not scored", null)] : []),
+      ...(scoredTokens < tokens ? [{ text: ` (${partlyScored(scoredTokens, tokens)})` }] : []),
+    ],
+  ]);
+}
+
+export function modeFigure(
+  text: string,
+  decisions: readonly (Span & { mode: Mode; probability: { empty: number } })[],
+): string {
+  const inMode = (text: string, mode: Mode): Run => ({
+    text,
+    colour: MODE_COLOURS[mode],
+    strength: 0.25,
+    underline: UNDERLINES[mode],
+  });
+  return sheet([
+    wordsOf(text, decisions).map(({ start, end, tokens }) =>
+      inMode(text.slice(start, end), tellingToken(decisions.slice(...tokens)).mode),
+    ),
+    Object.entries(MODE_GUIDE).map(([mode, { name }]) =>
+      inMode(` ${mode}: ${name.toLowerCase()}`, mode as Mode),
+    ),
+  ]);
+}
+
+/** Paragraphs, wrapped. A line breaks before a space, or else where it is full. */
+function sheet(paragraphs: Run[][]): string {
+  const elements: string[] = [];
+  let line = 0;
+  for (const runs of paragraphs) {
+    let column = 0;
+    runs.forEach(({ text: whole, colour, strength, underline, faded }, i) => {
+      const glued = runs
+        .slice(i + 1, i + 4)
+        .map(({ text }) => text)
+        .join("")
+        .split(/\s/)[0];
+      const spaced = /^\s/.test(whole);
+      if (column > 0 && (whole.includes("\n") || (spaced && column + stringWidth(whole + glued) > COLUMNS)))
+        [line, column] = [line + 1, 0];
+      else if (column > 0 && spaced) column++;
+
+      for (const [text] of printable(whole)
+        .trim()
+        .matchAll(/.{1,40}/gu)) {
+        const cells = stringWidth(text);
+        if (column + cells > COLUMNS) [line, column] = [line + 1, 0];
+        const [x, y, width] = [MARGIN + CELL * column, MARGIN + LINE * line, CELL * cells].map(at);
+        if (strength)
+          elements.push(
+            `<rect x="${x}" y="${y}" width="${width}" height="17" fill="${colour}" fill-opacity="${strength.toFixed(3)}"/>`,
+          );
+        if (underline)
+          elements.push(
+            `<path d="M${x} ${y + 16}h${width}" stroke="${colour}" stroke-width="1.5" stroke-dasharray="${underline}"/>`,
+          );
+        elements.push(
+          `<text x="${x}" y="${y + 12}" textLength="${width}"${faded ? ' opacity="0.5"' : ""}>${escaped(text)}</text>`,
+        );
+        column += cells;
+      }
+    });
+    line += 1.5;
+  }
+  return svgFile(2 * MARGIN + CELL * COLUMNS, 2 * MARGIN + LINE * (line - 0.5), 12, elements);
+}

@@ -1,0 +1,43 @@
+import type { Settings } from "../../record/record.js";
+import type { Bigrams } from "../../studies/corpus/bigrams.js";
+import { standInNote } from "../wording.js";
+import { count, fixed, type Table, withToken } from "./table.js";
+
+const SHOWN = 20;
+
+/** The paper's Table 4. */
+export function bigramTable({ decisions, corpora, bigrams }: Bigrams, settings: Settings): Table {
+  const title = "FT bigrams in training summaries: count(previous token, token) / count(previous token)";
+  const rows = bigrams
+    .slice(0, SHOWN)
+    .map(({ previous, token, decisions, counts }) => [
+      withToken(previous?.text.trimStart() ?? "(start) ", token.text),
+      count(decisions),
+      ...counts.map(({ frequency, of }) => (of > 0 ? fixed(frequency, 3) : "n/a")),
+    ]);
+  const isKnownIn = (corpus: number): boolean => bigrams.some(({ counts }) => counts[corpus].of > 0);
+  const all = [
+    "all FT decisions",
+    count(decisions),
+    ...corpora.map(({ mean }, i) => (isKnownIn(i) ? fixed(mean!, 3) : "n/a")),
+  ];
+  const sizes = corpora.map(
+    ({ name, summaries }) => `${count(summaries, "summary", "summaries")} of ${name}`,
+  );
+  return {
+    title,
+    head: ["previous [token]", "decisions", ...corpora.map(({ name }) => name)],
+    align: "l".padEnd(2 + corpora.length, "r"),
+    rows: decisions > 0 ? [...rows, all] : [],
+    notes: [
+      decisions > 0 ? `Counted in ${sizes.join(", ")}.` : "The records hold no FT decision.",
+      ...(bigrams.some(({ counts }) => counts.some(({ of }) => of === 0))
+        ? ["n/a: the previous token never occurs there. In the mean, that counts as 0."]
+        : []),
+      ...(bigrams.length > SHOWN
+        ? [`These are ${SHOWN} of ${count(bigrams.length)} bigrams; --json lists all.`]
+        : []),
+      standInNote(settings),
+    ],
+  };
+}

@@ -1,0 +1,82 @@
+import { describePlace } from "../../files/place.js";
+import type { Settings } from "../../record/record.js";
+import type { RunStatus } from "../../store/records.js";
+import type { Share } from "../../studies/provenance.js";
+import type { Stats } from "../../studies/stats.js";
+import { costTables, testTables } from "./evaluation.js";
+import { groupTable, modeTables } from "./modes.js";
+import { count, fixed, type Table } from "./table.js";
+
+const FAILURES_SHOWN = 5;
+
+/** All that `stats` prints. */
+export function statsTables(stats: Stats, settings: Settings, status: RunStatus): Table[] {
+  return [
+    statusTable(status, stats.truncated),
+    ...(stats.documents > 0 ? modeTables(stats, settings) : []),
+    ...(stats.by ? [groupTable(stats.by.field, Object.entries(stats.by.groups))] : []),
+    ...testTables(stats.evaluation),
+    ...costTables(stats.evaluation),
+    ...(stats.madeBy?.length ? [makerTable(stats.madeBy, status.done)] : []),
+  ];
+}
+
+/** The costs above are means over these processes, whose speeds may differ. */
+function makerTable(shares: Share[], done: number): Table {
+  const sharded = shares.some(({ shard }) => shard);
+  const unknown = shares.reduce((left, { documents }) => left - documents, done);
+  const head = [
+    "shard",
+    "started (UTC)",
+    "device",
+    "precision",
+    "threads",
+    "versions",
+    "documents",
+    "seconds each",
+  ];
+  const rows = shares.map(
+    ({ shard = "", started, device, processor, dtype, threads, versions, documents, seconds }) => [
+      shard,
+      started.slice(0, 19).replace("T", " "),
+      `${device} (${processor})`,
+      dtype,
+      count(threads),
+      Object.values(versions).join(", "),
+      count(documents),
+      fixed(seconds / documents, 3),
+    ],
+  );
+  const first = sharded ? 0 : 1;
+  return {
+    title: "Made by",
+    head: head.slice(first),
+    align: "llllrlrr".slice(first),
+    rows: rows.map((row) => row.slice(first)),
+    notes: [
+      "A row for each start and each worker. The versions are those of sumscope, libtorch and Node.",
+      ...(unknown > 0 ? [`Nothing says what made the other ${count(unknown, "document")}.`] : []),
+    ],
+  };
+}
+
+/** What the other tables rest on, and what they lack. */
+function statusTable(
+  { done, failed, failures, missing, missingShards }: RunStatus,
+  truncated: number,
+): Table {
+  const notes = failures
+    .slice(0, FAILURES_SHOWN)
+    .map((failure) => `Set aside, ${describePlace(failure)}: ${failure.reason}`);
+  if (failed > FAILURES_SHOWN)
+    notes.push(`The run folder lists the other ${count(failed - FAILURES_SHOWN)}.`);
+  if (missingShards.length > 0) notes.push(`Shards never started: ${missingShards.join(", ")}.`);
+  if (truncated > 0) notes.push(`The model read only the start of ${count(truncated, "document")}.`);
+  return {
+    title: "Documents",
+    head: ["done", "failed", "missing"],
+    align: "rrr",
+    rows: [[done, failed, missing].map((value) => count(value))],
+    notes,
+  };
+}

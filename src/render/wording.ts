@@ -1,0 +1,256 @@
+/** All that the product says about a word, for the terminal, the tables and the page alike. */
+import { hundredths, isLikely, knownBy, raisesToken } from "../ablation/findings.js";
+import type { ChangedWord } from "../analysis/what-if.js";
+import type { CitedSentence, Decision, Mode, ScoreKind, Settings, Unchecked } from "../record/record.js";
+import type { RunComparison } from "../studies/compare.js";
+import type { ModeStatistics } from "../studies/modes.js";
+import { hasFindings, LEAST_SUPPORT, verdictOf } from "../check/finding.js";
+import type { ReviewedSpan } from "../check/review/review.js";
+import { controlOf, type Guessed } from "../text/controls.js";
+import { visible } from "../text/printable.js";
+import { count, percent } from "./tables/table.js";
+
+/** A mode compares whole distributions. So these speak of the models' predictions at a place, never of its token. */
+export const MODE_GUIDE: Record<Mode, { name: string; meaning: string }> = {
+  CTX: {
+    name: "Depends on the article",
+    meaning: "The prediction here changes when the article is taken away.",
+  },
+  LM: { name: "Needs no article", meaning: "With no article, both models predict much the same here." },
+  PT: {
+    name: "Like the language model",
+    meaning: "With no article, only the language model predicts much the same here.",
+  },
+  FT: {
+    name: "A habit of the summarizer",
+    meaning: "With no article, only the summarizer predicts much the same here.",
+  },
+  OTHER: { name: "In between", meaning: "The predictions here lie between the regions." },
+};
+export const HARD = "no one sentence is enough";
+export const UNPROBED = "the sentences were not probed";
+export const ADD_PROBING = "To add the probing, run again on these records without --no-probing.";
+
+/** Of the PT and FT tokens that the model in question does predict. */
+export const KNOWN = {
+  PT: "With no article, the language model predicts the token, and the summarizer does not",
+  FT: "With no article, the summarizer predicts the token, and the language model does not",
+};
+
+export function standInNote({ lm, model, chat }: Settings): string {
+  const ancestry =
+    lm.revision === model.revision
+      ? `PT and FT compare ${model.name} with itself, continuing the summary with no prompt. To learn what ` +
+        "fine-tuning taught it, give --lm the model that it was fine-tuned from."
+      : `PT and FT compare with ${lm.name}. They speak of what training taught ${model.name} only if it was ` +
+        "fine-tuned from that model; otherwise that is a stand-in, and --lm names a better one.";
+  return chat ? `${ancestry} In a chat model, FT is as much style as memory.` : ancestry;
+}
+
+export function probability(value: number): string {
+  return hundredths(value) === 0 ? "<0.01" : (hundredths(value) / 100).toFixed(2);
+}
+
+/** Cut and not rounded, for a figure that must stay on its side of a threshold, as a support or a distance must. */
+export function cutFigure(value: number): string {
+  const nearest = Number(value.toFixed(2));
+  return (nearest > value ? nearest - 0.01 : nearest).toFixed(2);
+}
+
+/** A word's score, with its sign, or else its rank from 1. */
+export function scoreLabel(kind: ScoreKind, score: number, digits = 3): string {
+  if (kind === "order") return `rank ${1 - score}`;
+  // The way back through a number keeps 120 from becoming 1.2e+2.
+  const size = Math.abs(score).toPrecision(digits);
+  return score === 0 ? "0" : `${score > 0 ? "+" : "−"}${size.includes("e+") ? Number(size) : size}`;
+}
+
+/** The two probabilities where these tokens part from their foil. Old records have none for the foil. */
+export function foilNote(
+  decisions: readonly Pick<Decision, "id" | "text" | "probability" | "foil">[],
+): string | undefined {
+  const parting = decisions.find(({ id, foil }) => foil && foil.id !== id);
+  if (parting?.foil?.probability === undefined) return undefined;
+  const [own, other] = [parting.probability.full, parting.foil.probability].map(probability);
+  return `“${tokenName(parting)}” has a probability of ${own}, and the foil's “${tokenName(parting.foil)}” of ${other}.`;
+}
+
+export const WEAK = "weak evidence";
+
+export function partlyScored(scored: number, tokens: number): string {
+  return `only ${scored} of its ${tokens} tokens ${scored === 1 ? "was" : "were"} scored`;
+}
+
+/** A token that has no place in a text, such as one of a model's guesses. */
+export function tokenName(guess: Guessed): string {
+  const [{ text }, control] = [guess, controlOf(guess)];
+  if (control) return `(${control} of summary)`;
+  return text.includes("\ufffd") ? "(part of a character)" : visible(text);
+}
+
+type Measured = Pick<Decision, "mode" | "probability" | "sentences">;
+
+/** What it takes to make a CTX token likely. Without sentence probing, that may be unknown. */
+export type Need = "lowered" | "unlikely" | "unraised" | "one" | "several" | "unprobed";
+
+export const NEEDS: Record<Need, string> = {
+  one: "one sentence",
+  several: "several sentences",
+  unraised: "no sentence adds 0.1",
+  unlikely: "unlikely anyway",
+  lowered: "less likely with the article",
+  unprobed: "unknown, not probed",
+};
+
+export function needOf({ mode, sentences, probability: { full, empty } }: Measured): Need | null {
+  if (mode !== "CTX") return null;
+  if (hundredths(full) < hundredths(empty)) return "lowered";
+  if (!isLikely(full)) return "unlikely";
+  if (!sentences) return "unprobed";
+  const best = Math.max(...sentences);
+  if (!raisesToken(best, empty)) return "unraised";
+  return isLikely(best) ? "one" : "several";
+}
+
+/** Models that are near each other give no token probabilities further apart than this, in hundredths. */
+const AGREEING = 25;
+
+/** Whether a token's own numbers show what its mode's name says. The mode may come from any other guess. */
+function bearsOutMode({ mode, probability }: Measured): boolean {
+  const [full, empty, lm] = [probability.full, probability.empty, probability.lm].map(hundredths);
+  if (mode === "OTHER") return true;
+  if (mode === "CTX") return full !== empty;
+  const [emptyAgrees, lmAgrees] = [empty, lm].map((other) => Math.abs(full - other) <= AGREEING);
+  const byMode = { LM: emptyAgrees && lmAgrees, PT: lmAgrees && !emptyAgrees, FT: emptyAgrees && !lmAgrees };
+  return isLikely(probability.full) && byMode[mode];
+}
+
+export function modeHeading(measured: Measured): string {
+  return bearsOutMode(measured) ? MODE_GUIDE[measured.mode].name : "The mode comes from other guesses here";
+}
+
+/** Of a likely token outside CTX. A word takes one token's mode, though its others may need the article. */
+function withoutNeed(measured: Measured, noun: string): string {
+  const { full, empty, lm } = measured.probability;
+  if (hundredths(full) - hundredths(Math.max(empty, lm)) > 2 * AGREEING)
+    return `The article makes this ${noun} likely.`;
+  return bearsOutMode(measured) ? MODE_GUIDE[measured.mode].meaning : `The model expects this ${noun}.`;
+}
+
+/** What a token's own numbers show, or a word's: a headline, then the figures behind it. */
+export function findingOf(measured: Measured, noun = "token"): [string, string] {
+  const { sentences } = measured;
+  const { full, empty } = measured.probability;
+  const figures = `Its probability is ${probability(full)} with the article, and ${probability(empty)} with none.`;
+  const [known, need] = [knownBy(measured), needOf(measured)];
+  if (known) return [`${KNOWN[known].replace("token", noun)}.`, figures];
+  if (need === "lowered") return [`The article makes this ${noun} less likely.`, figures];
+  if (!isLikely(full)) return [`The model doubts this ${noun}, even with the article.`, figures];
+  if (need === null) return [withoutNeed(measured, noun), figures];
+  if (!sentences)
+    return [
+      `With the article, the model expects this ${noun}.`,
+      `${figures} Whether one sentence is enough is unknown without sentence probing.`,
+    ];
+  if (need === "unraised") return ["No one sentence adds 0.1 to its probability.", figures];
+
+  const best = sentences.indexOf(Math.max(...sentences));
+  const alone = probability(sentences[best]);
+  return need === "one"
+    ? ["One sentence is enough.", `${figures} Sentence ${best + 1} alone gives ${alone}.`]
+    : [
+        "It needs several sentences.",
+        `${figures} The best sentence alone (${best + 1}) gives only ${alone}.`,
+      ];
+}
+
+type Move = Pick<ChangedWord, "before" | "after">;
+
+/** Whether a change to the source made a word a tenth likelier, or less likely by as much. */
+export const hasMoved = ({ before, after }: Move): boolean => Math.abs(after - before) >= Math.log(1.1);
+
+/** Two digits of a probability however small, since a fall from 0.004 to 0.00004 is no less a fall. */
+export function fineProbability(logProbability: number): string {
+  const value = Math.exp(logProbability);
+  if (value >= 0.0995) return value.toFixed(2);
+  return value >= 1e-4 ? value.toPrecision(2) : value.toExponential(1);
+}
+
+export function moveLabel({ before, after }: Move): string {
+  return `${fineProbability(before)} → ${fineProbability(after)}`;
+}
+
+export const NOTHING_MOVED = "No word's probability changed by as much as a tenth of itself.";
+
+export const UNCONVERGED_NOTE =
+  "An unconverged integral's scores miss their sum by over 5% and 0.05 nats. They count like the rest; more --steps may help.";
+
+export const RISK_NOTE =
+  "A risk is the estimated chance that the words are unsupported. It says what to check, and is no verdict.";
+
+/** What a list of words to check may have missed. It matters most when the list is empty. */
+export function blindSpot(settings: Pick<Settings, "judge" | "chat" | "prompt">): string {
+  if (!hasFindings({ settings }))
+    return "Without a judge, risks were not shown to work for this kind of model: --cite checks any summary.";
+  return settings.judge
+    ? "The check reads each sentence alone, beside a passage of the source. It can miss an error that spans sentences, and it cannot see what was left out."
+    : "This check finds added names and figures. It cannot see a negation, or the source's own words mixed up: --cite looks for those.";
+}
+
+export function evidenceLabel({ evidence }: Pick<ReviewedSpan, "evidence">): string {
+  return `sentence ${evidence.sentence + 1}${evidence.unread ? ", in the part that the model did not read" : ""}`;
+}
+
+/** What the source says in a span's place, or else what the model would have said. */
+export function alternativeOf({ instead, sourceSays }: Pick<ReviewedSpan, "instead" | "sourceSays">): string {
+  if (sourceSays) return `The source says “${sourceSays}”.`;
+  if (!instead.text) return "The model has no other choice of note.";
+  const word = `${instead.whole ? "" : "a word that starts "}“${instead.text}”`;
+  const piece = instead.token === undefined ? word : `“${instead.token}”, as in ${word}`;
+  const text = controlOf(instead) === "end" ? "to end the summary" : piece;
+  return instead.preferred ? `The model prefers ${text}.` : `The model agrees; its next choice is ${text}.`;
+}
+
+export function supportLabel(sentence: CitedSentence): string {
+  const remark =
+    sentence.support < LEAST_SUPPORT.unsupported
+      ? "The source may say it after all"
+      : "A remark on the source";
+  const labels = {
+    supported: "Supported",
+    doubtful: "Doubtful",
+    unsupported: "Not supported",
+    "about-source": remark,
+  };
+  return labels[verdictOf(sentence)];
+}
+
+/** What was not checked, with one note for all that has the same reason. */
+export function uncheckedNotes(unchecked: Unchecked[]): { label: string; texts: string; reason: string }[] {
+  return [...new Set(unchecked.map(({ reason }) => reason))].map((reason) => {
+    const same = unchecked.filter((part) => part.reason === reason);
+    const shown = same
+      .slice(0, 5)
+      .map(({ text }) => `“${text.length > 80 ? `${text.slice(0, 79).toWellFormed()}…` : text}”`);
+    const texts = shown.join(", ") + (same.length > 5 ? ` and ${count(same.length - 5)} more` : "");
+    return { label: same[0].kind === "unreadable" ? "Not checked" : "Passed over", texts, reason };
+  });
+}
+
+/** What the figures of sentence probing leave out. Undefined if every decision was probed. */
+export function unprobedNote({ unprobed, decisions }: ModeStatistics): string | undefined {
+  if (unprobed === 0) return undefined;
+  const gap =
+    unprobed === decisions
+      ? `P_sent and CTX-Hd are unknown: ${UNPROBED}.`
+      : `P_sent and CTX-Hd leave out ${count(unprobed)} of the ${count(decisions, "decision")}, for which ${UNPROBED}.`;
+  return `${gap} ${ADD_PROBING}`;
+}
+
+export function changesNote({ documents, unit, changes, changed }: RunComparison): string {
+  const all = Object.values(changes)
+    .flatMap((row) => Object.values(row))
+    .reduce((sum, size) => sum + size);
+  const share = percent(all > 0 ? changed.length / all : null);
+  return `${count(changed.length)} of ${count(all, unit)} (${share}) changed mode, in the ${count(documents.sameSummary, "document")} that both runs have with the same summary.`;
+}

@@ -1,0 +1,118 @@
+/** Section 4's search for summaries in a training corpus. The summaries are indexed; the corpus streams by. */
+import type { Span } from "../../text/span.js";
+import { GramIndex } from "./ngrams.js";
+import { rate, type Rate } from "../modes.js";
+import { batchesOf, type Corpus, type NamedText, type StudyOptions, type Texts } from "./texts.js";
+
+export interface OverlapMatch {
+  /** The summary's id. */
+  id: string;
+  summary: string;
+  /** The summary's distinct 7-grams. */
+  grams: number;
+  /** How many of the corpus's documents meet the rule. */
+  documents: number;
+  /** The first of those that share the most. */
+  document: string;
+  shared: number;
+  /** The stretch of that document with the most shared 7-grams. */
+  passage: string;
+}
+
+export interface CorpusOverlap {
+  name: string;
+  documents: number;
+  characters: number;
+  found: Rate;
+  /** Those that share the most come first. */
+  matches: OverlapMatch[];
+}
+
+export interface Overlap {
+  summaries: number;
+  /** Summaries with too few 7-grams ever to meet the rule. */
+  tooShort: number;
+  corpora: CorpusOverlap[];
+}
+
+/** The paper's "more than three". */
+const LEAST_SHARED = 4;
+/** Shared 7-grams that lie further apart than this many characters belong to different passages. */
+const PASSAGE_GAP = 200;
+
+interface Summary extends NamedText {
+  grams: number;
+}
+
+/** Finds the summaries with which one document of a corpus shares more than three distinct word 7-grams. */
+export async function findOverlap(
+  summaries: Texts,
+  corpora: readonly Corpus[],
+  options: StudyOptions = {},
+): Promise<Overlap> {
+  const index = new GramIndex();
+  const indexed: Summary[] = [];
+  for await (const batch of batchesOf({ name: "the summaries", texts: summaries }, options)) {
+    for (const { id, text } of batch) indexed.push({ id, text, grams: index.add(text) });
+  }
+  const results = [];
+  for (const corpus of corpora) results.push(await search(corpus, index, indexed, options));
+  const tooShort = indexed.filter(({ grams }) => grams < LEAST_SHARED).length;
+  return { summaries: indexed.length, tooShort, corpora: results };
+}
+
+async function search(
+  corpus: Corpus,
+  index: GramIndex,
+  summaries: Summary[],
+  options: StudyOptions,
+): Promise<CorpusOverlap> {
+  const best = new Map<number, OverlapMatch>();
+  let [documents, characters] = [0, 0];
+  for await (const batch of batchesOf(corpus, options)) {
+    for (const document of batch) {
+      documents++;
+      characters += document.text.length;
+      for (const [owner, spans] of sharedGrams(index, document.text)) {
+        if (spans.size < LEAST_SHARED) continue;
+        const { id, text: summary, grams } = summaries[owner];
+        const match = best.get(owner) ?? {
+          id,
+          summary,
+          grams,
+          documents: 0,
+          document: "",
+          shared: 0,
+          passage: "",
+        };
+        best.set(owner, match);
+        match.documents++;
+        if (spans.size <= match.shared) continue;
+        const passage = densestPassage(document.text, [...spans.values()]);
+        // Copied, since a slice of a string keeps all of it alive.
+        Object.assign(match, structuredClone({ document: document.id, shared: spans.size, passage }));
+      }
+    }
+  }
+  const matches = [...best].sort(([i, a], [j, b]) => b.shared - a.shared || i - j).map(([, match]) => match);
+  return { name: corpus.name, documents, characters, found: rate(matches.length, summaries.length), matches };
+}
+
+/** For each summary, where each 7-gram that it shares with the text first occurs there. */
+function sharedGrams(index: GramIndex, text: string): Map<number, Map<number, Span>> {
+  const shared = new Map<number, Map<number, Span>>();
+  index.search(text, ({ owner, gram }, start, end) => {
+    const spans = shared.get(owner) ?? new Map<number, Span>();
+    if (!spans.has(gram)) shared.set(owner, spans.set(gram, { start, end }));
+  });
+  return shared;
+}
+
+function densestPassage(text: string, spans: Span[]): string {
+  let [first, bestFirst, bestLast] = [0, 0, 0];
+  spans.forEach(({ start }, last) => {
+    if (last > 0 && start - spans[last - 1].end > PASSAGE_GAP) first = last;
+    if (last - first > bestLast - bestFirst) [bestFirst, bestLast] = [first, last];
+  });
+  return text.slice(spans[bestFirst].start, spans[bestLast].end);
+}

@@ -1,0 +1,34 @@
+import type { Maker } from "../record/provenance.js";
+import type { Costs } from "../record/record.js";
+
+export interface DocumentCosts {
+  costs: Costs;
+  /** Such as `2/4`, if the run has several. */
+  shard?: string;
+  madeBy?: Maker;
+}
+
+/** What one process did of one shard. The seconds are the sum of its documents' costs. */
+export interface Share extends Maker {
+  shard?: string;
+  documents: number;
+  seconds: number;
+}
+
+export class MakerTally {
+  readonly #shares = new Map<string, Share>();
+
+  add({ costs, shard, madeBy }: DocumentCosts): void {
+    if (!madeBy) return;
+    const key = JSON.stringify([shard, madeBy]);
+    const share = this.#shares.get(key) ?? { ...(shard && { shard }), ...madeBy, documents: 0, seconds: 0 };
+    this.#shares.set(key, share);
+    share.documents++;
+    for (const { seconds } of Object.values(costs)) share.seconds += seconds;
+  }
+
+  /** In the order of their first documents. */
+  result(): Share[] {
+    return [...this.#shares.values()];
+  }
+}
