@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 import { openRecords } from "../dist/index.js";
 import { candidatesOf } from "../dist/check/candidates.js";
 import { featuresOf, riskOf } from "../dist/check/review/risk.js";
-import { WEIGHTS } from "../dist/check/review/weights.js";
+import { REVIEW_WEIGHTS } from "../dist/check/review/weights.js";
 import { overlaps } from "../dist/text/span.js";
 import { rocArea } from "./fitting.js";
 import { withInterval } from "./resample.js";
@@ -15,7 +15,7 @@ import { readRows } from "./rows.js";
 
 const FOLDS = 10;
 const PENALTY = 0.5; // on the squared weights, against the summed log loss
-const NAMES = Object.keys(WEIGHTS);
+const NAMES = Object.keys(REVIEW_WEIGHTS);
 
 /** @typedef {{ document: string, wrong: boolean, spans: Record<string, number>[], absent: number, nll: number }} Entity */
 
@@ -130,6 +130,6 @@ for (const threshold of [0.1, 0.3, 0.5, 0.7]) {
 const lines = Object.entries(fit(entities, word)).map(
   ([name, weight]) => `  ${name}: ${Number(weight.toFixed(2))},\n`,
 );
-const file = `// Written by scripts/fit-review.js. risk.ts defines the features.\nexport const WEIGHTS = {\n${lines.join("")}};\n`;
+const file = `// Written by scripts/fit-review.js. risk.ts defines the features.\nexport const REVIEW_WEIGHTS = {\n${lines.join("")}};\n`;
 if (values.write) writeFileSync(new URL("../src/check/review/weights.ts", import.meta.url), file);
 else console.log(file);

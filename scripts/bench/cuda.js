@@ -10,7 +10,7 @@ import { parseArgs } from "node:util";
 import { messageOf } from "#src/base/errors.js";
 import { benchStages, open, setup } from "#src/index.js";
 import { DTYPES } from "#src/options/table.js";
-import { run } from "#src/setup/tools.js";
+import { runProgram } from "#src/setup/tools.js";
 import { askPeer } from "./ask-peer.js";
 import { rateOfRun, readTexts, writeData } from "./data-set.js";
 import { scratchFolder, writeRandomBart } from "./random-models.js";
@@ -190,7 +190,7 @@ for (const dtype of DTYPES.filter((name) => flags.dtypes.split(",").includes(nam
   }
 }
 
-const card = await run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]);
+const card = await runProgram(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]);
 const weights = real ? "bart-large-cnn" : "random weights";
 console.log(
   `\n${device} (${card.ok ? card.output.split("\n")[0] : "no GPU"}), torch ${torch}, ${weights}, ${articles.length} articles. The agreement tests ${status === 0 ? "passed" : "FAILED"}.\n`,

@@ -10,7 +10,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openTokenizer, readOutline } from "#src/checkpoints/checkpoint.js";
+import { openTokenizer, readMetadata } from "#src/checkpoints/checkpoint.js";
 
 /** A folder that is removed at exit. */
 export function scratchFolder() {
@@ -68,7 +68,7 @@ export async function writeRandomChatModel(folder, { layers, positions }) {
 
 /** @type {(folder: string, embeddings: string, width: number) => Promise<string>} `embeddings` names the tied weights */
 async function writeRandomWeights(folder, embeddings, width) {
-  const { tensors } = await readOutline(folder, undefined, {});
+  const { tensors } = await readMetadata(folder, undefined, {});
   const tied = tensors.filter(({ aliases }) => aliases?.length);
   const stored = [
     { ...tied[0], name: embeddings },

@@ -4,7 +4,7 @@
 import { writeFileSync } from "node:fs";
 import pMap from "p-map";
 import { seededUniforms } from "#src/base/random.js";
-import { rivalsOf } from "#src/check/cite/citations.js";
+import { citationCandidates } from "#src/check/cite/citations.js";
 import { claimFeatures, wordFeatures, wordsOfClaim } from "#src/check/cite/features.js";
 import { readClaim } from "#src/check/cite/reading.js";
 import { SourceIndex } from "#src/check/source-index.js";
@@ -94,10 +94,12 @@ async function citationExamples({ text, summary, claims: aligned = [] }) {
   const claims = claimsOf(summary).map((claim) => ({ ...claim, ...originOf(claim) }));
   const examples = await pMap(aligned, async (labelled) => {
     const claim = mostOverlapping(claims, labelled);
-    return rivalsOf(claim, await readClaim(claim, index, agreeing), index).map(({ unit, features }) => ({
-      features,
-      label: isAligned(index.units[unit], labelled),
-    }));
+    return citationCandidates(claim, await readClaim(claim, index, agreeing), index).map(
+      ({ unit, features }) => ({
+        features,
+        label: isAligned(index.units[unit], labelled),
+      }),
+    );
   });
   return examples.flat();
 }
@@ -122,6 +124,6 @@ const json = JSON.stringify(
   2,
 );
 const module = `// Written by scripts/cite/fit.js. features.ts and citations.ts define the features.
-export const WEIGHTS = ${json.replaceAll('"', "").replace(/(?<=[\d}])\n/g, ",\n")};\n`;
+export const CITE_WEIGHTS = ${json.replaceAll('"', "").replace(/(?<=[\d}])\n/g, ",\n")};\n`;
 if (flags.write) writeFileSync(new URL("../../src/check/cite/weights.ts", import.meta.url), module);
 else console.log(module);

@@ -1,7 +1,7 @@
 /** The paper's Table 1: what each configuration of model and input predicts, compared with S_full. */
 import type { Tempering } from "../engine/addon.js";
 import type { Meter } from "../engine/meter.js";
-import type { Comparison, Prediction } from "../engine/model.js";
+import type { TokenComparison, Prediction } from "../engine/model.js";
 import type { Scorer } from "../engine/scorer.js";
 import type { Decision } from "../record/record.js";
 import { packedMap, rounded } from "../record/rounding.js";
@@ -29,7 +29,7 @@ export function predict(
 }
 
 /** For each token of the summary, what the configurations make of it, and how far each is from S_full. */
-export async function compare(
+export async function comparePredictions(
   { full, empty, lm, other }: Predictions,
   summary: readonly number[],
   tempering: Tempering,
@@ -37,7 +37,7 @@ export async function compare(
   meter: Meter,
 ): Promise<Ablated[]> {
   const predictions = other ? [full, empty, lm, other] : [full, empty, lm];
-  const topOf = ({ top }: Comparison): Decision["top"]["full"] =>
+  const topOf = ({ top }: TokenComparison): Decision["top"]["full"] =>
     packedMap(top, ({ id, probability }) => ({
       id,
       text: tokenizer.textOf(id),

@@ -3,7 +3,7 @@ import { probeSentences, storeProbes } from "../ablation/probing.js";
 import { directGradients } from "../attribution/direct-gradients.js";
 import { FORMAT, type SummaryRecord } from "../record/record.js";
 import { VERSION } from "../base/version.js";
-import type { Intake } from "./intake.js";
+import type { PreparedDocument } from "./intake.js";
 import type { Plan } from "./plan.js";
 import { keptCitations, keptDecisions } from "./reuse.js";
 import { ablate } from "./steps/ablate.js";
@@ -19,7 +19,7 @@ import { generate, givenSummary, stillGenerated, withMarkup } from "./steps/summ
 /** One document, from its text to its record. */
 export async function analyse(
   context: Context,
-  intake: Intake,
+  intake: PreparedDocument,
   { options, methods }: Plan,
 ): Promise<SummaryRecord> {
   const { id, settings } = context;

@@ -4,7 +4,7 @@ import { firstIssue, refuse } from "../base/errors.js";
 import { MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
 import { literally, removals, type Splice, spliced } from "../text/changes.js";
 import type { SplitText } from "../text/source.js";
-import { reject } from "./intake.js";
+import { rejectDocument } from "./intake.js";
 
 export const changeSchema = z.strictObject({
   replace: z
@@ -36,21 +36,21 @@ export function changedText(id: string, source: SplitText, change: Change, verba
   const { text, sentences } = source;
   const { replace = [], without = [] } = change;
   const beyond = without.find((number) => number > sentences.length);
-  if (beyond) reject(id, `has no sentence ${beyond}. Its sentences are 1 to ${sentences.length}`);
+  if (beyond) rejectDocument(id, `has no sentence ${beyond}. Its sentences are 1 to ${sentences.length}`);
   const dropped = without.map((number) => number - 1);
 
   // What is looked for is spelled as the source now is, so that a phrase is found across a line break.
   const spelled = (words: string): string => (verbatim ? words : words.normalize("NFC").replace(/\s+/g, " "));
   const pairs = new Map(replace.map(({ from, to }) => [spelled(from), to]));
   for (const from of pairs.keys()) {
-    if (!text.includes(from)) reject(id, `has no "${from}" to replace${nearMiss(text, from)}`);
+    if (!text.includes(from)) rejectDocument(id, `has no "${from}" to replace${nearMiss(text, from)}`);
   }
 
   const rest = spliced(text, removals(text, sentences, dropped));
   const replacements = occurrences(rest, pairs);
   const growth = replacements.reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
   if (rest.length + growth > MAX_DOCUMENT_CHARACTERS)
-    reject(id, `would grow past the limit of ${MAX_DOCUMENT_CHARACTERS} characters`);
+    rejectDocument(id, `would grow past the limit of ${MAX_DOCUMENT_CHARACTERS} characters`);
   return spliced(rest, replacements);
 }
 

@@ -2,10 +2,10 @@
 import { totalmem } from "node:os";
 import {
   type Checkpoint,
-  type Outline,
+  type CheckpointMetadata,
   openTokenizer,
   readCompanion,
-  readOutline,
+  readMetadata,
 } from "../checkpoints/checkpoint.js";
 import { referenceTo } from "../checkpoints/hub.js";
 import { type Judge, readJudge } from "../checkpoints/judge.js";
@@ -57,7 +57,7 @@ export async function mapRoles<T, U>(roles: Roles<T>, map: (model: T) => U | Pro
 
 /** For a record's settings: see `Outline.conventions`. Undefined if none applies. */
 export function conventionsOf(
-  { summarizer, lm, other }: Roles<Outline>,
+  { summarizer, lm, other }: Roles<CheckpointMetadata>,
   prompt = "{text}",
 ): string[] | undefined {
   const names = [
@@ -73,7 +73,7 @@ export function setupOf({ signal, onProgress }: Observers): Setup {
 }
 
 /** A family with no language model of its own has the summarizer be that too. */
-export function languageModelOf(summarizer: Outline, { lm }: ModelOptions = {}): string {
+export function languageModelOf(summarizer: CheckpointMetadata, { lm }: ModelOptions = {}): string {
   return lm ?? summarizer.defaults.lm ?? summarizer.name;
 }
 
@@ -97,7 +97,7 @@ export async function readCheckpoints(
     (needs.judge ? readJudge(pinned(options.judge ?? OPTIONS.judge.default), fallback, setup) : undefined);
   if (needs.judgeOnly) return { ...have!, judge: await judge() };
 
-  const summarizer = have?.summarizer ?? (await readOutline(model, fallback, setup, options.base));
+  const summarizer = have?.summarizer ?? (await readMetadata(model, fallback, setup, options.base));
   const companions = needs.lm &&
     !have?.lm && {
       lm: pinned(languageModelOf(summarizer, options)),
@@ -123,7 +123,7 @@ export async function readCheckpoints(
   };
 }
 
-export function requireComparable(outlines: Roles<Outline>): void {
+export function requireComparable(outlines: Roles<CheckpointMetadata>): void {
   const { summarizer, lm } = outlines;
   for (const { name, tokenizer } of distinct(outlines).slice(1)) {
     if (tokenizer.matches(summarizer.tokenizer)) continue;
@@ -137,13 +137,13 @@ export function requireComparable(outlines: Roles<Outline>): void {
   }
 }
 
-function requirePrecision(outlines: Outline[], { dtype }: ModelOptions): void {
+function requirePrecision(outlines: CheckpointMetadata[], { dtype }: ModelOptions): void {
   const overflowing = outlines.find(({ overflowsFp16 }) => overflowsFp16 && dtype === "fp16");
   if (overflowing) refuse(`${overflowing.name} overflows in fp16. Give --dtype bf16.`);
 }
 
 async function requireRoom(
-  outlines: Outline[],
+  outlines: CheckpointMetadata[],
   { device = "cpu", dtype = "fp32" }: ModelOptions,
 ): Promise<void> {
   const room = device.startsWith("cuda")

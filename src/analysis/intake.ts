@@ -9,7 +9,7 @@ import { keptSplit } from "./reuse.js";
 
 export type Input = Document | SummaryRecord;
 
-export interface Intake {
+export interface PreparedDocument {
   id: string;
   source: SplitText;
   /** The source's text before it was cleaned. */
@@ -22,7 +22,7 @@ export interface Intake {
 }
 
 /** Verbatim, so that offsets index the caller's strings. */
-export interface CiteIntake {
+export interface PreparedCiteInput {
   id: string;
   sources: (SplitText & { id?: string })[];
   summary: string;
@@ -37,7 +37,7 @@ const documentSchema = z.object({
   fields: fieldsSchema.optional().catch(undefined),
 });
 
-export function reject(id: string, cause: string): never {
+export function rejectDocument(id: string, cause: string): never {
   throw new SumscopeError("INVALID_DOCUMENT", `Document "${id}" ${cause}.`);
 }
 
@@ -47,7 +47,7 @@ function misspellsSummary(field: string): boolean {
 }
 
 /** `fallbackId` names a document that has no id. */
-export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Intake {
+export function prepareDocument(input: Input, fallbackId: string, verbatim: boolean): PreparedDocument {
   const given = Object(input) as {
     id?: string | number;
     format?: unknown;
@@ -57,7 +57,7 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
   const id = String(given.id ?? fallbackId);
   function parse<T>(schema: z.ZodType<T>): T {
     const { data, error } = schema.safeParse(input);
-    if (error) reject(id, `is malformed (${firstIssue(error)})`);
+    if (error) rejectDocument(id, `is malformed (${firstIssue(error)})`);
     return data;
   }
 
@@ -74,21 +74,21 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
 
   const { text, sentences, sources, summary, fields } = parse(documentSchema);
   if (text == null && !sentences && sources)
-    reject(id, "has `sources`, which only `cite` takes. Give one `text`");
-  if (text == null && !sentences) reject(id, "has neither `text` nor `sentences`");
+    rejectDocument(id, "has `sources`, which only `cite` takes. Give one `text`");
+  if (text == null && !sentences) rejectDocument(id, "has neither `text` nor `sentences`");
   const slip = summary == null && Object.keys(input).find(misspellsSummary);
-  if (slip) reject(id, `has a field "${slip}" and no summary. Name it "summary", or remove it`);
+  if (slip) rejectDocument(id, `has a field "${slip}" and no summary. Name it "summary", or remove it`);
   const characters = (sentences ?? [text!]).reduce((sum, piece) => sum + piece.length, summary?.length ?? 0);
   if (characters > MAX_DOCUMENT_CHARACTERS) {
-    reject(id, `has ${characters} characters, above the limit of ${MAX_DOCUMENT_CHARACTERS}`);
+    rejectDocument(id, `has ${characters} characters, above the limit of ${MAX_DOCUMENT_CHARACTERS}`);
   }
   if ([...(sentences ?? [text!]), summary ?? ""].some((piece) => MARK_FLOOD.test(piece)))
-    reject(id, "has 1,000 combining marks in a row");
+    rejectDocument(id, "has 1,000 combining marks in a row");
   let source: SplitText;
   if (given.earlier) source = keptSplit(given.earlier, verbatim);
   else source = sentences ? joinSentences(sentences, verbatim) : splitText(text!, verbatim);
-  if (source.sentences.length === 0) reject(id, "is blank");
-  if (summary != null && clean(summary) === "") reject(id, "has a blank summary");
+  if (source.sentences.length === 0) rejectDocument(id, "is blank");
+  if (summary != null && clean(summary) === "") rejectDocument(id, "has a blank summary");
   return {
     id,
     source,
@@ -98,36 +98,36 @@ export function takeIn(input: Input, fallbackId: string, verbatim: boolean): Int
   };
 }
 
-export function takeInToCite(input: Input, fallbackId: string): CiteIntake {
+export function prepareToCite(input: Input, fallbackId: string): PreparedCiteInput {
   const { sources, ...rest } = Object(input) as Document;
   const parsed = documentSchema.shape.sources.safeParse(sources);
   const texts = parsed.data?.map(({ text }) => text);
   // Joined, they are held to the limits of any text.
-  const { id, source, summary, earlier } = takeIn(
+  const { id, source, summary, earlier } = prepareDocument(
     texts ? { text: texts.join("\n\n"), ...rest } : input,
     fallbackId,
     true,
   );
   if (texts && (rest.text ?? rest.sentences) != null)
-    reject(id, "has both `sources` and a text of its own. Give one of them");
+    rejectDocument(id, "has both `sources` and a text of its own. Give one of them");
   if (summary === undefined) {
     const fields = Object.keys(input)
       .map((name) => `"${name}"`)
       .join(", ")
       .slice(0, 200);
-    reject(
+    rejectDocument(
       id,
       `has no summary to check among its fields (${fields}). Give it as "summary", or have the model write one with \`explain --cite\``,
     );
   }
   if (DEEP_NESTING.test(summary))
-    reject(id, "has a summary whose lists or quotations are nested over 100 deep");
+    rejectDocument(id, "has a summary whose lists or quotations are nested over 100 deep");
 
   const all = parsed.data?.map(({ id, text }, i) => ({ id: String(id ?? i), ...splitText(text, true) }));
   const ids = new Set<string>();
   const twice = all?.find(({ id }) => ids.size === ids.add(id).size);
-  if (twice) reject(id, `has two sources with the id "${twice.id}"`);
-  if (!/[\p{L}\p{N}]/u.test(source.text)) reject(id, "has no word in its source");
+  if (twice) rejectDocument(id, `has two sources with the id "${twice.id}"`);
+  if (!/[\p{L}\p{N}]/u.test(source.text)) rejectDocument(id, "has no word in its source");
   return { id, sources: all ?? [source], summary: earlier?.summary.given ?? summary };
 }
 

@@ -26,7 +26,7 @@ export async function likeliestStart(
  * Many fine-tunes write a start token or a language's code that nothing forces. It belongs to the opening, for
  * supplied summaries too, and only the weights can tell.
  */
-export async function withLearntOpenings(
+export async function detectDecoderStartTokens(
   checkpoints: Checkpoints,
   settled: Partial<Checkpoints>,
   { models }: LoadedDevice,

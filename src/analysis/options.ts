@@ -5,7 +5,7 @@ import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
 import type { Method } from "../attribution/method.js";
 import { refuse } from "../base/errors.js";
 import type { OptionsIn } from "../options/settings.js";
-import { ENTRIES, PRESETS } from "../options/table.js";
+import { OPTION_DEFINITIONS, PRESETS } from "../options/table.js";
 import { callback } from "../options/values.js";
 import type { Costs } from "../record/record.js";
 
@@ -65,7 +65,7 @@ export type ExplainOptions = AnalysisOptions & Observers;
 export type OpenOptions = ModelOptions & AnalysisOptions & Pick<Observers, "signal" | "onProgress">;
 
 const RULES: Record<string, z.ZodType> = {
-  ...Object.fromEntries(ENTRIES.flatMap(([name, { given }]) => (given ? [[name, given]] : []))),
+  ...Object.fromEntries(OPTION_DEFINITIONS.flatMap(([name, { given }]) => (given ? [[name, given]] : []))),
   signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
   onProgress: callback,
   onWarning: callback,
@@ -74,7 +74,7 @@ const RULES: Record<string, z.ZodType> = {
   onError: callback,
 };
 
-export const MODEL_OPTIONS = ENTRIES.flatMap(([name, { group }]) =>
+export const MODEL_OPTIONS = OPTION_DEFINITIONS.flatMap(([name, { group }]) =>
   group === "Models" || group === "Device" ? name : [],
 );
 
@@ -83,7 +83,7 @@ const shown = (value: unknown): string =>
   typeof value === "string" ? JSON.stringify(value) : inspect(value, { breakLength: Infinity });
 
 /** Checks each option by itself, and drops those left undefined so that they cannot hide a default. */
-export function given<T extends object>(options: T): T {
+export function validateOptions<T extends object>(options: T): T {
   if (typeof options !== "object" || options === null) refuse("Options must be given as an object.");
   const entries = Object.entries(options).filter(([, value]) => value !== undefined);
   for (const [name, value] of entries) {
@@ -97,16 +97,16 @@ export function given<T extends object>(options: T): T {
 
 /** Spells out the preset, and refuses what can be refused before any model loads. */
 export function resolveOptions(options: OpenOptions): OpenOptions {
-  const { preset, ...own } = given(options);
+  const { preset, ...own } = validateOptions(options);
   const resolved = { ...(preset && PRESETS[preset]), ...own };
-  methodsOf(resolved);
+  resolveMethods(resolved);
   return resolved;
 }
 
 const STAGES = ["summary", "ablation", "probing", "fusion", "foil", "evaluation", "citations"];
 
 /** The methods asked for, each once. */
-export function methodsOf({ methods = [], foil, probing, fusion }: AnalysisOptions): Method[] {
+export function resolveMethods({ methods = [], foil, probing, fusion }: AnalysisOptions): Method[] {
   const resolved = [...new Set(methods)].map((method) => {
     if (typeof method !== "string") return method;
     return methodNamed(method) ?? refuse(`Unknown method "${method}". Use ${METHOD_NAMES.join(", ")}.`);

@@ -1,17 +1,23 @@
 import { copiedDirectGradients, directGradients } from "../attribution/direct-gradients.js";
 import type { Method } from "../attribution/method.js";
-import type { Outline } from "../checkpoints/checkpoint.js";
+import type { CheckpointMetadata } from "../checkpoints/checkpoint.js";
 import { refuse } from "../base/errors.js";
-import { CHOSEN, type Chosen, isOptional, SETTINGS, type Settings } from "../options/settings.js";
+import {
+  STORED_OPTIONS,
+  type StoredOptions,
+  isOptional,
+  SETTINGS,
+  type Settings,
+} from "../options/settings.js";
 import type { Dtype, ModelIdentity } from "../record/record.js";
 import { type Checkpoints, conventionsOf } from "./checkpoints.js";
-import { methodsOf, type OpenOptions } from "./options.js";
+import { resolveMethods, type OpenOptions } from "./options.js";
 
 /** What to do with each document: options that are checked, and resolved against the models. */
 export interface Plan {
   settings: Settings;
   /** What the user gave, to be stored beside the settings. */
-  options?: Chosen;
+  options?: StoredOptions;
   methods: Method[];
 }
 
@@ -31,7 +37,7 @@ export function planOf(
   copied: Copied = {},
 ): Plan {
   const { summarizer, lm, other, tokenizer, judge } = checkpoints;
-  const methods = methodsOf(options).map((method) =>
+  const methods = resolveMethods(options).map((method) =>
     method === directGradients && copied.directSteps ? copiedDirectGradients : method,
   );
   const resolved = resolveSettings(summarizer, options, methods);
@@ -57,14 +63,14 @@ export function planOf(
       directPath: undefined,
     }),
   };
-  const chosen = Object.fromEntries(CHOSEN.map(([name]) => [name, options[name]]));
+  const chosen = Object.fromEntries(STORED_OPTIONS.map(([name]) => [name, options[name]]));
   // Plain data of its own, with no undefined fields: the same before and after it is stored.
   return { ...(JSON.parse(JSON.stringify({ settings, options: chosen })) as Omit<Plan, "methods">), methods };
 }
 
 /** Each setting as it was given, or else its default. */
 export function resolveSettings(
-  { shape, search, defaults }: Outline,
+  { shape, search, defaults }: CheckpointMetadata,
   given: OpenOptions,
   methods: Method[],
 ): Partial<Settings> {
@@ -89,7 +95,7 @@ export function resolveSettings(
 }
 
 function requirePossible(
-  { name, shape, bos }: Outline,
+  { name, shape, bos }: CheckpointMetadata,
   options: OpenOptions,
   { maxLength }: Partial<Settings>,
 ): void {

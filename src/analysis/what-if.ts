@@ -8,7 +8,7 @@ import { rounded } from "../record/rounding.js";
 import { clean, resplit } from "../text/source.js";
 import { sumToWords, wordsOf } from "../text/words.js";
 import { type Change, changedText } from "./change.js";
-import { type Intake, takeIn } from "./intake.js";
+import { type PreparedDocument, prepareDocument } from "./intake.js";
 import { keptDecisions } from "./reuse.js";
 import type { Context } from "./steps/context.js";
 import { read } from "./steps/read.js";
@@ -32,12 +32,12 @@ export const whatIfSchema = z.object({
 export type ChangedWord = z.infer<typeof changedWord>;
 export type WhatIf = z.infer<typeof whatIfSchema>;
 
-interface Reading {
+interface FramedSource {
   source: Source;
   frame: Frame;
 }
 
-export async function whatIf(context: Context, intake: Intake, change: Change): Promise<WhatIf> {
+export async function whatIf(context: Context, intake: PreparedDocument, change: Change): Promise<WhatIf> {
   const { id, settings } = context;
   const given = await givenSummary(context, intake);
   const longest = settings.maxLength - 1;
@@ -52,7 +52,7 @@ export async function whatIf(context: Context, intake: Intake, change: Change): 
   }
 
   const meter = context.meter("what-if");
-  function score({ source, frame }: Reading): Promise<number[]> {
+  function score({ source, frame }: FramedSource): Promise<number[]> {
     const { own } = context.scorersFor(frame, summary.tokens);
     return own.ask(idsOf(source), own.queries(), meter);
   }
@@ -88,9 +88,10 @@ export async function whatIf(context: Context, intake: Intake, change: Change): 
 }
 
 /** As a new document would be read. But here nothing at all is a fair question: it is S∅. */
-async function readChanged(context: Context, text: string, summary: number): Promise<Reading> {
+async function readChanged(context: Context, text: string, summary: number): Promise<FramedSource> {
   const { id, settings, checkpoints } = context;
-  if (clean(text) !== "") return read(context, takeIn({ text }, id, settings.verbatim).source, summary);
+  if (clean(text) !== "")
+    return read(context, prepareDocument({ text }, id, settings.verbatim).source, summary);
   return {
     source: { text: "", tokens: [], sentences: [], truncated: false },
     frame: await context.frameOf(checkpoints.summarizer),

@@ -1,7 +1,12 @@
 import { existsSync } from "node:fs";
 import { languageModelOf } from "../analysis/checkpoints.js";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
-import { openTokenizer, type Outline, readCompanion, readOutline } from "../checkpoints/checkpoint.js";
+import {
+  openTokenizer,
+  type CheckpointMetadata,
+  readCompanion,
+  readMetadata,
+} from "../checkpoints/checkpoint.js";
 import { hubCache } from "../checkpoints/hub.js";
 import { describeBf16, measureBf16Gain } from "../engine/bf16.js";
 import { Engine } from "../engine/engine.js";
@@ -82,14 +87,14 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
 
   // The summarizer names the default language model, so the list grows as it is read.
   const names = new Set([model, lm, other].filter((name) => name !== undefined));
-  let summarizer: Outline | undefined;
+  let summarizer: CheckpointMetadata | undefined;
   for (const name of names) {
     await check("model", async () => {
       const offline = { offline: true };
       const fallback = tokenizer === undefined ? undefined : await openTokenizer(tokenizer, offline);
       const outline = summarizer
         ? await readCompanion(name, summarizer, fallback, offline)
-        : await readOutline(name, fallback, offline, name === model ? base : undefined);
+        : await readMetadata(name, fallback, offline, name === model ? base : undefined);
       const { identity } = await outline.withWeights();
       if (name === model) {
         summarizer = outline;

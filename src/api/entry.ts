@@ -1,9 +1,9 @@
 /** Where a caller's arguments come in. Past this point they are sound, and every error is a `SumscopeError`. */
 import { types } from "node:util";
 import type { ZodType } from "zod";
-import { coded, firstIssue, refuse } from "../base/errors.js";
+import { toSumscopeError, firstIssue, refuse } from "../base/errors.js";
 
-type Call = (...args: unknown[]) => unknown;
+type AnyFunction = (...args: unknown[]) => unknown;
 
 /** The same function, with its arguments checked first. A foreign error is then one of the caller's own code. */
 export function entry<Own extends (...args: never[]) => unknown>(
@@ -15,10 +15,10 @@ export function entry<Own extends (...args: never[]) => unknown>(
       const { error } = schema.safeParse(args[i]);
       if (error) refuse(`${call.name}() cannot use its argument "${name}" (${firstIssue(error)}).`);
     }
-    return (call as unknown as Call)(...args);
+    return (call as unknown as AnyFunction)(...args);
   }
   function fail(error: unknown): never {
-    throw coded(error, "CALL_FAILED", `${call.name}() failed`);
+    throw toSumscopeError(error, "CALL_FAILED", `${call.name}() failed`);
   }
 
   // Each fails in the way of its kind: at the first item, by rejecting, or at once.
@@ -29,8 +29,8 @@ export function entry<Own extends (...args: never[]) => unknown>(
       fail(error);
     }
   }
-  const promising: Call = (...args) => new Promise((resolve) => resolve(checked(...args))).catch(fail);
-  const plain: Call = (...args) => {
+  const promising: AnyFunction = (...args) => new Promise((resolve) => resolve(checked(...args))).catch(fail);
+  const plain: AnyFunction = (...args) => {
     try {
       return checked(...args);
     } catch (error) {

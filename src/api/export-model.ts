@@ -1,12 +1,12 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { setupOf } from "../analysis/checkpoints.js";
-import { given, type OpenOptions } from "../analysis/options.js";
+import { validateOptions, type OpenOptions } from "../analysis/options.js";
 import { readCheckpoint, openTokenizer } from "../checkpoints/checkpoint.js";
 import { ARCHIVE_MARK, TOKENIZER_FILES } from "../checkpoints/store.js";
 import { Engine } from "../engine/engine.js";
 import { loadNetwork } from "../engine/model.js";
-import { coded, messageOf } from "../base/errors.js";
-import { spareInputs } from "../files/paths.js";
+import { toSumscopeError, messageOf } from "../base/errors.js";
+import { refuseToOverwriteInputs } from "../files/paths.js";
 import { replaceFile } from "../files/replace.js";
 
 /** Writes a model as one TorchScript archive, tokenizer and settings inside, for `open` and for `torch.jit.load`. */
@@ -15,7 +15,7 @@ export async function exportModel(
   out: string,
   options: Pick<OpenOptions, "base" | "tokenizer" | "signal" | "onProgress"> = {},
 ): Promise<void> {
-  const setup = setupOf(given({ ...options, model }));
+  const setup = setupOf(validateOptions({ ...options, model }));
   const fallback =
     options.tokenizer === undefined ? undefined : await openTokenizer(options.tokenizer, setup);
   const checkpoint = await readCheckpoint(model, fallback, setup, options.base);
@@ -30,7 +30,7 @@ export async function exportModel(
   ]);
   const folders = [model, options.base, options.tokenizer].filter((folder) => folder !== undefined);
   const names = [...files.map(({ name }) => name), "adapter_config.json", "model.safetensors.index.json"];
-  await spareInputs(out, [
+  await refuseToOverwriteInputs(out, [
     ...weights,
     ...folders.flatMap((folder) => names.map((name) => join(folder, name))),
   ]);
@@ -40,7 +40,7 @@ export async function exportModel(
     const index = await loadNetwork(engine, checkpoint);
     await replaceFile(out, (path) => engine.submit("save", { model: index, path, files }).result);
   } catch (error) {
-    throw coded(
+    throw toSumscopeError(
       messageOf(error),
       "WRITE_FAILED",
       `Cannot write ${basename(out)} in ${dirname(resolve(out))}`,

@@ -1,8 +1,8 @@
 import { types } from "node:util";
-import { coded, SumscopeError } from "../base/errors.js";
+import { toSumscopeError, SumscopeError } from "../base/errors.js";
 import type { Decision } from "../record/record.js";
 import { rounded } from "../record/rounding.js";
-import type { Attribution, Attributions, Method, Result, Scores, Subject } from "./method.js";
+import type { Attribution, Attributions, Method, DecisionScores, ScoreArray, Subject } from "./method.js";
 import { averageToSentences, rankRestBelow, spreadToTokens } from "./scores.js";
 
 type Completeness = NonNullable<Attribution["completeness"]>;
@@ -38,7 +38,7 @@ export async function attributeWith(method: Method, subject: Subject): Promise<C
   try {
     results = await method.attribute(subject);
   } catch (error) {
-    throw coded(error, "METHOD_FAILED", context);
+    throw toSumscopeError(error, "METHOD_FAILED", context);
   }
   return listOf(
     results,
@@ -46,7 +46,8 @@ export async function attributeWith(method: Method, subject: Subject): Promise<C
     "results, one for each decision",
     (list) => list.findIndex((result) => !result) < 0,
   ).map((result) => {
-    const found: Result = "length" in Object(result) ? { tokens: result as Scores } : (result as Result);
+    const found: DecisionScores =
+      "length" in Object(result) ? { tokens: result as ScoreArray } : (result as DecisionScores);
     const sentences =
       found.sentences &&
       listOf(

@@ -39,7 +39,7 @@ const RULES: Record<ScoreKind, (rows: Scores[], words: readonly TokenRange[]) =>
     return words.map(({ tokens: [first] }) => sums[first]);
   },
   order(rows, words) {
-    const places = rows.map(placesOf);
+    const places = rows.map(ranksOf);
     return words.map(({ tokens }) => {
       const own = places.flatMap((row) => row.slice(...tokens)).filter((place) => place !== null);
       return own.length > 0 ? own.reduce((best, place) => Math.max(best, place)) : null;
@@ -48,7 +48,7 @@ const RULES: Record<ScoreKind, (rows: Scores[], words: readonly TokenRange[]) =>
 };
 
 /** 0 for the highest score, −1 for the next, and so on. So more is better, as with any score. */
-export function placesOf(scores: Scores): (number | null)[] {
+export function ranksOf(scores: Scores): (number | null)[] {
   const places = [...scores];
   ranking(scores).forEach((position, place) => (places[position] = 0 - place));
   return places;

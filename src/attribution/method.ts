@@ -84,10 +84,13 @@ export interface Method {
 }
 
 /** An array, or a typed one such as a `Float32Array`. */
-export type Scores = ArrayLike<number | null>;
+export type ScoreArray = ArrayLike<number | null>;
 
 /** Either kind of score is enough. With the sentences' alone, each token has that of its sentence. */
-export type Result = Pick<Attribution, "completeness"> &
-  ({ tokens: Scores; sentences?: ArrayLike<number> } | { tokens?: undefined; sentences: ArrayLike<number> });
+export type DecisionScores = Pick<Attribution, "completeness"> &
+  (
+    | { tokens: ScoreArray; sentences?: ArrayLike<number> }
+    | { tokens?: undefined; sentences: ArrayLike<number> }
+  );
 
-export type Attributions = readonly (Result | Scores)[];
+export type Attributions = readonly (DecisionScores | ScoreArray)[];

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
-import { coded, firstIssue, messageOf, SumscopeError } from "../base/errors.js";
+import { toSumscopeError, firstIssue, messageOf, SumscopeError } from "../base/errors.js";
 import type { Attribution, Method } from "./method.js";
 
 const lineSchema = z.object({
@@ -37,7 +37,11 @@ export async function readScores(path: string): Promise<Method[]> {
   } catch (error) {
     const cause =
       error instanceof SyntaxError ? `it is not one JSON object in UTF-8 (${messageOf(error)})` : error;
-    throw coded(cause, "INVALID_INPUT", `Cannot read ${path}${number > 0 ? `, line ${number}` : ""}`);
+    throw toSumscopeError(
+      cause,
+      "INVALID_INPUT",
+      `Cannot read ${path}${number > 0 ? `, line ${number}` : ""}`,
+    );
   }
   if (tables.size === 0) throw new SumscopeError("INVALID_INPUT", `${path} holds no scores.`);
 

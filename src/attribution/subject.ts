@@ -9,7 +9,7 @@ import type { GradientPath, Subject } from "./method.js";
 /** Of the model's own probabilities, and of the tempered ones. */
 export type Scorers = Record<"own" | "tempered", Scorer>;
 
-export interface Study extends Pick<Subject, "id" | "filler" | "settings"> {
+export interface SubjectSetup extends Pick<Subject, "id" | "filler" | "settings"> {
   scorers: Scorers;
   /** For each decision of the summary, the token to contrast it with, if any. */
   foils: readonly (number | undefined)[];
@@ -17,7 +17,7 @@ export interface Study extends Pick<Subject, "id" | "filler" | "settings"> {
   onBeyondWindow: (window: number) => void;
 }
 
-export function subjectOf(study: Study, source: Source, decisions: readonly number[]): Subject {
+export function subjectOf(study: SubjectSetup, source: Source, decisions: readonly number[]): Subject {
   const { scorers, foils, meter, onBeyondWindow, ...plain } = study;
   const { own: scorer, tempered } = scorers;
   const { model, frame } = scorer;

@@ -23,7 +23,7 @@ export interface ScoredWord extends Word {
 
 export function wordScores(record: SummaryRecord, method: string): WordScores {
   const { id, source, summary, decisions } = record;
-  const methods = methodsOf(record);
+  const methods = scoredMethods(record);
   if (!methods.includes(method))
     refuse(`"${id}" has no scores by ${method}. It has ${methods.join(", ") || "none: run with --method"}.`);
   const kind = scoreKindOf(record, method);
@@ -34,20 +34,20 @@ export function wordScores(record: SummaryRecord, method: string): WordScores {
       ...word,
       logProbability: own.reduce((sum, { logProbability }) => sum + logProbability.full, 0),
       scoredTokens: 0,
-      ...scoresByWord(kind, rowsOf(own, method), sourceWords),
+      ...scoresByWord(kind, scoreRows(own, method), sourceWords),
     };
   });
   return { kind, sourceWords, summaryWords };
 }
 
 /** The methods that scored some decision, in the order of the settings. */
-export function methodsOf({ settings, decisions }: SummaryRecord): string[] {
+export function scoredMethods({ settings, decisions }: SummaryRecord): string[] {
   const found = new Set(decisions.flatMap(({ attribution = {} }) => Object.keys(attribution)));
   return [...new Set([...settings.methods, ...found])].filter((method) => found.has(method));
 }
 
 /** [decision][source token] */
-export function rowsOf(decisions: readonly Decision[], method: string): (Scores | undefined)[] {
+export function scoreRows(decisions: readonly Decision[], method: string): (Scores | undefined)[] {
   return decisions.map(({ attribution = {} }) =>
     Object.hasOwn(attribution, method) ? attribution[method] : undefined,
   );
@@ -64,7 +64,7 @@ export function scoreKindOf(record: SummaryRecord, method: string): ScoreKind {
 
 /** Whether every token has its sentence's score, as when a method gives only the sentences'. */
 function repeatsSentences({ source, decisions }: SummaryRecord, method: string): boolean {
-  return rowsOf(decisions, method).every((row, i) => {
+  return scoreRows(decisions, method).every((row, i) => {
     if (!row) return true;
     const spread = spreadToTokens(source.sentences, decisions[i].sentenceAttribution?.[method] ?? []);
     return row.every((score, token) => score === null || score === spread[token]);

@@ -48,7 +48,7 @@ export function messageOf(error: unknown): string {
 }
 
 /** Gives a foreign error a code and says what was being done. Our own errors pass unchanged. */
-export function coded(error: unknown, code: ErrorCode, context: string): SumscopeError {
+export function toSumscopeError(error: unknown, code: ErrorCode, context: string): SumscopeError {
   if (error instanceof SumscopeError) return error;
   return new SumscopeError(code, `${context}: ${messageOf(error)}`, { cause: error });
 }

@@ -21,7 +21,7 @@ export interface Ratios {
   memoryRatioInterval: Interval;
 }
 
-export interface Side extends Totals, Ratios {
+export interface MethodCosts extends Totals, Ratios {
   method: string;
   extrapolated: boolean;
   /** Of an `s+` method: sentence probing, then the method on the sentences chosen. */
@@ -32,13 +32,13 @@ export interface Side extends Totals, Ratios {
 }
 
 /** `plain` and `twoStage` are the first two of the `methods`, and the ratios are the second's. */
-export interface Contest extends Ratios {
+export interface MethodComparison extends Ratios {
   /** Those that had a decision to explain. */
   documents: number;
   decisions: number;
-  plain: Side;
-  twoStage: Side;
-  methods: Side[];
+  plain: MethodCosts;
+  twoStage: MethodCosts;
+  methods: MethodCosts[];
 }
 
 /** A figure of a sample that holds each document so many times. */
@@ -60,7 +60,7 @@ const ratio =
 const column = (timings: Timing[], name: keyof Timing): number[] => timings.map((timing) => timing[name]);
 
 /** Every measurement has a trial of each method. */
-export function contestOf(methods: string[], measurements: Measurement[]): Contest {
+export function compareMethods(methods: string[], measurements: Measurement[]): MethodComparison {
   const once = measurements.map(() => 1);
   const draws = measurements.map(({ document }) => drawsOf(document));
   const samples = draws[0].map((_, resample) => draws.map((own) => own[resample]));
@@ -104,7 +104,7 @@ export function contestOf(methods: string[], measurements: Measurement[]): Conte
     trialsOf(i).map(({ probing, attribution }) => sumOf(probing ? [probing, attribution] : [attribution])),
   );
   const ratios = wholes.map((whole) => ratiosOf(wholes[0], whole));
-  const sides = methods.map((method, i): Side => {
+  const sides = methods.map((method, i): MethodCosts => {
     const trials = trialsOf(i);
     const curve = trials[0].dispTok?.map((_, at) =>
       estimate(ratio(total(trials.map(({ dispTok }) => dispTok![at])), decisions)),

@@ -1,6 +1,6 @@
 /** Where the time of an analysis goes. */
 import type { Input } from "../analysis/intake.js";
-import { makerOf } from "../runtime/provenance.js";
+import { provenanceOf } from "../runtime/provenance.js";
 import type { ExplainOptions } from "../analysis/options.js";
 import type { Scope } from "../runtime/scope.js";
 import { type Device, measureRate } from "../engine/engine.js";
@@ -34,7 +34,7 @@ export interface StagesResult {
   peakProcessBytes: number;
 }
 
-export function batchesOf({ operations }: Usage): StagesResult["batches"] {
+export function describeBatches({ operations }: Usage): StagesResult["batches"] {
   return Array.from(operations, ([operation, { batches, rows, fill }]) => ({
     operation,
     batches,
@@ -50,7 +50,7 @@ export async function warmUp(scope: Scope): Promise<Machine> {
   await Promise.all(scope.runtime.devices.map(() => scope.explain(document, plain)));
   const rate = await measureRate(scope.runtime.devices[0].engine);
   scope.runtime.takeUsage();
-  return { ...scope.device, processor: (await makerOf(scope.runtime)).processor, rate };
+  return { ...scope.device, processor: (await provenanceOf(scope.runtime)).processor, rate };
 }
 
 export async function benchStages(
@@ -89,7 +89,7 @@ export async function benchStages(
     seconds,
     busy: Math.min(1, usage.seconds / scope.runtime.devices.length / seconds),
     mainThreadSeconds: performance.eventLoopUtilization(loop).active / 1000,
-    batches: batchesOf(usage),
+    batches: describeBatches(usage),
     peakProcessBytes: process.resourceUsage().maxRSS * 1024,
   };
 }

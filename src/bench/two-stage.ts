@@ -1,7 +1,7 @@
 /** The paper's Table 7: a method over the whole source, against the same method after sentence probing, or any others. */
 import type { Input } from "../analysis/intake.js";
-import { makerOf } from "../runtime/provenance.js";
-import { type ExplainOptions, methodsOf } from "../analysis/options.js";
+import { provenanceOf } from "../runtime/provenance.js";
+import { type ExplainOptions, resolveMethods } from "../analysis/options.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Scope } from "../runtime/scope.js";
 import { subjectFor } from "../analysis/steps/attribute.js";
@@ -14,7 +14,7 @@ import { OCCLUSION_ROWS } from "../engine/limits.js";
 import type { SummaryRecord } from "../record/record.js";
 import { digestOf } from "../store/digest.js";
 import { resplit } from "../text/source.js";
-import { type Contest, contestOf } from "./method-comparison.js";
+import { type MethodComparison, compareMethods } from "./method-comparison.js";
 import { type Conditions, type Measurement, Measurements, type Protocol, PROTOCOLS } from "./measurements.js";
 import { type Machine, warmUp } from "./stages.js";
 import { extrapolateOcclusion, type Trial, tryMethod } from "./trial.js";
@@ -41,23 +41,23 @@ export interface TwoStageResult {
   machine: Machine;
   documents: number;
   sourceTokens: number;
-  perDecision?: Contest;
-  perSummary?: Contest;
+  perDecision?: MethodComparison;
+  perSummary?: MethodComparison;
 }
 
 const SELECTIONS = { decision: { sample: 1 }, summary: {} };
 
 /** At least two. It refuses what can be refused before a model loads. */
-export function contenders({ method = "occlusion", only, extrapolate }: TwoStageOptions): Method[] {
+export function methodsToCompare({ method = "occlusion", only, extrapolate }: TwoStageOptions): Method[] {
   if (only !== undefined && !PROTOCOLS.includes(only))
     refuse(`Option "only" expects ${PROTOCOLS.join(" or ")}.`);
-  let methods = methodsOf({ methods: [method].flat() });
+  let methods = resolveMethods({ methods: [method].flat() });
   if (methods.length < 2) {
     const plain = methods[0]?.name.replace(/^s\+/, "");
     const names = methodNamed(`s+${plain}`)
       ? [plain, `s+${plain}`]
       : ["occlusion", "s+occlusion", ...methods];
-    methods = methodsOf({ methods: names });
+    methods = resolveMethods({ methods: names });
   }
   if (extrapolate && !methods.some(({ name }) => name === "occlusion"))
     refuse("Only occlusion can be extrapolated.");
@@ -69,7 +69,12 @@ export async function benchTwoStage(
   documents: Iterable<Input> | AsyncIterable<Input>,
   { method, only, extrapolate = false, out, onEstimate, ...following }: TwoStageOptions = {},
 ): Promise<TwoStageResult> {
-  const bench = new Bench(scope.runtime, contenders({ method, only, extrapolate }), extrapolate, following);
+  const bench = new Bench(
+    scope.runtime,
+    methodsToCompare({ method, only, extrapolate }),
+    extrapolate,
+    following,
+  );
   const protocols = only ? [only] : PROTOCOLS;
   await using measured = await Measurements.open(await bench.conditions(), out);
   const machine = await warmUp(scope);
@@ -107,12 +112,12 @@ export async function benchTwoStage(
     for (const [document, record] of left)
       await measured.add({ document, protocol, ...(await bench.measure(record, protocol)) });
 
-  function contest(protocol: Protocol): Contest | undefined {
+  function comparison(protocol: Protocol): MethodComparison | undefined {
     if (!protocols.includes(protocol)) return undefined;
     const found = keys.map((key) => measured.get(key, protocol)!).filter(({ decisions }) => decisions > 0);
     if (found.length === 0)
       throw new SumscopeError("INVALID_INPUT", "These documents have no CTX decision to explain.");
-    return contestOf(
+    return compareMethods(
       bench.methods.map(({ name }) => name),
       found,
     );
@@ -121,8 +126,8 @@ export async function benchTwoStage(
     machine,
     documents: keys.length,
     sourceTokens: keys.reduce((sum, key) => sum + measured.get(key, protocols[0])!.sourceTokens, 0),
-    perDecision: contest("decision"),
-    perSummary: contest("summary"),
+    perDecision: comparison("decision"),
+    perSummary: comparison("summary"),
   };
 }
 
@@ -141,7 +146,7 @@ class Bench {
 
   async conditions(): Promise<Conditions> {
     const { runtime, methods, extrapolate } = this;
-    const { device, processor, dtype, threads, versions } = await makerOf(runtime);
+    const { device, processor, dtype, threads, versions } = await provenanceOf(runtime);
     const { batchSize = null, memory = null } = runtime.options;
     const method = methods.map(({ name }) => name).join();
     return {

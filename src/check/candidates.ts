@@ -57,7 +57,7 @@ type LookUp = (terms: Term[], index: number) => Found;
 type Draft = Omit<Candidate, "sentence" | "given">;
 
 /** A sentence's names, figures and other content words. */
-export function phrasesOf(sentence: string): (Span & { kind: SpanKind })[] {
+export function keyPhrasesOf(sentence: string): (Span & { kind: SpanKind })[] {
   return candidatesIn(sentence, () => ({ presence: "exact", places: [], inPhrase: true }));
 }
 

@@ -3,7 +3,7 @@ import { clean, type SplitText } from "../text/source.js";
 import type { Span } from "../text/span.js";
 
 /** A sentence, a piece of a very long one, a heading or a table's row. */
-export interface Unit extends Span {
+export interface EvidenceUnit extends Span {
   /** As a judge should read it: a heading ends in a colon, and a row's cells have the names of their columns. */
   reading: string;
   /** The headings above it, and its table's header. These and the next are places among the source's units. */
@@ -25,8 +25,8 @@ const TITLE = /^[*_]{0,2}[\p{Lu}\d](?:[^\s:]+ ){0,7}[^\s:]*[\p{L}\d)]:?[*_]{0,2}
 /** Below every level of Markdown's. */
 const PLAIN_LEVEL = 7;
 
-export function* unitsOf(source: SplitText): Generator<Unit> {
-  const spans = spansOf(source);
+export function* unitsOf(source: SplitText): Generator<EvidenceUnit> {
+  const spans = unitSpansOf(source);
   let headings: { level: number; unit: number }[] = [];
   let table: { header: number; columns: string[] } | undefined;
   let speaker: string | undefined;
@@ -40,7 +40,7 @@ export function* unitsOf(source: SplitText): Generator<Unit> {
     if (level) headings = headings.filter((heading) => heading.level < level);
     if (!cells || cells.length !== table?.columns.length) table = undefined;
 
-    const unit: Unit = { ...span, reading: text, headings: headings.map(({ unit }) => unit) };
+    const unit: EvidenceUnit = { ...span, reading: text, headings: headings.map(({ unit }) => unit) };
     if (level) {
       headings.push({ level, unit: index });
       Object.assign(unit, { role: "heading", reading: `${text.replace(/^[#*_ ]+|[#*_: ]+$/g, "")}:` });
@@ -70,7 +70,7 @@ export function* unitsOf(source: SplitText): Generator<Unit> {
 }
 
 /** The sentences, cut where a line of its own starts or ends. Rules and other bare markup are left out. */
-function spansOf({ text, sentences }: SplitText): Span[] {
+function unitSpansOf({ text, sentences }: SplitText): Span[] {
   const cuts = new Uint8Array(text.length + 1);
   for (const { start, end } of sentences) cuts[start] = cuts[end] = 1;
   for (const { index } of text.matchAll(FIELD)) cuts[index] = 1;

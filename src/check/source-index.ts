@@ -1,10 +1,10 @@
 /** Sources of any length, indexed so that a summary's words and a claim's evidence can be found in them. */
 import type { SplitText } from "../text/source.js";
 import type { Span } from "../text/span.js";
-import { type Unit, unitsOf } from "./layout.js";
+import { type EvidenceUnit, unitsOf } from "./layout.js";
 import { stemOf, type Term, termsOf } from "./terms.js";
 
-export interface IndexedUnit extends Unit {
+export interface IndexedUnit extends EvidenceUnit {
   /** Its place among the sources. */
   source: number;
   terms: Term[];

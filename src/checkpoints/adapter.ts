@@ -4,7 +4,14 @@ import type { StoredTensor, Weight } from "../engine/addon.js";
 import { SumscopeError } from "../base/errors.js";
 import type { TensorSpec } from "../families/family.js";
 import { parseJson, type Store } from "./store.js";
-import { checked, plainName, type Selection, selectTensors, transposed, unwrappedName } from "./tensors.js";
+import {
+  checkedTensor,
+  plainName,
+  type Selection,
+  selectTensors,
+  transposed,
+  unwrappedName,
+} from "./tensors.js";
 
 const adapterSchema = z.looseObject({
   peft_type: z.string().nullish(),
@@ -137,5 +144,5 @@ function pairFor(
     new RegExp(`^(.*\\.)?(${key})$`).test(path),
   );
   const scale = (own?.[1] ?? settings.lora_alpha) / (settings.use_rslora ? Math.sqrt(rank) : rank);
-  return { down: checked(down, [rank, shape[1]]), up: checked(up, [shape[0], rank]), scale };
+  return { down: checkedTensor(down, [rank, shape[1]]), up: checkedTensor(up, [shape[0], rank]), scale };
 }

@@ -9,12 +9,12 @@ import type { Tokenizer } from "../text/tokenizer.js";
 import { type Adapter, readAdapter, selectAdapted } from "./adapter.js";
 import { type Generation, readGeneration } from "./generation.js";
 import { Prompt } from "./prompt.js";
-import { digest, openStore, parseJson, type Store } from "./store.js";
+import { digestOfFiles, openStore, parseJson, type Store } from "./store.js";
 import { selectTensors, weightOf } from "./tensors.js";
 import { lacksTokenizer, readTokenizer, type SavedTokenizer } from "./tokenizer.js";
 
 /** All that a model's small files say. Its weights have not been looked at, or fetched. */
-export interface Outline extends Omit<Description & Generation, "conventions"> {
+export interface CheckpointMetadata extends Omit<Description & Generation, "conventions"> {
   name: string;
   tokenizer: Tokenizer;
   /** The text of config.json, with the vocabulary of its adapter. */
@@ -34,7 +34,7 @@ export interface Outline extends Omit<Description & Generation, "conventions"> {
 }
 
 /** A model whose files are all at hand and checked. None of it is loaded yet. */
-export interface Checkpoint extends Outline, Network {
+export interface Checkpoint extends CheckpointMetadata, Network {
   identity: ModelIdentity;
   /** A stored layer that the config leaves out, if there is one. */
   spareLayer?: string;
@@ -45,12 +45,12 @@ export interface Checkpoint extends Outline, Network {
 export type StoredTokenizer = SavedTokenizer & { store: Store };
 
 /** `fallback` serves if the model has no tokenizer of its own. `baseName` takes the place of an adapter's own base. */
-export async function readOutline(
+export async function readMetadata(
   name: string,
   fallback: StoredTokenizer | undefined,
   setup: Setup,
   baseName?: string,
-): Promise<Outline> {
+): Promise<CheckpointMetadata> {
   const store = await openStore(name, setup);
   const adapter = await readAdapter(store);
   if (baseName !== undefined && !adapter)
@@ -81,7 +81,7 @@ export async function readOutline(
       (chosen === fallback ? "" : chosen.amendments) + (base === store ? "" : await base.revision());
     const own = await store.revision(beyondFiles);
     // The hub's commit covers the name of the adapter's own base, but not another.
-    const revision = store.onHub && baseName !== undefined ? await digest([], own + beyondFiles) : own;
+    const revision = store.onHub && baseName !== undefined ? await digestOfFiles([], own + beyondFiles) : own;
     const identity = { name: store.name, revision };
     const gap = tokenizer.idOf(",") ?? description.filler;
     return { ...outline, weights: selected.map(weightOf), spareLayer, identity, gap };
@@ -95,7 +95,7 @@ export async function readOutline(
     if (template === undefined) return own.sort();
     return [...own, ...generation.conventions, ...prompt(template).conventions].sort();
   }
-  const outline: Outline = {
+  const outline: CheckpointMetadata = {
     ...description,
     ...generation,
     name,
@@ -115,13 +115,13 @@ export async function readOutline(
  */
 export async function readCompanion(
   name: string,
-  summarizer: Outline,
+  summarizer: CheckpointMetadata,
   fallback: StoredTokenizer | undefined,
   setup: Setup,
-): Promise<Outline> {
+): Promise<CheckpointMetadata> {
   const { tokenizer, stores, architecture } = summarizer;
   const borrowed = { tokenizer, store: stores.tokenizer, amendments: "" };
-  const outline = await readOutline(name, fallback ?? borrowed, setup);
+  const outline = await readMetadata(name, fallback ?? borrowed, setup);
   // Control tokens follow a vocabulary, and embeddings are padded to a round number.
   const fits =
     outline.architecture.name === architecture.name && outline.shape.vocabulary < tokenizer.size + 1024;
@@ -130,8 +130,8 @@ export async function readCompanion(
     : lacksTokenizer(outline.stores.config);
 }
 
-export async function readCheckpoint(...model: Parameters<typeof readOutline>): Promise<Checkpoint> {
-  return (await readOutline(...model)).withWeights();
+export async function readCheckpoint(...model: Parameters<typeof readMetadata>): Promise<Checkpoint> {
+  return (await readMetadata(...model)).withWeights();
 }
 
 /** A model's tokenizer alone, to use or as another model's fallback. */
@@ -150,7 +150,7 @@ async function tokenizerIn(store: Store): Promise<StoredTokenizer | undefined> {
 }
 
 /** A data set has one prompt, and a template is slow to render. */
-function lastPrompt({ wrap, lineBreak }: Description, tokenizer: Tokenizer): Outline["prompt"] {
+function lastPrompt({ wrap, lineBreak }: Description, tokenizer: Tokenizer): CheckpointMetadata["prompt"] {
   let last: { template: string; prompt: Prompt } | undefined;
   return (template = "{text}") => {
     const [before, after] = template.split("{text}");

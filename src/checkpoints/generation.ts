@@ -1,18 +1,18 @@
 /** How transformers would have a checkpoint generate, in the engine's terms. */
 import { z } from "zod";
 import type { Search } from "../engine/addon.js";
-import { type Description, size } from "../families/family.js";
+import { type Description, positiveSize } from "../families/family.js";
 import { readJson, type Store } from "./store.js";
 
 const count = z.int().nonnegative();
 const ids = z.union([count.transform((id) => [id]), z.array(count)]).nullish();
 
 const generationSchema = z.looseObject({
-  num_beams: size.nullish(),
+  num_beams: positiveSize.nullish(),
   min_length: count.nullish(),
-  max_length: size.nullish(),
+  max_length: positiveSize.nullish(),
   min_new_tokens: count.nullish(),
-  max_new_tokens: size.nullish(),
+  max_new_tokens: positiveSize.nullish(),
   no_repeat_ngram_size: count.nullish(),
   length_penalty: z.number().nullish(),
   repetition_penalty: z.number().positive().nullish(),

@@ -6,7 +6,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Response } from "undici";
-import { aborted, coded, messageOf, SumscopeError } from "../base/errors.js";
+import { aborted, toSumscopeError, messageOf, SumscopeError } from "../base/errors.js";
 import { withLock } from "../files/lock.js";
 import type { ModelIdentity } from "../record/record.js";
 import { type Setup, userCache } from "../setup/cache.js";
@@ -42,8 +42,8 @@ const readTrimmed = (path: string): Promise<string | undefined> =>
 
 /** How long the hub has to answer, in seconds: where the cache can serve instead, and where it cannot. */
 const secondsIn = (name: string): number => Number(process.env[name]) || 0;
-const glance = (): number => secondsIn("HF_HUB_ETAG_TIMEOUT") || 3;
-const patience = (name: string): number => Math.max(secondsIn(name), 30);
+const cachedLookupTimeout = (): number => secondsIn("HF_HUB_ETAG_TIMEOUT") || 3;
+const requestTimeout = (name: string): number => Math.max(secondsIn(name), 30);
 
 const UNCOMPRESSED = { "accept-encoding": "identity" };
 
@@ -134,7 +134,7 @@ export class HubRepository {
     }
     try {
       const describe = (file: string): Promise<Remote | undefined> =>
-        cached ? this.#describe(revision, file, glance()) : this.#ask(revision, file);
+        cached ? this.#describe(revision, file, cachedLookupTimeout()) : this.#ask(revision, file);
       const remote = (await describe("config.json")) ?? (await describe("adapter_config.json"));
       if (!remote) throw this.#notFound(404);
       if (remote.commit !== cached) await remember(ref, remote.commit);
@@ -169,7 +169,10 @@ export class HubRepository {
 
   /** For an answer that the cache cannot stand in for. */
   #ask(revision: string, file: string): Promise<Remote | undefined> {
-    return withRetries(() => this.#describe(revision, file, patience("HF_HUB_ETAG_TIMEOUT")), this.setup);
+    return withRetries(
+      () => this.#describe(revision, file, requestTimeout("HF_HUB_ETAG_TIMEOUT")),
+      this.setup,
+    );
   }
 
   async #describe(revision: string, file: string, seconds: number): Promise<Remote | undefined> {
@@ -197,7 +200,7 @@ export class HubRepository {
     const response = await request(this.#url(this.commit, file), {
       headers: { ...this.#headers, ...range },
       signal,
-      seconds: patience("HF_HUB_DOWNLOAD_TIMEOUT"),
+      seconds: requestTimeout("HF_HUB_DOWNLOAD_TIMEOUT"),
     });
     if (!response.ok || !response.body) throw new Error(`the hub answered ${response.status}`);
 
@@ -236,7 +239,7 @@ export class HubRepository {
     if (this.setup.signal?.aborted) return aborted(this.setup.signal);
     if (error instanceof SumscopeError) return error;
     const cause = messageOf((error as Error).cause ?? error);
-    return coded(
+    return toSumscopeError(
       `${cause}. The same command tries again. With HF_HUB_OFFLINE=1, it takes the cache as it is.`,
       "DOWNLOAD_FAILED",
       `Cannot fetch ${file} of ${this.name}`,

@@ -3,7 +3,12 @@ import { SumscopeError } from "../base/errors.js";
 import type { Network, Row } from "../engine/addon.js";
 import type { Classifier, TensorSpec } from "../families/family.js";
 import type { Setup } from "../setup/cache.js";
-import { type Checkpoint, type Outline, type StoredTokenizer, readOutline } from "./checkpoint.js";
+import {
+  type Checkpoint,
+  type CheckpointMetadata,
+  type StoredTokenizer,
+  readMetadata,
+} from "./checkpoint.js";
 
 export interface Judge
   extends Network, Pick<Checkpoint, "identity" | "tokenizer" | "tensors" | "overflowsFp16"> {
@@ -21,14 +26,14 @@ export async function readJudge(
   fallback: StoredTokenizer | undefined,
   setup: Setup,
 ): Promise<Judge> {
-  const outline = await readOutline(name, fallback, setup);
+  const outline = await readMetadata(name, fallback, setup);
   const form = await formOf(outline);
   const { architecture, weights, identity, tokenizer, shape, tensors, overflowsFp16 } =
     await outline.withWeights(form.tensors);
   return { architecture, weights, identity, tokenizer, shape, tensors, overflowsFp16, ...form };
 }
 
-async function formOf(outline: Outline): Promise<Form> {
+async function formOf(outline: CheckpointMetadata): Promise<Form> {
   const isT5 = outline.architecture.name === "t5";
   if (isT5 && MINICHECK.name.test(outline.name)) return asMiniCheck(outline);
   if (isT5 || outline.chat) return asQuestion(outline);
@@ -53,7 +58,7 @@ function rowAsking(source: ArrayLike<number>, prefix: ArrayLike<number>, answers
   };
 }
 
-function asClassifier({ tokenizer }: Outline, classifier: Classifier, entailment: number): Form {
+function asClassifier({ tokenizer }: CheckpointMetadata, classifier: Classifier, entailment: number): Form {
   const { shape, tensors, labels } = classifier;
   const answers = [entailment, ...[...labels.keys()].filter((label) => label !== entailment)];
   async function rowOf(passage: string, claim: string): Promise<Row> {
@@ -67,7 +72,7 @@ function asClassifier({ tokenizer }: Outline, classifier: Classifier, entailment
 }
 
 /** SCALE's prompt (Lattimer et al., 2023). */
-async function asQuestion(outline: Outline): Promise<Form> {
+async function asQuestion(outline: CheckpointMetadata): Promise<Form> {
   const prompt = outline.prompt();
   const [yes, no] = await Promise.all(["Yes", "No"].map((answer) => prompt.tokenizeSummary(answer)));
   // A small vocabulary starts both with a blank piece, so they are compared where they part.
@@ -82,7 +87,7 @@ async function asQuestion(outline: Outline): Promise<Form> {
   return { rowOf };
 }
 
-function asMiniCheck({ tokenizer, opening }: Outline): Form {
+function asMiniCheck({ tokenizer, opening }: CheckpointMetadata): Form {
   const end = tokenizer.idOf("</s>")!;
   async function rowOf(passage: string, claim: string): Promise<Row> {
     const [first, second] = [await tokenizer.encode(`predict: ${passage}`), await tokenizer.encode(claim)];

@@ -5,7 +5,7 @@ import { readFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import type { StoredTensor } from "../engine/addon.js";
-import { coded, firstIssue, SumscopeError } from "../base/errors.js";
+import { toSumscopeError, firstIssue, SumscopeError } from "../base/errors.js";
 import type { Setup } from "../setup/cache.js";
 import { HUB_NAME, HubRepository } from "./hub.js";
 import { readPickled, readZipped } from "./weights/pickle.js";
@@ -64,7 +64,7 @@ export function parseJson<T>(model: string, file: string, text: string, schema: 
     if (error) throw new Error(firstIssue(error));
     return data;
   } catch (error) {
-    throw coded(error, "INVALID_MODEL", `Cannot read ${file} of ${model}`);
+    throw toSumscopeError(error, "INVALID_MODEL", `Cannot read ${file} of ${model}`);
   }
 }
 
@@ -72,7 +72,7 @@ async function reading<T>(what: string, read: () => T | Promise<T>): Promise<T> 
   try {
     return await read();
   } catch (error) {
-    throw coded(error, "INVALID_MODEL", `Cannot read ${what}`);
+    throw toSumscopeError(error, "INVALID_MODEL", `Cannot read ${what}`);
   }
 }
 
@@ -122,7 +122,10 @@ function folderStore(name: string): Store {
     if (path && !BESIDE_TOKENIZER.includes(file)) used.add(path);
     return Promise.resolve(path);
   }
-  return { ...looseFiles(name, locate), revision: (beyondFiles) => digest([...used].sort(), beyondFiles) };
+  return {
+    ...looseFiles(name, locate),
+    revision: (beyondFiles) => digestOfFiles([...used].sort(), beyondFiles),
+  };
 }
 
 /** Only the weights and the text files are taken from an archive. Its code is never run. */
@@ -141,11 +144,11 @@ async function archiveStore(name: string): Promise<Store> {
     text,
     has: async (file) => (await text(file)) !== undefined,
     tensors: () => reading(path, () => withZip(path, (zip) => readZipped(path, zip))),
-    revision: () => digest([path]),
+    revision: () => digestOfFiles([path]),
   };
 }
 
-export async function digest(paths: string[], more = ""): Promise<string> {
+export async function digestOfFiles(paths: string[], more = ""): Promise<string> {
   const hash = createHash("sha256");
   for (const path of paths) {
     for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 22 }))

@@ -34,7 +34,7 @@ export function selectTensors(all: StoredTensor[], specs: TensorSpec[]): Selecti
     // An exported archive has each tensor as the architecture reads it.
     const { name, shape } = spec.within && !byName.has(spec.name) ? spec.within : spec;
     const tensor = [name, ...(spec.aliases ?? [])].map((alias) => byName.get(alias)).find(Boolean);
-    if (tensor) return { spec, stored: checked({ ...tensor, name }, shape) };
+    if (tensor) return { spec, stored: checkedTensor({ ...tensor, name }, shape) };
     if (spec.optional) return [];
     const files = [...new Set(all.map(({ file }) => file))];
     throw new SumscopeError("INVALID_MODEL", `${files.join(", ")} lacks the tensor ${name}.`);
@@ -71,7 +71,7 @@ export function transposed(tensor: StoredTensor): StoredTensor {
 const layerOf = (name: string): string | undefined => /^.*?\.\d+(?=\.)/.exec(name)?.[0];
 
 /** Throws unless the tensor has this shape, and lies in its file. */
-export function checked(tensor: StoredTensor, expected: number[]): StoredTensor {
+export function checkedTensor(tensor: StoredTensor, expected: number[]): StoredTensor {
   const { name, file, shape, strides, dtype, offset } = tensor;
   function fail(cause: string): never {
     throw new SumscopeError("INVALID_MODEL", `${file} ${cause}.`);

@@ -1,6 +1,6 @@
 /** A checkpoint's tokenizer as transformers would load it: tokenizer.json, and what the files beside it change. */
 import { z } from "zod";
-import { coded, SumscopeError } from "../base/errors.js";
+import { toSumscopeError, SumscopeError } from "../base/errors.js";
 import { type AddedToken, Tokenizer, type TokenizerFile } from "../text/tokenizer.js";
 import { readJson, type Store } from "./store.js";
 
@@ -93,7 +93,7 @@ export async function readTokenizer(store: Store): Promise<SavedTokenizer | unde
   try {
     return { tokenizer: new Tokenizer(whole, settings), amendments: amendments.filter(Boolean).join("\n") };
   } catch (error) {
-    throw coded(error, "INVALID_MODEL", `Cannot use the tokenizer of ${store.name}`);
+    throw toSumscopeError(error, "INVALID_MODEL", `Cannot use the tokenizer of ${store.name}`);
   }
 }
 

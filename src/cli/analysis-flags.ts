@@ -1,7 +1,7 @@
 /** The flags that every command which loads a model shares. Their values are checked by the library. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { OpenOptions } from "../analysis/options.js";
-import { ENTRIES, type Entry, type Group, GROUPS } from "../options/table.js";
+import { OPTION_DEFINITIONS, type OptionDefinition, type Group, GROUPS } from "../options/table.js";
 import { list, number } from "./values.js";
 
 function bytes(text: string): number {
@@ -22,7 +22,7 @@ const PARSERS: Record<string, ((text: string, earlier: never) => unknown) | unde
   which: decisions,
 };
 
-function flagOf(name: string, { flag, placeholder, help, default: plain, group }: Entry): Option {
+function flagOf(name: string, { flag, placeholder, help, default: plain, group }: OptionDefinition): Option {
   const spelling = flag || name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
   const shown = plain === undefined || plain === false ? "" : ` (default: ${plain})`;
   const option = new Option(`--${spelling}${placeholder ? ` <${placeholder}>` : ""}`, help + shown).helpGroup(
@@ -38,7 +38,7 @@ export function addAnalysisFlags(
   wanted: readonly (Group | keyof OpenOptions)[] = GROUPS,
 ): Command {
   for (const group of GROUPS) {
-    for (const [name, entry] of ENTRIES) {
+    for (const [name, entry] of OPTION_DEFINITIONS) {
       if (
         entry.group === group &&
         entry.flag !== false &&
@@ -60,7 +60,7 @@ export async function analysisOptionsOf(
   { inherits = false, unnamed }: { inherits?: boolean; unnamed?: string[] } = {},
 ): Promise<OpenOptions> {
   const flags = command.opts<Record<string, unknown> & { scores?: string }>();
-  const given = ENTRIES.filter(([, { group }]) => group).map(([name, { flag }]) => {
+  const given = OPTION_DEFINITIONS.filter(([, { group }]) => group).map(([name, { flag }]) => {
     const key = (flag || name).replace(/^no-/, "");
     // Commander gives a negated flag the default `true`, which the user did not choose.
     return [name, command.getOptionValueSource(key) === "default" ? undefined : flags[key]];

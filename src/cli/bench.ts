@@ -70,11 +70,11 @@ async function timeTwoStage(
 ): Promise<void> {
   const { open } = await import("../runtime/scope.js");
   const { checkInput } = await import("../input/documents.js");
-  const { benchTwoStage, contenders } = await import("../bench/two-stage.js");
+  const { benchTwoStage, methodsToCompare } = await import("../bench/two-stage.js");
   const { twoStageTables } = await import("../bench/tables.js");
   const { defaultDevice } = await import("../setup/gpu.js");
   const { method, only, extrapolate, out } = flags;
-  contenders(flags);
+  methodsToCompare(flags);
   const options = await analysisOptionsOf(command.setOptionValue("method", undefined));
   if ((options.device ?? (await defaultDevice()).name) === "cpu") options.memory ??= TWO_STAGE_CPU_MEMORY;
   await checkInput(data, inputOptionsOf(command));

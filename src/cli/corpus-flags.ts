@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { SumscopeError } from "../base/errors.js";
 import type { TextOptions } from "../input/texts.js";
-import { count } from "../render/tables/table.js";
+import { formatCount } from "../render/tables/table.js";
 import type { Corpus, NamedText, StudyOptions } from "../studies/corpus/texts.js";
 import { printable } from "../text/printable.js";
 import { note } from "./output.js";
@@ -32,12 +32,12 @@ export async function corporaOf(
   prefer: TextOptions["prefer"],
   others: string[],
 ): Promise<Corpus[]> {
-  const { exists, kindOf } = await import("../files/paths.js");
+  const { exists, pathKind } = await import("../files/paths.js");
   const parts = new Map<string, string[]>();
   for (const value of flags.corpus) {
     // A path may hold "=" too, as in data/split=train.
     const [, name, path] = (!(await exists(value)) && /^([^=]+)=(.+)$/s.exec(value)) || [value, value, value];
-    await kindOf(path);
+    await pathKind(path);
     parts.set(name, [...new Set(parts.get(name)).add(path)]);
   }
   if ([...others, ...parts.values()].flat().filter((path) => path === "-").length > 1) {
@@ -60,7 +60,7 @@ export async function* textsOf(paths: string[], options: TextOptions): AsyncGene
   const onNote = (text: string): void => note(`note: ${text}`);
   for (const path of paths) yield* readTexts(path, { ...options, onBadRow, onNote });
   if (bad > BAD_ROWS_SHOWN)
-    note(`error: In all, ${count(bad)} rows of ${paths.join(", ")} could not be read.`);
+    note(`error: In all, ${formatCount(bad)} rows of ${paths.join(", ")} could not be read.`);
 }
 
 /** Runs a study with a line on the terminal that counts what has been read. A corpus's size is not known. */
@@ -73,7 +73,7 @@ export async function withCounter<T>(study: (options: StudyOptions) => Promise<T
       if (Date.now() - shown < 500) return;
       shown = Date.now();
       show(
-        `${count(texts, "text")} (${count(Math.round(characters / 1e6))} MB) of ${corpus}`.slice(
+        `${formatCount(texts, "text")} (${formatCount(Math.round(characters / 1e6))} MB) of ${corpus}`.slice(
           0,
           process.stderr.columns - 1,
         ),

@@ -4,9 +4,9 @@ import type { Input } from "../analysis/intake.js";
 import type { OpenOptions } from "../analysis/options.js";
 import type { Scope } from "../runtime/scope.js";
 import { refuse } from "../base/errors.js";
-import { count } from "../render/tables/table.js";
+import { formatCount } from "../render/tables/table.js";
 import { note, print } from "./output.js";
-import { duration, size, withProgress } from "./progress.js";
+import { duration, formatBytes, withProgress } from "./progress.js";
 import { number } from "./values.js";
 
 export interface DryRunFlags {
@@ -15,7 +15,7 @@ export interface DryRunFlags {
   json?: boolean;
 }
 
-function rate(text: string): number {
+function positiveRate(text: string): number {
   if (number(text) > 0) return number(text);
   throw new InvalidArgumentError("Expected a number above 0.");
 }
@@ -23,7 +23,7 @@ function rate(text: string): number {
 export function addDryRunFlags(command: Command): Command {
   return command
     .option("--dry-run", "estimate time, memory and disk from a sample")
-    .option("--tflops <n>", "with --dry-run: plan for a device that sustains this rate", rate);
+    .option("--tflops <n>", "with --dry-run: plan for a device that sustains this rate", positiveRate);
 }
 
 /** A plan for another device needs none of its kind here, so the job's own options serve. */
@@ -33,7 +33,7 @@ export function onThisMachine(options: OpenOptions, { dryRun, tflops }: DryRunFl
   return { ...options, device: "cpu" };
 }
 
-export async function dryRun(
+export async function printDryRun(
   scope: Scope,
   documents: AsyncIterable<Input>,
   { tflops, json }: DryRunFlags,
@@ -56,19 +56,19 @@ export async function dryRun(
     bf16Gain,
   } = estimate;
   const { name, dtype, threads } = scope.device;
-  const device = `${name} in ${dtype}${name === "cpu" ? `, with ${count(threads, "thread")}` : ""}`;
+  const device = `${name} in ${dtype}${name === "cpu" ? `, with ${formatCount(threads, "thread")}` : ""}`;
   const lines = {
-    documents: `${count(total)}${sampled < total ? `, from a sample of ${sampled}` : ""}`,
+    documents: `${formatCount(total)}${sampled < total ? `, from a sample of ${sampled}` : ""}`,
     sources: sourceLengths(estimate),
-    passes: `about ${whole(passes)} (${whole(gflop)} GFLOP)`,
+    passes: `about ${formatRounded(passes)} (${formatRounded(gflop)} GFLOP)`,
     stages: stageShares(estimate),
     time: tflops
       ? `at least ${duration(seconds)} at ${tflops} TFLOP/s`
       : `about ${duration(seconds)} on ${device}`,
-    memory: `${size(weightBytes)} of weights in ${dtype}, and about ${size(workingBytes)} for a pass`,
-    disk: `about ${size(diskBytes)} for a run folder`,
+    memory: `${formatBytes(weightBytes)} of weights in ${dtype}, and about ${formatBytes(workingBytes)} for a pass`,
+    disk: `about ${formatBytes(diskBytes)} for a run folder`,
     rate: tflops
-      ? `${whole(estimate.rate)} GFLOP/s, as given. A device sustains well below its data sheet's peak`
+      ? `${formatRounded(estimate.rate)} GFLOP/s, as given. A device sustains well below its data sheet's peak`
       : measured(estimate),
     summaries: summaries(estimate),
     bf16: bf16Gain && describeBf16(bf16Gain),
@@ -77,14 +77,14 @@ export async function dryRun(
   await print(shown.join("\n"));
 }
 
-const whole = (value: number): string => count(Math.round(value));
+const formatRounded = (value: number): string => formatCount(Math.round(value));
 
 function sourceLengths({ sources, sampled }: WorkEstimate): string | undefined {
   if (!sources) return undefined;
   const { shortest, median, longest, truncated } = sources;
-  const range = shortest === longest ? "" : `${count(shortest)} to `;
-  const middle = shortest === longest ? "" : `, with a median of ${count(median)}`;
-  return `${range}${count(longest, "token")}${middle}${truncated > 0 ? `; ${truncated} of ${sampled} cut` : ""}`;
+  const range = shortest === longest ? "" : `${formatCount(shortest)} to `;
+  const middle = shortest === longest ? "" : `, with a median of ${formatCount(median)}`;
+  return `${range}${formatCount(longest, "token")}${middle}${truncated > 0 ? `; ${truncated} of ${sampled} cut` : ""}`;
 }
 
 function stageShares({ stages }: WorkEstimate): string | undefined {
@@ -94,13 +94,13 @@ function stageShares({ stages }: WorkEstimate): string | undefined {
 
 function measured({ rate, searchSeconds }: WorkEstimate): string {
   const searches = searchSeconds > 0 ? `. The searches' steps add ${duration(searchSeconds)}` : "";
-  return `${whole(rate)} GFLOP/s, measured in real passes just now${searches}`;
+  return `${formatRounded(rate)} GFLOP/s, measured in real passes just now${searches}`;
 }
 
 function summaries({ summaries }: WorkEstimate): string | undefined {
   if (!summaries) return undefined;
   const { tokens, written } = summaries;
-  return `${whole(tokens)} tokens, ${written > 0 ? `the mean of ${written} that the model wrote` : "a guess, since writing some would take too long"}`;
+  return `${formatRounded(tokens)} tokens, ${written > 0 ? `the mean of ${written} that the model wrote` : "a guess, since writing some would take too long"}`;
 }
 
 /** A document that cannot be analysed fails the command, but holds up no other. */

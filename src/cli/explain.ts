@@ -3,7 +3,7 @@ import { finished } from "node:stream/promises";
 import type { Command } from "commander";
 import type { SummaryRecord } from "../record/record.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
-import { addDryRunFlags, dryRun, type DryRunFlags, onThisMachine, reportFailure } from "./dry-run.js";
+import { addDryRunFlags, printDryRun, type DryRunFlags, onThisMachine, reportFailure } from "./dry-run.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { note, print, terminalStyle, warn } from "./output.js";
 import { showProgress, withProgress } from "./progress.js";
@@ -36,12 +36,12 @@ async function explain(
   await checkInput(files, inputOptionsOf(command));
   const page = flags.out === undefined ? undefined : await import("../page/html/report.js");
   const reportOptions = page?.checkedReportOptions({ out: flags.out! });
-  if (page) await (await import("../files/paths.js")).spareInputs(flags.out!, files);
+  if (page) await (await import("../files/paths.js")).refuseToOverwriteInputs(flags.out!, files);
   await using scope = await withProgress((onProgress) =>
     open({ ...onThisMachine(options, flags), onProgress }),
   );
   const documents = documentsOf(files, command);
-  if (flags.dryRun) return await dryRun(scope, documents, flags);
+  if (flags.dryRun) return await printDryRun(scope, documents, flags);
 
   const progress = showProgress();
   const tally = new EvaluationTally();

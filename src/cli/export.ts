@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { ExportOptions } from "../export/write.js";
-import { count } from "../render/tables/table.js";
+import { formatCount } from "../render/tables/table.js";
 import { note } from "./output.js";
 import { openRuns, warnOfGaps } from "./runs.js";
 import { number } from "./values.js";
@@ -25,6 +25,6 @@ export function exportCommand(program: Command): void {
       const sets = paths.includes("-") ? [await openRuns(paths)] : await openBySettings(paths);
       const rows = await exportTable(sets, out, { table, top });
       for (const set of sets) await warnOfGaps(set);
-      note(`Wrote ${count(rows, TABLES[table].noun)} to ${out}.`);
+      note(`Wrote ${formatCount(rows, TABLES[table].noun)} to ${out}.`);
     });
 }

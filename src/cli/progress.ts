@@ -8,7 +8,7 @@ export function duration(seconds: number): string {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-export function size(bytes: number): string {
+export function formatBytes(bytes: number): string {
   return bytes < 2 ** 30 ? `${Math.ceil(bytes / 2 ** 20)} MB` : `${(bytes / 2 ** 30).toFixed(1)} GB`;
 }
 
@@ -18,7 +18,7 @@ export interface Display<State> {
   stop: () => void;
 }
 
-interface Line {
+interface ProgressLine {
   label: string;
   done: number;
   /** 0 if it is not known. */
@@ -28,10 +28,10 @@ interface Line {
 }
 
 /** A bar on a terminal, and in a log a new line now and then. Quick work passes unremarked. */
-function showLine(logEveryMs: number): Display<Line> {
+function showLine(logEveryMs: number): Display<ProgressLine> {
   const { isTTY } = process.stderr;
   const firstSeen = new Map<string, { at: number; done: number }>();
-  let [latest, starting]: [Line?, NodeJS.Timeout?] = [];
+  let [latest, starting]: [ProgressLine?, NodeJS.Timeout?] = [];
   const bar = new SingleBar({
     format() {
       const { label, done, total } = latest!;

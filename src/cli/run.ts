@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { OpenOptions, Warning } from "../analysis/options.js";
 import { refuse } from "../base/errors.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
-import { addDryRunFlags, dryRun, type DryRunFlags, onThisMachine } from "./dry-run.js";
+import { addDryRunFlags, printDryRun, type DryRunFlags, onThisMachine } from "./dry-run.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { interruptibly } from "./interrupt.js";
 import { note, warn } from "./output.js";
@@ -110,16 +110,16 @@ const WARNED: Partial<Record<Warning["code"], string>> = {
 async function estimate(data: string[], flags: Flags, options: OpenOptions, command: Command): Promise<void> {
   const { Runtime } = await import("../runtime/runtime.js");
   const { Scope } = await import("../runtime/scope.js");
-  const { continuing, copiedFrom, pinsOf } = await import("../run/earlier.js");
+  const { inheritOptions, copiedFrom, pinsOf } = await import("../run/earlier.js");
   const { earlierRecord } = await import("../input/documents.js");
   const { peek } = await import("../studies/records.js");
   const { first, all } = await peek(documentsOf(data, command));
   const earlier = first && earlierRecord(first);
   await using runtime = await withProgress(async (onProgress) =>
-    Runtime.open(await continuing(earlier, { ...options, onProgress }, inputOptionsOf(command).onNote), {
+    Runtime.open(await inheritOptions(earlier, { ...options, onProgress }, inputOptionsOf(command).onNote), {
       pins: pinsOf(earlier),
       copied: copiedFrom(earlier, options),
     }),
   );
-  await dryRun(new Scope(runtime), all, flags);
+  await printDryRun(new Scope(runtime), all, flags);
 }

@@ -37,10 +37,10 @@ export function serveCommand(program: Command): void {
     "temperature",
     "decoderStart",
     "Device",
-  ]).action(serve);
+  ]).action(runServer);
 }
 
-async function serve(
+async function runServer(
   data: string[],
   { port, host, allowHost, maxTflop }: Flags,
   command: Command,

@@ -33,10 +33,10 @@ export function whatIfCommand(program: Command): void {
     "verbatim",
     "decoderStart",
     "Device",
-  ]).action(whatIf);
+  ]).action(runWhatIf);
 }
 
-async function whatIf(
+async function runWhatIf(
   files: string[],
   { replace, without, regenerate, json }: Change & { json?: true },
   command: Command,

@@ -198,7 +198,7 @@ export interface Requests {
 
 export type Operation = keyof Requests;
 
-export interface Outcome {
+export interface JobResult {
   values: Float32Array;
   /** Jobs overlap on a GPU, but no moment counts for two. */
   seconds: number;
@@ -214,7 +214,7 @@ export interface Job<Result> {
 }
 
 export type NativeEngine = {
-  [O in Operation]: (request: Requests[O]) => Job<Outcome & { code?: ErrorCode; cause?: string }>;
+  [O in Operation]: (request: Requests[O]) => Job<JobResult & { code?: ErrorCode; cause?: string }>;
 } & { stop(): void };
 
 export interface Addon {

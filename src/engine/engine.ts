@@ -4,7 +4,7 @@ import type { Setup } from "../setup/cache.js";
 import { allowedCores } from "../setup/cores.js";
 import { defaultDevice, hasGpu } from "../setup/gpu.js";
 import { cudaLibraryOf, install, requireInstallable } from "../setup/install.js";
-import type { Job, NativeEngine, Operation, Outcome, Requests } from "./addon.js";
+import type { Job, NativeEngine, Operation, JobResult, Requests } from "./addon.js";
 import { load } from "./load.js";
 
 export interface Device {
@@ -16,7 +16,7 @@ export interface Device {
 
 /** Whatever runs the addon's operations. Tests and dry runs have their own. */
 export interface Runner {
-  submit<O extends Operation>(operation: O, request: Requests[O]): Job<Outcome>;
+  submit<O extends Operation>(operation: O, request: Requests[O]): Job<JobResult>;
 }
 
 function unusable(device: string, cause: string): SumscopeError {
@@ -108,7 +108,7 @@ export class Engine implements Runner {
     return this.device.name === "cpu";
   }
 
-  submit<O extends Operation>(operation: O, request: Requests[O]): Job<Outcome> {
+  submit<O extends Operation>(operation: O, request: Requests[O]): Job<JobResult> {
     if (this.#closing) throw new SumscopeError("CLOSED", "The engine is closed.");
     const job = (this.native[operation] as (request: Requests[O]) => ReturnType<NativeEngine[O]>)(request);
     const result = job.result.then(({ code, cause, ...outcome }) => {

@@ -31,7 +31,7 @@ export interface Prediction {
 }
 
 /** What one prediction makes of one token. */
-export interface Comparison {
+export interface TokenComparison {
   /** The L1 distance of its distribution from the first prediction's. */
   distance: number;
   /** At the temperature, as are the top tokens'. */
@@ -44,7 +44,7 @@ export interface Comparison {
 /** How many numbers the addon gives for one. The distance comes first. */
 export const comparisonWidth = (top: number): number => 3 + 2 * top;
 
-function comparisonAt(values: Float32Array, at: number, count: number): Comparison {
+function comparisonAt(values: Float32Array, at: number, count: number): TokenComparison {
   const top = [];
   for (let id = at + 3; id < at + 3 + count; id++)
     top.push({ id: values[id], probability: values[id + count] });
@@ -162,7 +162,7 @@ export class Model {
       request: (rows) => ({ model: this.index, rows }),
       split: (values, rows) => cut(values, rows, (row) => row.positions.length * row.source.length),
     });
-    return rowsOf(weights, row.source.length);
+    return splitRows(weights, row.source.length);
   }
 
   /** All that a search writes, forced tokens and the end token too, and the predictions of those tokens. */
@@ -213,7 +213,7 @@ export class Model {
     tempering: Tempering,
     top: number,
     meter: Meter,
-  ): Promise<Comparison[][]> {
+  ): Promise<TokenComparison[][]> {
     const width = comparisonWidth(top);
     const models = predictions.map(({ model }) => model);
     const [values] = await this.#run([{ predictions, tokens }], meter, {
@@ -268,7 +268,7 @@ export class Model {
         };
       },
       split: (values) => [
-        rowsOf(values, path.row.source.length + 1).map((row) => ({
+        splitRows(values, path.row.source.length + 1).map((row) => ({
           scores: row.subarray(0, -1),
           difference: row.at(-1)!,
         })),
@@ -305,7 +305,7 @@ export class Model {
         const rows = inputs.map(({ path }) => path.row);
         const longest = Math.max(...rows.map(({ source }) => source.length));
         return cut(values, rows, ({ positions }) => positions.length * longest).map((own, i) =>
-          rowsOf(own, longest).map((scores) => scores.subarray(0, rows[i].source.length)),
+          splitRows(own, longest).map((scores) => scores.subarray(0, rows[i].source.length)),
         );
       },
     };
@@ -437,7 +437,7 @@ function cut<T>(values: Float32Array, owners: T[], lengthOf: (owner: T) => numbe
   return owners.map((owner) => values.subarray(end, (end += lengthOf(owner))));
 }
 
-function rowsOf(values: Float32Array, width: number): Float32Array[] {
+function splitRows(values: Float32Array, width: number): Float32Array[] {
   return Array.from({ length: values.length / width }, (_, row) =>
     values.subarray(row * width, (row + 1) * width),
   );

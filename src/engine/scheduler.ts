@@ -1,7 +1,7 @@
 import { performance } from "node:perf_hooks";
-import { aborted, coded, RowFailure, type SumscopeError } from "../base/errors.js";
+import { aborted, toSumscopeError, RowFailure, type SumscopeError } from "../base/errors.js";
 import type { Cost } from "../record/record.js";
-import type { Job, Operation, Outcome } from "./addon.js";
+import type { Job, Operation, JobResult } from "./addon.js";
 import { type Batch, type Kind, nextBatch, type Size, type Waiting } from "./batches.js";
 import type { Runner } from "./engine.js";
 import { KeptSources } from "./kept-sources.js";
@@ -18,7 +18,7 @@ export interface Answer<Output> {
 type AnyKind = Kind<Operation, unknown, unknown>;
 
 /** What one `submit` asked for. */
-interface Task extends Waiting<Entry> {
+interface Submission extends Waiting<QueuedRow> {
   meter: Meter;
   answers: Answer<unknown>[];
   unanswered: number;
@@ -26,8 +26,8 @@ interface Task extends Waiting<Entry> {
   reject(error: SumscopeError): void;
 }
 
-interface Entry extends Size {
-  task: Task;
+interface QueuedRow extends Size {
+  task: Submission;
   index: number;
   input: unknown;
 }
@@ -35,7 +35,7 @@ interface Entry extends Size {
 /** The tasks that may share a batch. */
 interface Queue {
   kind: AnyKind;
-  tasks: Task[];
+  tasks: Submission[];
   /** How many other batches have gone since it last grew. */
   passedOver: number;
 }
@@ -43,7 +43,7 @@ interface Queue {
 /**
  * A search stops gathering when it has not grown for so many other batches, or for so long on an idle device. Each is at least the size of the largest search so far: the successors of its documents are on their way.
  */
-const PATIENCE = { batches: 8, milliseconds: 50, forExpected: 2000 };
+const GATHERING_LIMITS = { batches: 8, milliseconds: 50, forExpected: 2000 };
 /** After a failed allocation, the memory limit doubles again each time that so many batches have succeeded. */
 const BATCHES_TO_RECOVER = 16;
 const PROGRESS_INTERVAL_MS = 200;
@@ -63,7 +63,7 @@ function rankOf({ start = 0, flop, interactive }: Call): number {
 export class Scheduler {
   readonly #queues = new Map<unknown, Queue>();
   /** The calls in each batch on the device. */
-  readonly #running = new Map<Call[], Job<Outcome>>();
+  readonly #running = new Map<Call[], Job<JobResult>>();
   #usage = new Usage();
   /** Those that have asked for something, and have not ended. */
   readonly #calls = new Set<Call>();
@@ -105,7 +105,15 @@ export class Scheduler {
     return new Promise((resolve, reject) => {
       const { call } = meter;
       const limits = this.#currentLimits();
-      const task = { call, meter, rows: [], answers: [], unanswered: inputs.length, resolve, reject } as Task;
+      const task = {
+        call,
+        meter,
+        rows: [],
+        answers: [],
+        unanswered: inputs.length,
+        resolve,
+        reject,
+      } as Submission;
       if (inputs.length === 0) return resolve([]);
       task.rows = inputs.map((input, index) => {
         const { tokens, bytes, sourceBytes, flop, passes } = kind.size(input, limits);
@@ -133,7 +141,7 @@ export class Scheduler {
     return { ...this.limits, memory: (this.limits.memory - this.keptSources.bytes) * this.#memoryShare };
   }
 
-  #enqueue(kind: AnyKind, task: Task): void {
+  #enqueue(kind: AnyKind, task: Submission): void {
     const key = kind.key ?? task;
     const queue = this.#queues.get(key) ?? { kind, tasks: [], passedOver: 0 };
     this.#queues.set(key, queue);
@@ -177,13 +185,14 @@ export class Scheduler {
       void this.#run(kind, batch, limits);
       return true;
     }
-    if (queues.length > 0 && this.#running.size === 0) setTimeout(() => this.#wake(), PATIENCE.milliseconds);
+    if (queues.length > 0 && this.#running.size === 0)
+      setTimeout(() => this.#wake(), GATHERING_LIMITS.milliseconds);
     return false;
   }
 
   /** Drops what is done or cancelled, and sorts the rest. */
   #queuesByRank(): Queue[] {
-    const byRank = (a: Task, b: Task): number => rankOf(a.call) - rankOf(b.call);
+    const byRank = (a: Submission, b: Submission): number => rankOf(a.call) - rankOf(b.call);
     for (const [key, queue] of this.#queues) {
       for (const task of queue.tasks) if (task.call.signal.aborted) fail(task, aborted(task.call.signal));
       queue.tasks = queue.tasks.filter(({ rows }) => rows.length > 0).sort(byRank);
@@ -202,12 +211,13 @@ export class Scheduler {
   #gathers({ kind, tasks, passedOver }: Queue, all: Queue[]): boolean {
     if (!kind.gathers || tasks.some(({ call }) => call.interactive)) return false;
     const busy = this.#running.size > 0 || all.some((queue) => !queue.kind.gathers);
-    if (busy) return passedOver < Math.max(PATIENCE.batches, this.#largestSearch);
-    const patience = this.#expected.size > 0 ? PATIENCE.forExpected : PATIENCE.milliseconds;
-    return idleTime() - this.#lastActive < Math.max(patience, this.#largestSearch);
+    if (busy) return passedOver < Math.max(GATHERING_LIMITS.batches, this.#largestSearch);
+    const longestWait =
+      this.#expected.size > 0 ? GATHERING_LIMITS.forExpected : GATHERING_LIMITS.milliseconds;
+    return idleTime() - this.#lastActive < Math.max(longestWait, this.#largestSearch);
   }
 
-  async #run(kind: AnyKind, batch: Batch<Entry>, limits: Limits): Promise<void> {
+  async #run(kind: AnyKind, batch: Batch<QueuedRow>, limits: Limits): Promise<void> {
     const { rows } = batch;
     const calls = [...new Set(rows.map(({ task }) => task.call))];
     const inputs = rows.map(({ input }) => input);
@@ -220,7 +230,7 @@ export class Scheduler {
       if (++this.#successes % BATCHES_TO_RECOVER === 0)
         this.#memoryShare = Math.min(1, 2 * this.#memoryShare);
     } catch (error) {
-      const failure = coded(error, "ENGINE_FAILED", "The engine failed");
+      const failure = toSumscopeError(error, "ENGINE_FAILED", "The engine failed");
       if (failure.code === "OUT_OF_MEMORY") this.#retrySmaller(kind, batch, failure);
       else for (const { task } of rows) fail(task, failure);
     } finally {
@@ -237,8 +247,8 @@ export class Scheduler {
 
   #answer(
     kind: AnyKind,
-    { rows, bytes, fill }: Batch<Entry>,
-    { seconds, peakBytes }: Outcome,
+    { rows, bytes, fill }: Batch<QueuedRow>,
+    { seconds, peakBytes }: JobResult,
     outputs: unknown[],
   ): void {
     const usage = this.#usage;
@@ -262,7 +272,7 @@ export class Scheduler {
   }
 
   /** Lowers the memory limit to half of what failed, and puts the rows back. */
-  #retrySmaller(kind: AnyKind, { rows, bytes }: Batch<Entry>, failure: SumscopeError): void {
+  #retrySmaller(kind: AnyKind, { rows, bytes }: Batch<QueuedRow>, failure: SumscopeError): void {
     const share = Math.min(this.#memoryShare, bytes / 2 / this.limits.memory);
     const limits = { ...this.limits, memory: this.limits.memory * share };
     if (rows.length === 1 && kind.size(rows[0].input, limits).bytes >= bytes) {
@@ -286,21 +296,21 @@ function idleTime(): number {
   return performance.eventLoopUtilization().idle;
 }
 
-function fail(task: Task, error: SumscopeError): void {
+function fail(task: Submission, error: SumscopeError): void {
   task.rows = [];
   task.reject(error);
 }
 
-function totalFlop(rows: Entry[]): number {
+function totalFlop(rows: QueuedRow[]): number {
   return rows.reduce((sum, row) => sum + row.flop, 0);
 }
 
-function metersOf(rows: Entry[]): Meter[] {
+function metersOf(rows: QueuedRow[]): Meter[] {
   return [...new Set(rows.map(({ task }) => task.meter))];
 }
 
 /** Shows a job's progress on its rows' meters. If nobody listens, the main thread sleeps through it. */
-async function follow(job: Job<Outcome>, rows: Entry[]): Promise<Outcome> {
+async function follow(job: Job<JobResult>, rows: QueuedRow[]): Promise<JobResult> {
   const meters = metersOf(rows).filter(({ report }) => report);
   if (meters.length === 0) return job.result;
   let shown = 0;

@@ -54,7 +54,7 @@ export class Bootstrap {
 }
 
 /** A paired difference, if both saw each document with the same draws. */
-export function difference(first: Resampled, second: Resampled): Resampled {
+export function pairedDifference(first: Resampled, second: Resampled): Resampled {
   return {
     ...first,
     value: first.value - second.value,
@@ -66,8 +66,11 @@ export function estimateOf({ value, resamples, documents }: Resampled): Estimate
   const sorted = resamples.filter(Number.isFinite).sort(); // a resample may hold no document
   const tail = Math.floor(0.025 * sorted.length);
   return {
-    mean: rounded(value),
-    interval: documents > 1 ? [rounded(sorted[tail]), rounded(sorted[sorted.length - 1 - tail])] : null,
+    mean: withoutRoundingNoise(value),
+    interval:
+      documents > 1
+        ? [withoutRoundingNoise(sorted[tail]), withoutRoundingNoise(sorted[sorted.length - 1 - tail])]
+        : null,
   };
 }
 
@@ -88,6 +91,6 @@ function poisson(uniform: number): number {
 }
 
 /** Drops the digits that the order of addition decides. */
-function rounded(value: number): number {
+function withoutRoundingNoise(value: number): number {
   return Number(value.toFixed(8)) + 0;
 }

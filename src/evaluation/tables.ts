@@ -3,7 +3,7 @@ import { methodNamed } from "../attribution/catalogue.js";
 import type { Cost, Costs, Curves, SummaryRecord } from "../record/record.js";
 import {
   Bootstrap,
-  difference,
+  pairedDifference,
   drawsOf,
   type Estimate,
   estimateOf,
@@ -99,10 +99,10 @@ export class EvaluationTally {
       tests: byTest((test) => ({
         curve: tests[test].curve.map(estimateOf),
         delta: estimateOf(tests[test].delta),
-        behindLeader: estimateOf(difference(leader.tests[test].delta, tests[test].delta)),
+        behindLeader: estimateOf(pairedDifference(leader.tests[test].delta, tests[test].delta)),
       })),
       overall: estimateOf(overall),
-      behindLeader: estimateOf(difference(leader.overall, overall)),
+      behindLeader: estimateOf(pairedDifference(leader.overall, overall)),
     }));
     // Scores that came without a pass were computed elsewhere, at a cost that we cannot see.
     const known = [...this.#costs].filter(

@@ -1,5 +1,5 @@
 /** The table of decisions. */
-import { methodsOf, scoreKindOf } from "../attribution/word-scores.js";
+import { scoredMethods, scoreKindOf } from "../attribution/word-scores.js";
 import { delta, TESTS } from "../evaluation/budgets.js";
 import type { Decision, Settings } from "../record/record.js";
 import { type Tag, tagsOf } from "../text/tags.js";
@@ -27,7 +27,7 @@ export const decisionTable: ExportTable<TaggedRow> = {
   noun: "decision",
   rows(record) {
     const tags = tagsOf(record);
-    const ofSentences = methodsOf(record).filter((method) => scoreKindOf(record, method) === "sentences");
+    const ofSentences = scoredMethods(record).filter((method) => scoreKindOf(record, method) === "sentences");
     return decisionRows(record).map((row) => ({ ...row, tag: tags[row.index], ofSentences }));
   },
   columns: columnsOf,

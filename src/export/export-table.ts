@@ -1,8 +1,8 @@
 /** `export`, which replaces an earlier table but never a data set. */
 import { stat } from "node:fs/promises";
 import { refuse } from "../base/errors.js";
-import type { Row } from "../input/formats/row.js";
-import { rowsOf } from "../input/rows.js";
+import type { FileRow } from "../input/formats/row.js";
+import { readFileRows } from "../input/rows.js";
 import { type ExportOptions, type ExportSet, writeTable } from "./write.js";
 
 /** Writes a row for each decision to a `.csv` or `.parquet` file, and returns how many. */
@@ -34,7 +34,10 @@ async function holdsDocuments(path: string): Promise<boolean> {
   if (!(await stat(path).catch(() => undefined))?.isFile()) return false;
   let seen = 0;
   try {
-    for await (const row of rowsOf({ path }, { plain: "document", summaries: false, known: () => true })) {
+    for await (const row of readFileRows(
+      { path },
+      { plain: "document", summaries: false, known: () => true },
+    )) {
       if (isExported(row)) return false;
       if ("problem" in row || PROSE.test(Object.values(row.fields).flat().join("\n"))) return true;
       if (++seen === ROWS_SEEN) break;
@@ -47,7 +50,7 @@ async function holdsDocuments(path: string): Promise<boolean> {
 }
 
 /** Every table has these columns, and has had since the first version. */
-function isExported(row: Row): boolean {
+function isExported(row: FileRow): boolean {
   const has = (name: string): boolean => "fields" in row && name in row.fields;
   return ["id", "start", "end"].every(has) && ["token", "word"].some(has);
 }

@@ -8,12 +8,12 @@ import type { Cell, Column } from "./table.js";
 
 export type Heading = Pick<Column<never>, "name" | "type">;
 /** One record's cells: [column][row] */
-export type Block = Cell[][];
+export type ColumnBatch = Cell[][];
 
 type Writer = (
   path: string,
   headings: Heading[],
-  blocks: AsyncIterable<Block>,
+  blocks: AsyncIterable<ColumnBatch>,
   settings: Settings | Settings[],
 ) => Promise<void>;
 
@@ -48,7 +48,7 @@ function fieldsOf(column: Cell[]): string[] {
 const ROW_GROUP = { rows: 100_000, records: 100 };
 
 const writeParquet: Writer = async (path, headings, blocks, settings) => {
-  let [group, rows]: [Block[], number] = [[], 0];
+  let [group, rows]: [ColumnBatch[], number] = [[], 0];
   const columnData = (): ColumnSource[] =>
     headings.map((heading, i) => ({
       ...heading,
@@ -72,4 +72,7 @@ const writeParquet: Writer = async (path, headings, blocks, settings) => {
   await writer.finish();
 };
 
-export const FORMATS: Record<string, Writer | undefined> = { ".csv": writeCsv, ".parquet": writeParquet };
+export const FILE_WRITERS: Record<string, Writer | undefined> = {
+  ".csv": writeCsv,
+  ".parquet": writeParquet,
+};

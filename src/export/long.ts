@@ -1,5 +1,5 @@
 /** The long tables: a row for each score, for each sentence of each decision, and for each span to check. */
-import { methodsOf, rowsOf, scoreKindOf } from "../attribution/word-scores.js";
+import { scoredMethods, scoreRows, scoreKindOf } from "../attribution/word-scores.js";
 import type { ScoreKind } from "../record/record.js";
 import { review, type ReviewedSpan } from "../check/review/review.js";
 import type { Span } from "../text/span.js";
@@ -16,7 +16,7 @@ import {
   OFFSET_COLUMNS,
   offsetColumns,
   pythonOffsets,
-  type Stretch,
+  type ExportedSpan,
   stretchesOf,
   TOKEN_COLUMNS,
   wordOfEachToken,
@@ -26,7 +26,7 @@ import {
 /** A decision, and the stretch of the source that the row is about. */
 export interface PairRow {
   token: DecisionRow;
-  stretch: Stretch;
+  stretch: ExportedSpan;
   sentence: number;
 }
 
@@ -52,10 +52,10 @@ export const scoreTable: ExportTable<ScoreRow> = {
     const { text, tokens, sentences } = record.source;
     const [stretches, words] = [stretchesOf(text, tokens), wordOfEachToken(text, wordsOf(text, tokens))];
     const sentenceOf = sentences.flatMap(({ tokens: [first, end] }, i) => Array<number>(end - first).fill(i));
-    const methods = methodsOf(record).map((method) => ({
+    const methods = scoredMethods(record).map((method) => ({
       method,
       kind: scoreKindOf(record, method),
-      rows: rowsOf(record.decisions, method),
+      rows: scoreRows(record.decisions, method),
     }));
     for (const token of decisionRows(record)) {
       for (const { method, kind, rows } of methods) {

@@ -35,12 +35,12 @@ export function columnsOfPart<Row, Part>(partOf: (row: Row) => Part, columns: Co
 }
 
 /** A stretch of a text, with its place as JavaScript and as Python count. */
-export interface Stretch extends Span {
+export interface ExportedSpan extends Span {
   text: string;
   python: Span;
 }
 
-export function stretchesOf(text: string, spans: readonly Span[]): Stretch[] {
+export function stretchesOf(text: string, spans: readonly Span[]): ExportedSpan[] {
   const offset = pythonOffsets(text);
   return spans.map(({ start, end }) => ({
     start,
@@ -50,8 +50,8 @@ export function stretchesOf(text: string, spans: readonly Span[]): Stretch[] {
   }));
 }
 
-export function offsetColumns(prefix = ""): Column<Stretch>[] {
-  const column = columnMaker<Stretch>();
+export function offsetColumns(prefix = ""): Column<ExportedSpan>[] {
+  const column = columnMaker<ExportedSpan>();
   return [
     column(`${prefix}start`, "INT32", ({ start }) => start),
     column(`${prefix}end`, "INT32", ({ end }) => end),

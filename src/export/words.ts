@@ -1,7 +1,7 @@
 /** The table of words: a row for each pair of a summary word and a source word, under each method. */
 import { tellingToken } from "../ablation/regions.js";
 import { ranking } from "../attribution/scores.js";
-import { methodsOf, wordScores } from "../attribution/word-scores.js";
+import { scoredMethods, wordScores } from "../attribution/word-scores.js";
 import type { Mode, ScoreKind } from "../record/record.js";
 import { rounded } from "../record/rounding.js";
 import { sentencesOf } from "../text/words.js";
@@ -11,12 +11,12 @@ import {
   type ExportTable,
   inSource,
   offsetColumns,
-  type Stretch,
+  type ExportedSpan,
   stretchesOf,
 } from "./table.js";
 
 /** A word of the summary, as one method scored it. */
-interface SummaryWord extends Stretch {
+interface SummaryWord extends ExportedSpan {
   id: string;
   index: number;
   mode: Mode;
@@ -30,18 +30,21 @@ interface SummaryWord extends Stretch {
 
 export interface WordRow {
   word: SummaryWord;
-  sourceWord: Stretch & { index: number; sentence: number };
+  sourceWord: ExportedSpan & { index: number; sentence: number };
   score: number;
 }
 
 /** Without its leading space, unless it is all blank. */
-const named = (stretch: Stretch): Stretch => ({ ...stretch, text: stretch.text.trim() || stretch.text });
+const named = (stretch: ExportedSpan): ExportedSpan => ({
+  ...stretch,
+  text: stretch.text.trim() || stretch.text,
+});
 
 export const wordTable: ExportTable<WordRow> = {
   noun: "score",
   *rows(record, { top }) {
     const { id, source, summary, decisions } = record;
-    for (const method of methodsOf(record)) {
+    for (const method of scoredMethods(record)) {
       const { kind, sourceWords, summaryWords } = wordScores(record, method);
       const sentences = sentencesOf(sourceWords, source.sentences);
       const columns = stretchesOf(source.text, sourceWords).map((stretch, index) => ({
@@ -89,8 +92,8 @@ export const wordTable: ExportTable<WordRow> = {
       column("log_probability", "DOUBLE", ({ word }) => word.logProbability),
       column("mode", "STRING", ({ word }) => word.mode),
       column("in_source", "BOOLEAN", ({ word }) => word.inSource),
-      ...columnsOfPart(({ word }: WordRow): Stretch => word, offsetColumns()),
-      ...columnsOfPart(({ sourceWord }: WordRow): Stretch => sourceWord, offsetColumns("source_")),
+      ...columnsOfPart(({ word }: WordRow): ExportedSpan => word, offsetColumns()),
+      ...columnsOfPart(({ sourceWord }: WordRow): ExportedSpan => sourceWord, offsetColumns("source_")),
     ];
   },
 };

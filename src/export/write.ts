@@ -1,10 +1,10 @@
 import { extname } from "node:path";
-import { coded, refuse } from "../base/errors.js";
+import { toSumscopeError, refuse } from "../base/errors.js";
 import { replaceFile } from "../files/replace.js";
 import type { Settings } from "../record/record.js";
 import { paced, peek, type Records } from "../studies/records.js";
 import { decisionTable } from "./decisions.js";
-import { type Block, FORMATS, type Heading } from "./formats.js";
+import { type ColumnBatch, FILE_WRITERS, type Heading } from "./formats.js";
 import { scoreTable, sentenceTable, spanTable } from "./long.js";
 import type { ExportTable } from "./table.js";
 import { wordTable } from "./words.js";
@@ -39,7 +39,7 @@ export async function writeTable(
   { table = "decisions", top, signal }: ExportOptions = {},
 ): Promise<number> {
   const write =
-    FORMATS[extname(path).toLowerCase()] ??
+    FILE_WRITERS[extname(path).toLowerCase()] ??
     refuse(`Cannot export to ${path}: end its name in .csv or .parquet.`);
   if (!Object.hasOwn(TABLES, table))
     refuse(`There is no table "${table}". Use ${Object.keys(TABLES).join(", ")}.`);
@@ -67,7 +67,7 @@ export async function writeTable(
 
     const headings = [...columns, ...own.map((name): Heading => ({ name, type: "STRING" }))];
 
-    async function* blocks(): AsyncGenerator<Block> {
+    async function* blocks(): AsyncGenerator<ColumnBatch> {
       for (const [i, { all }] of runs.entries()) {
         for await (const record of all) {
           const shared = [
@@ -87,7 +87,7 @@ export async function writeTable(
 
   // Half a table would pass for a whole one, so the file gets its name last.
   await replaceFile(path, writeTo).catch((error: unknown) => {
-    throw coded(error, "WRITE_FAILED", `Cannot write ${path}`);
+    throw toSumscopeError(error, "WRITE_FAILED", `Cannot write ${path}`);
   });
   return written;
 }

@@ -9,8 +9,8 @@ import {
   type Family,
   fillingRows,
   type ModelFiles,
-  requireToken,
-  size,
+  requireTokenId,
+  positiveSize,
   type TensorSpec,
   type Writing,
 } from "./family.js";
@@ -19,7 +19,7 @@ export const bart: Family = {
   types: ["bart"],
   describe(model) {
     const network = bartNetwork(model, { normFirst: false, embeddingNorm: true, learnedPositions: true });
-    const [bos, eos] = ["<s>", "</s>"].map((spelling) => requireToken(model, spelling));
+    const [bos, eos] = ["<s>", "</s>"].map((spelling) => requireTokenId(model, spelling));
     const config = model.config(
       z.object({
         force_bos_token_to_be_generated: z.boolean().nullish(),
@@ -88,7 +88,7 @@ export function masking(
   const mask = model.tokenizer.idOf("<mask>");
   if (mask === undefined || mask >= shape.vocabulary) {
     return {
-      filler: requireToken(model, "<pad>"),
+      filler: requireTokenId(model, "<pad>"),
       notLanguageModel: "has no <mask>, which LM∅ must fill",
     };
   }
@@ -100,15 +100,15 @@ export function masking(
 
 const configSchema = z
   .object({
-    vocab_size: size,
-    max_position_embeddings: size.default(1024),
-    d_model: size,
-    encoder_layers: size,
-    encoder_attention_heads: size,
-    encoder_ffn_dim: size,
-    decoder_layers: size,
-    decoder_attention_heads: size,
-    decoder_ffn_dim: size,
+    vocab_size: positiveSize,
+    max_position_embeddings: positiveSize.default(1024),
+    d_model: positiveSize,
+    encoder_layers: positiveSize,
+    encoder_attention_heads: positiveSize,
+    encoder_ffn_dim: positiveSize,
+    decoder_layers: positiveSize,
+    decoder_attention_heads: positiveSize,
+    decoder_ffn_dim: positiveSize,
     activation_function: z
       .enum(["gelu", "gelu_new", "gelu_fast", "gelu_pytorch_tanh", "relu"])
       .default("gelu"),

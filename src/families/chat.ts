@@ -1,17 +1,17 @@
 /** What all decoder-only models share: how they are prompted, masked, and asked as a language model. */
 import type { Shape } from "../engine/addon.js";
-import { coded } from "../base/errors.js";
+import { toSumscopeError } from "../base/errors.js";
 import { ChatTemplate } from "../text/chat.js";
 import type { Sides } from "../text/tokenizer.js";
-import { type Description, type ModelFiles, requireToken, type Wrapping } from "./family.js";
+import { type Description, type ModelFiles, requireTokenId, type Wrapping } from "./family.js";
 
 const INSTRUCTION = "Summarize this article.\n\n";
 
-export type Network = Pick<Description, "architecture" | "shape" | "tensors" | "lacks">;
+export type ChatNetwork = Pick<Description, "architecture" | "shape" | "tensors" | "lacks">;
 
 export async function chatModel(
   model: ModelFiles,
-  network: Network,
+  network: ChatNetwork,
   config: { bos_token_id?: number | null; eos_token_id?: number[] | null },
 ): Promise<Description> {
   const { tokenizer } = model;
@@ -19,7 +19,7 @@ export async function chatModel(
   const template = chatTemplate === undefined ? undefined : await ChatTemplate.load(chatTemplate, roles);
   const ends = config.eos_token_id?.length
     ? config.eos_token_id
-    : [requireToken(model, roles.eos_token ?? "</s>")];
+    : [requireTokenId(model, roles.eos_token ?? "</s>")];
   const start = config.bos_token_id ?? ends[0];
   return {
     ...network,
@@ -62,13 +62,13 @@ function asMessage({ name }: ModelFiles, template: ChatTemplate, sides: Sides): 
   try {
     return { first: [], ...template.around(sides) };
   } catch (error) {
-    throw coded(error, "INVALID_MODEL", `Cannot use the chat template of ${name}`);
+    throw toSumscopeError(error, "INVALID_MODEL", `Cannot use the chat template of ${name}`);
   }
 }
 
 /** A base model gets it as it is, after what any text starts with. S∅ must read something. */
 function asText(model: ModelFiles, start: number, sides: Sides): Omit<Wrapping, "last"> {
-  const leading = model.tokenizer.settings.leading.map((spelling) => requireToken(model, spelling));
+  const leading = model.tokenizer.settings.leading.map((spelling) => requireTokenId(model, spelling));
   const isBare = leading.length === 0 && sides.before.replace(/ $/, "") + sides.after === "";
   return { first: isBare ? [start] : leading, ...sides };
 }

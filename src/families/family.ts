@@ -101,7 +101,7 @@ export interface Classifier extends Pick<Description, "shape" | "tensors"> {
   rowOf(first: readonly number[], second: readonly number[]): Pick<Row, "source" | "prefix">;
 }
 
-export const size = z.int().positive();
+export const positiveSize = z.int().positive();
 
 /** For what a schema cannot see in one setting alone. */
 export function misconfigured(name: string, cause: string): never {
@@ -109,7 +109,7 @@ export function misconfigured(name: string, cause: string): never {
 }
 
 /** The id of a token that the family cannot do without. */
-export function requireToken({ name, tokenizer }: ModelFiles, spelling: string): number {
+export function requireTokenId({ name, tokenizer }: ModelFiles, spelling: string): number {
   const id = tokenizer.idOf(spelling);
   if (id !== undefined) return id;
   throw new SumscopeError(

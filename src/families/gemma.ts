@@ -1,7 +1,7 @@
 /** Gemma 3 (Gemma Team, 2025), alone or as the text model of a multimodal checkpoint. Most layers have a window. */
 import { z } from "zod";
 import { chatModel } from "./chat.js";
-import { type Family, size } from "./family.js";
+import { type Family, positiveSize } from "./family.js";
 import { layerTypes, llamaNetwork, llamaSchema, tokenIds } from "./llama.js";
 import { ropeParameters } from "./rotary.js";
 
@@ -9,14 +9,14 @@ const lacking = "sumscope does not have this setting";
 
 /** A multimodal checkpoint's config leaves out all that has its default. */
 const textSchema = llamaSchema.omit({ hidden_act: true }).extend({
-  vocab_size: size.default(262_208),
-  hidden_size: size.default(2304),
-  intermediate_size: size.default(9216),
-  num_hidden_layers: size.default(26),
-  num_attention_heads: size.default(8),
-  num_key_value_heads: size.default(4),
-  head_dim: size.default(256),
-  max_position_embeddings: size.default(131_072),
+  vocab_size: positiveSize.default(262_208),
+  hidden_size: positiveSize.default(2304),
+  intermediate_size: positiveSize.default(9216),
+  num_hidden_layers: positiveSize.default(26),
+  num_attention_heads: positiveSize.default(8),
+  num_key_value_heads: positiveSize.default(4),
+  head_dim: positiveSize.default(256),
+  max_position_embeddings: positiveSize.default(131_072),
   hidden_activation: z.literal("gelu_pytorch_tanh").optional(),
   tie_word_embeddings: z.boolean().default(true),
   bos_token_id: z.int().nullable().default(2),
@@ -28,8 +28,8 @@ const textSchema = llamaSchema.omit({ hidden_act: true }).extend({
   rope_parameters: z
     .strictObject({ full_attention: ropeParameters, sliding_attention: ropeParameters })
     .nullish(),
-  sliding_window: size.default(4096),
-  sliding_window_pattern: size.default(6),
+  sliding_window: positiveSize.default(4096),
+  sliding_window_pattern: positiveSize.default(6),
   layer_types: layerTypes,
   attn_logit_softcapping: z.null(lacking).optional(),
   final_logit_softcapping: z.null(lacking).optional(),

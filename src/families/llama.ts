@@ -1,8 +1,8 @@
 /** Llama 2 and 3, and SmolLM2. Other families build on its network. */
 import { z } from "zod";
 import type { Shape } from "../engine/addon.js";
-import { chatModel, type Network } from "./chat.js";
-import { type Family, misconfigured, size, type TensorSpec } from "./family.js";
+import { chatModel, type ChatNetwork } from "./chat.js";
+import { type Family, misconfigured, positiveSize, type TensorSpec } from "./family.js";
 import { type Rotary, rotaryOf, rotarySchema } from "./rotary.js";
 
 const id = z.int().nonnegative();
@@ -11,13 +11,13 @@ export const layerTypes = z.array(z.enum(["full_attention", "sliding_attention"]
 
 /** Each family overrides the defaults in which its config class differs. */
 export const llamaSchema = rotarySchema.extend({
-  vocab_size: size,
-  hidden_size: size,
-  intermediate_size: size,
-  num_hidden_layers: size,
-  num_attention_heads: size,
-  num_key_value_heads: size.nullish(),
-  head_dim: size.nullish(),
+  vocab_size: positiveSize,
+  hidden_size: positiveSize,
+  intermediate_size: positiveSize,
+  num_hidden_layers: positiveSize,
+  num_attention_heads: positiveSize,
+  num_key_value_heads: positiveSize.nullish(),
+  head_dim: positiveSize.nullish(),
   hidden_act: z.literal("silu").default("silu"),
   rms_norm_eps: z.number().default(1e-6),
   attention_bias: z.boolean().default(false),
@@ -50,10 +50,10 @@ interface Variant {
   /** `layers` tells which layers have it. Default: all. They may have rotary settings of their own. */
   window?: { size?: number | null; layers?: (index: number) => boolean; rotary?: Rotary };
   /** The script's settings, in place of Llama's. */
-  settings?: Network["architecture"]["settings"];
+  settings?: ChatNetwork["architecture"]["settings"];
 }
 
-export function llamaNetwork(name: string, config: Config, variant: Variant = {}): Network {
+export function llamaNetwork(name: string, config: Config, variant: Variant = {}): ChatNetwork {
   const { num_hidden_layers: layers, num_attention_heads: heads } = config;
   const keyHeads = config.num_key_value_heads ?? heads;
   if (heads % keyHeads !== 0) misconfigured(name, "num_key_value_heads must divide the number of heads");

@@ -1,7 +1,7 @@
 /** mBART (Liu et al., 2020) and mBART-50: BART's network with its norms first, and a language code in every text. */
 import { z } from "zod";
 import { bartNetwork, masking } from "./bart.js";
-import { type Family, requireToken } from "./family.js";
+import { type Family, requireTokenId } from "./family.js";
 
 const LANGUAGE_CODE = /^[a-z]{2}_[A-Z]{2}$/;
 
@@ -12,10 +12,10 @@ export const mbart: Family = {
     const { settings } = model.tokenizer;
     const { tokenizer_class } = model.config(z.object({ tokenizer_class: z.string().nullish() }));
     const fifty = /^MBart50/.test(settings.className ?? tokenizer_class ?? "");
-    const eos = requireToken(model, "</s>");
+    const eos = requireTokenId(model, "</s>");
     const around = (code: number): Record<"first" | "last", number[]> =>
       fifty ? { first: [code], last: [eos] } : { first: [], last: [eos, code] };
-    const source = requireToken(model, settings.sourceLanguage ?? "en_XX");
+    const source = requireTokenId(model, settings.sourceLanguage ?? "en_XX");
     const languages = model.tokenizer.idsLike(LANGUAGE_CODE).filter((id) => id < network.shape.vocabulary);
 
     return {
@@ -24,7 +24,7 @@ export const mbart: Family = {
       ...masking(model, network.shape, (mask, { tokenizer, opening }) => {
         const begun = opening.findLast((id) => languages.includes(id));
         const { targetLanguage, sourceLanguage } = tokenizer.settings;
-        const code = begun ?? requireToken(model, targetLanguage ?? sourceLanguage ?? "en_XX");
+        const code = begun ?? requireTokenId(model, targetLanguage ?? sourceLanguage ?? "en_XX");
         const { first, last } = around(code);
         return { head: first, tail: [mask, ...last], opening: fifty ? [eos, code] : [code] };
       }),

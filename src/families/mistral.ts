@@ -1,11 +1,11 @@
 /** Mistral (Jiang et al., 2023): Llama's network with a sliding window, which no flag switches on. */
 import { chatModel } from "./chat.js";
-import { type Family, size } from "./family.js";
+import { type Family, positiveSize } from "./family.js";
 import { layerTypes, llamaNetwork, llamaSchema } from "./llama.js";
 
 const configSchema = llamaSchema.extend({
-  num_key_value_heads: size.nullable().default(8),
-  sliding_window: size.nullable().default(4096),
+  num_key_value_heads: positiveSize.nullable().default(8),
+  sliding_window: positiveSize.nullable().default(4096),
   /** Ministral's layers take turns. */
   layer_types: layerTypes,
 });

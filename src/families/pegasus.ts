@@ -2,13 +2,13 @@
 import { z } from "zod";
 import type { Row } from "../engine/addon.js";
 import { bartNetwork } from "./bart.js";
-import { type Family, requireToken } from "./family.js";
+import { type Family, requireTokenId } from "./family.js";
 
 export const pegasus: Family = {
   types: ["pegasus"],
   describe(model) {
     const network = bartNetwork(model, { normFirst: true, embeddingNorm: false, learnedPositions: false });
-    const [pad, eos] = ["<pad>", "</s>"].map((spelling) => requireToken(model, spelling));
+    const [pad, eos] = ["<pad>", "</s>"].map((spelling) => requireTokenId(model, spelling));
     const { decoder_start_token_id: start } = model.config(
       z.object({ decoder_start_token_id: z.int().default(0) }),
     );

@@ -1,7 +1,7 @@
 /** Phi-3 (Abdin et al., 2024) and Phi-4-mini: Llama's network with fused tensors, and heads that may turn only in part. */
 import { z } from "zod";
 import { chatModel } from "./chat.js";
-import { type Family, size } from "./family.js";
+import { type Family, positiveSize } from "./family.js";
 import { llamaNetwork, llamaSchema } from "./llama.js";
 import { ropeParameters } from "./rotary.js";
 
@@ -13,10 +13,10 @@ function withLongrope(scaling: unknown): unknown {
 
 const configSchema = llamaSchema.extend({
   rms_norm_eps: z.number().default(1e-5),
-  original_max_position_embeddings: size.default(4096),
+  original_max_position_embeddings: positiveSize.default(4096),
   partial_rotary_factor: z.number().positive().max(1).default(1),
   rope_scaling: z.preprocess(withLongrope, ropeParameters).optional(),
-  sliding_window: size.nullish(),
+  sliding_window: positiveSize.nullish(),
 });
 
 export const phi: Family = {

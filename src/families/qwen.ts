@@ -1,13 +1,13 @@
 /** Qwen2 and Qwen3: Llama's network, the first with biases and the second with norms on its heads. */
 import { z } from "zod";
 import { chatModel } from "./chat.js";
-import { type Family, size } from "./family.js";
+import { type Family, positiveSize } from "./family.js";
 import { layerTypes, llamaNetwork, llamaSchema } from "./llama.js";
 
 const configSchema = llamaSchema.extend({
   model_type: z.string(),
   use_sliding_window: z.boolean().default(false),
-  sliding_window: size.nullable().default(4096),
+  sliding_window: positiveSize.nullable().default(4096),
   /** Despite its name, the layers after so many have the window. */
   max_window_layers: z.int().default(28),
   layer_types: layerTypes,

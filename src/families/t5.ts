@@ -8,21 +8,21 @@ import {
   type Family,
   fillingRows,
   type ModelFiles,
-  requireToken,
-  size,
+  requireTokenId,
+  positiveSize,
   type TensorSpec,
 } from "./family.js";
 
 export const t5Schema = z.object({
-  vocab_size: size,
-  d_model: size,
-  d_kv: size.default(64),
-  d_ff: size,
-  num_layers: size,
-  num_decoder_layers: size.nullish(),
-  num_heads: size,
-  relative_attention_num_buckets: size.min(4).default(32),
-  relative_attention_max_distance: size.default(128),
+  vocab_size: positiveSize,
+  d_model: positiveSize,
+  d_kv: positiveSize.default(64),
+  d_ff: positiveSize,
+  num_layers: positiveSize,
+  num_decoder_layers: positiveSize.nullish(),
+  num_heads: positiveSize,
+  relative_attention_num_buckets: positiveSize.min(4).default(32),
+  relative_attention_max_distance: positiveSize.default(128),
   layer_norm_epsilon: z.number().default(1e-6),
   feed_forward_proj: z.enum(["relu", "gelu", "gated-gelu", "gated-relu"]).default("relu"),
   dense_act_fn: z.enum(["relu", "gelu", "gelu_new", "gelu_pytorch_tanh"]).optional(),
@@ -30,9 +30,9 @@ export const t5Schema = z.object({
   /** From transformers 5 on, whose configs always say tied. */
   scale_decoder_outputs: z.boolean().optional(),
   decoder_start_token_id: z.int().nullish(),
-  n_positions: size.default(512),
+  n_positions: positiveSize.default(512),
   task_specific_params: z
-    .object({ summarization: z.object({ max_length: size.optional() }).optional() })
+    .object({ summarization: z.object({ max_length: positiveSize.optional() }).optional() })
     .nullish(),
 });
 
@@ -74,7 +74,7 @@ export function describeT5(model: ModelFiles, config: z.infer<typeof t5Schema>):
     output_scale: (config.scale_decoder_outputs ?? config.tie_word_embeddings) ? shape.width ** -0.5 : 1,
   };
 
-  const [pad, eos] = ["<pad>", "</s>"].map((spelling) => requireToken(model, spelling));
+  const [pad, eos] = ["<pad>", "</s>"].map((spelling) => requireTokenId(model, spelling));
   const sentinels = sentinelsOf(model.tokenizer).filter((id) => id < shape.vocabulary);
   // Pre-training taught it to write what belongs in a sentinel's place, after that sentinel.
   const filling = {

@@ -2,7 +2,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { coded, SumscopeError } from "../base/errors.js";
+import { toSumscopeError, SumscopeError } from "../base/errors.js";
 
 export type Bytes = AsyncIterable<Buffer>;
 
@@ -12,7 +12,7 @@ const tooLong = (limit: number): string => `The row is longer than the limit of 
 export const TOO_LONG = tooLong(MAX_ROW_BYTES);
 export const NOT_UTF8 = "The text is not UTF-8. Save the file as UTF-8, or convert it with iconv.";
 
-export function nameOf(path: string): string {
+export function displayName(path: string): string {
   return path === "-" ? "standard input" : path;
 }
 
@@ -24,7 +24,7 @@ export function unreadable(path: string, error: unknown): SumscopeError {
       : code === "ERR_ENCODING_INVALID_ENCODED_DATA"
         ? NOT_UTF8
         : error;
-  return coded(cause, "INVALID_INPUT", `Cannot read ${nameOf(path)}`);
+  return toSumscopeError(cause, "INVALID_INPUT", `Cannot read ${displayName(path)}`);
 }
 
 /** `-` is standard input, and a name that ends in `.gz` is unpacked. */
@@ -39,7 +39,7 @@ export async function* bytesOf(path: string): AsyncGenerator<Buffer> {
 }
 
 /** Looks at the start of a stream without using it up, since a pipe cannot be opened twice. */
-export async function peek(bytes: Bytes, enough: (head: string) => boolean): Promise<[string, Bytes]> {
+export async function peekBytes(bytes: Bytes, enough: (head: string) => boolean): Promise<[string, Bytes]> {
   const rest = bytes[Symbol.asyncIterator]();
   let seen = Buffer.alloc(0);
   let head = "";
@@ -61,7 +61,7 @@ export async function peek(bytes: Bytes, enough: (head: string) => boolean): Pro
 }
 
 /** The text in pieces, with no byte order mark and with Unix line ends. */
-export async function* textOf(bytes: Bytes): AsyncGenerator<string> {
+export async function* decodeText(bytes: Bytes): AsyncGenerator<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let afterReturn = false;
   for await (const chunk of bytes) {

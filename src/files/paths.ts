@@ -10,7 +10,7 @@ export function exists(path: string): Promise<boolean> {
 }
 
 /** Refuses an output that is one of the inputs, under whatever name. */
-export async function spareInputs(out: string, inputs: Iterable<string>): Promise<void> {
+export async function refuseToOverwriteInputs(out: string, inputs: Iterable<string>): Promise<void> {
   const identity = (path: string): Promise<string | undefined> =>
     stat(path, { bigint: true }).then(
       ({ dev, ino }) => `${dev} ${ino}`,
@@ -22,7 +22,7 @@ export async function spareInputs(out: string, inputs: Iterable<string>): Promis
       refuse(`Writing ${out} would overwrite the input ${input}. Give another name.`);
 }
 
-export async function kindOf(path: string): Promise<"file" | "folder" | "pipe"> {
+export async function pathKind(path: string): Promise<"file" | "folder" | "pipe"> {
   if (path === "-") return "pipe";
   const found = await stat(path).catch((error) => Promise.reject(unreadable(path, error)));
   return found.isFile() ? "file" : found.isDirectory() ? "folder" : "pipe";

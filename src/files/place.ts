@@ -1,4 +1,4 @@
-import { nameOf } from "./bytes.js";
+import { displayName } from "./bytes.js";
 
 /** Where a row is. A file that holds one document has neither `line` nor `item`. */
 export interface Place {
@@ -10,5 +10,5 @@ export interface Place {
 }
 
 export function describePlace({ file, line, item }: Place): string {
-  return nameOf(file) + (line ? `, line ${line}` : item ? `, item ${item}` : "");
+  return displayName(file) + (line ? `, line ${line}` : item ? `, item ${item}` : "");
 }

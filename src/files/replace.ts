@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { chmod, chown, mkdir, readlink, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { coded } from "../base/errors.js";
+import { toSumscopeError } from "../base/errors.js";
 
 /**
  * Has `write` fill a draft, then moves it into place: a reader or a crash finds either the old file or the new.
@@ -17,7 +17,7 @@ export async function replaceFile<T>(
   });
   // A device or a pipe is written to, and never replaced.
   if (old && !old.isFile() && !old.isDirectory()) return write(path);
-  const target = await targetOf(path);
+  const target = await linkTarget(path);
   // A link may lead to another file system, which a rename cannot reach.
   if (draft === undefined || target !== path) draft = `${target}.${randomUUID()}.draft`;
   try {
@@ -36,9 +36,9 @@ export async function replaceFile<T>(
 }
 
 /** Where links lead, even if nothing is there yet. */
-async function targetOf(path: string): Promise<string> {
+async function linkTarget(path: string): Promise<string> {
   const link = await readlink(path).catch(() => undefined);
-  return link === undefined ? path : targetOf(resolve(await realpath(dirname(path)), link));
+  return link === undefined ? path : linkTarget(resolve(await realpath(dirname(path)), link));
 }
 
 /** An earlier file of that name stays whole until the new one is. */
@@ -47,6 +47,6 @@ export async function saveText(path: string, text: string | AsyncIterable<string
     await mkdir(dirname(path), { recursive: true });
     await replaceFile(path, (draft) => writeFile(draft, text));
   } catch (error) {
-    throw coded(error, "WRITE_FAILED", `Cannot write ${path}`);
+    throw toSumscopeError(error, "WRITE_FAILED", `Cannot write ${path}`);
   }
 }

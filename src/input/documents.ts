@@ -1,8 +1,8 @@
 /** Reads a data set, in any of the formats, as a stream of documents. */
 import { type Document, MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
 import { SumscopeError } from "../base/errors.js";
-import { nameOf } from "../files/bytes.js";
-import { kindOf } from "../files/paths.js";
+import { displayName } from "../files/bytes.js";
+import { pathKind } from "../files/paths.js";
 import { describePlace, type Place } from "../files/place.js";
 import type { SummaryRecord } from "../record/record.js";
 import { isRunFolder, type Shard } from "../store/folder.js";
@@ -12,7 +12,7 @@ import { TOO_LARGE } from "./formats/articles.js";
 import { type Format, FORMATS, targetOf } from "./formats/names.js";
 import type { FieldsRow } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
-import { rowsOf } from "./rows.js";
+import { readFileRows } from "./rows.js";
 import { withVagueSettled } from "./vague.js";
 import * as field from "./fields.js";
 
@@ -41,7 +41,7 @@ export interface InputOptions {
 export type NamedInput = (Document & { id: string }) | SummaryRecord;
 
 /** A row of the data set. `position` counts from 0 over all files, and is the id of a row that has none. */
-export type Entry = { position: number; place: Place } & (
+export type DataSetRow = { position: number; place: Place } & (
   { document: NamedInput } | { id?: string; problem: string }
 );
 
@@ -53,7 +53,7 @@ export async function* readDocuments(
   paths: string | string[],
   options: InputOptions & { onBadRow?: (error: SumscopeError) => void } = {},
 ): AsyncGenerator<NamedInput> {
-  for await (const entry of readEntries([paths].flat(), options)) {
+  for await (const entry of readDataSetRows([paths].flat(), options)) {
     if (!inShard(entry.position, options.shard)) continue;
     if ("document" in entry) {
       yield entry.document;
@@ -78,7 +78,7 @@ export function inShard(position: number, shard?: Shard): boolean {
 export async function checkInput(paths: string[], options: InputOptions): Promise<void> {
   const misuse = misuseOf(paths, options);
   if (misuse) throw new SumscopeError("INVALID_OPTION", misuse);
-  for (const path of paths) await kindOf(path);
+  for (const path of paths) await pathKind(path);
 }
 
 function misuseOf(paths: string[], options: InputOptions): string | undefined {
@@ -104,7 +104,7 @@ function misuseOf(paths: string[], options: InputOptions): string | undefined {
 }
 
 /** Every row up to the limit, good or bad, of every shard. */
-export async function* readEntries(paths: string[], options: InputOptions): AsyncGenerator<Entry> {
+export async function* readDataSetRows(paths: string[], options: InputOptions): AsyncGenerator<DataSetRow> {
   await checkInput(paths, options);
   let position = 0;
   for await (const { place, ...row } of interpretAll(paths, options)) {
@@ -118,7 +118,10 @@ export async function* readEntries(paths: string[], options: InputOptions): Asyn
     if (++position === options.limit) return;
   }
   if (position === 0) {
-    throw new SumscopeError("INVALID_INPUT", `There are no documents in ${paths.map(nameOf).join(", ")}.`);
+    throw new SumscopeError(
+      "INVALID_INPUT",
+      `There are no documents in ${paths.map(displayName).join(", ")}.`,
+    );
   }
 }
 
@@ -182,7 +185,7 @@ async function* interpretAll(
         onNote,
       } as const;
       for await (const file of filesOf(path, reading)) {
-        const rows = rowsOf(file, reading);
+        const rows = readFileRows(file, reading);
         yield* field.interpret(
           textField ? rows : withVagueSettled(rows, (name) => names.includes(name)),
           read,

@@ -1,7 +1,7 @@
 /** Finds the text, the id and the summary among a row's fields, by the names that data sets give them. */
 import { SumscopeError } from "../base/errors.js";
 import { describePlace, type Place } from "../files/place.js";
-import { type Fields, type FieldsRow, isObject, type Row } from "./formats/row.js";
+import { type Fields, type FieldsRow, isObject, type FileRow } from "./formats/row.js";
 import { isColumn, layoutOf, listIn, looksLikeList, PANDAS_REMEDY, transcriptOf } from "./shapes.js";
 
 /** A later group counts only where no earlier one is present: beside "text", "source" names a publisher. */
@@ -84,13 +84,13 @@ export function namedFields(row: { fields: Fields; unnamed?: true }, name: strin
 export function withNested(fields: Fields, names: (string | undefined)[]): Fields {
   const nested = names.flatMap((name) => {
     if (!name?.includes(".") || Object.hasOwn(fields, name)) return [];
-    const value = name.split(".").reduce(within, fields);
+    const value = name.split(".").reduce(nestedValue, fields);
     return value === undefined ? [] : [[name, value] as const];
   });
   return nested.length > 0 ? { ...fields, ...Object.fromEntries(nested) } : fields;
 }
 
-function within(part: unknown, key: string): unknown {
+function nestedValue(part: unknown, key: string): unknown {
   if (!Array.isArray(part) || key in part) return (Object(part) as Fields)[key];
   const items = part.map((item) => (Object(item) as Fields)[key]);
   return items.some((item) => item !== undefined) ? items : undefined;
@@ -203,14 +203,14 @@ export function idIn(fields: Fields, name: string): string | undefined {
 
 export type Interpreted<T> = { place: Place } & ({ value: T } | { problem: string });
 
-const PATIENCE = 50;
+const MOST_HELD_ROWS = 50;
 
 /**
  * Reads a value from each row of a file. If none of the first rows has the fields for it, the fault is the
  * file's or a flag's, and one error serves better than one for each row.
  */
 export async function* interpret<T>(
-  rows: AsyncIterable<Row>,
+  rows: AsyncIterable<FileRow>,
   read: (row: FieldsRow) => T,
 ): AsyncGenerator<Interpreted<T>> {
   let held: { place: Place; problem: string; structural?: boolean }[] | undefined = [];
@@ -220,7 +220,7 @@ export async function* interpret<T>(
   for await (const row of rows) {
     const result = "problem" in row ? row : attempt(row.place, () => read(row));
     if (held && "problem" in result && ("problem" in row || "structural" in result)) {
-      if (held.push(result) === PATIENCE) throw refusal(held.find((row) => row.structural) ?? held[0]);
+      if (held.push(result) === MOST_HELD_ROWS) throw refusal(held.find((row) => row.structural) ?? held[0]);
       continue;
     }
     if (held) yield* held;

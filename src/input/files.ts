@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { SumscopeError } from "../base/errors.js";
 import { unreadable } from "../files/bytes.js";
-import { exists, kindOf } from "../files/paths.js";
+import { exists, pathKind } from "../files/paths.js";
 import { type Format, formatOf, isTarget } from "./formats/names.js";
 
 /** What the `datasets` library saves beside its data. */
@@ -23,7 +23,7 @@ export async function* filesOf(
   path: string,
   { format, onNote }: { format?: Format; onNote?: (message: string) => void },
 ): AsyncGenerator<DataFile, void, void> {
-  const kind = await kindOf(path);
+  const kind = await pathKind(path);
   if (kind !== "folder") return yield { path, id: kind === "file" ? stem(basename(path)) : undefined };
   const data: string[] = [];
   const others: string[] = [];

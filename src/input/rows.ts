@@ -1,13 +1,13 @@
 /** Picks the reader for a file. Each format's library is loaded only when such a file turns up. */
-import { bytesOf, peek, unreadable } from "../files/bytes.js";
+import { bytesOf, peekBytes, unreadable } from "../files/bytes.js";
 import type { DataFile } from "./files.js";
 import { articleRow, plain, story, summary } from "./formats/articles.js";
 import { jsonRows } from "./formats/json.js";
 import { fairseqRows, lineRows } from "./formats/lines.js";
 import { type Format, formatOf, isTarget, whyUnread } from "./formats/names.js";
-import type { Known, Row } from "./formats/row.js";
+import type { Known, FileRow } from "./formats/row.js";
 
-export interface Reading {
+export interface ReadOptions {
   /** Overrules the file's name and its looks. */
   format?: Format;
   /** What a plain text file holds: one document, or one a line. */
@@ -22,7 +22,7 @@ const JSON_START = /^\s*(\[\s*)?\{\s*"/;
 const LFS_POINTER = /^version https:\/\/git-lfs/;
 
 /** The rows of one file. Throws if the file as a whole cannot be read. */
-export async function* rowsOf(file: DataFile, reading: Reading): AsyncGenerator<Row> {
+export async function* readFileRows(file: DataFile, reading: ReadOptions): AsyncGenerator<FileRow> {
   try {
     yield* await readerOf(file, reading);
   } catch (error) {
@@ -30,14 +30,17 @@ export async function* rowsOf(file: DataFile, reading: Reading): AsyncGenerator<
   }
 }
 
-async function readerOf({ path, id }: DataFile, reading: Reading): Promise<AsyncIterable<Row> | Row[]> {
+async function readerOf(
+  { path, id }: DataFile,
+  reading: ReadOptions,
+): Promise<AsyncIterable<FileRow> | FileRow[]> {
   const byLine = reading.plain === "lines";
   const named = reading.format ?? (byLine && isTarget(path) ? "text" : formatOf(path));
   const refusal = named ? undefined : whyUnread(path);
   if (refusal) throw new Error(refusal);
 
   const stream = bytesOf(path);
-  const [head, bytes] = await peek(stream, (head) => head.trim().length >= 32 || /\S.*\n/.test(head));
+  const [head, bytes] = await peekBytes(stream, (head) => head.trim().length >= 32 || /\S.*\n/.test(head));
   /** For a reader that does not take the stream. */
   const close = (): Promise<unknown> => stream.return(undefined);
   if (LFS_POINTER.test(head)) {

@@ -1,7 +1,7 @@
 /** Reads one field of a corpus, for the studies that need no model. */
 import { SumscopeError } from "../base/errors.js";
-import { nameOf } from "../files/bytes.js";
-import { kindOf } from "../files/paths.js";
+import { displayName } from "../files/bytes.js";
+import { pathKind } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
 import {
   articleIn,
@@ -17,7 +17,7 @@ import {
 import { filesOf } from "./files.js";
 import type { FieldsRow } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
-import { rowsOf } from "./rows.js";
+import { readFileRows } from "./rows.js";
 import { withVagueSettled } from "./vague.js";
 
 export interface CorpusText {
@@ -56,7 +56,7 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
       role = roles.find((one) => usualFields(fields, one).length > 0);
       if (role && role !== prefer)
         onNote?.(
-          `${nameOf(place.file)} has no ${prefer} field, so "${usualFields(fields, role)[0]}" is read.`,
+          `${displayName(place.file)} has no ${prefer} field, so "${usualFields(fields, role)[0]}" is read.`,
         );
     }
     return role === "text" ? textFields(row) : role ? usualFields(fields, role) : [];
@@ -78,10 +78,10 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
     return { id: id || describePlace(place), text: typeof text === "string" ? text : text.join(" ") };
   }
 
-  const plain = (await kindOf(path)) === "folder" ? "document" : "lines";
+  const plain = (await pathKind(path)) === "folder" ? "document" : "lines";
   for await (const file of filesOf(path, { onNote })) {
     role = undefined;
-    const rows = rowsOf(file, { plain, summaries, known: knownNames(field), onNote });
+    const rows = readFileRows(file, { plain, summaries, known: knownNames(field), onNote });
     for await (const row of interpret(field ? rows : withVagueSettled(rows, () => false), read)) {
       if ("value" in row) {
         if (/\S/.test(row.value.text)) yield row.value;

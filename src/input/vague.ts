@@ -1,6 +1,6 @@
 /** A name such as `source` may mean the article or its publisher. Which it is, is settled once for a file. */
 import { isVague, roleOf, usualFields } from "./fields.js";
-import type { Fields, FieldsRow, Row } from "./formats/row.js";
+import type { Fields, FieldsRow, FileRow } from "./formats/row.js";
 
 const LOOK_AHEAD = 50;
 /** A text of so many words is taken for an article, whatever stands beside it. */
@@ -8,12 +8,13 @@ const ARTICLE_WORDS = 30;
 
 /** Holds back a file's first rows until one shows where the articles are. Nearly always the first one does. */
 export async function* withVagueSettled(
-  rows: AsyncIterable<Row>,
+  rows: AsyncIterable<FileRow>,
   isNamed: (name: string) => boolean,
-): AsyncGenerator<Row> {
-  let held: Row[] | undefined = [];
+): AsyncGenerator<FileRow> {
+  let held: FileRow[] | undefined = [];
   let vague: FieldsRow["vague"];
-  const release = (some: Row[]): Row[] => some.map((row) => ("fields" in row ? { ...row, vague } : row));
+  const release = (some: FileRow[]): FileRow[] =>
+    some.map((row) => ("fields" in row ? { ...row, vague } : row));
 
   for await (const row of rows) {
     if (!held) {
@@ -27,7 +28,7 @@ export async function* withVagueSettled(
       const words = wordsIn(row.fields[name], ARTICLE_WORDS);
       const isSure =
         !isVague(name) || row.unnamed || words === ARTICLE_WORDS || typeof row.fields[name] === "object";
-      const rivals = isSure ? [] : [...(vague?.rivals ?? []), ...rivalsOf(row.fields, words, isNamed)];
+      const rivals = isSure ? [] : [...(vague?.rivals ?? []), ...longerFields(row.fields, words, isNamed)];
       vague = isVague(name) ? { name, rivals: [...new Set(rivals)] } : undefined;
       isSettled ||= Boolean(isSure);
     }
@@ -39,7 +40,7 @@ export async function* withVagueSettled(
 }
 
 /** The fields with no other use that hold far more than so many words. */
-function rivalsOf(fields: Fields, words: number, isNamed: (name: string) => boolean): string[] {
+function longerFields(fields: Fields, words: number, isNamed: (name: string) => boolean): string[] {
   const least = Math.max(5, 3 * words);
   return Object.keys(fields).filter((name) => {
     const isTaken = isNamed(name) || ["text", "summary", "id"].includes(roleOf(name) ?? "");

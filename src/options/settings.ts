@@ -1,13 +1,15 @@
 /** A record's settings, which are resolved values, and beside them the options that the user chose. */
 import { z } from "zod";
-import { ENTRIES, type Group, type OPTIONS, type Stage } from "./table.js";
+import { OPTION_DEFINITIONS, type Group, type OPTIONS, type Stage } from "./table.js";
 import type { modelIdentity } from "./values.js";
 
-type Table = typeof OPTIONS;
+type OptionTable = typeof OPTIONS;
 
 /** The options of these groups, as a user gives them. */
 export type OptionsIn<In extends Group> = {
-  -readonly [Name in keyof Table as Table[Name] extends { group: In } ? Name : never]?: Table[Name] extends {
+  -readonly [
+    Name in keyof OptionTable as OptionTable[Name] extends { group: In } ? Name : never
+  ]?: OptionTable[Name] extends {
     given: z.ZodType<infer Given>;
   }
     ? Given
@@ -16,36 +18,36 @@ export type OptionsIn<In extends Group> = {
 
 type SettingsShape = {
   -readonly [
-    Name in keyof Table as Table[Name] extends { stages: unknown } ? Name : never
-  ]: Table[Name]["stored"];
+    Name in keyof OptionTable as OptionTable[Name] extends { stages: unknown } ? Name : never
+  ]: OptionTable[Name]["stored"];
 };
 
 export type Settings = z.infer<z.ZodObject<SettingsShape>>;
 export type ModelIdentity = z.infer<typeof modelIdentity>;
-export type Chosen = Omit<
+export type StoredOptions = Omit<
   OptionsIn<Group>,
   "methods" | "preset" | "citeOnly" | "device" | "threads" | "batchSize" | "memory"
 >;
 
-export const SETTINGS = ENTRIES.filter(([, { stages }]) => stages) as [
+export const SETTINGS = OPTION_DEFINITIONS.filter(([, { stages }]) => stages) as [
   keyof Settings,
-  (typeof ENTRIES)[0][1],
+  (typeof OPTION_DEFINITIONS)[0][1],
 ][];
 export const MODELS = ["model", "lm", "other", "tokenizer", "judge"] as const;
 
 /** Those that a later run may inherit. */
-export const CHOSEN = ENTRIES.filter(
+export const STORED_OPTIONS = OPTION_DEFINITIONS.filter(
   ([name, { group, stages }]) =>
     (group && stages && name !== "methods") || name === "base" || name === "cite",
-) as [keyof Chosen, (typeof ENTRIES)[0][1]][];
+) as [keyof StoredOptions, (typeof OPTION_DEFINITIONS)[0][1]][];
 
 export const settingsSchema = z.looseObject(
   Object.fromEntries(SETTINGS.map(([name, { stored, help }]) => [name, stored!.describe(help)])),
 ) as z.ZodType as z.ZodType<Settings>;
 
-export const chosenSchema = z.object(
-  Object.fromEntries(CHOSEN.map(([name, { given }]) => [name, given!.optional()])),
-) as z.ZodType as z.ZodType<Chosen>;
+export const storedOptionsSchema = z.object(
+  Object.fromEntries(STORED_OPTIONS.map(([name, { given }]) => [name, given!.optional()])),
+) as z.ZodType as z.ZodType<StoredOptions>;
 
 export function settingsReadBy(stage: Stage): (keyof Settings)[] {
   return SETTINGS.filter(([, { stages }]) => stages!.includes(stage)).map(([name]) => name);

@@ -42,7 +42,7 @@ export type Stage =
   | "evaluation";
 
 /** What a default may depend on. */
-export interface Circumstances {
+export interface DefaultContext {
   given: {
     steps?: number;
     sample?: number;
@@ -59,7 +59,7 @@ export interface Circumstances {
   };
 }
 
-export interface Entry extends Partial<Value> {
+export interface OptionDefinition extends Partial<Value> {
   help: string;
   /** Present if a user can give it. */
   group?: Group;
@@ -67,7 +67,7 @@ export interface Entry extends Partial<Value> {
   flag?: string | false;
   default?: string | number | boolean;
   /** In the place of a plain default: the setting, from what was given for it. */
-  resolve?(given: never, circumstances: Circumstances): unknown;
+  resolve?(given: never, circumstances: DefaultContext): unknown;
   /** Present if it changes a number. It is then a setting, and a stage's stored result holds while its settings do. */
   stages?: readonly Stage[];
 }
@@ -80,8 +80,8 @@ const DEVICES = /^(cpu(,cpu)*|(cuda|privateuseone)(:all|:\d{1,2}(,\3:\d{1,2})*)?
 
 /** The setting is what was given, or else the summarizer's own. */
 const orSummarizers =
-  (name: keyof Circumstances["summarizer"]) =>
-  (given: unknown, { summarizer }: Circumstances): unknown =>
+  (name: keyof DefaultContext["summarizer"]) =>
+  (given: unknown, { summarizer }: DefaultContext): unknown =>
     given ?? summarizer[name];
 
 // A stored run knows its input records by their digests, which follow this order. So a new setting goes last.
@@ -236,7 +236,7 @@ export const OPTIONS = {
     ),
     group: "Attribution",
     help: "ctx, all, or numbers from 0 (default: ctx; all with --target, or with direct-gradients unless --evaluate is on)",
-    resolve(which: string | number[] | undefined, { given, methods }: Circumstances): unknown {
+    resolve(which: string | number[] | undefined, { given, methods }: DefaultContext): unknown {
       if (Array.isArray(which)) return [...new Set(which)].sort((a, b) => a - b);
       // Direct gradients score every token at little extra cost. The four tests and samples are for CTX tokens.
       const isSampled = given.sample !== undefined && methods.length > 1;
@@ -281,7 +281,7 @@ export const OPTIONS = {
     ...whole(1, 1024),
     group: "Attribution",
     help: "of an integral (default: 4 for direct-gradients; else 16, or 64 for a chat model)",
-    resolve: (given: number | undefined, { summarizer }: Circumstances) => given ?? summarizer.steps ?? 16,
+    resolve: (given: number | undefined, { summarizer }: DefaultContext) => given ?? summarizer.steps ?? 16,
     stages: ["method"],
   },
   topSentences: {
@@ -338,7 +338,7 @@ export const OPTIONS = {
     ...optional(whole(1, 1024)),
     group: "Attribution",
     help: "double the steps of an integral that does not converge, up to so many (default: 128, unless --steps is given)",
-    resolve(most: number | undefined, { given, summarizer }: Circumstances): unknown {
+    resolve(most: number | undefined, { given, summarizer }: DefaultContext): unknown {
       most ??= given.steps === undefined && summarizer.kind === "encoder-decoder" ? 128 : 1;
       return most > 1 ? most : undefined;
     },
@@ -347,7 +347,7 @@ export const OPTIONS = {
   directSteps: {
     stored: z.int().positive().optional(),
     help: "the steps of direct-gradients",
-    resolve: (_: unknown, { given }: Circumstances) => given.steps ?? 4,
+    resolve: (_: unknown, { given }: DefaultContext) => given.steps ?? 4,
     stages: ["method"],
   },
   conventions: {
@@ -358,7 +358,7 @@ export const OPTIONS = {
   citing: {
     stored: z.int().positive().optional(),
     help: "the revision of the check that made the citations",
-    resolve: (_: unknown, { given }: Circumstances) => (given.cite ? 2 : undefined),
+    resolve: (_: unknown, { given }: DefaultContext) => (given.cite ? 2 : undefined),
     stages: ["citations"],
   },
   prefix: {
@@ -382,6 +382,6 @@ export const OPTIONS = {
     resolve: () => "scaled-values",
     stages: ["method"],
   },
-} as const satisfies Record<string, Entry>;
+} as const satisfies Record<string, OptionDefinition>;
 
-export const ENTRIES = Object.entries(OPTIONS) as [keyof typeof OPTIONS, Entry][];
+export const OPTION_DEFINITIONS = Object.entries(OPTIONS) as [keyof typeof OPTIONS, OptionDefinition][];

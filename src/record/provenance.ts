@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 /** One process that analysed documents: a start of a run or of a shard, or a queue's worker. */
-export const makerSchema = z.object({
+export const provenanceSchema = z.object({
   /** When it took its first document, in UTC. */
   started: z.string(),
   /** Such as `cpu` or `cuda:0,cuda:1`, and the model of that CPU or GPU. */
@@ -13,4 +13,4 @@ export const makerSchema = z.object({
 });
 
 /** It names no host and no user, since run folders get published. */
-export type Maker = z.infer<typeof makerSchema>;
+export type Provenance = z.infer<typeof provenanceSchema>;

@@ -1,6 +1,6 @@
 /** The record: all that is known about one summary. Its types and its JSON Schema both come from here. */
 import { z } from "zod";
-import { chosenSchema, settingsSchema } from "../options/settings.js";
+import { storedOptionsSchema, settingsSchema } from "../options/settings.js";
 import type { DTYPES } from "../options/table.js";
 
 export type { ModelIdentity, Settings } from "../options/settings.js";
@@ -97,7 +97,7 @@ const recordShape = z.object({
   id: z.string(),
   fields: fieldsSchema.optional().describe("The fields of the input that were to be kept"),
   settings: settingsSchema,
-  options: chosenSchema.optional().describe("What the user gave. Records of 0.1 and 0.2 have none"),
+  options: storedOptionsSchema.optional().describe("What the user gave. Records of 0.1 and 0.2 have none"),
   source: z.object({
     text: z.string(),
     tokens: z

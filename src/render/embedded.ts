@@ -1,8 +1,8 @@
 /** What a report keeps of a document that it embeds: the article in whole words, and what lights them up. */
 import type { WhatIf } from "../analysis/what-if.js";
-import { placesOf } from "../attribution/by-word.js";
+import { ranksOf } from "../attribution/by-word.js";
 import { largestSize, type Scores } from "../attribution/scores.js";
-import { methodsOf, rowsOf, scoreKindOf } from "../attribution/word-scores.js";
+import { scoredMethods, scoreRows, scoreKindOf } from "../attribution/word-scores.js";
 import type {
   CitedSentence,
   Curves,
@@ -73,7 +73,7 @@ export function embed(record: SummaryRecord, spans: ReviewedSpan[]): EmbeddedDoc
     while (word < words.length && words[word].tokens[0] < tokens[1]) word++;
     return { start, end, words: [first, word] };
   });
-  const methods = methodsOf(record).map((name) => ({ name, kind: scoreKindOf(record, name) }));
+  const methods = scoredMethods(record).map((name) => ({ name, kind: scoreKindOf(record, name) }));
   return {
     words: ends.map((end, i) => source.text.slice(ends[i - 1] ?? 0, end)),
     wordTokens: words.map(({ tokens: [first, end] }) => end - first),
@@ -103,10 +103,10 @@ export function embed(record: SummaryRecord, spans: ReviewedSpan[]): EmbeddedDoc
 }
 
 function scoresOf(decision: Decision, { name, kind }: EmbeddedDocument["methods"][number]): EmbeddedScores[] {
-  const [row] = rowsOf([decision], name);
+  const [row] = scoreRows([decision], name);
   if (!row) return [];
   const residual = decision.unconverged?.includes(name) ? decision.residual?.[name] : undefined;
-  const scores = kind === "order" ? { multiples: placesOf(row), unit: 1 } : quantized(row);
+  const scores = kind === "order" ? { multiples: ranksOf(row), unit: 1 } : quantized(row);
   return [{ method: name, ...scores, residual, curves: decision.evaluation?.[name] }];
 }
 

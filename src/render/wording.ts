@@ -8,7 +8,7 @@ import { hasFindings, LEAST_SUPPORT, verdictOf } from "../check/finding.js";
 import type { ReviewedSpan } from "../check/review/review.js";
 import { controlOf, type Guessed } from "../text/controls.js";
 import { visible } from "../text/printable.js";
-import { count, percent } from "./tables/table.js";
+import { formatCount, percent } from "./tables/table.js";
 
 /** A mode compares whole distributions. So these speak of the models' predictions at a place, never of its token. */
 export const MODE_GUIDE: Record<Mode, { name: string; meaning: string }> = {
@@ -232,7 +232,7 @@ export function uncheckedNotes(unchecked: Unchecked[]): { label: string; texts: 
     const shown = same
       .slice(0, 5)
       .map(({ text }) => `“${text.length > 80 ? `${text.slice(0, 79).toWellFormed()}…` : text}”`);
-    const texts = shown.join(", ") + (same.length > 5 ? ` and ${count(same.length - 5)} more` : "");
+    const texts = shown.join(", ") + (same.length > 5 ? ` and ${formatCount(same.length - 5)} more` : "");
     return { label: same[0].kind === "unreadable" ? "Not checked" : "Passed over", texts, reason };
   });
 }
@@ -243,7 +243,7 @@ export function unprobedNote({ unprobed, decisions }: ModeStatistics): string | 
   const gap =
     unprobed === decisions
       ? `P_sent and CTX-Hd are unknown: ${UNPROBED}.`
-      : `P_sent and CTX-Hd leave out ${count(unprobed)} of the ${count(decisions, "decision")}, for which ${UNPROBED}.`;
+      : `P_sent and CTX-Hd leave out ${formatCount(unprobed)} of the ${formatCount(decisions, "decision")}, for which ${UNPROBED}.`;
   return `${gap} ${ADD_PROBING}`;
 }
 
@@ -252,5 +252,5 @@ export function changesNote({ documents, unit, changes, changed }: RunComparison
     .flatMap((row) => Object.values(row))
     .reduce((sum, size) => sum + size);
   const share = percent(all > 0 ? changed.length / all : null);
-  return `${count(changed.length)} of ${count(all, unit)} (${share}) changed mode, in the ${count(documents.sameSummary, "document")} that both runs have with the same summary.`;
+  return `${formatCount(changed.length)} of ${formatCount(all, unit)} (${share}) changed mode, in the ${formatCount(documents.sameSummary, "document")} that both runs have with the same summary.`;
 }

@@ -5,9 +5,9 @@ import type { Copied } from "../analysis/plan.js";
 import { methodNamed } from "../attribution/catalogue.js";
 import type { Method } from "../attribution/method.js";
 import { SumscopeError } from "../base/errors.js";
-import { openTokenizer, readCompanion, readOutline } from "../checkpoints/checkpoint.js";
+import { openTokenizer, readCompanion, readMetadata } from "../checkpoints/checkpoint.js";
 import {
-  type Chosen,
+  type StoredOptions,
   MODELS,
   type ModelIdentity,
   type Settings,
@@ -19,7 +19,7 @@ import { inferChoices, spelledOut } from "./unrecorded-options.js";
 /** A record, a run's description or a queue's offer. Those of versions 0.1 and 0.2 have no `options`. */
 export interface Earlier {
   settings: Settings;
-  options?: Chosen;
+  options?: StoredOptions;
 }
 
 /** A hub model stays at the commit that a run has, since even a new model card is a new commit. */
@@ -28,12 +28,12 @@ export function pinsOf(...runs: (Earlier | undefined)[]): ModelIdentity[] {
 }
 
 /** The precision to ask another device for. Full precision is left to that device, which has its own form of it. */
-export function carriedDtype(dtype: Chosen["dtype"]): Chosen["dtype"] {
+export function carriedDtype(dtype: StoredOptions["dtype"]): StoredOptions["dtype"] {
   return dtype?.endsWith("32") ? undefined : dtype;
 }
 
 /** A run on an earlier one keeps its summarizer, its methods and what the user chose. The summarizer gives the rest. */
-export async function continuing(
+export async function inheritOptions(
   earlier: Earlier | undefined,
   options: OpenOptions,
   note: (message: string) => void = () => {},
@@ -68,7 +68,7 @@ async function inherit(
   const sameQuestion = (own.foil ?? settings.foil) === settings.foil;
   const replaced = own.methods?.flatMap((method) => (typeof method === "string" ? [] : method.name)) ?? [];
   const kept = sameQuestion ? settings.methods.filter((name) => !replaced.includes(name)) : [];
-  const selection = settingsReadBy("selection") as (keyof Chosen)[];
+  const selection = settingsReadBy("selection") as (keyof StoredOptions)[];
   if (kept.length === 0 || selection.some((name) => name in own))
     for (const name of selection) delete inherited[name];
   const methods = [
@@ -102,11 +102,15 @@ export function hasMaskedPath({ directSteps, directPath }: Settings): boolean {
 }
 
 /** Those of the inherited models that the new summarizer cannot work with. */
-async function misfits(inherited: Chosen, own: OpenOptions, setup: Setup): Promise<(keyof Chosen)[]> {
+async function misfits(
+  inherited: StoredOptions,
+  own: OpenOptions,
+  setup: Setup,
+): Promise<(keyof StoredOptions)[]> {
   const { tokenizer } = { ...inherited, ...own };
   const fallback = tokenizer === undefined ? undefined : await openTokenizer(tokenizer, setup);
-  const summarizer = await readOutline(own.model!, fallback, setup, own.base);
-  const found: (keyof Chosen)[] = [];
+  const summarizer = await readMetadata(own.model!, fallback, setup, own.base);
+  const found: (keyof StoredOptions)[] = [];
   if (fallback && !own.tokenizer && !fallback.tokenizer.matches(summarizer.tokenizer))
     found.push("tokenizer");
   for (const role of ["lm", "other"] as const) {

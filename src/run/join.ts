@@ -9,7 +9,7 @@ import { readLog, replaceLog } from "../store/log.js";
 import { differences } from "../options/settings.js";
 import { VERSION } from "../base/version.js";
 import type { Earlier } from "./earlier.js";
-import { merged, readListing, type Seen } from "./listing.js";
+import { mergeListing, readListing, type Seen } from "./listing.js";
 import * as folder from "../store/folder.js";
 
 /** What needs neither the data nor a model to be refused. */
@@ -74,7 +74,7 @@ export function join({ out, shard, settings, options, seen, whole }: Joining): P
     async function* rows(): AsyncGenerator<folder.Listed> {
       const comparison = { listedWhole: Boolean(before?.whole), seenWhole: whole, failed };
       const listing = before ? readListing(folder.listingPath(out)) : (async function* () {})();
-      for await (const row of merged(listing, seen, comparison)) {
+      for await (const row of mergeListing(listing, seen, comparison)) {
         manifest.rows++;
         yield row;
       }

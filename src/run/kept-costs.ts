@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from "node:util";
 import type { Costs, SummaryRecord } from "../record/record.js";
 import { isRunFolder } from "../store/folder.js";
 import { openRecords } from "../store/records.js";
-import type { Task } from "./outcomes.js";
+import type { DocumentTask } from "./outcomes.js";
 
 /** Reads the costs of the runs among these data. The result gives those of the scores that a new record has kept. */
 export async function keptCostsIn(
   paths: string[],
-): Promise<(outcome: { task: Task; record: SummaryRecord; costs: Costs }) => Costs | undefined> {
+): Promise<(outcome: { task: DocumentTask; record: SummaryRecord; costs: Costs }) => Costs | undefined> {
   const known = new Map<string, Costs>();
   for (const path of paths) {
     if (!(await isRunFolder(path))) continue;

@@ -1,7 +1,7 @@
 /** The folder's list of the data set's rows, which holds every shard and every resumption to the same input. */
 import { SumscopeError } from "../base/errors.js";
 import { describePlace, type Place } from "../files/place.js";
-import type { Entry, NamedInput } from "../input/documents.js";
+import type { DataSetRow, NamedInput } from "../input/documents.js";
 import { digestOf } from "../store/digest.js";
 import { type Listed, listedOf } from "../store/folder.js";
 import { readLog } from "../store/log.js";
@@ -15,7 +15,7 @@ export function documentDigest(document: NamedInput): string {
 }
 
 /** Makes a bad row of one whose id is taken. `ids` remembers where each id first stood. */
-export function unlessDuplicate(entry: Entry, ids: Map<string, Place>): Entry {
+export function unlessDuplicate(entry: DataSetRow, ids: Map<string, Place>): DataSetRow {
   if (!("document" in entry)) return entry;
   const { position, place, document } = entry;
   const first = ids.get(document.id);
@@ -30,7 +30,7 @@ export function unlessDuplicate(entry: Entry, ids: Map<string, Place>): Entry {
   return entry;
 }
 
-export interface Comparison {
+export interface ListingCheck {
   /** Whether the folder's list, and this process, saw the data set to its end. */
   listedWhole: boolean;
   seenWhole: boolean;
@@ -39,10 +39,10 @@ export interface Comparison {
 }
 
 /** The folder's list, with the rows that were mended or that a higher limit adds. Throws at any other change. */
-export async function* merged(
+export async function* mergeListing(
   listing: AsyncGenerator<Listed>,
   seen: AsyncIterable<Seen>,
-  comparison: Comparison,
+  comparison: ListingCheck,
 ): AsyncGenerator<Listed> {
   try {
     let position = 0;

@@ -1,21 +1,21 @@
 import { PassThrough } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import pMap from "p-map";
-import { makerOf } from "../runtime/provenance.js";
+import { provenanceOf } from "../runtime/provenance.js";
 import type { Observers, Warning } from "../analysis/options.js";
 import type { Plan } from "../analysis/plan.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { aborted, concernsOneDocument } from "../base/errors.js";
-import type { Entry, NamedInput } from "../input/documents.js";
-import type { Maker } from "../record/provenance.js";
+import type { DataSetRow, NamedInput } from "../input/documents.js";
+import type { Provenance } from "../record/provenance.js";
 import type { Costs, SummaryRecord } from "../record/record.js";
 
-export type Task = Extract<Entry, { document: NamedInput }>;
+export type DocumentTask = Extract<DataSetRow, { document: NamedInput }>;
 
 /** What became of a document. It is plain data, so that a worker can send it. */
-export type Result =
-  { record: SummaryRecord; costs: Costs; madeBy: Maker; warnings: Warning[] } | { problem: string };
-export type Outcome = Result & { task: Task };
+export type DocumentResult =
+  { record: SummaryRecord; costs: Costs; madeBy: Provenance; warnings: Warning[] } | { problem: string };
+export type DocumentOutcome = DocumentResult & { task: DocumentTask };
 
 type Following = Pick<Observers, "signal" | "onProgress">;
 
@@ -25,10 +25,10 @@ export async function resultOf(
   plan: Plan,
   document: NamedInput,
   following: Following,
-): Promise<Result> {
+): Promise<DocumentResult> {
   const warnings: Warning[] = [];
   let costs: Costs = {};
-  const madeBy = makerOf(runtime);
+  const madeBy = provenanceOf(runtime);
   try {
     const record = await runtime.explain(document, plan, {
       interactive: false,
@@ -44,7 +44,7 @@ export async function resultOf(
 }
 
 /** A finished document waits for the one before it so long, or as long as it took itself, and then passes it. */
-const PATIENCE_MS = 2000;
+const ORDERING_WAIT_MS = 2000;
 /** The outcomes that may wait for the disk. */
 const BACKLOG = 512;
 
@@ -52,15 +52,15 @@ const BACKLOG = 512;
 export async function* explainHere(
   runtime: Runtime,
   plan: Plan,
-  tasks: AsyncIterable<Task>,
+  tasks: AsyncIterable<DocumentTask>,
   following: Following,
-): AsyncGenerator<Outcome[]> {
+): AsyncGenerator<DocumentOutcome[]> {
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, following.signal ?? []].flat());
   const ready = new PassThrough({ objectMode: true, highWaterMark: BACKLOG });
   let previous = Promise.resolve();
 
-  async function explain(task: Task, before: Promise<void>): Promise<void> {
+  async function explain(task: DocumentTask, before: Promise<void>): Promise<void> {
     const begun = performance.now();
     // A queue tries a document that does not fit on another worker. Here there is none.
     const result = await resultOf(runtime, plan, task.document, { ...following, signal }).catch(
@@ -69,8 +69,8 @@ export async function* explainHere(
         throw error;
       },
     );
-    const patience = Math.max(PATIENCE_MS, performance.now() - begun);
-    await Promise.race([before, setTimeout(patience, undefined, { ref: false })]);
+    const longestWait = Math.max(ORDERING_WAIT_MS, performance.now() - begun);
+    await Promise.race([before, setTimeout(longestWait, undefined, { ref: false })]);
     if (ready.writable) await new Promise((taken) => ready.write({ task, ...result }, taken));
   }
 
@@ -81,8 +81,8 @@ export async function* explainHere(
   working.finally(() => ready.end()).catch(() => {}); // What is finished is given first, and then a failure is thrown.
   try {
     for await (const first of ready) {
-      const group = [first as Outcome];
-      while (ready.readableLength > 0) group.push(ready.read() as Outcome);
+      const group = [first as DocumentOutcome];
+      while (ready.readableLength > 0) group.push(ready.read() as DocumentOutcome);
       yield group;
     }
     await working;

@@ -9,10 +9,10 @@ import { FORMAT } from "../record/record.js";
 import { type Failure, type Shard, shardFiles } from "../store/folder.js";
 import { unwritable } from "../store/log.js";
 import { Results } from "../store/results.js";
-import { continuing, copiedFrom, hasMaskedPath, pinsOf } from "./earlier.js";
+import { inheritOptions, copiedFrom, hasMaskedPath, pinsOf } from "./earlier.js";
 import { checkFolder, join } from "./join.js";
 import { keptCostsIn } from "./kept-costs.js";
-import { explainHere, type Outcome } from "./outcomes.js";
+import { explainHere, type DocumentOutcome } from "./outcomes.js";
 import { checkQueueUrl } from "./queue/connection.js";
 import { survey } from "./survey.js";
 import { withStoredDefaults } from "./unrecorded-options.js";
@@ -69,7 +69,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
   try {
     const done = new Set<string>();
     const found = await survey(paths, input, { files, done, signal });
-    const wanted = await continuing(found.earlier, analysis, onNote);
+    const wanted = await inheritOptions(found.earlier, analysis, onNote);
     if (queue !== undefined) checkQueue(queue, lookAhead, wanted);
     const begun = await checkFolder(out, shard); // again: another shard may have begun it during the survey
     // A folder that does not say what was chosen stays so.
@@ -103,7 +103,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
     );
     onCounts?.({ ...counts });
 
-    let groups: AsyncIterable<Outcome[]>;
+    let groups: AsyncIterable<DocumentOutcome[]>;
     if (queue === undefined) {
       groups = explainHere(runtime, plan, found.pending(), { signal, onProgress });
     } else {

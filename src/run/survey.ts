@@ -4,13 +4,19 @@
  */
 import { aborted } from "../base/errors.js";
 import type { Place } from "../files/place.js";
-import { earlierRecord, type Entry, type InputOptions, inShard, readEntries } from "../input/documents.js";
+import {
+  earlierRecord,
+  type DataSetRow,
+  type InputOptions,
+  inShard,
+  readDataSetRows,
+} from "../input/documents.js";
 import type { ShardFiles } from "../store/folder.js";
 import { Log, readLog } from "../store/log.js";
 import { recover } from "../store/results.js";
 import type { Earlier } from "./earlier.js";
 import { documentDigest, type Seen, unlessDuplicate } from "./listing.js";
-import type { Task } from "./outcomes.js";
+import type { DocumentTask } from "./outcomes.js";
 
 export interface Survey {
   /** Over all shards. */
@@ -22,8 +28,8 @@ export interface Survey {
   earlier?: Earlier;
   seen(): AsyncIterable<Seen>;
   /** This shard's bad rows, and its documents that are still to do. */
-  problems: Extract<Entry, { problem: string }>[];
-  pending(): AsyncGenerator<Task>;
+  problems: Extract<DataSetRow, { problem: string }>[];
+  pending(): AsyncGenerator<DocumentTask>;
 }
 
 export async function survey(
@@ -37,14 +43,14 @@ export async function survey(
     done: 0,
     seen: () => readLog(files.listing, (value) => value as Seen),
     problems: [],
-    pending: () => readLog(files.pending, (value) => value as Task),
+    pending: () => readLog(files.pending, (value) => value as DocumentTask),
   };
   await recover(files, done);
   const ids = new Map<string, Place>();
   await using listing = await Log.open(files.listing, "w");
   await using pending = await Log.open(files.pending, "w");
 
-  for await (const read of readEntries(paths, options)) {
+  for await (const read of readDataSetRows(paths, options)) {
     if (signal?.aborted) throw aborted(signal);
     const entry = unlessDuplicate(read, ids);
     const document = "document" in entry ? entry.document : undefined;

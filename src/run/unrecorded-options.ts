@@ -4,22 +4,22 @@ import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { resolveSettings } from "../analysis/plan.js";
 import { methodNamed } from "../attribution/catalogue.js";
 import { SumscopeError } from "../base/errors.js";
-import { openTokenizer, type Outline, readOutline } from "../checkpoints/checkpoint.js";
+import { openTokenizer, type CheckpointMetadata, readMetadata } from "../checkpoints/checkpoint.js";
 import { referenceTo } from "../checkpoints/hub.js";
-import { CHOSEN, type Chosen, MODELS, type Settings } from "../options/settings.js";
-import type { Entry } from "../options/table.js";
+import { STORED_OPTIONS, type StoredOptions, MODELS, type Settings } from "../options/settings.js";
+import type { OptionDefinition } from "../options/table.js";
 import type { Setup } from "../setup/cache.js";
 
 /** Options that give these very settings, whatever the defaults have become; or those of them that are `wanted`. */
 export function spelledOut(
   settings: Settings,
-  wanted: (name: keyof Chosen, value: unknown, entry: Entry) => boolean = () => true,
-): Chosen {
+  wanted: (name: keyof StoredOptions, value: unknown, entry: OptionDefinition) => boolean = () => true,
+): StoredOptions {
   const names = Object.fromEntries(MODELS.map((role) => [role, settings[role]?.name]));
   // Those versions never refined an integral.
   const all: Record<string, unknown> = { ...settings, ...names, cite: settings.judge && true, mostSteps: 1 };
   // A checkpoint's own lengths may be beyond what an option can say.
-  const kept = CHOSEN.filter(
+  const kept = STORED_OPTIONS.filter(
     ([name, entry]) => entry.given!.safeParse(all[name]).success && wanted(name, all[name], entry),
   );
   return Object.fromEntries(kept.map(([name]) => [name, all[name]]));
@@ -41,7 +41,7 @@ export async function inferChoices(
   own: OpenOptions,
   setup: Setup,
   note: (message: string) => void,
-): Promise<Chosen> {
+): Promise<StoredOptions> {
   const summarizer = await summarizerOf(settings, own, setup);
   if (!summarizer)
     note(`${settings.model.name} is not to be had, so its prompt, lengths and steps are not inherited.`);
@@ -62,14 +62,14 @@ async function summarizerOf(
   { model, tokenizer }: Settings,
   own: OpenOptions,
   setup: Setup,
-): Promise<Outline | undefined> {
+): Promise<CheckpointMetadata | undefined> {
   const name = own.tokenizer ?? (tokenizer && referenceTo(tokenizer));
   const fallback = name === undefined ? undefined : await openTokenizer(name, setup);
   try {
-    return await readOutline(referenceTo(model), fallback, setup);
+    return await readMetadata(referenceTo(model), fallback, setup);
   } catch (error) {
     if (!own.model) throw error;
-    const moved = await (await readOutline(own.model, fallback, setup, own.base)).withWeights();
+    const moved = await (await readMetadata(own.model, fallback, setup, own.base)).withWeights();
     return moved.identity.revision === model.revision ? moved : undefined;
   }
 }

@@ -1,13 +1,13 @@
 import { cpus } from "node:os";
 import { VERSION } from "../base/version.js";
-import type { Maker } from "../record/provenance.js";
+import type { Provenance } from "../record/provenance.js";
 import { gpuNames } from "../setup/gpu.js";
 import type { Runtime } from "./runtime.js";
 
-const known = new WeakMap<Runtime, Promise<Maker>>();
+const known = new WeakMap<Runtime, Promise<Provenance>>();
 
 /** What this runtime computes on. All its documents get the same answer. */
-export function makerOf(runtime: Runtime): Promise<Maker> {
+export function provenanceOf(runtime: Runtime): Promise<Provenance> {
   if (!known.has(runtime)) known.set(runtime, describe(runtime));
   return known.get(runtime)!;
 }
@@ -15,7 +15,7 @@ export function makerOf(runtime: Runtime): Promise<Maker> {
 async function describe({
   device: { name, dtype, threads },
   devices: [{ engine }],
-}: Runtime): Promise<Maker> {
+}: Runtime): Promise<Provenance> {
   const started = new Date().toISOString();
   const processor = name.startsWith("cuda") ? (await gpuNames()).join(", ") : cpus()[0]?.model.trim();
   const versions = { sumscope: VERSION, libtorch: engine.torchVersion, node: process.versions.node };

@@ -2,7 +2,7 @@
 import { Call } from "../engine/call.js";
 import { type Device, Engine, usableDevice } from "../engine/engine.js";
 import { Usage } from "../engine/usage.js";
-import { aborted, coded, RowFailure, SumscopeError, unlessAborted } from "../base/errors.js";
+import { aborted, toSumscopeError, RowFailure, SumscopeError, unlessAborted } from "../base/errors.js";
 import { onAbort } from "../base/signals.js";
 import type { ModelIdentity, SummaryRecord } from "../record/record.js";
 import { defaultDevice } from "../setup/gpu.js";
@@ -16,8 +16,8 @@ import {
   setupOf,
 } from "../analysis/checkpoints.js";
 import { LoadedDevice } from "../analysis/device.js";
-import { type Input, takeIn } from "../analysis/intake.js";
-import { withLearntOpenings } from "../analysis/openings.js";
+import { type Input, prepareDocument } from "../analysis/intake.js";
+import { detectDecoderStartTokens } from "../analysis/openings.js";
 import {
   type AnalysisOptions,
   type Observers,
@@ -142,7 +142,7 @@ export class Runtime {
   }
 
   async explain(input: Input, plan: Plan, options: CallOptions = {}): Promise<SummaryRecord> {
-    const intake = takeIn(input, options.id ?? "0", plan.settings.verbatim);
+    const intake = prepareDocument(input, options.id ?? "0", plan.settings.verbatim);
     return this.call(plan, { ...options, id: intake.id }, (context) => analyse(context, intake, plan));
   }
 
@@ -185,7 +185,8 @@ export class Runtime {
       options.onCosts?.(id, context.costs);
       return result;
     } catch (error) {
-      if (!(error instanceof RowFailure)) throw coded(error, "CALL_FAILED", `Document "${id}" failed`);
+      if (!(error instanceof RowFailure))
+        throw toSumscopeError(error, "CALL_FAILED", `Document "${id}" failed`);
       throw new SumscopeError(error.code, `Document "${id}" failed: ${error.message}.`, {
         cause: error.cause,
       });
@@ -209,7 +210,7 @@ export class Runtime {
 
   async #load(checkpoints: Checkpoints, loaded: Partial<Checkpoints>): Promise<void> {
     await Promise.all(this.devices.map((device) => device.load(checkpoints)));
-    this.checkpoints = await withLearntOpenings(checkpoints, loaded, this.devices[0]);
+    this.checkpoints = await detectDecoderStartTokens(checkpoints, loaded, this.devices[0]);
   }
 
   #warnOfMachine(context: Context, { engine }: LoadedDevice, { peakBytes }: Call): void {

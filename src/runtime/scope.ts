@@ -2,17 +2,23 @@
 import { addAbortListener } from "node:events";
 import { pMapIterable } from "p-map";
 import type { Device } from "../engine/engine.js";
-import { coded, concernsOneDocument, refuse, type SumscopeError, unlessAborted } from "../base/errors.js";
+import {
+  toSumscopeError,
+  concernsOneDocument,
+  refuse,
+  type SumscopeError,
+  unlessAborted,
+} from "../base/errors.js";
 import type { OptionsIn } from "../options/settings.js";
 import type { Settings, SummaryRecord } from "../record/record.js";
 import { type Change, checkedChange } from "../analysis/change.js";
 import type { Models } from "../analysis/device.js";
-import { dryRun, type DryRunOptions, type WorkEstimate } from "./dry-run/estimate.js";
-import { type Input, isIterable, takeIn, takeInToCite } from "../analysis/intake.js";
+import { estimateWork, type DryRunOptions, type WorkEstimate } from "./dry-run/estimate.js";
+import { type Input, isIterable, prepareDocument, prepareToCite } from "../analysis/intake.js";
 import {
   type AnalysisOptions,
   type ExplainOptions,
-  given,
+  validateOptions,
   MODEL_OPTIONS,
   type Observers,
   type OpenOptions,
@@ -103,7 +109,7 @@ export class Scope {
 
   /** Each word's log-probability before and after the source is changed. Given a record, that is one pass. */
   async whatIf(document: Input, options: WhatIfOptions): Promise<WhatIf> {
-    const { change, rest } = parted(options);
+    const { change, rest } = splitChangeFromOptions(options);
     return this.#whatIf(document, change, await this.#plan(rest, "what-if"), rest);
   }
 
@@ -112,7 +118,7 @@ export class Scope {
     documents: Inputs,
     options: WhatIfOptions & Pick<ExplainAllOptions, "onError">,
   ): AsyncGenerator<WhatIf> {
-    const { change, rest } = parted(options);
+    const { change, rest } = splitChangeFromOptions(options);
     const plan = await this.#plan(rest, "what-if");
     yield* this.#each(documents, rest, (document, call) => this.#whatIf(document, change, plan, call));
   }
@@ -120,7 +126,7 @@ export class Scope {
   /** The time, memory and disk that `explainAll` or `run` would take, from a sample and a few seconds of real work. */
   async estimate(documents: Inputs, options: ExplainAllOptions & DryRunOptions = {}): Promise<WorkEstimate> {
     const { tflops, ...rest } = { ...options };
-    return dryRun(this.runtime, await this.#plan(rest, "explain"), documents, { ...rest, tflops });
+    return estimateWork(this.runtime, await this.#plan(rest, "explain"), documents, { ...rest, tflops });
   }
 
   /** Cancels the calls in progress and frees the models. It may be called again. */
@@ -133,7 +139,7 @@ export class Scope {
   }
 
   #withDefaults(options: AnalysisOptions): OpenOptions {
-    const own = given(options);
+    const own = validateOptions(options);
     const fixed = MODEL_OPTIONS.find((name) => name in own);
     if (fixed) refuse(`Option "${fixed}" belongs to open(), not to a single call.`);
     const merged = { ...this.runtime.options, ...own };
@@ -154,13 +160,13 @@ export class Scope {
   }
 
   async #cite(document: Input, call: CallOptions): Promise<CitedSummary> {
-    const intake = takeInToCite(document, call.id ?? "0");
+    const intake = prepareToCite(document, call.id ?? "0");
     const options = { ...call, id: intake.id, models: this.#standIns };
     return this.runtime.judge(options, (context) => citeAlone(context, intake));
   }
 
   async #whatIf(document: Input, change: Change, plan: Plan, call: CallOptions): Promise<WhatIf> {
-    const intake = takeIn(document, call.id ?? "0", plan.settings.verbatim);
+    const intake = prepareDocument(document, call.id ?? "0", plan.settings.verbatim);
     // The source is read before and after the change, and one warning of a kind is enough.
     const told = new Set<Warning["code"]>();
     function onWarning(warning: Warning): void {
@@ -202,7 +208,7 @@ export class Scope {
         else yield next.value;
       }
     } catch (error) {
-      throw coded(error, "CALL_FAILED", "The documents' iterator, or onError, threw");
+      throw toSumscopeError(error, "CALL_FAILED", "The documents' iterator, or onError, threw");
     } finally {
       link?.[Symbol.dispose]();
       stop.abort();
@@ -211,7 +217,7 @@ export class Scope {
   }
 }
 
-function parted(options: WhatIfOptions): { change: Change; rest: ExplainAllOptions } {
+function splitChangeFromOptions(options: WhatIfOptions): { change: Change; rest: ExplainAllOptions } {
   const { replace, without, edited, regenerate, ...rest } = Object(options) as WhatIfOptions;
   return { change: checkedChange({ replace, without, edited, regenerate }), rest };
 }

@@ -37,7 +37,7 @@ export function requireOwnSite(
     throw new Refusal("FORBIDDEN", "This server does not answer the pages of other sites.");
 }
 
-export function requireToken({ headers }: IncomingMessage, { token }: Access): void {
+export function requireAccessToken({ headers }: IncomingMessage, { token }: Access): void {
   if (token === undefined) return;
   const [, given = ""] = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "") ?? [];
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();

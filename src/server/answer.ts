@@ -5,9 +5,9 @@ import type { Context } from "hono";
 import type { Observers, Progress } from "../analysis/options.js";
 import type { Scope } from "../runtime/scope.js";
 import { requireAffordable, tflopGuard } from "./limits.js";
-import type { Operation } from "./operations.js";
+import type { ApiOperation } from "./operations.js";
 import { Refusal } from "./refusal.js";
-import { type Question, questionIn } from "./requests.js";
+import { type ParsedRequest, parseRequest } from "./requests.js";
 
 export interface Environment {
   Bindings: HttpBindings;
@@ -26,12 +26,12 @@ export interface Backend {
 export async function answer<Result>(
   c: Context<Environment>,
   backend: Backend,
-  operation: Operation<Result>,
-  present: (result: Result, question: Question) => unknown = (result) => result,
+  operation: ApiOperation<Result>,
+  present: (result: Result, question: ParsedRequest) => unknown = (result) => result,
 ): Promise<Response> {
   const { scope, mostTflop } = backend;
   const { signal } = c.var;
-  const question = await questionIn(c.env.incoming, operation.request);
+  const question = await parseRequest(c.env.incoming, operation.request);
   async function work(observers: Observers): Promise<unknown> {
     const needs = operation.needs({ ...scope.runtime.options, ...question.options });
     await scope.runtime.require(needs, { ...observers, signal });

@@ -5,15 +5,15 @@ import type { SummaryRecord } from "../record/record.js";
 import { livePage } from "../page/html/file.js";
 import type { Article } from "../page/html/live.js";
 import { pageOf, startOf, viewOf } from "../page/html/views.js";
-import { type Access, requireOwnSite, requireToken } from "./access.js";
+import { type Access, requireOwnSite, requireAccessToken } from "./access.js";
 import { answer, type Backend, type Environment } from "./answer.js";
 import { LIMITS } from "./limits.js";
 import { LIVE_EXPLAIN } from "./live.js";
 import { openApi } from "./openapi.js";
-import { type Operation, OPERATIONS } from "./operations.js";
+import { type ApiOperation, OPERATIONS } from "./operations.js";
 import { Refusal } from "./refusal.js";
-import { exportRequest, questionIn, reportRequest } from "./requests.js";
-import { rowsOf } from "./rows.js";
+import { exportRequest, parseRequest, reportRequest } from "./requests.js";
+import { exportRows } from "./rows.js";
 
 export function appOf(backend: Backend, access: Access, articles: Article[]): Hono<Environment> {
   const app = new Hono<Environment>();
@@ -32,7 +32,7 @@ export function appOf(backend: Backend, access: Access, articles: Article[]): Ho
   app.get("/", async (c) => c.html(await livePage()));
   app.get("/health", (c) => c.json({ status: "ok", version: VERSION, requests: inHand }));
   app.use((c, next) => {
-    requireToken(c.env.incoming, access);
+    requireAccessToken(c.env.incoming, access);
     return next();
   });
 
@@ -50,14 +50,14 @@ export function appOf(backend: Backend, access: Access, articles: Article[]): Ho
   });
 
   app.get("/openapi.json", (c) => c.json(openApi(backend.mostTflop, access.token !== undefined)));
-  for (const [name, operation] of Object.entries<Operation>(OPERATIONS))
+  for (const [name, operation] of Object.entries<ApiOperation>(OPERATIONS))
     app.post(`/${name}`, (c) => answer(c, backend, operation));
   app.post("/export", async (c) => {
-    const { input, options } = await questionIn(c.env.incoming, exportRequest);
-    return c.json(rowsOf(input as SummaryRecord, options));
+    const { input, options } = await parseRequest(c.env.incoming, exportRequest);
+    return c.json(exportRows(input as SummaryRecord, options));
   });
   app.post("/report", async (c) => {
-    const { input } = await questionIn(c.env.incoming, reportRequest);
+    const { input } = await parseRequest(c.env.incoming, reportRequest);
     return c.html(await pageOf(input as SummaryRecord));
   });
 

@@ -5,7 +5,7 @@ import { modelsOn } from "../runtime/dry-run/estimate.js";
 import type { AnalysisOptions, Observers, Progress } from "../analysis/options.js";
 import { Scope } from "../runtime/scope.js";
 import { Scheduler } from "../engine/scheduler.js";
-import { count } from "../render/tables/table.js";
+import { formatCount } from "../render/tables/table.js";
 import { Refusal } from "./refusal.js";
 
 export const LIMITS = {
@@ -49,14 +49,14 @@ export function requireShort(texts: unknown): void {
   if (characters <= LIMITS.characters) return;
   throw new Refusal(
     "TOO_LARGE",
-    `The request has ${count(characters)} characters of text, above the limit of ${count(LIMITS.characters)}.`,
+    `The request has ${formatCount(characters)} characters of text, above the limit of ${formatCount(LIMITS.characters)}.`,
   );
 }
 
 function requireAtMost(most: number, amount: number, unit: string, more = ""): void {
   if (amount <= most) return;
-  const asked = count(amount > 10 ? Math.ceil(amount) : amount);
-  const cause = `The request would take at least ${asked} ${unit}, above the limit of ${count(most)}`;
+  const asked = formatCount(amount > 10 ? Math.ceil(amount) : amount);
+  const cause = `The request would take at least ${asked} ${unit}, above the limit of ${formatCount(most)}`;
   throw new Refusal(
     "TOO_LARGE",
     `${cause}. Ask for less, such as a cheaper method or fewer decisions${more}.`,

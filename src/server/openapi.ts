@@ -2,10 +2,10 @@
 import { z } from "zod";
 import { DESCRIPTION, VERSION } from "../base/version.js";
 import { recordSchema } from "../record/record.js";
-import { count } from "../render/tables/table.js";
+import { formatCount } from "../render/tables/table.js";
 import { LIMITS } from "./limits.js";
 import { OPERATIONS } from "./operations.js";
-import { failureSchema } from "./refusal.js";
+import { errorReplySchema } from "./refusal.js";
 import { exportRequest, reportRequest } from "./requests.js";
 
 const EVENTS =
@@ -23,10 +23,10 @@ export function openApi(mostTflop: number, hasToken: boolean): object {
     400: "An unknown or wrong field, or a document that cannot be analysed",
     ...(hasToken && { 401: "No token, or a wrong one" }),
     403: "Another site's Origin, or a Host that is not allowed",
-    413: `Over ${LIMITS.bodyBytes / 2 ** 20} MB, ${count(LIMITS.characters)} characters, ${count(LIMITS.passes)} passes or ${mostTflop} TFLOP`,
+    413: `Over ${LIMITS.bodyBytes / 2 ** 20} MB, ${formatCount(LIMITS.characters)} characters, ${formatCount(LIMITS.passes)} passes or ${mostTflop} TFLOP`,
     429: `${LIMITS.requests} requests are in hand already`,
   }).map(
-    ([status, description]) => [status, { description, content: json("failure", failureSchema) }] as const,
+    ([status, description]) => [status, { description, content: json("failure", errorReplySchema) }] as const,
   );
   const post = (name: string, summary: string, request: z.ZodType, content: object): [string, object] => [
     `/${name}`,

@@ -5,15 +5,21 @@ import type { AnalysisOptions, Observers } from "../analysis/options.js";
 import type { Scope } from "../runtime/scope.js";
 import { whatIfSchema } from "../analysis/what-if.js";
 import { recordSchema } from "../record/record.js";
-import { citeRequest, explainRequest, type Question, type RequestSchema, whatIfRequest } from "./requests.js";
+import {
+  citeRequest,
+  explainRequest,
+  type ParsedRequest,
+  type RequestSchema,
+  whatIfRequest,
+} from "./requests.js";
 
-export interface Operation<Result = unknown> {
+export interface ApiOperation<Result = unknown> {
   summary: string;
   request: RequestSchema;
   reply: z.ZodType;
   /** The models beside the summarizer. One that is missing is loaded first. */
   needs(options: AnalysisOptions): Needs;
-  run(scope: Scope, question: Question, observers: Observers): Promise<Result>;
+  run(scope: Scope, question: ParsedRequest, observers: Observers): Promise<Result>;
 }
 
 const { sentences, unchecked } = recordSchema.shape.summary.shape;
@@ -46,4 +52,4 @@ export const OPERATIONS = {
     needs: () => ({}),
     run: (scope, { input, options }, observers) => scope.whatIf(input, { ...options, ...observers }),
   },
-} satisfies Record<string, Operation>;
+} satisfies Record<string, ApiOperation>;

@@ -1,9 +1,9 @@
 /** How a failure is told to a client. */
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
-import { coded, type ErrorCode } from "../base/errors.js";
+import { toSumscopeError, type ErrorCode } from "../base/errors.js";
 
-export const failureSchema = z.object({
+export const errorReplySchema = z.object({
   error: z.string().describe("The cause and, where there is one, the remedy"),
   code: z.string().describe("One of the library's error codes, or one of HTTP's such as TOO_LARGE"),
 });
@@ -28,7 +28,7 @@ export class Refusal extends Error {
 
   static of(error: unknown): Refusal {
     if (error instanceof Refusal) return error;
-    const { code, message, cause } = coded(error, "CALL_FAILED", "The request failed");
+    const { code, message, cause } = toSumscopeError(error, "CALL_FAILED", "The request failed");
     // One that a listener threw has ended the call.
     return cause instanceof Refusal ? cause : new Refusal(code, message);
   }
@@ -37,7 +37,7 @@ export class Refusal extends Error {
     return STATUSES[this.code] ?? 500;
   }
 
-  toJSON(): z.infer<typeof failureSchema> {
+  toJSON(): z.infer<typeof errorReplySchema> {
     return { error: this.message, code: this.code };
   }
 }

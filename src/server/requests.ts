@@ -6,7 +6,7 @@ import type { Input } from "../analysis/intake.js";
 import type { AnalysisOptions } from "../analysis/options.js";
 import { METHOD_NAMES } from "../attribution/catalogue.js";
 import { messageOf, refuse } from "../base/errors.js";
-import { ENTRIES, type Group } from "../options/table.js";
+import { OPTION_DEFINITIONS, type Group } from "../options/table.js";
 import { oneOf, whole } from "../options/values.js";
 import { fieldsSchema, recordSchema } from "../record/record.js";
 import { TABLES } from "../export/write.js";
@@ -15,7 +15,9 @@ import { Refusal } from "./refusal.js";
 
 /** The options of these groups, and those that are named. */
 function optionsOf(...wanted: (Group | keyof AnalysisOptions)[]): Record<string, z.ZodType> {
-  const entries = ENTRIES.filter(([name, { group }]) => wanted.some((one) => one === group || one === name));
+  const entries = OPTION_DEFINITIONS.filter(([name, { group }]) =>
+    wanted.some((one) => one === group || one === name),
+  );
   const builtIn = z.array(z.enum(METHOD_NAMES, `one of ${METHOD_NAMES.join(", ")}`), "a list");
   return Object.fromEntries(
     entries.map(([name, { given, help }]) => [
@@ -73,13 +75,13 @@ export const exportRequest = reportRequest.extend({
 type Body = Partial<Omit<z.infer<typeof explainRequest>, "options">> & { options?: object };
 export type RequestSchema = z.ZodType<Body>;
 
-export interface Question {
+export interface ParsedRequest {
   input: Input;
   options: object;
 }
 
 /** Whatever its `Content-Type`, since curl names a form unless it is told otherwise. */
-export async function questionIn(request: IncomingMessage, schema: RequestSchema): Promise<Question> {
+export async function parseRequest(request: IncomingMessage, schema: RequestSchema): Promise<ParsedRequest> {
   const { data, error } = schema.safeParse(jsonIn(await bodyOf(request)));
   if (error) refuse(describe(error));
   const { record, options = {}, ...fields } = data;

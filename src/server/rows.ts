@@ -3,11 +3,11 @@ import { refuse } from "../base/errors.js";
 import type { SummaryRecord } from "../record/record.js";
 import type { Cell, ExportTable } from "../export/table.js";
 import { type ExportOptions, TABLES } from "../export/write.js";
-import { count } from "../render/tables/table.js";
+import { formatCount } from "../render/tables/table.js";
 import { LIMITS } from "./limits.js";
 import { Refusal } from "./refusal.js";
 
-export function rowsOf(
+export function exportRows(
   record: SummaryRecord,
   { table = "decisions", top }: ExportOptions,
 ): Record<string, Cell | null>[] {
@@ -22,7 +22,7 @@ export function rowsOf(
     if (rows.length === LIMITS.rows)
       throw new Refusal(
         "TOO_LARGE",
-        `The table has over ${count(LIMITS.rows)} rows. Take "words", with "top".`,
+        `The table has over ${formatCount(LIMITS.rows)} rows. Take "words", with "top".`,
       );
     rows.push(Object.fromEntries(columns.map(({ name, cell }) => [name, cell(row) ?? null])));
   }

@@ -9,7 +9,7 @@ import { SumscopeError } from "../base/errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
 import { allowedCores } from "./cores.js";
 import { PLATFORM, torchVersionIn } from "./libtorch.js";
-import { CMAKE, COMPILER, firstError, requireTools, run, type Tool } from "./tools.js";
+import { CMAKE, COMPILER, firstError, requireTools, runProgram, type Tool } from "./tools.js";
 
 const PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -63,7 +63,7 @@ export async function ensureAddon(libtorch: string, setup: Setup): Promise<strin
       await copyFile(prebuild, addon);
       // In a process of its own, since one that fails to link may crash.
       const load = "try { require(process.argv[1]) } catch (e) { console.log(e.message); process.exit(1) }";
-      const { ok, output } = await run([process.execPath, "-e", load, addon], setup);
+      const { ok, output } = await runProgram([process.execPath, "-e", load, addon], setup);
       if (ok) return;
       need = `The packed addon does not load here (${firstError(output)}), so it must be built.`;
     }
@@ -78,7 +78,7 @@ async function compile(libtorch: string, draft: string, { report, signal }: Setu
   const work = join(draft, "work");
   const cmakeJs = createRequire(import.meta.url).resolve("cmake-js/bin/cmake-js");
   const jobs = String(Math.min(allowedCores(), 4));
-  const { ok, output } = await run(
+  const { ok, output } = await runProgram(
     [process.execPath, cmakeJs, "build", "-d", PACKAGE, "-O", work, "-p", jobs, `--CDLIBTORCH=${libtorch}`],
     { signal },
   );

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { coded } from "../base/errors.js";
+import { toSumscopeError } from "../base/errors.js";
 import { withLock } from "../files/lock.js";
 
 /** How far a step of set-up has come. A total of 0 means that it is not known. */
-export type Report = (stage: string, done: number, total: number) => void;
+export type SetupProgress = (stage: string, done: number, total: number) => void;
 
 export interface Setup {
-  report?: Report;
+  report?: SetupProgress;
   signal?: AbortSignal;
   /** Use only what is cached. */
   offline?: boolean;
@@ -39,7 +39,11 @@ export async function makeOnce(
   }
   if (existsSync(folder)) return folder;
   await withLock(`${folder}.lock`, make, signal).catch((error: unknown) => {
-    throw coded(error, "SETUP_FAILED", `Cannot write ${folder} (SUMSCOPE_CACHE names another place)`);
+    throw toSumscopeError(
+      error,
+      "SETUP_FAILED",
+      `Cannot write ${folder} (SUMSCOPE_CACHE names another place)`,
+    );
   });
   return folder;
 }

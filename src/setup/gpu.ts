@@ -1,7 +1,7 @@
 /** What can be known of the machine's GPUs without libtorch. */
 import { existsSync } from "node:fs";
 import { SumscopeError } from "../base/errors.js";
-import { run } from "./tools.js";
+import { runProgram } from "./tools.js";
 
 /** What the CUDA 13 build that set-up fetches needs. */
 const OLDEST = { driver: 580, capability: 7.5 };
@@ -58,7 +58,7 @@ export async function gpuNames(): Promise<string[]> {
 
 /** These fields of each card. */
 async function askDriver(fields: string): Promise<string[][]> {
-  const { ok, output } = await run(["nvidia-smi", `--query-gpu=${fields}`, "--format=csv,noheader"]);
+  const { ok, output } = await runProgram(["nvidia-smi", `--query-gpu=${fields}`, "--format=csv,noheader"]);
   return ok
     ? output
         .trim()

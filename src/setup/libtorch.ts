@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { SumscopeError } from "../base/errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
 import { requireRecentGpu } from "./gpu.js";
-import { firstError, PIP, run } from "./tools.js";
+import { firstError, PIP, runProgram } from "./tools.js";
 
 const VERSION = "2.14.1";
 /** The oldest minor version of torch 2 that the addon builds against. */
@@ -101,7 +101,7 @@ export async function ensureLibtorch(cuda: boolean, { report, signal }: Setup): 
     // pip unpacks everything in TMPDIR first, which on a cluster is often small.
     const staging = join(draft, "staging");
     await mkdir(staging);
-    const { ok, output } = await run([...PIP.command, ...install, ...wanted], {
+    const { ok, output } = await runProgram([...PIP.command, ...install, ...wanted], {
       signal,
       env: { ...process.env, TMPDIR: staging, PIP_REQUIRE_VIRTUALENV: "0" }, // nothing is installed into any Python
     });

@@ -27,7 +27,7 @@ export const PIP: Tool = {
 };
 
 /** Runs a program to its end. `output` is all that it printed. */
-export function run(
+export function runProgram(
   [program, ...args]: string[],
   { signal, env }: { signal?: AbortSignal; env?: NodeJS.ProcessEnv } = {},
 ): Promise<{ ok: boolean; output: string }> {
@@ -41,7 +41,7 @@ export function run(
 
 /** The first line of the tool's own account of its version, or undefined if it does not run. */
 export async function versionOf(tool: Tool): Promise<string | undefined> {
-  const { ok, output } = await run([...tool.command, "--version"]);
+  const { ok, output } = await runProgram([...tool.command, "--version"]);
   return ok ? output.split("\n")[0] : undefined;
 }
 

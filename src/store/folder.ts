@@ -5,8 +5,8 @@ import { z } from "zod";
 import { firstIssue, SumscopeError } from "../base/errors.js";
 import { unreadable } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
-import { chosenSchema, settingsSchema } from "../options/settings.js";
-import { makerSchema } from "../record/provenance.js";
+import { storedOptionsSchema, settingsSchema } from "../options/settings.js";
+import { provenanceSchema } from "../record/provenance.js";
 import { FORMAT } from "../record/record.js";
 
 /** One of `count` equal parts of a data set. `index` counts from 0. */
@@ -25,7 +25,7 @@ const manifestSchema = z.object({
   id: z.string(),
   settings: settingsSchema,
   /** What the user gave. Versions 0.1 and 0.2 left it out. */
-  options: chosenSchema.optional(),
+  options: storedOptionsSchema.optional(),
   shards: z.int().positive(),
   /** The rows of the data set that are asked for, over all shards. */
   rows: count,
@@ -55,7 +55,7 @@ const costsSchema = z.object({
   /** What the scores cost that were copied from an earlier run. */
   kept: byStage.optional(),
   /** Versions 0.1 and 0.2 left it out. */
-  madeBy: makerSchema.optional(),
+  madeBy: provenanceSchema.optional(),
 });
 
 export type Manifest = z.infer<typeof manifestSchema>;

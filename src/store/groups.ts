@@ -1,7 +1,7 @@
 /** Sorts inputs into runs: those with the same settings are pooled. */
 import { basename, resolve } from "node:path";
 import { refuse } from "../base/errors.js";
-import { kindOf } from "../files/paths.js";
+import { pathKind } from "../files/paths.js";
 import { differences } from "../options/settings.js";
 import { openRecords, type RecordSet } from "./records.js";
 
@@ -14,7 +14,8 @@ export async function openBySettings(paths: string[]): Promise<NamedRun[]> {
   const opened = [];
   for (const path of paths) {
     // Each path is opened twice: for its settings, then with the others that share them.
-    if ((await kindOf(path)) === "pipe") refuse(`${path} is a pipe, and must come alone. Save it to a file.`);
+    if ((await pathKind(path)) === "pipe")
+      refuse(`${path} is a pipe, and must come alone. Save it to a file.`);
     opened.push({ path, settings: (await openRecords(path)).settings });
   }
   const groups = bySettings(opened).map((group) => group.map(({ path }) => path));

@@ -1,6 +1,6 @@
 /** JSON Lines files that a crash may cut short at any byte. */
 import { type FileHandle, open } from "node:fs/promises";
-import { coded, messageOf, SumscopeError } from "../base/errors.js";
+import { toSumscopeError, messageOf, SumscopeError } from "../base/errors.js";
 import { bytesOf, isBlank, type Line, linesOf } from "../files/bytes.js";
 import { exists } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
@@ -57,7 +57,7 @@ export function unwritable(path: string, error: unknown): SumscopeError {
   const { code = "" } = error as NodeJS.ErrnoException;
   const full = ["ENOSPC", "EDQUOT", "EFBIG"].includes(code);
   const cause = full ? `The disk is full (${code}). Make room; the same command then resumes.` : error;
-  return coded(cause, "WRITE_FAILED", `Cannot write ${path}`);
+  return toSumscopeError(cause, "WRITE_FAILED", `Cannot write ${path}`);
 }
 
 /** Lines are gathered up to about this many characters, since a write for each would take longer than the line. */

@@ -3,10 +3,10 @@ import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { addCost } from "../engine/meter.js";
 import { SumscopeError } from "../base/errors.js";
-import { bytesOf, isBlank, type Line, nameOf } from "../files/bytes.js";
-import { exists, kindOf } from "../files/paths.js";
+import { bytesOf, isBlank, type Line, displayName } from "../files/bytes.js";
+import { exists, pathKind } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
-import type { Maker } from "../record/provenance.js";
+import type { Provenance } from "../record/provenance.js";
 import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record/record.js";
 import { isTorn, readLog, storedLines, valueOf } from "./log.js";
 import { differences } from "../options/settings.js";
@@ -31,7 +31,7 @@ export interface RecordSet {
   /** Streams the records. Files can be read again and again; a pipe only once. */
   records(): AsyncIterable<SummaryRecord>;
   /** Only run folders have costs. Those of scores that were copied from an earlier run count too. */
-  costs(): AsyncIterable<{ id: string; costs: Costs; shard?: string; madeBy?: Maker }>;
+  costs(): AsyncIterable<{ id: string; costs: Costs; shard?: string; madeBy?: Provenance }>;
   /** For a pipe, ask after reading the records. */
   status(): Promise<RunStatus>;
 }
@@ -46,11 +46,11 @@ export const recordOf = folder.checker(
 /** Opens run folders, files of records and `-` as one set. Refuses to pool different settings. */
 export async function openRecords(paths: string | string[]): Promise<RecordSet> {
   const files = new Map<string, RecordFile>();
-  const runs = new Map<string, Run>();
+  const runs = new Map<string, StoredRun>();
   const claims: { path: string; settings: Settings }[] = [];
 
   for (const path of [paths].flat()) {
-    const kind = await kindOf(path);
+    const kind = await pathKind(path);
     const key = kind === "pipe" ? path : await realpath(path);
     if (kind === "folder") {
       const run = await openRun(path);
@@ -70,10 +70,10 @@ export async function openRecords(paths: string | string[]): Promise<RecordSet> 
   function agree(where: string, settings: Settings): void {
     const difference = differences(settings, first.settings);
     if (!difference) return;
-    const message = `${where} cannot be pooled with ${nameOf(first.path)}: its ${difference}.`;
+    const message = `${where} cannot be pooled with ${displayName(first.path)}: its ${difference}.`;
     throw new SumscopeError("RUN_MISMATCH", message);
   }
-  for (const { path, settings } of claims) agree(nameOf(path), settings);
+  for (const { path, settings } of claims) agree(displayName(path), settings);
 
   async function* records(): AsyncGenerator<SummaryRecord> {
     // A run folder holds each document once. Anything else may hold one twice, and it would count double.
@@ -143,7 +143,7 @@ class RecordFile {
     const head = await rest.next();
     try {
       if (head.done)
-        throw new SumscopeError("INVALID_INPUT", `There are no records in ${nameOf(this.path)}.`);
+        throw new SumscopeError("INVALID_INPUT", `There are no records in ${displayName(this.path)}.`);
       const record = valueOf(this.path, head.value, recordOf);
       if (this.isPipe) this.pipe = { head: head.value, rest };
       return record;
@@ -157,7 +157,7 @@ class RecordFile {
     if (!this.pipe)
       throw new SumscopeError(
         "INVALID_INPUT",
-        `${nameOf(this.path)} can be read only once. Save it to a file.`,
+        `${displayName(this.path)} can be read only once. Save it to a file.`,
       );
     const { head, rest } = this.pipe;
     this.pipe = undefined;
@@ -188,15 +188,15 @@ class RecordFile {
   }
 }
 
-interface Run {
+interface StoredRun {
   path: string;
   manifest: folder.Manifest;
   /** By the shard's index. */
   started: Map<number, folder.ShardFiles>;
 }
 
-async function openRun(path: string): Promise<Run> {
-  const run: Run = { path, manifest: await folder.readManifest(path), started: new Map() };
+async function openRun(path: string): Promise<StoredRun> {
+  const run: StoredRun = { path, manifest: await folder.readManifest(path), started: new Map() };
   for (let index = 0; index < run.manifest.shards; index++) {
     const files = folder.shardFiles(path, { index, count: run.manifest.shards });
     if (await exists(files.records)) run.started.set(index, files);
@@ -204,7 +204,7 @@ async function openRun(path: string): Promise<Run> {
   return run;
 }
 
-async function statusOf(runs: Run[], files: Map<string, RecordFile>): Promise<RunStatus> {
+async function statusOf(runs: StoredRun[], files: Map<string, RecordFile>): Promise<RunStatus> {
   const status: RunStatus = { done: 0, failed: 0, failures: [], missing: 0, missingShards: [] };
   const loose = new Map(files);
   for (const parts of await byDataSet(runs)) {
@@ -235,9 +235,9 @@ async function statusOf(runs: Run[], files: Map<string, RecordFile>): Promise<Ru
 }
 
 /** Machines that share no disk write their shards to folders of their own. Those list the same input. */
-async function byDataSet(runs: Run[]): Promise<Run[][]> {
+async function byDataSet(runs: StoredRun[]): Promise<StoredRun[][]> {
   if (runs.length === 1) return [runs];
-  const groups = new Map<string, Run[]>();
+  const groups = new Map<string, StoredRun[]>();
   for (const run of runs) {
     const hash = createHash("sha256").update(`${run.manifest.shards}`);
     for await (const chunk of bytesOf(folder.listingPath(run.path))) hash.update(chunk);

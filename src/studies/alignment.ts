@@ -3,7 +3,7 @@ import { raisesToken } from "../ablation/findings.js";
 import { jointProbabilities, scoresByWord } from "../attribution/by-word.js";
 import { ranking, type Scores, sumOfRows } from "../attribution/scores.js";
 import { strongest } from "../attribution/strength.js";
-import { rowsOf, scoreKindOf } from "../attribution/word-scores.js";
+import { scoreRows, scoreKindOf } from "../attribution/word-scores.js";
 import type { Decision, ScoreKind, SummaryRecord } from "../record/record.js";
 import { candidatesOf } from "../check/candidates.js";
 import { splitSentences } from "../text/sentences.js";
@@ -12,7 +12,7 @@ import { tagsOf } from "../text/tags.js";
 import { sentencesOf, type Word, wordsOf } from "../text/words.js";
 
 /** Words of the summary that follow each other and have the same best sentence. */
-export interface Phrase extends Word {
+export interface AlignedPhrase extends Word {
   sentence: number;
 }
 
@@ -21,7 +21,7 @@ const FUNCTION_TAGS = new Set(["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PU
 
 /** By P_sent, which the record must have. `unraised` are the words that need the source, but that no one sentence makes likelier. */
 export function alignByProbing(record: SummaryRecord): {
-  phrases: (Phrase & { meanProbability: number })[];
+  phrases: (AlignedPhrase & { meanProbability: number })[];
   unraised: Word[];
 } {
   const { summary, decisions } = record;
@@ -39,7 +39,7 @@ export function alignByProbing(record: SummaryRecord): {
     return scores.some(Number.isFinite) ? scores : undefined;
   }
   // P_sent saturates, so a word that several sentences would give stays with the words before it.
-  const all = phrasesOf(
+  const all = groupIntoPhrases(
     record,
     scoresOf,
     0.1,
@@ -59,7 +59,7 @@ export interface MethodAlignment {
   kind: ScoreKind;
   sourceWords: (Word & { sentence: number })[];
   /** With a score for each of `sourceWords`. A phrase's sentence is that of its strongest word. */
-  phrases: (Phrase & { scores: Scores; scoredTokens: number })[];
+  phrases: (AlignedPhrase & { scores: Scores; scoredTokens: number })[];
 }
 
 /** Leaves out the words of the summary that are not `wanted`. */
@@ -73,7 +73,7 @@ export function alignByMethod(
   const words = wordsOf(source.text, source.tokens);
   const sentences = sentencesOf(words, source.sentences);
   const scored = ({ tokens }: Word): ReturnType<typeof scoresByWord> =>
-    scoresByWord(kind, rowsOf(decisions.slice(...tokens), method), words);
+    scoresByWord(kind, scoreRows(decisions.slice(...tokens), method), words);
 
   /** A word votes for the sentence of its strongest source word. */
   function voteOf(word: Word): Scores | undefined {
@@ -83,7 +83,7 @@ export function alignByMethod(
   }
   // A target is explained as a whole, whichever sentences its words would each choose.
   const slack = settings.target ? Infinity : 0;
-  const phrases = phrasesOf(record, voteOf, slack, (between) => between.length === 0).map((phrase) => {
+  const phrases = groupIntoPhrases(record, voteOf, slack, (between) => between.length === 0).map((phrase) => {
     const found = scored(phrase)!;
     return { ...phrase, ...found, sentence: sentences[strongest(kind, found.scores)!] };
   });
@@ -103,14 +103,14 @@ export function notableIn(record: SummaryRecord): (word: Word) => boolean {
  * `scoresOf` gives a word a score for each sentence. A word joins the phrase before it if that phrase's sentence is
  * within `slack` of its own best, and the unscored words between may be bridged. No phrase outlasts a summary's sentence.
  */
-function phrasesOf(
+function groupIntoPhrases(
   { summary, decisions }: SummaryRecord,
   scoresOf: (word: Word) => Scores | undefined,
   slack: number,
   bridges: (between: Word[]) => boolean,
-): Phrase[] {
+): AlignedPhrase[] {
   const openings = splitSentences(summary.text).map(({ start }) => start);
-  const phrases: Phrase[] = [];
+  const phrases: AlignedPhrase[] = [];
   let [between, totals]: [Word[], Scores] = [[], []];
   for (const word of wordsOf(summary.text, decisions)) {
     const scores = scoresOf(word);

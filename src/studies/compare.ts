@@ -1,7 +1,7 @@
 /** Two runs side by side, on the articles that both have. */
 import { tellingToken } from "../ablation/regions.js";
 import { SumscopeError } from "../base/errors.js";
-import { Bootstrap, difference, drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
+import { Bootstrap, pairedDifference, drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
 import { meanDelta } from "../evaluation/budgets.js";
 import { type Mode, MODES, type SummaryRecord } from "../record/record.js";
 import { plainWordsOf } from "../text/plain-words.js";
@@ -48,7 +48,7 @@ export interface DocumentPair {
 
 const UNITS = ["token", "word"] as const;
 type Unit = (typeof UNITS)[number];
-type Side = [first: Bootstrap, second: Bootstrap];
+type BootstrapPair = [first: Bootstrap, second: Bootstrap];
 
 /** The little that is kept of a record of the first run. */
 interface Digest {
@@ -80,7 +80,7 @@ export async function compareRuns(
   );
 }
 
-function digestOf({ id, source, summary, decisions }: SummaryRecord): Digest {
+function condenseRecord({ id, source, summary, decisions }: SummaryRecord): Digest {
   const words = plainWordsOf(summary.text).map((word) =>
     decisions.indexOf(tellingToken(decisions.filter((token) => overlaps(token, word)))),
   );
@@ -110,11 +110,11 @@ function aligned({ units: first }: Digest, { units: second }: Digest, unit: Unit
 
 const byMode = <T>(valueOf: (index: number) => T): Record<Mode, T> =>
   Object.fromEntries(MODES.map((mode, i) => [mode, valueOf(i)])) as Record<Mode, T>;
-const newSide = (): Side => [new Bootstrap(), new Bootstrap()];
+const newSide = (): BootstrapPair => [new Bootstrap(), new Bootstrap()];
 
-function paired([first, second]: Side, quantity: number): Paired {
+function paired([first, second]: BootstrapPair, quantity: number): Paired {
   const [a, b] = [first.mean(quantity), second.mean(quantity)];
-  return { first: estimateOf(a), second: estimateOf(b), difference: estimateOf(difference(b, a)) };
+  return { first: estimateOf(a), second: estimateOf(b), difference: estimateOf(pairedDifference(b, a)) };
 }
 
 /** Takes all of the first run, then the second. It counts by token and by word, since only the last document settles which will do. */
@@ -124,19 +124,19 @@ export class Comparer {
   readonly #shares = { token: newSide(), word: newSide() };
   readonly #changes = { token: byMode(() => byMode(() => 0)), word: byMode(() => byMode(() => 0)) };
   readonly #changed = { token: [] as ModeChange[], word: [] as ModeChange[] };
-  readonly #methods = new Map<string, Side>();
+  readonly #methods = new Map<string, BootstrapPair>();
   #unit: Unit = "token";
   #sameSummary = 0;
   #onlySecond = 0;
 
   addFirst(record: SummaryRecord): void {
     const article = fingerprintOf(record.source.text);
-    this.#waiting.set(article, [...(this.#waiting.get(article) ?? []), digestOf(record)]);
+    this.#waiting.set(article, [...(this.#waiting.get(article) ?? []), condenseRecord(record)]);
   }
 
   /** Gives the record's match in the first run, if it has one. */
   addSecond(record: SummaryRecord): DocumentPair | undefined {
-    const [article, second] = [fingerprintOf(record.source.text), digestOf(record)];
+    const [article, second] = [fingerprintOf(record.source.text), condenseRecord(record)];
     const others = this.#waiting.get(article) ?? [];
     // A data set may have several summaries of one article.
     const twin = others.findIndex(({ summary }) => summary === second.summary);

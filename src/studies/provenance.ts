@@ -1,22 +1,22 @@
-import type { Maker } from "../record/provenance.js";
+import type { Provenance } from "../record/provenance.js";
 import type { Costs } from "../record/record.js";
 
 export interface DocumentCosts {
   costs: Costs;
   /** Such as `2/4`, if the run has several. */
   shard?: string;
-  madeBy?: Maker;
+  madeBy?: Provenance;
 }
 
 /** What one process did of one shard. The seconds are the sum of its documents' costs. */
-export interface Share extends Maker {
+export interface ProvenanceShare extends Provenance {
   shard?: string;
   documents: number;
   seconds: number;
 }
 
-export class MakerTally {
-  readonly #shares = new Map<string, Share>();
+export class ProvenanceTally {
+  readonly #shares = new Map<string, ProvenanceShare>();
 
   add({ costs, shard, madeBy }: DocumentCosts): void {
     if (!madeBy) return;
@@ -28,7 +28,7 @@ export class MakerTally {
   }
 
   /** In the order of their first documents. */
-  result(): Share[] {
+  result(): ProvenanceShare[] {
     return [...this.#shares.values()];
   }
 }

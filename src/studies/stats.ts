@@ -2,7 +2,7 @@ import { refuse } from "../base/errors.js";
 import { type EvaluationTables, EvaluationTally } from "../evaluation/tables.js";
 import type { SummaryRecord } from "../record/record.js";
 import { tagsOf } from "../text/tags.js";
-import { type DocumentCosts, MakerTally, type Share } from "./provenance.js";
+import { type DocumentCosts, ProvenanceTally, type ProvenanceShare } from "./provenance.js";
 import { paced, type Records } from "./records.js";
 import { type ModeStatistics, ModeTally } from "./modes.js";
 
@@ -17,7 +17,7 @@ export interface StatsOptions {
 export interface Stats extends ModeStatistics {
   evaluation: EvaluationTables;
   /** The processes that made the documents, as far as the costs name them. A group has no such list. */
-  madeBy?: Share[];
+  madeBy?: ProvenanceShare[];
   by?: { field: string; groups: Record<string, Stats> };
 }
 
@@ -56,12 +56,12 @@ export async function gatherStats(
       evaluation.add(record);
     }
   }
-  const makers = new MakerTally();
+  const provenance = new ProvenanceTally();
   for await (const document of costs) {
     all.evaluation.addCosts(document.costs);
-    makers.add(document);
+    provenance.add(document);
   }
-  const stats = { ...all.result(), madeBy: makers.result() };
+  const stats = { ...all.result(), madeBy: provenance.result() };
   if (by === undefined) return stats;
   const results = [...groups.keys()].sort().map((value) => [value, groups.get(value)!.result()] as const);
   return { ...stats, by: { field: by, groups: Object.fromEntries(results) } };

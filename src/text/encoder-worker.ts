@@ -12,7 +12,7 @@ interface Loaded {
 const MOST_LOADED = 8;
 const loaded = new Map<number, Loaded>();
 
-function load({ file, added }: Vocabulary): Loaded {
+function loadVocabulary({ file, added }: Vocabulary): Loaded {
   const library = Tokenizer.fromString(JSON.stringify(file));
   return { library, ids: new Map(added.map(({ id, content }) => [library.tokenToId(content) ?? id, id])) };
 }
@@ -23,7 +23,7 @@ export default async function encode({
   text,
   most,
 }: Request): Promise<Encoding | undefined> {
-  if (vocabulary) loaded.set(encoder, load(vocabulary));
+  if (vocabulary) loaded.set(encoder, loadVocabulary(vocabulary));
   if (loaded.size > MOST_LOADED) loaded.delete(loaded.keys().next().value!);
   if (!loaded.has(encoder)) return;
 

@@ -1,6 +1,6 @@
 /** The tokenizers library, in a worker. Loading a vocabulary and reading tokens out of it would hold up the main thread. */
 import { Tinypool } from "tinypool";
-import { coded } from "../base/errors.js";
+import { toSumscopeError } from "../base/errors.js";
 
 export interface Vocabulary {
   /** A tokenizer.json. */
@@ -60,7 +60,7 @@ export class Encoder {
     try {
       await ask({ encoder: this.#number, vocabulary: this.vocabulary(), text: "", most: 0 });
     } catch (error) {
-      throw coded(error, "INVALID_MODEL", "The model's tokenizer is damaged");
+      throw toSumscopeError(error, "INVALID_MODEL", "The model's tokenizer is damaged");
     } finally {
       this.#sending = undefined;
     }

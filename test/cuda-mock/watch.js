@@ -2,7 +2,7 @@
 import { truncateSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { readOutline } from "../../dist/checkpoints/checkpoint.js";
+import { readMetadata } from "../../dist/checkpoints/checkpoint.js";
 import { open } from "../../dist/index.js";
 import { copyOf, editJson, headerOf } from "../support/checkpoints.js";
 
@@ -13,7 +13,7 @@ export const mock = createRequire(import.meta.url)(process.env.LD_PRELOAD);
 export async function enlarged(t, folder, sizes) {
   const copy = copyOf(t, folder);
   editJson(join(copy, "config.json"), (config) => Object.assign(config, sizes));
-  const { tensors } = await readOutline(copy, undefined, {});
+  const { tensors } = await readMetadata(copy, undefined, {});
   const { header, length } = headerOf(Object.fromEntries(tensors.map((tensor) => [tensor.name, tensor])));
   writeFileSync(join(copy, "model.safetensors"), header);
   truncateSync(join(copy, "model.safetensors"), length);

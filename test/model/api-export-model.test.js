@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import test from "ava";
-import { readOutline } from "../../dist/checkpoints/checkpoint.js";
+import { readMetadata } from "../../dist/checkpoints/checkpoint.js";
 import { exportModel } from "../../dist/index.js";
 import { near, reference } from "../support/agreement.js";
 import { withSettings } from "../support/checkpoints.js";
@@ -24,7 +24,7 @@ for (const { title, folder, changes, record } of CASES) {
   test.serial(title, async (t) => {
     const [model, archive] = [withSettings(t, "config.json", changes, folder), join(scratch(t), "model.pt")];
     await exportModel(model, archive);
-    const { prompt, defaults, opening } = await readOutline(model, undefined, {});
+    const { prompt, defaults, opening } = await readMetadata(model, undefined, {});
     const { head, tail } = await prompt(defaults.prompt).frame();
     const [source, summary] = [[...head, ...idsOf(record.source.tokens), ...tail], idsOf(record.decisions)];
     // Without an encoder, the prompt's last token predicts the summary's first.

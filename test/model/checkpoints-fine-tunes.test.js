@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import { readOutline } from "../../dist/checkpoints/checkpoint.js";
+import { readMetadata } from "../../dist/checkpoints/checkpoint.js";
 import { open } from "../../dist/index.js";
 import { near } from "../support/agreement.js";
 import {
@@ -274,7 +274,7 @@ test("a config may leave out its defaults, or be in an older or a newer form", a
     const folder = fixture(`families/${name}`);
     const [found, expected] = await Promise.all(
       [withSettings(t, "config.json", changes, folder), folder].map((model) =>
-        readOutline(model, undefined, {}),
+        readMetadata(model, undefined, {}),
       ),
     );
     for (const field of ["architecture", "shape", "tensors"])

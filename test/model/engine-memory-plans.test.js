@@ -1,7 +1,7 @@
 // The scheduler's estimates of working memory, against the allocator's own count. That is the process's, so these run in turn.
 import { join } from "node:path";
 import test from "ava";
-import { readOutline } from "../../dist/checkpoints/checkpoint.js";
+import { readMetadata } from "../../dist/checkpoints/checkpoint.js";
 import { copyOf, editJson, writeWeights } from "../support/checkpoints.js";
 import { openTiny } from "../support/scopes.js";
 import { fixture, TINY } from "../support/tiny.js";
@@ -41,7 +41,7 @@ const WIDE = {
 async function widened(t, [folder, config]) {
   const copy = copyOf(t, folder);
   editJson(join(copy, "config.json"), (given) => Object.assign(given, config));
-  const { tensors } = await readOutline(copy, undefined, {});
+  const { tensors } = await readMetadata(copy, undefined, {});
   const valuesOf = (shape) =>
     new Float32Array(shape.reduce((size, extent) => size * extent)).map((_, i) => Math.sin(i * i) / 16);
   writeWeights(

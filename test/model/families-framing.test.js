@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { conventionsOf } from "../../dist/analysis/checkpoints.js";
-import { readOutline } from "../../dist/checkpoints/checkpoint.js";
+import { readMetadata } from "../../dist/checkpoints/checkpoint.js";
 import { open } from "../../dist/index.js";
 import { tokenName } from "../../dist/render/wording.js";
 import { near, reference } from "../support/agreement.js";
@@ -14,7 +14,7 @@ import { fixture, OTTERS, TINY } from "../support/tiny.js";
 const FAMILIES = Object.fromEntries(reference("families.jsonl").map((line) => [line.title, line]));
 const folderOf = (name) => fixture(`families/${name}`);
 const idsOf = (tokens) => tokens.map(({ id }) => id);
-const outlineOf = (model) => readOutline(model, undefined, {});
+const outlineOf = (model) => readMetadata(model, undefined, {});
 const alone = (t, model, options) => openTiny(t, { model, lm: model, ...options });
 
 /** The record, with the warnings that came with it. */

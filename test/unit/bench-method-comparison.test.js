@@ -1,6 +1,6 @@
 import test from "ava";
 import { twoStageTables } from "#src/bench/tables.js";
-import { contestOf } from "#src/bench/method-comparison.js";
+import { compareMethods } from "#src/bench/method-comparison.js";
 import { renderLatex } from "#src/render/latex.js";
 
 const timing = (seconds, gflop, peakBytes) => ({ seconds, gflop, passes: 1, peakBytes, largestBatch: 1 });
@@ -24,8 +24,8 @@ test("a ratio is that of the totals, and its interval pairs the methods' documen
       dispTok: curve(3),
     },
   ]);
-  const contest = contestOf(["slow", "quick"], measured(rows));
-  t.like(contest, {
+  const comparison = compareMethods(["slow", "quick"], measured(rows));
+  t.like(comparison, {
     documents: 5,
     decisions: 10,
     speedup: 4,
@@ -35,7 +35,7 @@ test("a ratio is that of the totals, and its interval pairs the methods' documen
     plain: { seconds: 576, extrapolated: true, dispTok: null, perDocument: { seconds: { mean: 115.2 } } },
     twoStage: { seconds: 144, dispTok: curve(1.5), stages: { probing: { gflop: 5 } } },
   });
-  const [low, high] = contest.arithmeticRatioInterval;
+  const [low, high] = comparison.arithmeticRatioInterval;
   t.true(10 / 101 <= low && low < 50 / 149 && 50 / 149 < high && high <= 5);
 });
 
@@ -44,7 +44,7 @@ test("a mean's interval is near the normal one", (t) => {
   const rows = Array.from({ length: 400 }, (_, i) =>
     Array(2).fill({ attribution: timing(i % 2 ? 1 : 3, 1, 1), dispTok: null }),
   );
-  const [low, high] = contestOf(["a", "b"], measured(rows)).plain.perDocument.seconds.interval;
+  const [low, high] = compareMethods(["a", "b"], measured(rows)).plain.perDocument.seconds.interval;
   t.true(Math.abs(low - (2 - 1.96 / 20)) < 0.015 && Math.abs(high - (2 + 1.96 / 20)) < 0.015);
 });
 
@@ -52,7 +52,7 @@ test("one document has no interval, and a method that runs no pass no ratio of a
   const rows = [
     [timing(2, 5, 9), timing(1, 0, 0)].map((attribution) => ({ attribution, dispTok: curve(1) })),
   ];
-  const perDecision = contestOf(["occlusion", "lead"], measured(rows));
+  const perDecision = compareMethods(["occlusion", "lead"], measured(rows));
   const machine = { name: "cpu", dtype: "fp32", threads: 1, processor: "Some CPU", rate: 100 };
   const latex = renderLatex(twoStageTables({ machine, documents: 1, sourceTokens: 9, perDecision }));
   t.true(latex.includes("lead & 2.00 & n/a & n/a \\\\"));

@@ -2,7 +2,7 @@
 import test from "ava";
 import { citeSummary } from "../../dist/check/cite/cite.js";
 import { ROOM } from "../../dist/check/cite/passages.js";
-import { WEIGHTS } from "../../dist/check/cite/weights.js";
+import { CITE_WEIGHTS } from "../../dist/check/cite/weights.js";
 import { passes } from "../../dist/check/finding.js";
 import { splitText } from "../../dist/text/source.js";
 
@@ -16,7 +16,7 @@ async function cite(texts, summary, answer = () => YES, signal = new AbortContro
     asked.push({ passage, statement });
     return answer(passage, statement);
   }
-  const result = await citeSummary(sources, summary, { ask, room: ROOM, weights: WEIGHTS, signal });
+  const result = await citeSummary(sources, summary, { ask, room: ROOM, weights: CITE_WEIGHTS, signal });
   return { ...result, asked, cited: result.sentences[0]?.citations.map(({ text }) => text) };
 }
 

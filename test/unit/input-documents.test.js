@@ -6,7 +6,7 @@ import test from "ava";
 import fc from "fast-check";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { readDocuments } from "../../dist/input/documents.js";
-import { linesOf, textOf } from "../../dist/files/bytes.js";
+import { linesOf, decodeText } from "../../dist/files/bytes.js";
 import { piecesWithPlainNumbers } from "../../dist/input/formats/odd-numbers.js";
 import { readTexts } from "../../dist/input/texts.js";
 import { scratch } from "../support/scratch.js";
@@ -357,7 +357,7 @@ test("lines and text do not depend on where the chunks are cut", async (t) => {
       (await all(linesOf(chunks()))).map((line) => line.text),
       body.split(/\r?\n/),
     );
-    t.is((await all(textOf(chunks()))).join(""), `${body.replaceAll("\r", "")}\n`);
+    t.is((await all(decodeText(chunks()))).join(""), `${body.replaceAll("\r", "")}\n`);
   });
   await fc.assert(property, { seed: 1 });
 });

@@ -1,4 +1,4 @@
-import { compare, predict } from "../../ablation/configurations.js";
+import { comparePredictions, predict } from "../../ablation/configurations.js";
 import { idsOf } from "../../ablation/partial.js";
 import { modeOf } from "../../ablation/regions.js";
 import type { Checkpoint } from "../../checkpoints/checkpoint.js";
@@ -8,14 +8,14 @@ import { splitSentences } from "../../text/sentences.js";
 import { assignTokens } from "../../text/source.js";
 import { distinct } from "../checkpoints.js";
 import type { Context } from "./context.js";
-import type { Summary } from "./summarize.js";
+import type { TokenizedSummary } from "./summarize.js";
 
 /** Each token of the summary, with its mode. The scorer is the tempered one. */
 export async function ablate(
   context: Context,
   scorer: Scorer,
   source: Source,
-  summary: Summary,
+  summary: TokenizedSummary,
 ): Promise<Decision[]> {
   const comparisons = await compareConfigurations(context, scorer, source, summary);
   markControls(context, comparisons);
@@ -45,8 +45,8 @@ async function compareConfigurations(
   context: Context,
   scorer: Scorer,
   source: Source,
-  { text, tokens, slots }: Summary,
-): ReturnType<typeof compare> {
+  { text, tokens, slots }: TokenizedSummary,
+): ReturnType<typeof comparePredictions> {
   const { checkpoints, models, tokenizer } = context;
   const { summary, tempering } = scorer;
   const meter = context.meter("ablation");
@@ -85,7 +85,7 @@ async function compareConfigurations(
     rival && predict(rival, [], meter),
   ]);
   const lm = { model: models.lm!, slots: filled.flatMap(({ slots }) => slots) };
-  return compare({ full, empty, lm, other }, summary, tempering, tokenizer, meter);
+  return comparePredictions({ full, empty, lm, other }, summary, tempering, tokenizer, meter);
 }
 
 /** A line break ends a sentence of a summary, with or without a full stop. */

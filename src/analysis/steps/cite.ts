@@ -5,11 +5,11 @@ import type { Model } from "../../engine/model.js";
 import type { CitedSentence, SummaryRecord, Verdict } from "../../record/record.js";
 import { type Checker, citeSummary, FITTED_JUDGE, weightsFor, Unreadable } from "../../check/cite/cite.js";
 import { roomFor } from "../../check/cite/passages.js";
-import { WEIGHTS } from "../../check/cite/weights.js";
+import { CITE_WEIGHTS } from "../../check/cite/weights.js";
 import type { Citations } from "../../check/finding.js";
 import { spansInto, splitText } from "../../text/source.js";
 import type { Span } from "../../text/span.js";
-import type { CiteIntake, Intake } from "../intake.js";
+import type { PreparedCiteInput, PreparedDocument } from "../intake.js";
 import type { JudgeContext } from "./context.js";
 
 export interface CitedSummary extends Citations {
@@ -22,7 +22,7 @@ export interface CitedSummary extends Citations {
 /** Without the modes. Offsets index the caller's strings. */
 export async function citeAlone(
   context: JudgeContext,
-  { id, sources, summary }: CiteIntake,
+  { id, sources, summary }: PreparedCiteInput,
 ): Promise<CitedSummary> {
   return { id, summary, ...(await citeSummary(sources, summary, checkerOf(context))) } as CitedSummary;
 }
@@ -30,7 +30,7 @@ export async function citeAlone(
 /** The same for a record, with offsets into its own texts. All of the source counts, read by the summarizer or not. */
 export async function citeInRecord(
   context: JudgeContext,
-  { source, given: givenSource = source.text }: Intake,
+  { source, given: givenSource = source.text }: PreparedDocument,
   { settings, summary: { text, given = text } }: SummaryRecord,
 ): Promise<Citations> {
   if (!settings.citing) {
@@ -70,7 +70,7 @@ export function checkerOf(context: JudgeContext): Checker {
   ];
   const { name } = judge.identity;
   const weights = weightsFor(name);
-  if (weights !== WEIGHTS) {
+  if (weights !== CITE_WEIGHTS) {
     const cause = `Supports are calibrated only for ${FITTED_JUDGE}, so these are the own probabilities of ${name}`;
     context.warnOnce("UNCALIBRATED", `${cause}. Choose a threshold on examples of your own.`);
   }

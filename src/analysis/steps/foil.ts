@@ -12,7 +12,7 @@ import { clean } from "../../text/source.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
 import { forgetScores } from "../reuse.js";
 import type { Context } from "./context.js";
-import { phrasesOf } from "./select.js";
+import { foilPhrasesOf } from "./select.js";
 
 /** Notes each decision's foil in the record, and gives the decisions to explain, which may now be more. */
 export async function setFoils(
@@ -21,7 +21,7 @@ export async function setFoils(
   record: SummaryRecord,
   selected: number[],
 ): Promise<number[]> {
-  const foils = await foilsFor(context, record, phrasesOf(record, selected));
+  const foils = await foilsFor(context, record, foilPhrasesOf(record, selected));
   if ([...foils.values()].some((id = 0) => id >= scorers.tempered.tempering.vocabulary))
     refuse(`Option "foil" is "${context.settings.foil}", which has a token that the models lack.`);
 

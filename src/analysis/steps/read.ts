@@ -3,7 +3,7 @@ import type { Frame } from "../../engine/scorer.js";
 import { refuse } from "../../base/errors.js";
 import type { Source } from "../../record/record.js";
 import { readSource, type SplitText } from "../../text/source.js";
-import { reject } from "../intake.js";
+import { rejectDocument } from "../intake.js";
 import { likeliestStart } from "../openings.js";
 import type { Context } from "./context.js";
 
@@ -25,17 +25,20 @@ export async function read(
   }
   const room = Math.min(settings.maxSourceTokens, context.models.summarizer.roomForSource(summary)) - around;
   if (room < 1)
-    reject(id, `has a summary of up to ${summary} tokens, which leaves the model no room for the source`);
+    rejectDocument(
+      id,
+      `has a summary of up to ${summary} tokens, which leaves the model no room for the source`,
+    );
 
   const { source, total, head, tail } = await readSource(split, summarizer.prompt(settings.prompt), room);
   const { length } = source.tokens;
-  if (length === 0) reject(id, "has no text that the tokenizer reads");
+  if (length === 0) rejectDocument(id, "has no text that the tokenizer reads");
   const foreign = source.tokens.find((token) => token.id >= shape.vocabulary);
   if (foreign)
-    reject(id, `has the token "${tokenizer.textOf(foreign.id)}", for which ${name} has no embedding`);
+    rejectDocument(id, `has the token "${tokenizer.textOf(foreign.id)}", for which ${name} has no embedding`);
   if (lacks && around + length + summary > lacks.beyond) {
     const remedy = `Give --max-source-tokens ${lacks.beyond - summary}`;
-    reject(
+    rejectDocument(
       id,
       `takes more than ${lacks.beyond} tokens, beyond which ${name} uses ${lacks.setting}, and sumscope does not have that. ${remedy}`,
     );

@@ -37,7 +37,7 @@ export function select(context: Context, record: SummaryRecord, scoredEarlier?: 
  * The selected decisions as a foil meets them: each word, or each place where the target stands, whole. Decisions
  * that were chosen by number stay as they are, so that one piece of a word can be contrasted too.
  */
-export function phrasesOf(record: SummaryRecord, selected: number[]): number[][] {
+export function foilPhrasesOf(record: SummaryRecord, selected: number[]): number[][] {
   const { settings, summary, decisions } = record;
   const chosen = new Set(selected);
   const spans =
@@ -45,17 +45,20 @@ export function phrasesOf(record: SummaryRecord, selected: number[]): number[][]
       ? wordsOf(summary.text, decisions)
       : occurrences(settings.target, summary.text);
   return spans
-    .map((span) => piecesOf(record, span))
+    .map((span) => decisionsSpelling(record, span))
     .filter((pieces) => pieces.some((index) => chosen.has(index)))
     .map((pieces) => {
       if (!Array.isArray(settings.decisions)) return pieces;
       const numbered = pieces.filter((index) => chosen.has(index));
-      return piecesOf(record, { start: decisions[numbered[0]].start, end: decisions[numbered.at(-1)!].end });
+      return decisionsSpelling(record, {
+        start: decisions[numbered[0]].start,
+        end: decisions[numbered.at(-1)!].end,
+      });
     });
 }
 
 /** The decisions that spell a stretch of the summary. A token that is only the space before a word is that word's. */
-function piecesOf({ decisions }: SummaryRecord, span: Span): number[] {
+function decisionsSpelling({ decisions }: SummaryRecord, span: Span): number[] {
   const spells = (decision?: Decision): boolean => decision !== undefined && overlaps(span, decision);
   return [...decisions.keys()].filter(
     (i) =>
@@ -68,7 +71,7 @@ function matching(record: SummaryRecord): number[] {
   const { settings, source, summary, decisions } = record;
   const { decisions: which, target, sample, seed } = settings;
   const targeted =
-    target && new Set(occurrences(target, summary.text).flatMap((span) => piecesOf(record, span)));
+    target && new Set(occurrences(target, summary.text).flatMap((span) => decisionsSpelling(record, span)));
   const chosen = [...decisions.keys()].filter(
     (index) =>
       (which === "all" || (which === "ctx" ? decisions[index].mode === "CTX" : which.includes(index))) &&

@@ -6,12 +6,12 @@ import type { Source, SummaryRecord, Token } from "../../record/record.js";
 import { claimsOf } from "../../check/claims/claims.js";
 import { clean, cleanLines } from "../../text/source.js";
 import { distinct } from "../checkpoints.js";
-import { type Intake, reject } from "../intake.js";
+import { type PreparedDocument, rejectDocument } from "../intake.js";
 import { whyNotGenerated } from "../reuse.js";
 import type { Context } from "./context.js";
 import { warnOfUnknown } from "./read.js";
 
-export interface Summary {
+export interface TokenizedSummary {
   text: string;
   tokens: Token[];
   /** The start of the text that the user gave. */
@@ -23,8 +23,8 @@ export interface Summary {
 /** The summary that came with the document, if any. */
 export async function givenSummary(
   context: Context,
-  { summary, earlier }: Intake,
-): Promise<Summary | undefined> {
+  { summary, earlier }: PreparedDocument,
+): Promise<TokenizedSummary | undefined> {
   if (summary === undefined) return undefined;
   const { tokenizer, settings } = context;
   if (settings.prefix !== undefined && !earlier?.summary.generated)
@@ -34,22 +34,22 @@ export async function givenSummary(
     // Generated ids need not be the ones that their text tokenizes to, so a record's own are kept.
     const ids = earlier.decisions.map(({ id }) => id);
     if (tokenizer.decode(ids).text === summary)
-      return checked(context, { ...tokenizer.decode(ids.slice(startTokens(context, ids))), prefix });
+      return checkedSummary(context, { ...tokenizer.decode(ids.slice(startTokens(context, ids))), prefix });
   }
   const given = await tokenized(context, summary, settings.verbatim || earlier !== undefined);
-  if (given.tokens.length === 0) reject(context.id, "has no summary that the tokenizer reads");
+  if (given.tokens.length === 0) rejectDocument(context.id, "has no summary that the tokenizer reads");
   return { ...given, prefix };
 }
 
 /** A user's words, as the start or the whole of a summary. */
-async function tokenized(context: Context, words: string, verbatim: boolean): Promise<Summary> {
+async function tokenized(context: Context, words: string, verbatim: boolean): Promise<TokenizedSummary> {
   const { summarizer } = context.checkpoints;
   const { writesLines, lineBreak } = summarizer;
   const tidied = writesLines
     ? cleanLines(lineBreak ? words.replaceAll(lineBreak, "\n") : words)
     : clean(words);
   const text = verbatim ? words : tidied;
-  const summary = checked(context, {
+  const summary = checkedSummary(context, {
     text,
     tokens: await summarizer.prompt(context.settings.prompt).tokenizeSummary(text),
   });
@@ -81,7 +81,7 @@ export function searchOf({ checkpoints, settings: { beams, minLength, maxLength 
   return { ...checkpoints.summarizer.search, beams, minLength, maxLength };
 }
 
-export async function generate(context: Context, source: Source, frame: Frame): Promise<Summary> {
+export async function generate(context: Context, source: Source, frame: Frame): Promise<TokenizedSummary> {
   const { unsupported, samples, name, unforced } = context.checkpoints.summarizer;
   if (unsupported.length > 0) {
     const cause = `${name} generates with ${unsupported.join(", ")}, which sumscope does not have`;
@@ -112,7 +112,8 @@ export async function generate(context: Context, source: Source, frame: Frame): 
 
   const forced = Number(search.forcedFirst !== undefined);
   const [first, end] = [forced + startTokens(context, ids.slice(forced)), ids.length - Number(ended)];
-  if (first >= end) reject(context.id, "got an empty summary from the model; --min-length prevents that");
+  if (first >= end)
+    rejectDocument(context.id, "got an empty summary from the model; --min-length prevents that");
   // The search's predictions are S_full's only if it began as the analysis does.
   const begun = [
     ...(context.models.summarizer.shape.kind === "encoder-decoder" ? [search.start] : []),
@@ -120,7 +121,7 @@ export async function generate(context: Context, source: Source, frame: Frame): 
   ];
   const same = String(begun) === String(frame.opening);
   const { text, tokens } = context.tokenizer.decode(ids.slice(first, end));
-  return checked(context, {
+  return checkedSummary(context, {
     text,
     tokens,
     prefix: given && text.slice(0, tokens[prefix.length - 1].end),
@@ -129,7 +130,7 @@ export async function generate(context: Context, source: Source, frame: Frame): 
 }
 
 /** The summary as it was supplied, if its lines mark headings or a list, which cleaning has run together. */
-export function withMarkup({ summary = "", earlier }: Intake, text: string): { given?: string } {
+export function withMarkup({ summary = "", earlier }: PreparedDocument, text: string): { given?: string } {
   const given = earlier?.summary.given ?? summary;
   if (!given.includes("\n") || given === text || clean(given) !== clean(text)) return {};
   const [found, cleaned] = [given, text].map((form) =>
@@ -159,17 +160,18 @@ function startTokens(context: Context, ids: number[]): number {
   return first < 0 ? ids.length : first;
 }
 
-function checked(context: Context, summary: Summary): Summary {
+function checkedSummary(context: Context, summary: TokenizedSummary): TokenizedSummary {
   const { id, tokenizer, checkpoints } = context;
   const { length } = summary.tokens;
   // LM∅ frames it too.
   const room = Math.min(
     ...distinct(checkpoints).map((model) => model.longestSummary ?? model.shape.positions - 2),
   );
-  if (length > room) reject(id, `has a summary of ${length} tokens, but the decoder has room for ${room}`);
+  if (length > room)
+    rejectDocument(id, `has a summary of ${length} tokens, but the decoder has room for ${room}`);
   const { name, shape } = checkpoints.summarizer;
   const foreign = summary.tokens.find((token) => token.id >= shape.vocabulary);
   if (foreign)
-    reject(id, `has the token "${tokenizer.textOf(foreign.id)}", for which ${name} has no embedding`);
+    rejectDocument(id, `has the token "${tokenizer.textOf(foreign.id)}", for which ${name} has no embedding`);
   return summary;
 }

@@ -2,8 +2,8 @@
 import type { Claim } from "../claims/claims.js";
 import { chanceOf } from "../logistic.js";
 import type { SourceIndex } from "../source-index.js";
-import { type Ask, askAlone, coverageOf, type Reading } from "./reading.js";
-import { WEIGHTS } from "./weights.js";
+import { type Ask, askAlone, coverageOf, type Judgement } from "./reading.js";
+import { CITE_WEIGHTS } from "./weights.js";
 
 export interface Cited {
   unit: number;
@@ -19,11 +19,11 @@ const MOST_ALONE = 16;
 /** Best first. Beyond the first, only those are cited that add words of their own. */
 export function citationsOf(
   claim: Claim,
-  reading: Reading,
+  reading: Judgement,
   index: SourceIndex,
-  weights = WEIGHTS.citation,
+  weights = CITE_WEIGHTS.citation,
 ): Cited[] {
-  return rivalsOf(claim, reading, index)
+  return citationCandidates(claim, reading, index)
     .filter(({ features }) => features.coverage >= LEAST_COVERAGE)
     .map(({ unit, features }) => ({ unit, score: chanceOf(features, weights) }))
     .sort((a, b) => b.score - a.score)
@@ -31,11 +31,11 @@ export function citationsOf(
 }
 
 /** The units that could be a claim's first citation. */
-export function rivalsOf(
+export function citationCandidates(
   { statement }: Claim,
-  { matches, cover }: Reading,
+  { matches, cover }: Judgement,
   index: SourceIndex,
-): { unit: number; features: typeof WEIGHTS.citation }[] {
+): { unit: number; features: typeof CITE_WEIGHTS.citation }[] {
   return matches
     .filter(
       ({ unit, bm25 }, rank) =>
@@ -58,7 +58,7 @@ export function rivalsOf(
 /** For a claim that holds but has few of its evidence's words: the unit that the judge finds best alone. */
 export async function citationByJudge(
   claim: Claim,
-  reading: Reading,
+  reading: Judgement,
   index: SourceIndex,
   ask: Ask,
 ): Promise<Cited> {

@@ -5,24 +5,24 @@ import type { CitedSentence, Unchecked } from "../../record/record.js";
 import { rounded } from "../../record/rounding.js";
 import { type Claim, originOf, type PassedOver, partsOf } from "../claims/claims.js";
 import type { Span } from "../../text/span.js";
-import { phrasesOf } from "../candidates.js";
+import { keyPhrasesOf } from "../candidates.js";
 import { type Citations, type Finding, LEAST_SUPPORT, verdictOf } from "../finding.js";
 import { chanceOf } from "../logistic.js";
 import { SourceIndex } from "../source-index.js";
 import { citationByJudge, citationsOf, type Cited } from "./citations.js";
 import { corrected } from "./correction.js";
 import { claimFeatures, wordFeatures, wordsOfClaim } from "./features.js";
-import { type ROOM, textOf } from "./passages.js";
+import { type ROOM, passageText } from "./passages.js";
 import { hasStrangeScript, isEnglish } from "./readable.js";
-import { type Ask, coverageOf, readClaim, type Reading } from "./reading.js";
+import { type Ask, coverageOf, readClaim, type Judgement } from "./reading.js";
 import { spansOf } from "./spans.js";
-import { WEIGHTS } from "./weights.js";
+import { CITE_WEIGHTS } from "./weights.js";
 
 export interface Checker {
   /** It throws `Unreadable` for what does not fit the judge. */
   ask: Ask;
   room: typeof ROOM;
-  weights: typeof WEIGHTS;
+  weights: typeof CITE_WEIGHTS;
   signal: AbortSignal;
 }
 
@@ -33,12 +33,12 @@ export class Unreadable extends Error {}
 export const FITTED_JUDGE = "google/flan-t5-large";
 
 /** With any other judge, a support is its own probability. */
-export function weightsFor(judge: string): typeof WEIGHTS {
-  if (judge.split("@")[0] === FITTED_JUDGE) return WEIGHTS;
+export function weightsFor(judge: string): typeof CITE_WEIGHTS {
+  if (judge.split("@")[0] === FITTED_JUDGE) return CITE_WEIGHTS;
   const none = Object.fromEntries(
-    Object.keys(WEIGHTS.claim).map((name) => [name, 0]),
-  ) as typeof WEIGHTS.claim;
-  return { ...WEIGHTS, claim: { ...none, logOdds: -1 } };
+    Object.keys(CITE_WEIGHTS.claim).map((name) => [name, 0]),
+  ) as typeof CITE_WEIGHTS.claim;
+  return { ...CITE_WEIGHTS, claim: { ...none, logOdds: -1 } };
 }
 
 /** Enough claims at a time to fill a GPU's batch, and few enough that memory does not grow with the summary. */
@@ -58,7 +58,7 @@ export async function citeSummary(
   checker: Checker,
 ): Promise<Citations> {
   const index = new SourceIndex(sources);
-  for await (const _ of paced(index.filling(), checker.signal)) void _;
+  for await (const _ of withEventLoopTurns(index.filling(), checker.signal)) void _;
 
   async function check(part: Claim | PassedOver): Promise<CitedSentence | Unchecked> {
     if ("reason" in part) return { ...quote(summary, part), kind: part.kind, reason: part.reason };
@@ -69,7 +69,9 @@ export async function citeSummary(
       return { ...quote(summary, originOf(part)), kind: "unreadable", reason: error.message };
     }
   }
-  const parts = await pMap(paced(partsOf(summary), checker.signal), check, { concurrency: CLAIMS_IN_FLIGHT });
+  const parts = await pMap(withEventLoopTurns(partsOf(summary), checker.signal), check, {
+    concurrency: CLAIMS_IN_FLIGHT,
+  });
   return {
     sentences: parts.filter((part) => "support" in part),
     unchecked: parts.filter((part) => "kind" in part).sort((a, b) => a.start - b.start),
@@ -88,7 +90,7 @@ async function citeClaim(
   if (!(await isEnglish(claim.statement)))
     throw new Unreadable("It is not in English, which is all that the judge reads.");
   const reading = await readClaim(claim, index, ask, checker.room);
-  const passage = textOf(reading.passage, index);
+  const passage = passageText(reading.passage, index);
   if (!(await isEnglish(passage)))
     throw new Unreadable("The source is not in English, which is all that the judge reads.");
   if (hasStrangeScript(claim.statement, passage))
@@ -122,9 +124,9 @@ async function citeClaim(
 /** What follows from a reading, with no more questions. The findings' offsets index the claim's own text. */
 export function scoreClaim(
   claim: Claim,
-  reading: Reading,
+  reading: Judgement,
   index: SourceIndex,
-  weights: typeof WEIGHTS,
+  weights: typeof CITE_WEIGHTS,
 ): { support: number; findings: Finding[] } {
   const words = wordsOfClaim(claim, reading, index);
   const doubt = chanceOf(claimFeatures(reading, words), weights.claim);
@@ -134,14 +136,14 @@ export function scoreClaim(
 
 /** "Yes." and "It is." have none, so nothing can be evidence for them. */
 function hasContent({ statement }: Claim): boolean {
-  return phrasesOf(statement).some(
+  return keyPhrasesOf(statement).some(
     ({ start, end }) => !/^(?:yes|no|true|correct|right)$/i.test(statement.slice(start, end)),
   );
 }
 
 function aboutSource(
   topic: string,
-  reading: Reading,
+  reading: Judgement,
   index: SourceIndex,
 ): Omit<CitedSentence, keyof Span | "text"> {
   const support =
@@ -182,7 +184,7 @@ function quote(text: string, { start, end }: Span): Span & { text: string } {
 }
 
 /** The same items, with a turn for the event loop every few milliseconds, and none after an abort. */
-async function* paced<Item>(items: Iterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
+async function* withEventLoopTurns<Item>(items: Iterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
   let turn = performance.now();
   for (const item of items) {
     if (performance.now() - turn > 10) {

@@ -7,8 +7,8 @@ import type { SourceIndex } from "../source-index.js";
 import type { Cited } from "./citations.js";
 import { wordsOfClaim } from "./features.js";
 import { sourceVersionsOf } from "./instead.js";
-import { textOf } from "./passages.js";
-import type { Ask, Reading } from "./reading.js";
+import { passageText } from "./passages.js";
+import type { Ask, Judgement } from "./reading.js";
 import { findingAt } from "./spans.js";
 
 /** The rise in the judge's log-odds that makes the source's words a correction. */
@@ -22,7 +22,7 @@ interface Checked {
 
 export async function corrected(
   claim: Claim,
-  reading: Reading,
+  reading: Judgement,
   checked: Checked,
   index: SourceIndex,
   ask: Ask,
@@ -37,7 +37,7 @@ export async function corrected(
   );
   const statement = claim.statement.replace(claim.text, () => text);
   if (statement === claim.statement) return checked;
-  const logOdds = await ask(textOf(passage, index), statement);
+  const logOdds = await ask(passageText(passage, index), statement);
   if (logOdds < reading.logOdds + CORRECTS) return checked;
 
   const words = wordsOfClaim(claim, reading, index);

@@ -4,13 +4,13 @@ import { kindsOf, type SpanKind } from "../candidates.js";
 import type { SourceIndex } from "../source-index.js";
 import { isNegation, stemOf, type Term, termsOf } from "../terms.js";
 import { inContext } from "./passages.js";
-import type { Reading } from "./reading.js";
-import type { WEIGHTS } from "./weights.js";
+import type { Judgement } from "./reading.js";
+import type { CITE_WEIGHTS } from "./weights.js";
 
-type Features<Scorer extends keyof typeof WEIGHTS> = Record<keyof (typeof WEIGHTS)[Scorer], number>;
+type Features<Scorer extends keyof typeof CITE_WEIGHTS> = Record<keyof (typeof CITE_WEIGHTS)[Scorer], number>;
 
 /** A word of a claim, beside the source. */
-export interface Word extends Term {
+export interface ClaimWord extends Term {
   kind?: SpanKind;
   /** A figure that the source does not have, or any other word of which it has not even the stem. */
   absent: boolean;
@@ -24,10 +24,10 @@ export interface Word extends Term {
   negates: boolean;
 }
 
-export const isFigure = ({ kind }: Pick<Word, "kind">): boolean => kind === "number" || kind === "date";
-export const isFact = (word: Pick<Word, "kind">): boolean => word.kind === "name" || isFigure(word);
+export const isFigure = ({ kind }: Pick<ClaimWord, "kind">): boolean => kind === "number" || kind === "date";
+export const isFact = (word: Pick<ClaimWord, "kind">): boolean => word.kind === "name" || isFigure(word);
 
-export function wordsOfClaim({ text }: Claim, { cover }: Reading, index: SourceIndex): Word[] {
+export function wordsOfClaim({ text }: Claim, { cover }: Judgement, index: SourceIndex): ClaimWord[] {
   const terms = termsOf(text);
   const termsIn = (units: number[]): Term[] => units.flatMap((unit) => index.units[unit].terms);
   const stemsOf = (terms: Term[]): Set<string> => new Set(terms.map(({ key }) => stemOf(key)));
@@ -59,7 +59,7 @@ export function wordsOfClaim({ text }: Claim, { cover }: Reading, index: SourceI
 export const mean = (values: number[]): number =>
   values.reduce((sum, value) => sum + value, 0) / Math.max(1, values.length);
 
-export function claimFeatures({ logOdds }: Reading, words: Word[]): Features<"claim"> {
+export function claimFeatures({ logOdds }: Judgement, words: ClaimWord[]): Features<"claim"> {
   const content = words.filter(({ kind }) => kind);
   const [added, kept] = [content.filter(({ absent }) => absent), content.filter(({ covered }) => covered)];
   // A judge is lenient where new words are grafted onto the source's own. A claim that is all new words is a paraphrase.
@@ -67,9 +67,9 @@ export function claimFeatures({ logOdds }: Reading, words: Word[]): Features<"cl
 }
 
 /** Of each word, given that the claim is unsupported. */
-export function wordFeatures(words: Word[]): Features<"word">[] {
+export function wordFeatures(words: ClaimWord[]): Features<"word">[] {
   // What a chat model makes up is mostly a phrase, so a word is also judged by the two on each side.
-  const phraseOf = (i: number): Word[] => words.slice(Math.max(0, i - 2), i + 3);
+  const phraseOf = (i: number): ClaimWord[] => words.slice(Math.max(0, i - 2), i + 3);
   return words.map((word, i) => ({
     bias: 1,
     absentFigure: Number(word.absent && isFigure(word)),

@@ -1,6 +1,6 @@
 /** What the source says in the place of a word that it contradicts. */
 import { overlaps, type Span } from "../../text/span.js";
-import { phrasesOf } from "../candidates.js";
+import { keyPhrasesOf } from "../candidates.js";
 import { isNegation, stemOf, type Term, termsOf, withSigns } from "../terms.js";
 
 /** A phrase, with the stems of its words and of the two words on each side of it, the nearest first. */
@@ -15,7 +15,7 @@ interface Slot extends Span {
 function slotsOf(sentence: string): Slot[] {
   const terms = termsOf(sentence);
   const stems = (some: Term[]): string[] => some.map(({ key }) => stemOf(key));
-  return phrasesOf(sentence).map(({ kind, ...phrase }) => {
+  return keyPhrasesOf(sentence).map(({ kind, ...phrase }) => {
     const { start, end } = withSigns(sentence, phrase);
     return {
       start,

@@ -89,7 +89,7 @@ export function coverOf(matches: Match[], claim: string, index: SourceIndex): nu
 }
 
 /** A passage as the judge reads it. Dots stand for what is left out, and the speaker is named again after them. */
-export function textOf(passage: number[], { units }: SourceIndex): string {
+export function passageText(passage: number[], { units }: SourceIndex): string {
   return passage
     .flatMap((unit, i) => {
       const { reading, speaker, role } = units[unit];

@@ -5,12 +5,12 @@ import { kindsOf } from "../candidates.js";
 import type { Match, SourceIndex } from "../source-index.js";
 import { stemOf, termsOf } from "../terms.js";
 import { respelt } from "./figures.js";
-import { coverOf, inContext, passageAround, ROOM, textOf } from "./passages.js";
+import { coverOf, inContext, passageAround, ROOM, passageText } from "./passages.js";
 
 /** The judge's log-odds that a passage supports a statement. */
 export type Ask = (passage: string, statement: string) => Promise<number>;
 
-export interface Reading {
+export interface Judgement {
   /** The units of the passage that the judge found best, and its answer there. */
   passage: number[];
   logOdds: number;
@@ -27,11 +27,11 @@ const RIVAL = 0.5;
 const BLIND = 0.5;
 
 /** Reads passage after passage, until one supports the claim or none is left that might. */
-export async function readClaim(claim: Claim, index: SourceIndex, ask: Ask, room = ROOM): Promise<Reading> {
+export async function readClaim(claim: Claim, index: SourceIndex, ask: Ask, room = ROOM): Promise<Judgement> {
   const words = claim.absent ?? claim.statement;
   const all = index.search(termsOf(words));
   const read = new Set<number>();
-  let best: Reading | undefined;
+  let best: Judgement | undefined;
 
   for (let look = 0; look < MOST_PASSAGES; look++) {
     const fresh = all.filter(({ unit }) => !read.has(unit));
@@ -45,7 +45,7 @@ export async function readClaim(claim: Claim, index: SourceIndex, ask: Ask, room
     }
     const passage = passageAround(fresh, words, index, unread, room);
     for (const unit of passage) read.add(unit);
-    const logOdds = await ask(textOf(passage, index), questionOf(claim, passage, index));
+    const logOdds = await ask(passageText(passage, index), questionOf(claim, passage, index));
     const matches = all.filter(({ unit }) => passage.includes(unit));
     if (!best || logOdds > best.logOdds)
       best = { passage, logOdds, matches, cover: matches.length > 0 ? coverOf(matches, words, index) : [] };
@@ -56,7 +56,7 @@ export async function readClaim(claim: Claim, index: SourceIndex, ask: Ask, room
 /** The judge's answer for a claim beside one unit, with only what that must not be read without. */
 export function askAlone(claim: Claim, unit: number, index: SourceIndex, ask: Ask): Promise<number> {
   const passage = inContext(unit, index);
-  return ask(textOf(passage, index), questionOf(claim, passage, index));
+  return ask(passageText(passage, index), questionOf(claim, passage, index));
 }
 
 /** The share of a text's content words that these units have. It is 0 for a text with none, such as "Yes." */

@@ -1,10 +1,10 @@
 /** From each word's risk to the spans that a reader should check. */
 import { rounded } from "../../record/rounding.js";
 import { overlaps, type Span } from "../../text/span.js";
-import { phrasesOf } from "../candidates.js";
+import { keyPhrasesOf } from "../candidates.js";
 import { type Finding, reasonFor } from "../finding.js";
 import { isNegation, withSigns } from "../terms.js";
-import { isFact, type Word } from "./features.js";
+import { isFact, type ClaimWord } from "./features.js";
 
 /** A word joins a span at this risk. */
 const FLAGGED = 0.15;
@@ -14,13 +14,14 @@ const LEAST_LISTED = 0.01;
 const BRIDGE = 2;
 
 /** Riskiest first. Offsets index the claim's own text. */
-export function spansOf(text: string, words: Word[], risks: number[]): Finding[] {
+export function spansOf(text: string, words: ClaimWord[], risks: number[]): Finding[] {
   const least = Math.max(LEAST_LISTED, Math.min(FLAGGED, Math.max(...risks)));
-  const facts = phrasesOf(text).filter(({ kind }) => kind !== "word");
+  const facts = keyPhrasesOf(text).filter(({ kind }) => kind !== "word");
   /** A name or a figure is flagged whole. */
-  const whole = (word: Word): Span => withSigns(text, facts.find((fact) => overlaps(fact, word)) ?? word);
+  const whole = (word: ClaimWord): Span =>
+    withSigns(text, facts.find((fact) => overlaps(fact, word)) ?? word);
   /** A name, figure or negation that is out of place is a finding of its own, and is not lost in a phrase. */
-  const standsAlone = (word: Word): boolean =>
+  const standsAlone = (word: ClaimWord): boolean =>
     word.negates || isNegation(word) || (isFact(word) && (!word.inPlace || word.unpaired === 2));
 
   const runs: number[][] = [];
@@ -36,8 +37,8 @@ export function spansOf(text: string, words: Word[], risks: number[]): Finding[]
   });
 
   // "in" or "the" alone is nothing that a reader could check, and the source's own words are only flagged by their company.
-  const isTelling = (word: Word): boolean => word.kind !== undefined || isNegation(word);
-  const isForeign = (word: Word): boolean => isTelling(word) && (!word.inPlace || standsAlone(word));
+  const isTelling = (word: ClaimWord): boolean => word.kind !== undefined || isNegation(word);
+  const isForeign = (word: ClaimWord): boolean => isTelling(word) && (!word.inPlace || standsAlone(word));
   const runsWith = (test: typeof isTelling): number[][] =>
     runs.filter((run) => run.some((at) => test(words[at])));
   return ([runsWith(isForeign), runsWith(isTelling)].find((some) => some.length > 0) ?? runs)
@@ -48,7 +49,7 @@ export function spansOf(text: string, words: Word[], risks: number[]): Finding[]
     .sort((a, b) => b.risk - a.risk);
 }
 
-export function findingAt({ start, end }: Span, words: Word[], risk: number): Finding {
+export function findingAt({ start, end }: Span, words: ClaimWord[], risk: number): Finding {
   const own = words.filter((word) => overlaps(word, { start, end }));
   const content = own.filter(({ kind }) => kind);
   const absent = content.filter((word) => word.absent).map(({ text }) => text);

@@ -1,5 +1,5 @@
 // Written by scripts/cite/fit.js. features.ts and citations.ts define the features.
-export const WEIGHTS = {
+export const CITE_WEIGHTS = {
   claim: {
     bias: -1.16,
     logOdds: -0.74,

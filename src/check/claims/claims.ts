@@ -1,5 +1,5 @@
 /** What a summary asserts. Each of its words is in a claim, or is passed over for a reason. */
-import { type Aside, type Block, blocksOf } from "./markup.js";
+import { type Aside, type TextBlock, blocksOf } from "./markup.js";
 import { isFragment, isGeneric, isSmallTalk, LONGEST_REMARK, topicSaidToBeAbsent } from "./remarks.js";
 import { splitSentences } from "../../text/sentences.js";
 import type { Span } from "../../text/span.js";
@@ -49,7 +49,7 @@ export function claimsOf(summary: string): Claim[] {
 
 /** The claims, in order, and what is passed over. A mark within a claim is listed too. */
 export function* partsOf(summary: string): Generator<Part> {
-  const blocks: Block[] = [];
+  const blocks: TextBlock[] = [];
   for (const block of blocksOf(summary)) {
     if ("text" in block) blocks.push(block);
     else yield passedOver(block, block.kind);
@@ -70,7 +70,7 @@ export function* partsOf(summary: string): Generator<Part> {
 
       let parts: Part[] = [];
       if (block.kind === "header" && blocks[i + 1]?.kind === "row") {
-        columns = cellsOf(prose);
+        columns = rowCellsOf(prose);
         parts = [passedOver(originOf(prose), "label")];
       } else if (isRow) parts = [rowOf(prose, columns)];
       else if (!heads) parts = sentenceOf(prose, label);
@@ -143,7 +143,7 @@ function remarksApart(sentence: Prose, label?: string): Part[] {
   return [{ ...sentence, statement, ...(absent && { absent }) }];
 }
 
-function cellsOf({ text }: Prose): string[] {
+function rowCellsOf({ text }: Prose): string[] {
   return text
     .replace(/^\||\|$/g, "")
     .split("|")
@@ -151,7 +151,7 @@ function cellsOf({ text }: Prose): string[] {
 }
 
 function rowOf(row: Prose, columns: string[]): Claim {
-  const named = cellsOf(row).map((cell, i) =>
+  const named = rowCellsOf(row).map((cell, i) =>
     cell && !isGeneric(columns[i] ?? "") ? `${columns[i]}: ${cell}` : cell,
   );
   const [first, ...rest] = named.filter(Boolean);
@@ -163,7 +163,7 @@ function rowOf(row: Prose, columns: string[]): Claim {
 }
 
 /** As `clean` does it, but keeping track of where each character came from. */
-function proseOf({ text, places }: Block, { start, end }: Span = { start: 0, end: text.length }): Prose {
+function proseOf({ text, places }: TextBlock, { start, end }: Span = { start: 0, end: text.length }): Prose {
   const prose: Prose = { text: "", origins: [] };
   const raw = text.slice(start, end).toWellFormed().trimEnd();
   for (const { 0: found, index } of raw.matchAll(/\s+|\P{M}\p{M}{0,8}|\p{M}/gu)) {

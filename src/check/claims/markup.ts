@@ -6,7 +6,7 @@
 import type { Span } from "../../text/span.js";
 
 /** Text of the summary, with the place of each of its characters there. */
-export interface Block {
+export interface TextBlock {
   kind: "paragraph" | "item" | "heading" | "header" | "row";
   text: string;
   places: number[];
@@ -59,10 +59,10 @@ const ITEM_NUMBER =
   /(?<=^|[\s\0\x01])(?<!\b(?:is|are|was|were|to|of|by|at|in|on|from|than|about|only|no\.|number) )\(?(\d{1,2})[.)](?=[ \t]+\S)/gi;
 
 /** In the summary's order. */
-export function* blocksOf(summary: string): Generator<Block | Aside> {
+export function* blocksOf(summary: string): Generator<TextBlock | Aside> {
   const { text, asides } = struck(summary);
   const lines = Array.from(text.matchAll(/[^\n\r\x01]*(?:\r\n|[^]|$)/g));
-  let open: Block | undefined;
+  let open: TextBlock | undefined;
   let [inTable, next] = [false, 0];
 
   for (const [i, { 0: line, index }] of lines.entries()) {
@@ -71,7 +71,7 @@ export function* blocksOf(summary: string): Generator<Block | Aside> {
     const isHeader = line.includes("|") && !inTable && DELIMITER_ROW.test(lines[i + 1]?.[0] ?? "");
     inTable = isHeader || (inTable && line.includes("|"));
 
-    let kind: Block["kind"] = groups!.bullet || text[index - 1] === BREAK ? "item" : "paragraph";
+    let kind: TextBlock["kind"] = groups!.bullet || text[index - 1] === BREAK ? "item" : "paragraph";
     if (groups!.hashes || BOLD_LINE.test(summary.slice(index, index + line.length))) kind = "heading";
     if (inTable || /^\s*\|/.test(line)) kind = isHeader ? "header" : "row";
 

@@ -3,11 +3,11 @@ import type { Decision, SummaryRecord } from "../../record/record.js";
 import { overlaps, type Span } from "../../text/span.js";
 import type { Candidate } from "../candidates.js";
 import { chanceOf } from "../logistic.js";
-import { WEIGHTS } from "./weights.js";
+import { REVIEW_WEIGHTS } from "./weights.js";
 
-export type Features = Record<keyof typeof WEIGHTS, number>;
+export type RiskFeatures = Record<keyof typeof REVIEW_WEIGHTS, number>;
 
-export function riskOf(features: Features, weights: Features = WEIGHTS): number {
+export function riskOf(features: RiskFeatures, weights: RiskFeatures = REVIEW_WEIGHTS): number {
   return chanceOf(features, weights);
 }
 
@@ -17,7 +17,7 @@ function gapOf({ top, probability }: Decision, temperature: number): number {
 }
 
 /** None depends on the temperature or on the language model, so the weights hold under any choice of those. */
-export function featuresOf(candidate: Candidate, { decisions, settings }: SummaryRecord): Features {
+export function featuresOf(candidate: Candidate, { decisions, settings }: SummaryRecord): RiskFeatures {
   const { start, kind, presence, inPhrase, sentence, rest } = candidate;
   /** log(1 + NLL), which keeps one very unlikely token from outweighing all else. */
   const surprise = (span: Span, of: "full" | "empty"): number =>

@@ -1,5 +1,5 @@
 // Written by scripts/fit-review.js. risk.ts defines the features.
-export const WEIGHTS = {
+export const REVIEW_WEIGHTS = {
   bias: -4.77,
   absent: 1.54,
   variant: 1.08,

@@ -2,7 +2,12 @@ import { z } from "zod";
 import type { StoredTensor } from "../../engine/addon.js";
 import { ELEMENT_BYTES, readBytes } from "./bytes.js";
 
-const DTYPES: Partial<Record<string, string>> = { F64: "fp64", F32: "fp32", F16: "fp16", BF16: "bf16" };
+const STORED_DTYPES: Partial<Record<string, string>> = {
+  F64: "fp64",
+  F32: "fp32",
+  F16: "fp16",
+  BF16: "bf16",
+};
 const MAX_HEADER_BYTES = 2 ** 24;
 
 const count = z.int().nonnegative();
@@ -30,7 +35,7 @@ export async function readSafetensors(file: string): Promise<StoredTensor[]> {
         shape,
         data_offsets: [start, end],
       } = data;
-      const dtype = DTYPES[data.dtype] ?? data.dtype;
+      const dtype = STORED_DTYPES[data.dtype] ?? data.dtype;
       const sizeFrom = (axis: number): number => shape.slice(axis).reduce((size, extent) => size * extent, 1);
       const element = ELEMENT_BYTES[dtype];
       if (element && sizeFrom(0) * element !== end - start)

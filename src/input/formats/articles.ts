@@ -1,7 +1,7 @@
 /** Files that hold one article each. */
 import { MAX_DOCUMENT_CHARACTERS } from "../../record/document.js";
-import { type Bytes, textOf } from "../../files/bytes.js";
-import type { Fields, Row } from "./row.js";
+import { type Bytes, decodeText } from "../../files/bytes.js";
+import type { Fields, FileRow } from "./row.js";
 
 export const TOO_LARGE = `The document is longer than the limit of ${MAX_DOCUMENT_CHARACTERS.toLocaleString("en")} characters.`;
 
@@ -33,9 +33,9 @@ export async function* articleRow(
   bytes: Bytes,
   layout: Layout,
   id?: string,
-): AsyncGenerator<Row, void, void> {
+): AsyncGenerator<FileRow, void, void> {
   let text = "";
-  for await (const piece of textOf(bytes)) {
+  for await (const piece of decodeText(bytes)) {
     text += piece;
     if (text.length > MAX_DOCUMENT_CHARACTERS) return yield { place: { file }, problem: TOO_LARGE };
   }

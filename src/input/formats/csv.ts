@@ -1,8 +1,8 @@
 import { pipeline } from "node:stream";
 import { parse as parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
-import { type Bytes, MAX_ROW_BYTES, peek, textOf, TOO_LONG } from "../../files/bytes.js";
-import type { Known, Row } from "./row.js";
+import { type Bytes, MAX_ROW_BYTES, peekBytes, decodeText, TOO_LONG } from "../../files/bytes.js";
+import type { Known, FileRow } from "./row.js";
 
 const SEPARATORS = [",", "\t", ";", "|"];
 const MOST_TITLE_LINES = 30;
@@ -19,8 +19,8 @@ export async function* csvRows(
   stream: Bytes,
   usual: string,
   { known, onNote }: { known: Known; onNote?: (message: string) => void },
-): AsyncGenerator<Row> {
-  const [head, bytes] = await peek(stream, (head) => head.split("\n").length > MOST_TITLE_LINES);
+): AsyncGenerator<FileRow> {
+  const [head, bytes] = await peekBytes(stream, (head) => head.split("\n").length > MOST_TITLE_LINES);
   const header = findHeader(head, usual, known);
   const { delimiter, names } = header;
   let unfinished: string | undefined;
@@ -38,7 +38,7 @@ export async function* csvRows(
       if (unfinished === "CSV_MAX_RECORD_SIZE") records.destroy(new Error(TOO_LONG));
     },
   });
-  pipeline(afterLines(textOf(bytes), header.line), records, () => {});
+  pipeline(afterLines(decodeText(bytes), header.line), records, () => {});
 
   const repeated = names.find((name, i) => known(name) && names.indexOf(name) < i);
   if (repeated) throw new Error(`Two columns are named "${repeated}". Rename one.`);

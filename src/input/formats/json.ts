@@ -1,9 +1,17 @@
 import { JSONParser } from "@streamparser/json";
 import { messageOf } from "../../base/errors.js";
-import { type Bytes, isBlank, linesOf, MAX_ROW_BYTES, peek, textOf, TOO_LONG } from "../../files/bytes.js";
+import {
+  type Bytes,
+  isBlank,
+  linesOf,
+  MAX_ROW_BYTES,
+  peekBytes,
+  decodeText,
+  TOO_LONG,
+} from "../../files/bytes.js";
 import type { Place } from "../../files/place.js";
 import { piecesWithPlainNumbers, withPlainNumbers } from "./odd-numbers.js";
-import { damaged, isObject, type Row } from "./row.js";
+import { damaged, isObject, type FileRow } from "./row.js";
 
 const TWO_LINES = /\S[ \t]*[\r\n]\s*\S/;
 const ARRAY = /^\s*\[\s*([{\]"]|$)/;
@@ -11,21 +19,21 @@ const ARRAY = /^\s*\[\s*([{\]"]|$)/;
 const SPREAD_OBJECT = /^\s*\{.*[\r\n]\s*"/;
 
 /** Files named `.json` hold JSON Lines as often as an array, so the content decides. */
-export async function* jsonRows(file: string, stream: Bytes): AsyncGenerator<Row> {
-  const [head, bytes] = await peek(stream, (head) => TWO_LINES.test(head));
+export async function* jsonRows(file: string, stream: Bytes): AsyncGenerator<FileRow> {
+  const [head, bytes] = await peekBytes(stream, (head) => TWO_LINES.test(head));
   if (ARRAY.test(head)) yield* values(file, bytes, "$.*");
   else if (SPREAD_OBJECT.test(head)) yield* values(file, bytes, "$");
   else yield* jsonLines(file, bytes);
 }
 
-async function* jsonLines(file: string, bytes: Bytes): AsyncGenerator<Row> {
+async function* jsonLines(file: string, bytes: Bytes): AsyncGenerator<FileRow> {
   for await (const line of linesOf(bytes)) {
     if (line.problem) yield damaged(file, line);
     else if (!isBlank(line)) yield parsed({ file, line: line.number }, line.text);
   }
 }
 
-function parsed(place: Place, text: string): Row {
+function parsed(place: Place, text: string): FileRow {
   try {
     return rowOf(place, JSON.parse(withPlainNumbers(text)));
   } catch (error) {
@@ -34,16 +42,16 @@ function parsed(place: Place, text: string): Row {
 }
 
 /** Streams the items of an array (`$.*`), or objects that are spread over several lines (`$`). */
-async function* values(file: string, bytes: Bytes, path: "$.*" | "$"): AsyncGenerator<Row> {
+async function* values(file: string, bytes: Bytes, path: "$.*" | "$"): AsyncGenerator<FileRow> {
   const parser = new JSONParser({ paths: [path], keepStack: false, separator: "" });
-  const rows: Row[] = [];
+  const rows: FileRow[] = [];
   let [item, held] = [0, 0];
   parser.onValue = ({ value }) => {
     rows.push(rowOf({ file, item: ++item }, value));
     held = 0;
   };
   try {
-    for await (const text of piecesWithPlainNumbers(textOf(bytes))) {
+    for await (const text of piecesWithPlainNumbers(decodeText(bytes))) {
       if ((held += text.length) > MAX_ROW_BYTES) throw new Error(TOO_LONG);
       parser.write(text);
       yield* rows.splice(0);
@@ -55,7 +63,7 @@ async function* values(file: string, bytes: Bytes, path: "$.*" | "$"): AsyncGene
   }
 }
 
-function rowOf(place: Place, value: unknown): Row {
+function rowOf(place: Place, value: unknown): FileRow {
   if (typeof value === "string")
     return { place, problem: 'The row is a bare string. Write each as {"text": "..."}.' };
   return isObject(value)

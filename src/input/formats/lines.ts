@@ -2,9 +2,9 @@
 import { type Bytes, bytesOf, isBlank, linesOf } from "../../files/bytes.js";
 import { exists } from "../../files/paths.js";
 import { targetOf } from "./names.js";
-import { damaged, type Row } from "./row.js";
+import { damaged, type FileRow } from "./row.js";
 
-export async function* lineRows(file: string, bytes: Bytes): AsyncGenerator<Row, void> {
+export async function* lineRows(file: string, bytes: Bytes): AsyncGenerator<FileRow, void> {
   for await (const line of linesOf(bytes)) {
     if (line.problem) yield damaged(file, line);
     else if (!isBlank(line)) {
@@ -14,7 +14,11 @@ export async function* lineRows(file: string, bytes: Bytes): AsyncGenerator<Row,
 }
 
 /** Only their order pairs the lines of the two files. So if the summaries are used, the counts must agree. */
-export async function* fairseqRows(file: string, bytes: Bytes, paired: boolean): AsyncGenerator<Row, void> {
+export async function* fairseqRows(
+  file: string,
+  bytes: Bytes,
+  paired: boolean,
+): AsyncGenerator<FileRow, void> {
   const targetFile = targetOf(file);
   if (!targetFile || !(await exists(targetFile))) return yield* lineRows(file, bytes);
   const unequal = (more: string): Error =>

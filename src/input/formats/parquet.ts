@@ -1,15 +1,15 @@
 import { once } from "node:events";
 import { stat } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
-import { patience } from "../../base/watchdog.js";
-import type { Fields, Known, Row } from "./row.js";
+import { startWatchdog } from "../../base/watchdog.js";
+import type { Fields, Known, FileRow } from "./row.js";
 
 /**
  * Holds the known columns of one row group at a time, as they are stored, and decodes a few rows of them. A damaged
  * page can send the decoder into a loop or make it ask for gigabytes, so it runs in a worker, with limits far above
  * what a sound file needs.
  */
-export async function* parquetRows(path: string, known: Known): AsyncGenerator<Row> {
+export async function* parquetRows(path: string, known: Known): AsyncGenerator<FileRow> {
   const megabytes = Math.ceil((await stat(path)).size / 2 ** 20);
   const worker = new Worker(new URL("parquet-worker.js", import.meta.url), {
     workerData: path,
@@ -34,7 +34,7 @@ export async function* parquetRows(path: string, known: Known): AsyncGenerator<R
 
 async function ask<Answer>(worker: Worker, columns: string[] | undefined, seconds: number): Promise<Answer> {
   const stuck = new Error("it is damaged: a row group does not finish decoding.");
-  const stopWatching = patience(seconds, () => worker.emit("error", stuck));
+  const stopWatching = startWatchdog(seconds, () => worker.emit("error", stuck));
   try {
     worker.ref();
     worker.postMessage(columns);

@@ -10,7 +10,7 @@ export const isObject = (value: unknown): value is Fields =>
 export type Known = (name: string) => boolean;
 
 /** What every format is read into: named fields, or the reason that there are none. */
-export type Row = FieldsRow | { place: Place; problem: string };
+export type FileRow = FieldsRow | { place: Place; problem: string };
 
 export interface FieldsRow {
   place: Place;
@@ -22,7 +22,7 @@ export interface FieldsRow {
 }
 
 /** A damaged line is one bad row. A file that starts with one is in another encoding altogether. */
-export function damaged(file: string, { number, problem = "" }: Line): Row {
+export function damaged(file: string, { number, problem = "" }: Line): FileRow {
   if (number === 1 && problem === NOT_UTF8) throw new Error(problem);
   return { place: { file, line: number }, problem };
 }

@@ -5,7 +5,7 @@ import type { DocumentPair, RunComparison } from "../../studies/compare.js";
 import type { ModeStatistics } from "../../studies/modes.js";
 import type { ReviewedSpan } from "../../check/review/review.js";
 import type { RunMethod } from "../../render/figures/palette.js";
-import type { Outline } from "./outline.js";
+import type { DocumentOutline } from "./outline.js";
 
 export interface Contents {
   /** One, or two to compare. */
@@ -25,7 +25,7 @@ export interface RunContents {
   statistics: ModeStatistics;
   evaluation: EvaluationTables;
   riskiest: ReviewedSpan[];
-  outlines: Outline[];
+  outlines: DocumentOutline[];
   /** The places in `outlines` of the documents that are embedded. */
   articles: number[];
 }

@@ -7,7 +7,7 @@ import type { Contents } from "./contents.js";
 import type { EmbeddedDocument } from "../../render/embedded.js";
 import { type Bundle, liveMarkup, reportMarkup } from "./markup.js";
 
-async function pack(json: string): Promise<string> {
+async function gzipToBase64(json: string): Promise<string> {
   return (await promisify(gzip)(json)).toString("base64");
 }
 
@@ -18,7 +18,7 @@ export function packDocument(document: EmbeddedDocument): Promise<string> {
     typeof value === "number" && !Number.isInteger(value)
       ? Number(value.toExponential(8).replace(/(?<=\.\d{3})\d+/, ""))
       : value;
-  return pack(JSON.stringify(document, shorten));
+  return gzipToBase64(JSON.stringify(document, shorten));
 }
 
 /** What scripts/bundle-page.js made of one of the page's two entries. */
@@ -34,7 +34,7 @@ export async function* htmlFile(contents: Contents, packed: string[][]): AsyncGe
   const articles = contents.runs.flatMap(({ articles }, run) =>
     articles.map((document, i) => ({ run, document, packed: packed[run][i] })),
   );
-  yield* reportMarkup(await bundleOf("main"), await pack(JSON.stringify(contents)), articles);
+  yield* reportMarkup(await bundleOf("main"), await gzipToBase64(JSON.stringify(contents)), articles);
 }
 
 export async function livePage(): Promise<string> {

@@ -14,7 +14,7 @@ import { tagsOf } from "../../text/tags.js";
 import type { RunContents } from "./contents.js";
 import { embed } from "../../render/embedded.js";
 import { packDocument } from "./file.js";
-import { type Outline, outlineOf } from "./outline.js";
+import { type DocumentOutline, outlineOf } from "./outline.js";
 import type { ReportedRun } from "./sources.js";
 
 export interface Gathered {
@@ -42,7 +42,7 @@ export async function gather(
 ): Promise<Gathered> {
   const [statistics, evaluation] = [new ModeTally(), new EvaluationTally()];
   const shortlist = new Shortlist(RISKIEST_SHOWN);
-  const outlines: Outline[] = [];
+  const outlines: DocumentOutline[] = [];
   const articles: number[] = [];
   const gathered = { packed: [] as string[], embedded: new Set<string>() };
   const distinct = distinctNames();

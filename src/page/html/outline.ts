@@ -18,7 +18,7 @@ export type Mark = [
   emptyProbability: number,
 ];
 
-export interface Outline {
+export interface DocumentOutline {
   id: string;
   summary: string;
   generated: boolean;
@@ -26,7 +26,10 @@ export interface Outline {
   marks: Mark[];
 }
 
-export function outlineOf({ id, summary, decisions }: SummaryRecord, tags: readonly string[]): Outline {
+export function outlineOf(
+  { id, summary, decisions }: SummaryRecord,
+  tags: readonly string[],
+): DocumentOutline {
   const marks = decisions.map((decision, i): Mark => [
     decision.start,
     decision.end,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { coded, refuse } from "../../base/errors.js";
+import { toSumscopeError, refuse } from "../../base/errors.js";
 import { saveText } from "../../files/replace.js";
 import type { SummaryRecord } from "../../record/record.js";
 import { Comparer, type DocumentPair } from "../../studies/compare.js";
@@ -53,7 +53,7 @@ export async function writeReport(input: ReportInput, options: ReportOptions): P
   }
   for (const source of sources) {
     const run = await gather(source, allowance, compare, signal).catch((error) => {
-      throw coded(error, "INVALID_INPUT", `Cannot report on ${source.name}`);
+      throw toSumscopeError(error, "INVALID_INPUT", `Cannot report on ${source.name}`);
     });
     gathered.push(run);
   }

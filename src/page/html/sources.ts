@@ -1,6 +1,6 @@
 /** Sorts what a report is given into one run, or two to compare. */
 import { Readable } from "node:stream";
-import { coded, refuse, SumscopeError } from "../../base/errors.js";
+import { toSumscopeError, refuse, SumscopeError } from "../../base/errors.js";
 import { recordSchema, type Settings, type SummaryRecord } from "../../record/record.js";
 import { checker } from "../../store/folder.js";
 import { bySettings, type NamedRun, openBySettings } from "../../store/groups.js";
@@ -19,7 +19,9 @@ export async function sourcesOf(input: ReportInput): Promise<ReportedRun[]> {
   if (given.length === 0) refuse("Give a run folder, a file of records or some records.");
   const runs = given.every((item) => typeof item === "string")
     ? await openBySettings(given)
-    : bySettings(given.map(checked)).map((group, i) => runOf(i, group[0].settings, Readable.from(group)));
+    : bySettings(given.map(checkedRecord)).map((group, i) =>
+        runOf(i, group[0].settings, Readable.from(group)),
+      );
   if (runs.length <= 2) return runs;
   const [second, third] = [1, 2].map((i) => differences(runs[i].settings, runs[0].settings));
   throw new SumscopeError(
@@ -36,7 +38,7 @@ async function fromStream(stream: AsyncIterable<unknown>): Promise<ReportedRun> 
     let index = 0;
     let settings: Settings | undefined;
     for await (const item of stream) {
-      const record = checked(item, index++);
+      const record = checkedRecord(item, index++);
       const difference = differences(record.settings, (settings ??= record.settings));
       if (difference)
         throw new SumscopeError("RUN_MISMATCH", `A stream is one run, but in "${record.id}", ${difference}.`);
@@ -53,10 +55,10 @@ function runOf(index: number, settings: Settings, records: AsyncIterable<Summary
   return { name: `run ${index + 1}`, settings, records: () => records };
 }
 
-function checked(record: unknown, index: number): SummaryRecord {
+function checkedRecord(record: unknown, index: number): SummaryRecord {
   try {
     return checker(recordSchema, "a record")(record);
   } catch (error) {
-    throw coded(error, "INVALID_INPUT", `Record ${index}`);
+    throw toSumscopeError(error, "INVALID_INPUT", `Record ${index}`);
   }
 }

@@ -4,7 +4,7 @@ import { text as textOf } from "node:stream/consumers";
 import { isProbed } from "../../ablation/findings.js";
 import type { Input } from "../../analysis/intake.js";
 import { METHOD_NAMES } from "../../attribution/catalogue.js";
-import { methodsOf } from "../../attribution/word-scores.js";
+import { scoredMethods } from "../../attribution/word-scores.js";
 import type { Settings, SummaryRecord } from "../../record/record.js";
 import { resplit } from "../../text/source.js";
 import { bundleOf, htmlFile } from "./file.js";
@@ -48,7 +48,7 @@ export async function pageOf(record: SummaryRecord): Promise<string> {
 
 /** A record that was continued has the scores of earlier calls too, which its settings do not name. */
 function gatherOne(record: SummaryRecord): Promise<Gathered> {
-  const settings = { ...record.settings, methods: methodsOf(record) };
+  const settings = { ...record.settings, methods: scoredMethods(record) };
   const run = { name: record.id, settings, records: () => Readable.from([record]) };
   return gather(run, { bytes: Infinity }, () => {});
 }

@@ -8,15 +8,15 @@ import { Compose, useDraft } from "./compose.js";
 import { Explanation } from "./explanation.js";
 import { savePage } from "./save.js";
 import { Status } from "./status.js";
-import { Study } from "./study.js";
-import { Tasks } from "./tasks.js";
+import { ArticleSession } from "./study.js";
+import { PageTasks } from "./tasks.js";
 import { useChanges } from "./watched.js";
 
 export function LiveApp({ start }: { start: Start }): JSX.Element {
   const route = useRoute();
-  const tasks = useMemo(() => new Tasks(), []);
+  const tasks = useMemo(() => new PageTasks(), []);
   const [draft, setDraft] = useDraft();
-  const [study, setStudy] = useState<Study>();
+  const [study, setStudy] = useState<ArticleSession>();
   useChanges(tasks);
   useChanges(study);
   const reading = route.document === undefined ? undefined : study;
@@ -25,7 +25,7 @@ export function LiveApp({ start }: { start: Start }): JSX.Element {
   function explain(article: Article): void {
     setDraft(article);
     const summary = article.summary?.trim() ? article.summary : undefined;
-    setStudy(new Study({ ...article, summary }, tasks, start.settings.probing !== false));
+    setStudy(new ArticleSession({ ...article, summary }, tasks, start.settings.probing !== false));
     location.assign(href({ document: article.id, method: undefined }));
   }
 

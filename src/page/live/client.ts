@@ -10,7 +10,7 @@ export interface Events {
 
 export type Listeners = { [Name in keyof Events]?: (data: Events[Name]) => void } & { signal: AbortSignal };
 
-export class Failure extends Error {
+export class RequestError extends Error {
   constructor(
     message: string,
     readonly code?: string,
@@ -27,27 +27,30 @@ export function setToken(given: string): void {
   tabStorage?.setItem("token", (token = given));
 }
 
-const failureIn = ({ error, code }: { error: string; code: string }): Failure => new Failure(error, code);
+const failureIn = ({ error, code }: { error: string; code: string }): RequestError =>
+  new RequestError(error, code);
 
 function lost(): never {
-  throw new Failure(LOST);
+  throw new RequestError(LOST);
 }
 
-async function request(path: string, init: RequestInit = {}): Promise<Response> {
+async function fetchFromServer(path: string, init: RequestInit = {}): Promise<Response> {
   const headers = { ...init.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(path, { ...init, headers }).catch(lost);
   if (response.ok) return response;
   // A proxy's own refusal is no JSON.
-  throw await response.json().then(failureIn, () => new Failure(`The server answered ${response.status}.`));
+  throw await response
+    .json()
+    .then(failureIn, () => new RequestError(`The server answered ${response.status}.`));
 }
 
 export async function get<Reply>(path: string, signal?: AbortSignal): Promise<Reply> {
-  return (await (await request(path, { signal })).json().catch(lost)) as Reply;
+  return (await (await fetchFromServer(path, { signal })).json().catch(lost)) as Reply;
 }
 
 /** The browser's own `EventSource` cannot POST, so the events are read here. */
 export async function post<Reply>(path: string, body: object, listeners: Listeners): Promise<Reply> {
-  const response = await request(path, {
+  const response = await fetchFromServer(path, {
     method: "POST",
     headers: { Accept: "text/event-stream", "Content-Type": "application/json" },
     body: JSON.stringify(body),

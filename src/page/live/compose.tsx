@@ -5,7 +5,7 @@ import type { Article, Start } from "../html/live.js";
 import { abridged } from "../report/characters.js";
 import { tabStorage } from "../report/storage.js";
 import { get } from "./client.js";
-import type { Tasks } from "./tasks.js";
+import type { PageTasks } from "./tasks.js";
 
 const BLANK: Article = { id: "article", text: "" };
 /** The storage has room for little more, and the server refuses far less. */
@@ -27,7 +27,7 @@ export function useDraft(): [Article, (draft: Article) => void] {
 interface Props {
   offered: Start["articles"];
   draft: Article;
-  tasks: Tasks;
+  tasks: PageTasks;
   onChange: (draft: Article) => void;
   onExplain: (article: Article) => void;
 }

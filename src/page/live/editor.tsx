@@ -1,13 +1,13 @@
 /** The article as boxes to type in, in the rows that it is read in. */
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Study } from "./study.js";
+import type { ArticleSession } from "./study.js";
 
-function nameOf({ shown }: Study, index: number): string {
+function nameOf({ shown }: ArticleSession, index: number): string {
   return index < shown!.embedded.sentences.length ? `Sentence ${index + 1}` : "The unread rest";
 }
 
-export function SentenceSwitch({ study, index }: { study: Study; index: number }): JSX.Element {
+export function SentenceSwitch({ study, index }: { study: ArticleSession; index: number }): JSX.Element {
   return (
     <input
       type="checkbox"
@@ -19,7 +19,7 @@ export function SentenceSwitch({ study, index }: { study: Study; index: number }
   );
 }
 
-export function Editor({ study }: { study: Study }): JSX.Element {
+export function Editor({ study }: { study: ArticleSession }): JSX.Element {
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => list.current!.querySelector("textarea")!.focus({ preventScroll: true }), []);
   return (

@@ -2,16 +2,16 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Article } from "../html/live.js";
-import { labelOf } from "../report/characters.js";
+import { tokenLabel } from "../report/characters.js";
 import { AskerContext, AskFor, decisionsOf } from "../report/document/asking.js";
 import type { Choice } from "../report/document/choice.js";
 import { type Controls, DocumentView } from "../report/document/view.js";
 import { amendRoute, type Route } from "../report/route.js";
 import { Editor, SentenceSwitch } from "./editor.js";
-import type { Study } from "./study.js";
+import type { ArticleSession } from "./study.js";
 
 interface Props {
-  study: Study;
+  study: ArticleSession;
   route: Route;
   methods: string[];
   onExplain: (article: Article) => void;
@@ -63,7 +63,7 @@ export function Explanation({ study, route, methods, onExplain }: Props): JSX.El
   );
 }
 
-function AnotherMethod(props: { study: Study; choice: Choice; methods: string[] }): JSX.Element {
+function AnotherMethod(props: { study: ArticleSession; choice: Choice; methods: string[] }): JSX.Element {
   const { study, choice, methods } = props;
   const [method, setMethod] = useState("integrated-gradients");
   function ask(): void {
@@ -74,7 +74,7 @@ function AnotherMethod(props: { study: Study; choice: Choice; methods: string[] 
   return (
     <p class="tools">
       <button onClick={ask}>
-        Score “<bdi>{labelOf(choice.point.summary.text, choice)}</bdi>” by
+        Score “<bdi>{tokenLabel(choice.point.summary.text, choice)}</bdi>” by
       </button>
       <select
         aria-label="Method"
@@ -90,7 +90,7 @@ function AnotherMethod(props: { study: Study; choice: Choice; methods: string[] 
 }
 
 /** The summary comes some seconds before its modes, and stands where it will stay. */
-function Unexplained({ study: { article, summary } }: { study: Study }): JSX.Element {
+function Unexplained({ study: { article, summary } }: { study: ArticleSession }): JSX.Element {
   return (
     <div class="reader">
       <section class="card summary-card" aria-label="Summary">

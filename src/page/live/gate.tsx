@@ -3,15 +3,15 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Start } from "../html/live.js";
 import { LiveApp } from "./app.js";
-import { type Failure, get, setToken } from "./client.js";
+import { type RequestError, get, setToken } from "./client.js";
 
 export function Gate(): JSX.Element {
-  const [outcome, setOutcome] = useState<{ start?: Start; failure?: Failure }>({});
+  const [outcome, setOutcome] = useState<{ start?: Start; failure?: RequestError }>({});
   const [tried, setTried] = useState(false);
   function connect(): Promise<void> {
     return get<Start>("live/start").then(
       (start) => setOutcome({ start }),
-      (failure: Failure) => setOutcome({ failure }),
+      (failure: RequestError) => setOutcome({ failure }),
     );
   }
   useEffect(() => void connect(), []);

@@ -3,12 +3,12 @@ import { type Bundle, reportMarkup } from "../html/markup.js";
 import { download } from "../report/document/downloads.js";
 import { pack } from "../report/packing.js";
 import { href, type Route } from "../report/route.js";
-import type { Study } from "./study.js";
+import type { ArticleSession } from "./study.js";
 
 /** Writes what is shown as the offline page, which opens on the same word. */
 export async function savePage(
   bundle: Bundle,
-  { article, shown, trial }: Study,
+  { article, shown, trial }: ArticleSession,
   route: Route,
 ): Promise<void> {
   const contents: Contents = { runs: [shown!.run], pairs: [], opensAt: href(route) };

@@ -3,13 +3,13 @@ import { isProbed } from "../../ablation/findings.js";
 import type { RunContents } from "../html/contents.js";
 import type { EmbeddedDocument } from "../../render/embedded.js";
 import type { View } from "../html/live.js";
-import { inflate, type Summary } from "../report/data.js";
+import { inflate, type ReportDocument } from "../report/data.js";
 import { unpack } from "../report/packing.js";
 
 export interface Shown {
   run: RunContents;
   embedded: EmbeddedDocument;
-  summary: Summary;
+  summary: ReportDocument;
 }
 
 export async function shownOf({ run, packed }: View): Promise<Shown> {
@@ -30,7 +30,7 @@ function mapOf({ summary: { text, points } }: Shown): string {
   return JSON.stringify([text, points.map(({ start, end, mode, x, y }) => [start, end, mode, x, y])]);
 }
 
-export function merged(old: Shown, fresh: Shown): Shown {
+export function mergeShown(old: Shown, fresh: Shown): Shown {
   if (mapOf(old) !== mapOf(fresh))
     throw new Error("The server now has other models or settings. Explain the article again.");
 

@@ -1,7 +1,7 @@
 /** A line for each task: how far it is, or why it stopped. */
 import type { JSX } from "preact";
 import { percent } from "../report/format.js";
-import type { Task, Tasks } from "./tasks.js";
+import type { PageTask, PageTasks } from "./tasks.js";
 import { useChanges } from "./watched.js";
 
 /** Any other is a method, which the task's label names, or a download. */
@@ -15,7 +15,7 @@ const STAGES: Record<string, string | undefined> = {
   evaluation: "testing",
 };
 
-export function Status({ tasks }: { tasks: Tasks }): JSX.Element {
+export function Status({ tasks }: { tasks: PageTasks }): JSX.Element {
   useChanges(tasks, "progress");
   return (
     <ul class="status" aria-label="Work in progress" aria-live="polite">
@@ -55,7 +55,7 @@ export function Status({ tasks }: { tasks: Tasks }): JSX.Element {
 }
 
 /** Stages may run side by side. The largest that is unfinished speaks for them. */
-function progressOf({ label, stages }: Task): { words: string; share?: number } {
+function progressOf({ label, stages }: PageTask): { words: string; share?: number } {
   const [largest] = [...stages.values()]
     .filter(({ done, total }) => done < total)
     .sort((a, b) => b.total - a.total);

@@ -5,22 +5,22 @@ import type { WhatIf } from "../../analysis/what-if.js";
 import type { SummaryRecord } from "../../record/record.js";
 import type { Trial } from "../../render/embedded.js";
 import type { Article, View } from "../html/live.js";
-import { type Asker, EVERY_WORD, PROBING, type Question } from "../report/document/asking.js";
+import { type Asker, EVERY_WORD, PROBING, type AnalysisRequest } from "../report/document/asking.js";
 import { type Listeners, post } from "./client.js";
-import { changesOf, editedText, type Piece, piecesOf } from "./edits.js";
-import { merged, type Shown, shownOf } from "./shown.js";
-import type { Tasks } from "./tasks.js";
+import { changesOf, editedText, type EditableSentence, editableSentencesOf } from "./edits.js";
+import { mergeShown, type Shown, shownOf } from "./shown.js";
+import type { PageTasks } from "./tasks.js";
 import { Watched } from "./watched.js";
 
 const TRIAL = "trial";
 /** How long typing must pause before the model is asked. */
 const PAUSE_MS = 150;
 
-export class Study extends Watched implements Asker {
+export class ArticleSession extends Watched implements Asker {
   /** Known before all else. */
   summary?: string;
   shown?: Shown;
-  pieces: Piece[] = [];
+  pieces: EditableSentence[] = [];
   readonly warnings = new Map<Warning["code"], string>();
   /** With no scores, so that it stays small. */
   #record?: SummaryRecord;
@@ -28,7 +28,7 @@ export class Study extends Watched implements Asker {
 
   constructor(
     readonly article: Article,
-    private readonly tasks: Tasks,
+    private readonly tasks: PageTasks,
     /** Whether to probe the sentences unasked, once the evidence is shown. */
     private readonly probes: boolean,
   ) {
@@ -50,24 +50,24 @@ export class Study extends Watched implements Asker {
     return { changes, answer: this.#answer, outdated };
   }
 
-  ask(question: Question): void {
+  ask(question: AnalysisRequest): void {
     this.tasks.start(JSON.stringify(question), this.#labelOf(question), async (listeners) => {
       const body = { record: this.#record, options: question };
       const view = await post<View>("live/explain", body, this.#heeding(listeners));
       const fresh = await shownOf(view);
       listeners.signal.throwIfAborted();
-      this.shown = merged(this.shown!, fresh);
+      this.shown = mergeShown(this.shown!, fresh);
       if (view.probes) this.#keepProbes(view.probes);
       else if (question === EVERY_WORD) this.#probeLast();
       this.changed();
     });
   }
 
-  awaits(question: Question): boolean {
+  awaits(question: AnalysisRequest): boolean {
     return this.tasks.isRunning(JSON.stringify(question));
   }
 
-  edit(index: number, change: Partial<Pick<Piece, "text" | "on">>): void {
+  edit(index: number, change: Partial<Pick<EditableSentence, "text" | "on">>): void {
     this.pieces = this.pieces.with(index, { ...this.pieces[index], ...change });
     this.#tryChange({ pause: change.text === undefined ? 0 : PAUSE_MS });
   }
@@ -91,7 +91,7 @@ export class Study extends Watched implements Asker {
     listeners.signal.throwIfAborted();
     const { record, sentences } = view.first!;
     [this.shown, this.#record] = [shown, record];
-    this.pieces = piecesOf(record.source.text, sentences, record.source.sentences.length);
+    this.pieces = editableSentencesOf(record.source.text, sentences, record.source.sentences.length);
     this.ask(EVERY_WORD);
     this.changed();
   }
@@ -136,7 +136,7 @@ export class Study extends Watched implements Asker {
     return { ...listeners, warning };
   }
 
-  #labelOf({ methods, decisions, evaluate, cite, probing }: Question): string {
+  #labelOf({ methods, decisions, evaluate, cite, probing }: AnalysisRequest): string {
     if (probing) return "Sentence probing";
     if (!methods) return cite ? "Citations" : "Pairs of sentences";
     if (!Array.isArray(decisions)) return "Every word's evidence";

@@ -4,7 +4,7 @@ import { messageOf } from "../../base/errors.js";
 import type { Listeners } from "./client.js";
 import { Watched } from "./watched.js";
 
-export interface Task {
+export interface PageTask {
   label: string;
   state: "running" | "cancelled" | "failed";
   failure?: string;
@@ -14,8 +14,8 @@ export interface Task {
   retry(): void;
 }
 
-export class Tasks extends Watched {
-  readonly all = new Map<string, Task>();
+export class PageTasks extends Watched {
+  readonly all = new Map<string, PageTask>();
 
   isRunning(key: string): boolean {
     return this.all.get(key)?.state === "running";
@@ -26,12 +26,12 @@ export class Tasks extends Watched {
     this.all.get(key)?.cancel();
     const control = new AbortController();
     const { signal } = control;
-    const end = (state: Task["state"], failure?: string): void => {
+    const end = (state: PageTask["state"], failure?: string): void => {
       Object.assign(task, { state, failure });
       control.abort();
       this.changed();
     };
-    const task: Task = {
+    const task: PageTask = {
       label,
       state: "running",
       stages: new Map(),

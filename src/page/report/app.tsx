@@ -2,10 +2,10 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { tellingToken } from "../../ablation/regions.js";
 import { CorpusView } from "./corpus/view.js";
-import type { Report, Run, Summary } from "./data.js";
+import type { Report, ReportRun, ReportDocument } from "./data.js";
 import { wordAround } from "./document/choice.js";
 import { StoredDocument } from "./document/stored.js";
-import { count } from "./format.js";
+import { formatCount } from "./format.js";
 import { MapView } from "./map/view.js";
 import { Notices } from "./parts.js";
 import {
@@ -37,7 +37,7 @@ export function App({ runs, comparison }: Report): JSX.Element {
     !["map", "corpus", undefined].includes(given.view) && `There is no view “${given.view}”.`,
   ];
 
-  const lastRead = useRef<Summary | undefined>(undefined);
+  const lastRead = useRef<ReportDocument | undefined>(undefined);
   lastRead.current = summary ?? lastRead.current;
   const firstReadable = run.summaries[run.articles[0] ?? 0];
   const tabs: [string, string, Route][] = [
@@ -51,7 +51,7 @@ export function App({ runs, comparison }: Report): JSX.Element {
   }, [run, summary]);
 
   /** The same place in a run. A decision's number means nothing in another summary. */
-  function inRun(other: Run): Route {
+  function inRun(other: ReportRun): Route {
     const same = { ...route, run: runKey(other.index) };
     if (other === run || !summary) return same;
     if (!summary.twin) return { run: same.run, view: "map" };
@@ -72,8 +72,8 @@ export function App({ runs, comparison }: Report): JSX.Element {
           ))}
         </nav>
         <span class="about muted">
-          <bdi>{run.settings.model.name}</bdi> · {count(run.summaries.length, "document")} ·{" "}
-          {count(run.points.length, "decision")}
+          <bdi>{run.settings.model.name}</bdi> · {formatCount(run.summaries.length, "document")} ·{" "}
+          {formatCount(run.points.length, "decision")}
         </span>
         {runs.length > 1 && (
           <nav class="segments" aria-label="Runs">

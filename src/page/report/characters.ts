@@ -5,7 +5,7 @@ import type { Span } from "../../text/span.js";
 const segmenter = new Intl.Segmenter("en", { granularity: "grapheme" });
 
 /** Widens a span to the characters that it touches. */
-export function whole(text: string, { start, end }: Span): Span {
+export function wholeCharacters(text: string, { start, end }: Span): Span {
   if (end <= start) return { start, end };
   const characters = segmenter.segment(text);
   const last = characters.containing(end - 1)!;
@@ -13,11 +13,13 @@ export function whole(text: string, { start, end }: Span): Span {
 }
 
 /** A token as a label: its whole characters, or a sign if it is blank. */
-export function labelOf(text: string, token: Span): string {
-  const { start, end } = whole(text, token);
+export function tokenLabel(text: string, token: Span): string {
+  const { start, end } = wholeCharacters(text, token);
   return visible(text.slice(start, end));
 }
 
 export function abridged(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, whole(text, { start: 0, end: length }).end)}…` : text;
+  return text.length > length
+    ? `${text.slice(0, wholeCharacters(text, { start: 0, end: length }).end)}…`
+    : text;
 }

@@ -7,15 +7,15 @@ import type { EmbeddedDocument } from "../../render/embedded.js";
 import type { Need } from "../../render/wording.js";
 import { unpack } from "./packing.js";
 
-export interface Run extends Omit<RunContents, "outlines"> {
+export interface ReportRun extends Omit<RunContents, "outlines"> {
   index: number;
-  summaries: Summary[];
-  byId: Map<string, Summary>;
+  summaries: ReportDocument[];
+  byId: Map<string, ReportDocument>;
   points: Point[];
 }
 
-export interface Summary {
-  run: Run;
+export interface ReportDocument {
+  run: ReportRun;
   index: number;
   id: string;
   text: string;
@@ -26,12 +26,12 @@ export interface Summary {
   embedded: boolean;
   points: Point[];
   /** The same article in the other run, whatever its summary. */
-  twin?: Summary;
+  twin?: ReportDocument;
 }
 
 /** A decision. */
 export interface Point extends MapPoint, Span {
-  summary: Summary;
+  summary: ReportDocument;
   index: number;
   mode: Mode;
   /** Null without sentence probing. */
@@ -44,7 +44,7 @@ export interface Point extends MapPoint, Span {
 }
 
 export interface Report extends Pick<Contents, "comparison"> {
-  runs: Run[];
+  runs: ReportRun[];
 }
 
 export async function loadReport(): Promise<Report> {
@@ -62,18 +62,18 @@ export async function loadReport(): Promise<Report> {
 
 const wholeFile = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
-export async function loadEmbedded({ run, index }: Summary): Promise<EmbeddedDocument> {
+export async function loadEmbedded({ run, index }: ReportDocument): Promise<EmbeddedDocument> {
   await wholeFile;
   return unpack(stored(articleElement(run.index, index)));
 }
 
 const stored = (id: string): string => document.getElementById(id)!.textContent;
 
-export function inflate({ outlines, ...rest }: RunContents, index: number): Run {
-  const run: Run = { ...rest, index, summaries: [], byId: new Map(), points: [] };
+export function inflate({ outlines, ...rest }: RunContents, index: number): ReportRun {
+  const run: ReportRun = { ...rest, index, summaries: [], byId: new Map(), points: [] };
   const articles = new Set(run.articles);
   for (const [i, { id, summary: text, generated, prefix, marks }] of outlines.entries()) {
-    const summary: Summary = {
+    const summary: ReportDocument = {
       run,
       index: i,
       id,

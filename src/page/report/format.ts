@@ -2,7 +2,7 @@ import type { ScoreKind } from "../../record/record.js";
 import { fixed } from "../../render/tables/table.js";
 import { probability, scoreLabel } from "../../render/wording.js";
 
-export { count, percent } from "../../render/tables/table.js";
+export { formatCount, percent } from "../../render/tables/table.js";
 export { cutFigure, probability, tokenName } from "../../render/wording.js";
 
 /** A score or a rank, with no trailing zeros. */

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Point } from "./data.js";
-import { count } from "./format.js";
+import { formatCount } from "./format.js";
 import { InContext } from "./parts.js";
 import { href, pointRoute } from "./route.js";
 
@@ -52,7 +52,7 @@ export function DecisionList<Listed extends Point>({ name, points, describe }: P
       </ul>
       {points.length > place.length && (
         <button class="more" onClick={showMore}>
-          Show more ({count(points.length - place.length)} left)
+          Show more ({formatCount(points.length - place.length)} left)
         </button>
       )}
     </div>

@@ -3,8 +3,8 @@ import * as Plot from "@observablehq/plot";
 import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { standInNote } from "../../render/wording.js";
-import { labelOf, whole } from "./characters.js";
-import type { Point, Run } from "./data.js";
+import { tokenLabel, wholeCharacters } from "./characters.js";
+import type { Point, ReportRun } from "./data.js";
 import { inMode } from "./modes.js";
 
 /** An element's width. While it is hidden, the last one stands. */
@@ -36,8 +36,8 @@ const CONTEXT = { before: 48, after: 24 };
 /** A decision among the words around it. */
 export function InContext({ point }: { point: Point }): JSX.Element {
   const { text } = point.summary;
-  const token = whole(text, point);
-  const { start, end } = whole(text, {
+  const token = wholeCharacters(text, point);
+  const { start, end } = wholeCharacters(text, {
     start: Math.max(0, token.start - CONTEXT.before),
     end: Math.min(text.length, token.end + CONTEXT.after),
   });
@@ -47,7 +47,7 @@ export function InContext({ point }: { point: Point }): JSX.Element {
     <bdi class="context">
       {start > 0 ? `…${before.replace(/^\S{0,16} /, "")}` : before}
       <mark class="inked" {...inMode(point.mode)}>
-        {labelOf(text, point)}
+        {tokenLabel(text, point)}
       </mark>
       <span class="muted">{end < text.length ? `${after.replace(/ \S{0,16}$/, "")}…` : after}</span>
     </bdi>
@@ -68,7 +68,7 @@ export function Missing({ option, children }: { option: string; children: Compon
 }
 
 /** The caution that belongs wherever PT and FT are shown. */
-export function Ancestry({ run }: { run: Run }): JSX.Element {
+export function Ancestry({ run }: { run: ReportRun }): JSX.Element {
   return <p class="muted hint">{standInNote(run.settings)}</p>;
 }
 

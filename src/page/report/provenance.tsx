@@ -1,7 +1,7 @@
 /** The models and settings behind the page. */
 import type { JSX } from "preact";
 import type { Settings } from "../../record/record.js";
-import type { Run } from "./data.js";
+import type { ReportRun } from "./data.js";
 
 const MODEL_ROLES: Record<string, string> = {
   model: "Summarizer",
@@ -21,18 +21,18 @@ export function describeSettings(settings: Settings): Map<string, string> {
         return [MODEL_ROLES[key], `${name} (${revision.slice(0, 10)})`];
       }
       const name = key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-      return [name[0].toUpperCase() + name.slice(1), textOf(value)];
+      return [name[0].toUpperCase() + name.slice(1), settingText(value)];
     });
   return new Map(rows);
 }
 
-function textOf(value: Settings[keyof Settings]): string {
+function settingText(value: Settings[keyof Settings]): string {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (Array.isArray(value)) return value.join(", ") || "none";
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-export function Provenance({ run }: { run: Run }): JSX.Element {
+export function Provenance({ run }: { run: ReportRun }): JSX.Element {
   return (
     <footer>
       <h2>Models and settings</h2>

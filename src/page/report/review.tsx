@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { hasFindings } from "../../check/finding.js";
 import type { ReviewedSpan } from "../../check/review/review.js";
 import { alternativeOf, blindSpot, evidenceLabel, RISK_NOTE } from "../../render/wording.js";
-import type { Run } from "./data.js";
+import type { ReportRun } from "./data.js";
 import { probability } from "./format.js";
 import { Bar, InContext } from "./parts.js";
 import { href, pointRoute } from "./route.js";
@@ -14,7 +14,7 @@ export function WordsToCheck({
   spans,
   apart,
 }: {
-  run: Run;
+  run: ReportRun;
   spans: ReviewedSpan[];
   apart?: true;
 }): JSX.Element {

@@ -1,6 +1,6 @@
 /** What the page shows lives in the address, so that any decision has a link and Back works. */
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Point, Summary } from "./data.js";
+import type { Point, ReportDocument } from "./data.js";
 import { tabStorage } from "./storage.js";
 
 export interface Route {
@@ -68,7 +68,7 @@ export function runKey(index: number): string | undefined {
   return index > 0 ? String(index + 1) : undefined;
 }
 
-export function summaryRoute({ run, id }: Summary): Route {
+export function summaryRoute({ run, id }: ReportDocument): Route {
   return { run: runKey(run.index), document: id };
 }
 

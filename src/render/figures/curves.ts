@@ -12,7 +12,7 @@ export interface Curve {
   estimates: Estimate[];
 }
 
-export interface Offer extends Estimate {
+export interface MethodEstimate extends Estimate {
   method: string;
   seconds: number;
 }
@@ -42,7 +42,7 @@ export function curvesOf({ methods }: EvaluationTables, test: Test): Curve[] {
 }
 
 /** The methods that were both evaluated and timed. */
-export function offersOf({ methods, costs }: EvaluationTables, test: Test): Offer[] {
+export function offersOf({ methods, costs }: EvaluationTables, test: Test): MethodEstimate[] {
   return methods
     .filter(({ method }) => Object.hasOwn(costs, method))
     .map(({ method, tests }) => {
@@ -71,7 +71,7 @@ export function curvePanel(curves: readonly Curve[], panel: Panel): Plot.PlotOpt
   });
 }
 
-export function costPanel(offers: readonly Offer[], panel: Panel): Plot.PlotOptions {
+export function costPanel(offers: readonly MethodEstimate[], panel: Panel): Plot.PlotOptions {
   // A baseline costs nothing, which a plain logarithm has no place for.
   const paid = offers.map((offer) => offer.seconds).filter((seconds) => seconds > 0);
   const powers = (paid.length > 0 ? paid : [1]).map(Math.log10);

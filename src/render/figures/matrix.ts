@@ -102,18 +102,18 @@ export function matrixFigure(
 }
 
 /** A word of the source, or under a method of sentences, a sentence. */
-type Unit = Required<Pick<MatrixColumn, "words" | "sentence" | "label">>;
+type SourceColumn = Required<Pick<MatrixColumn, "words" | "sentence" | "label">>;
 
-function sentenceUnits({ words, sentences }: EmbeddedDocument): Unit[] {
-  return sentences.flatMap(({ words: [first, end] }, sentence): Unit[] => {
+function sentenceUnits({ words, sentences }: EmbeddedDocument): SourceColumn[] {
+  return sentences.flatMap(({ words: [first, end] }, sentence): SourceColumn[] => {
     const label = shortened(`${sentence + 1}. ${words.slice(first, end).join("").trim()}`, 32);
     return first < end ? [{ words: [first, end], sentence, label }] : [];
   });
 }
 
-function wordUnits({ words, sentences }: EmbeddedDocument): Unit[] {
+function wordUnits({ words, sentences }: EmbeddedDocument): SourceColumn[] {
   return sentences.flatMap(({ words: [first, end] }, sentence) =>
-    words.slice(first, end).map((text, k): Unit => ({
+    words.slice(first, end).map((text, k): SourceColumn => ({
       words: [first + k, first + k + 1],
       sentence,
       label: shortened(visible(text), 16),
@@ -121,7 +121,7 @@ function wordUnits({ words, sentences }: EmbeddedDocument): Unit[] {
   );
 }
 
-function columnsOf(units: Unit[], rows: MatrixRow[], labelledWidth: number): MatrixColumn[] {
+function columnsOf(units: SourceColumn[], rows: MatrixRow[], labelledWidth: number): MatrixColumn[] {
   const labelled = new Set(units.length <= MOST_LABELS ? units.keys() : clearestUnits(units, rows));
   const thin = Math.min(3, UNLABELLED_ROOM / (units.length - labelled.size));
   const columns: MatrixColumn[] = [];
@@ -142,7 +142,7 @@ function columnsOf(units: Unit[], rows: MatrixRow[], labelledWidth: number): Mat
 }
 
 /** The units that are clear evidence in some row, as many as may have labels. */
-function clearestUnits(units: Unit[], rows: MatrixRow[]): number[] {
+function clearestUnits(units: SourceColumn[], rows: MatrixRow[]): number[] {
   const peaks = units.map(() => 0);
   for (const { heat } of rows) {
     units.forEach(({ words }, i) => {

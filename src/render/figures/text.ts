@@ -13,7 +13,7 @@ import { AGAINST, FOR, MODE_COLOURS } from "./palette.js";
 import { at, escaped, svgFile } from "./sheet.js";
 
 /** A word with its leading space, on a colour. */
-interface Run {
+interface ColouredWord {
   text: string;
   colour?: string;
   strength?: number;
@@ -34,7 +34,7 @@ const UNDERLINES: Record<Mode, string | undefined> = {
 /** The article, lit for a `stretch` of the summary. */
 export function heatMap(document: EmbeddedDocument, heat: Heat, summary: string, stretch: Span): string {
   const { name, kind, scores, scale, scoredTokens, tokens } = heat;
-  function lit(text: string, score: number | null): Run {
+  function lit(text: string, score: number | null): ColouredWord {
     const strength = strengthOf(heat, score);
     const underline = strength < -0.1 ? "1 2" : undefined;
     return {
@@ -85,7 +85,7 @@ export function modeFigure(
   text: string,
   decisions: readonly (Span & { mode: Mode; probability: { empty: number } })[],
 ): string {
-  const inMode = (text: string, mode: Mode): Run => ({
+  const inMode = (text: string, mode: Mode): ColouredWord => ({
     text,
     colour: MODE_COLOURS[mode],
     strength: 0.25,
@@ -102,7 +102,7 @@ export function modeFigure(
 }
 
 /** Paragraphs, wrapped. A line breaks before a space, or else where it is full. */
-function sheet(paragraphs: Run[][]): string {
+function sheet(paragraphs: ColouredWord[][]): string {
   const elements: string[] = [];
   let line = 0;
   for (const runs of paragraphs) {

@@ -1,7 +1,7 @@
 import type { Settings } from "../../record/record.js";
 import type { Bigrams } from "../../studies/corpus/bigrams.js";
 import { standInNote } from "../wording.js";
-import { count, fixed, type Table, withToken } from "./table.js";
+import { formatCount, fixed, type Table, withToken } from "./table.js";
 
 const SHOWN = 20;
 
@@ -12,17 +12,17 @@ export function bigramTable({ decisions, corpora, bigrams }: Bigrams, settings: 
     .slice(0, SHOWN)
     .map(({ previous, token, decisions, counts }) => [
       withToken(previous?.text.trimStart() ?? "(start) ", token.text),
-      count(decisions),
+      formatCount(decisions),
       ...counts.map(({ frequency, of }) => (of > 0 ? fixed(frequency, 3) : "n/a")),
     ]);
   const isKnownIn = (corpus: number): boolean => bigrams.some(({ counts }) => counts[corpus].of > 0);
   const all = [
     "all FT decisions",
-    count(decisions),
+    formatCount(decisions),
     ...corpora.map(({ mean }, i) => (isKnownIn(i) ? fixed(mean!, 3) : "n/a")),
   ];
   const sizes = corpora.map(
-    ({ name, summaries }) => `${count(summaries, "summary", "summaries")} of ${name}`,
+    ({ name, summaries }) => `${formatCount(summaries, "summary", "summaries")} of ${name}`,
   );
   return {
     title,
@@ -35,7 +35,7 @@ export function bigramTable({ decisions, corpora, bigrams }: Bigrams, settings: 
         ? ["n/a: the previous token never occurs there. In the mean, that counts as 0."]
         : []),
       ...(bigrams.length > SHOWN
-        ? [`These are ${SHOWN} of ${count(bigrams.length)} bigrams; --json lists all.`]
+        ? [`These are ${SHOWN} of ${formatCount(bigrams.length)} bigrams; --json lists all.`]
         : []),
       standInNote(settings),
     ],

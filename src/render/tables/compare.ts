@@ -4,7 +4,7 @@ import type { Paired, RunComparison } from "../../studies/compare.js";
 import { visible } from "../../text/printable.js";
 import { changesNote } from "../wording.js";
 import { FEWEST_DOCUMENTS } from "./evaluation.js";
-import { count, fixed, range, type Table } from "./table.js";
+import { formatCount, fixed, formatRange, type Table } from "./table.js";
 
 const NAMED = 12;
 
@@ -13,7 +13,8 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
   const { documents, unit, shares, changes, methods } = comparison;
   const enough = documents.shared >= FEWEST_DOCUMENTS;
   const cells = ({ first, second, difference }: Paired, format: (value: number) => string): string[] => {
-    const cell = ({ mean, interval }: Estimate): string => `${format(mean)} (${range(interval, format)})`;
+    const cell = ({ mean, interval }: Estimate): string =>
+      `${format(mean)} (${formatRange(interval, format)})`;
     const clear = enough && difference.interval && difference.interval[0] * difference.interval[1] > 0;
     return [cell(first), cell(second), cell(difference) + (clear ? " *" : "")];
   };
@@ -22,7 +23,7 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
   const left = documents.onlyFirst + documents.onlySecond;
   const tables: Table[] = [
     {
-      title: `Each mode's share of the ${unit}s, in percent, on ${count(documents.shared, "document")}`,
+      title: `Each mode's share of the ${unit}s, in percent, on ${formatCount(documents.shared, "document")}`,
       head: ["mode", ...names, "difference"],
       align: "lrrr",
       rows: MODES.map((mode) => [mode, ...cells(shares[mode], (share) => fixed(100 * share, 1))]),
@@ -36,7 +37,7 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
           : []),
         ...(left > 0
           ? [
-              `Left out: ${count(documents.onlyFirst)} only in the first run, and ${count(documents.onlySecond)} only in the second.`,
+              `Left out: ${formatCount(documents.onlyFirst)} only in the first run, and ${formatCount(documents.onlySecond)} only in the second.`,
             ]
           : []),
         differing ? `In the second run, ${differing}.` : "The settings are the same.",
@@ -52,7 +53,7 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
       title: `From the first run's mode (rows) to the second's (columns)`,
       head: ["", ...MODES],
       align: "lrrrrr",
-      rows: MODES.map((mode) => [mode, ...MODES.map((next) => count(changes[mode][next]))]),
+      rows: MODES.map((mode) => [mode, ...MODES.map((next) => formatCount(changes[mode][next]))]),
       notes: [changesNote(comparison), ...changedNames(comparison)],
     });
   }
@@ -61,7 +62,7 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
       title: "Mean Δ of the four tests, on the decisions that both runs evaluated",
       head: ["method", "decisions", ...names, "difference"],
       align: "lrrrr",
-      rows: methods.map((found) => [found.method, count(found.decisions), ...cells(found, fixed)]),
+      rows: methods.map((found) => [found.method, formatCount(found.decisions), ...cells(found, fixed)]),
     });
   }
   return tables;

@@ -1,6 +1,6 @@
 import { type Test, TESTS } from "../../evaluation/budgets.js";
 import type { EvaluationTables } from "../../evaluation/tables.js";
-import { count, fixed, range, type Table } from "./table.js";
+import { formatCount, fixed, formatRange, type Table } from "./table.js";
 
 const TITLES: Record<Test, string> = {
   dispTok: "DispTok: NLL with only the n best tokens shown (lower is better)",
@@ -18,7 +18,7 @@ export function testTables(evaluation: EvaluationTables): Table[] {
   if (methods.length === 0) return [];
   const [{ decisions, documents }] = methods;
   const notes = [
-    `Means over ${count(decisions, "decision")} of ${count(documents, "document")}.`,
+    `Means over ${formatCount(decisions, "decision")} of ${formatCount(documents, "document")}.`,
     "Δ is the mean change from n = 0, signed so that more is better.",
     documents > 1
       ? "Its interval comes from resampling documents, and is too narrow when they are few."
@@ -30,7 +30,11 @@ export function testTables(evaluation: EvaluationTables): Table[] {
     align: "l".padEnd(budgets[test].length + 3, "r"),
     rows: methods.map(({ method, tests }) => {
       const { curve, delta } = tests[test];
-      return [method, ...[...curve, delta].map(({ mean }) => fixed(mean)), range(delta.interval, fixed)];
+      return [
+        method,
+        ...[...curve, delta].map(({ mean }) => fixed(mean)),
+        formatRange(delta.interval, fixed),
+      ];
     }),
     notes: test === TESTS.at(-1) ? notes : undefined,
   }));
@@ -50,8 +54,10 @@ function rankingTable(evaluation: EvaluationTables): Table {
       .map(({ method, overall, behindLeader }) => [
         method,
         fixed(overall.mean),
-        range(overall.interval, fixed),
-        ...(method === leader ? ["", ""] : [fixed(behindLeader.mean), range(behindLeader.interval, fixed)]),
+        formatRange(overall.interval, fixed),
+        ...(method === leader
+          ? ["", ""]
+          : [fixed(behindLeader.mean), formatRange(behindLeader.interval, fixed)]),
         cost(method),
       ]),
     notes: [conclusionOf(evaluation), costNote(evaluation)],
@@ -79,7 +85,7 @@ export function costTables({ costs }: EvaluationTables): Table[] {
     fixed(seconds / documents, 3),
     fixed(passes / documents, 1),
     fixed(gflop / documents, 1),
-    count(documents),
+    formatCount(documents),
   ]);
   const head = ["stage or method", "seconds", "passes", "GFLOP", "documents"];
   return rows.length > 0 ? [{ title: "Cost for each document", head, align: "lrrrr", rows }] : [];

@@ -2,7 +2,7 @@ import { MODES, type Settings } from "../../record/record.js";
 import type { BiasCase, Guess } from "../../studies/cases.js";
 import type { Rate, ModeStatistics } from "../../studies/modes.js";
 import { KNOWN, standInNote, tokenName, UNCONVERGED_NOTE, unprobedNote } from "../wording.js";
-import { count, fixed, percent, range, type Table, withToken } from "./table.js";
+import { formatCount, fixed, percent, formatRange, type Table, withToken } from "./table.js";
 
 const TOP_TAGS = 3;
 const UNKNOWN_CELLS = ["n/a", "n/a", "n/a"];
@@ -22,16 +22,16 @@ export function modeTables(statistics: ModeStatistics, settings: Settings): Tabl
 
 function regionTable({ regions, decisions, documents }: ModeStatistics, caveat: string): Table {
   return {
-    title: `Regions of the map: ${count(decisions, "decision")} of ${count(documents, "document")}`,
+    title: `Regions of the map: ${formatCount(decisions, "decision")} of ${formatCount(documents, "document")}`,
     head: ["region", "decisions", "share", "95% interval", "top parts of speech"],
     align: "lrrrl",
     rows: Object.entries(regions).map(([name, region]) => {
       const tags = region.tags.slice(0, TOP_TAGS).map(({ tag, share }) => `${tag} ${percent(share)}`);
       return [
         name,
-        count(region.count),
+        formatCount(region.count),
         percent(region.share),
-        name === "ALL" ? "" : range(region.interval, percent),
+        name === "ALL" ? "" : formatRange(region.interval, percent),
         tags.join(", "),
       ];
     }),
@@ -84,7 +84,7 @@ function rateTable({ hard, unprobed, fusion, agreement, unconverged }: ModeStati
     rows: [
       ...(hard ? [] : [["CTX-Hd", ...UNKNOWN_CELLS]]),
       ...Object.entries(rates).flatMap(([name, rate]) =>
-        rate ? [[name, count(rate.count), count(rate.of), percent(rate.share)]] : [],
+        rate ? [[name, formatCount(rate.count), formatCount(rate.of), percent(rate.share)]] : [],
       ),
     ],
     notes,
@@ -120,11 +120,11 @@ export function groupTable(field: string, groups: [value: string, statistics: Mo
     align: "lrrrrrrr",
     rows: groups.map(([value, { documents, decisions, regions }]) => [
       value,
-      count(documents),
-      count(decisions),
+      formatCount(documents),
+      formatCount(decisions),
       ...MODES.map(
         (mode) =>
-          `${percent(regions[mode].share)} (${range(regions[mode].interval, (end) => fixed(100 * end, 0))})`,
+          `${percent(regions[mode].share)} (${formatRange(regions[mode].interval, (end) => fixed(100 * end, 0))})`,
       ),
     ]),
   };

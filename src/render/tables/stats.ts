@@ -1,11 +1,11 @@
 import { describePlace } from "../../files/place.js";
 import type { Settings } from "../../record/record.js";
 import type { RunStatus } from "../../store/records.js";
-import type { Share } from "../../studies/provenance.js";
+import type { ProvenanceShare } from "../../studies/provenance.js";
 import type { Stats } from "../../studies/stats.js";
 import { costTables, testTables } from "./evaluation.js";
 import { groupTable, modeTables } from "./modes.js";
-import { count, fixed, type Table } from "./table.js";
+import { formatCount, fixed, type Table } from "./table.js";
 
 const FAILURES_SHOWN = 5;
 
@@ -17,12 +17,12 @@ export function statsTables(stats: Stats, settings: Settings, status: RunStatus)
     ...(stats.by ? [groupTable(stats.by.field, Object.entries(stats.by.groups))] : []),
     ...testTables(stats.evaluation),
     ...costTables(stats.evaluation),
-    ...(stats.madeBy?.length ? [makerTable(stats.madeBy, status.done)] : []),
+    ...(stats.madeBy?.length ? [provenanceTable(stats.madeBy, status.done)] : []),
   ];
 }
 
 /** The costs above are means over these processes, whose speeds may differ. */
-function makerTable(shares: Share[], done: number): Table {
+function provenanceTable(shares: ProvenanceShare[], done: number): Table {
   const sharded = shares.some(({ shard }) => shard);
   const unknown = shares.reduce((left, { documents }) => left - documents, done);
   const head = [
@@ -41,9 +41,9 @@ function makerTable(shares: Share[], done: number): Table {
       started.slice(0, 19).replace("T", " "),
       `${device} (${processor})`,
       dtype,
-      count(threads),
+      formatCount(threads),
       Object.values(versions).join(", "),
-      count(documents),
+      formatCount(documents),
       fixed(seconds / documents, 3),
     ],
   );
@@ -55,7 +55,7 @@ function makerTable(shares: Share[], done: number): Table {
     rows: rows.map((row) => row.slice(first)),
     notes: [
       "A row for each start and each worker. The versions are those of sumscope, libtorch and Node.",
-      ...(unknown > 0 ? [`Nothing says what made the other ${count(unknown, "document")}.`] : []),
+      ...(unknown > 0 ? [`Nothing says what made the other ${formatCount(unknown, "document")}.`] : []),
     ],
   };
 }
@@ -69,14 +69,14 @@ function statusTable(
     .slice(0, FAILURES_SHOWN)
     .map((failure) => `Set aside, ${describePlace(failure)}: ${failure.reason}`);
   if (failed > FAILURES_SHOWN)
-    notes.push(`The run folder lists the other ${count(failed - FAILURES_SHOWN)}.`);
+    notes.push(`The run folder lists the other ${formatCount(failed - FAILURES_SHOWN)}.`);
   if (missingShards.length > 0) notes.push(`Shards never started: ${missingShards.join(", ")}.`);
-  if (truncated > 0) notes.push(`The model read only the start of ${count(truncated, "document")}.`);
+  if (truncated > 0) notes.push(`The model read only the start of ${formatCount(truncated, "document")}.`);
   return {
     title: "Documents",
     head: ["done", "failed", "missing"],
     align: "rrr",
-    rows: [[done, failed, missing].map((value) => count(value))],
+    rows: [[done, failed, missing].map((value) => formatCount(value))],
     notes,
   };
 }

@@ -10,7 +10,7 @@ export interface Table {
   notes?: string[];
 }
 
-export function count(value: number, noun?: string, plural = `${noun}s`): string {
+export function formatCount(value: number, noun?: string, plural = `${noun}s`): string {
   const digits = value.toLocaleString("en");
   return noun ? `${digits} ${value === 1 ? noun : plural}` : digits;
 }
@@ -29,6 +29,6 @@ export function withToken(before: string, token: string): string {
   return /^ \S/.test(token) ? `${before} [${token.slice(1)}]`.trimStart() : `${before}[${token}]`;
 }
 
-export function range(interval: readonly number[] | null, format: (end: number) => string): string {
+export function formatRange(interval: readonly number[] | null, format: (end: number) => string): string {
   return interval?.map((end) => format(end)).join(" to ") ?? "n/a";
 }

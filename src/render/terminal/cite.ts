@@ -3,7 +3,7 @@ import type { CitedSummary } from "../../analysis/steps/cite.js";
 import type { CitedSentence, Unchecked } from "../../record/record.js";
 import { findingsOf, LEAST_SUPPORT, worthChecking } from "../../check/finding.js";
 import { clean } from "../../text/source.js";
-import { count } from "../tables/table.js";
+import { formatCount } from "../tables/table.js";
 import { supportLabel, uncheckedNotes } from "../wording.js";
 import { heading, paint, quoted, type Style } from "./paint.js";
 import { field } from "./review.js";
@@ -14,7 +14,7 @@ export function renderCitedSummary({ id, sentences, unchecked }: CitedSummary, s
   const unread = unchecked.filter(({ kind }) => kind === "unreadable").length;
   const key =
     sentences.length > 0
-      ? `${count(sentences.length, "sentence")}, ${failing} not supported${unread > 0 ? `; ${unread} more not checked` : ""}`
+      ? `${formatCount(sentences.length, "sentence")}, ${failing} not supported${unread > 0 ? `; ${unread} more not checked` : ""}`
       : "nothing was checked";
   return [heading(id, style, key), ...renderSentences(sentences, unchecked, style)].join("\n");
 }

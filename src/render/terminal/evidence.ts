@@ -1,7 +1,7 @@
 /** For the words that depend on the source: the sentence behind them, and a method's top words. */
 import { isProbed } from "../../ablation/findings.js";
 import { isWeak, scaleOf, standingOut, strongest } from "../../attribution/strength.js";
-import { methodsOf } from "../../attribution/word-scores.js";
+import { scoredMethods } from "../../attribution/word-scores.js";
 import type { SummaryRecord } from "../../record/record.js";
 import { alignByMethod, alignByProbing, type MethodAlignment, notableIn } from "../../studies/alignment.js";
 import { visible } from "../../text/printable.js";
@@ -17,7 +17,7 @@ const TOP_WORDS = 3;
 
 /** A section for each method that ran; with none, one by P_sent. */
 export function renderEvidence(record: SummaryRecord, style: Style): string[][] {
-  const methods = methodsOf(record);
+  const methods = scoredMethods(record);
   const probed = isProbed(record.decisions);
   if (methods.length === 0)
     return [

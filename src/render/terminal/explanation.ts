@@ -8,7 +8,7 @@ import { alternativeOf, blindSpot, needOf, probability, standInNote, UNPROBED } 
 import { renderSentences } from "./cite.js";
 import { renderEvidence } from "./evidence.js";
 import { renderFusion } from "./fusion.js";
-import { guessed, heading, type ModeLabel, labelOf, LABELS, paint, quoted, type Style } from "./paint.js";
+import { guessed, heading, type ModeLabel, modeLabel, LABELS, paint, quoted, type Style } from "./paint.js";
 import { FLAG, renderSummary } from "./summary.js";
 import { renderTables, wrap } from "./table.js";
 
@@ -45,7 +45,7 @@ export function renderExplanation(record: SummaryRecord, style: Style): string {
 
 function renderLegend(decisions: Decision[], style: Style): string[] {
   return Object.entries(LABELS).map(([name, { mark, meaning }]) => {
-    const share = decisions.filter((decision) => labelOf(decision) === name).length / decisions.length;
+    const share = decisions.filter((decision) => modeLabel(decision) === name).length / decisions.length;
     const label = paint(`${mark.repeat(3)} ${name.padEnd(6)}`, name as ModeLabel, style);
     if (name === "CTX-Hd" && !isProbed(decisions)) return `  ${label}  n/a  unknown: ${UNPROBED}`;
     return `  ${label} ${(100 * share).toFixed(0).padStart(3)}%  ${meaning}`;

@@ -1,6 +1,6 @@
 import type { CorpusOverlap, Overlap, OverlapMatch } from "../../studies/corpus/overlap.js";
 import { printable } from "../../text/printable.js";
-import { count, percent } from "../tables/table.js";
+import { formatCount, percent } from "../tables/table.js";
 import { renderTables, wrap } from "./table.js";
 
 const SHOWN = 10;
@@ -9,16 +9,16 @@ const SHOWN = 10;
 export function renderOverlap({ summaries, tooShort, corpora }: Overlap): string {
   const totals = renderTables([
     {
-      title: `Of ${count(summaries, "summary", "summaries")}, those that share more than three word 7-grams with one document`,
+      title: `Of ${formatCount(summaries, "summary", "summaries")}, those that share more than three word 7-grams with one document`,
       head: ["corpus", "documents", "found", "share"],
       align: "lrrr",
       rows: corpora.map(({ name, documents, found }) => [
         name,
-        count(documents),
-        count(found.count),
+        formatCount(documents),
+        formatCount(found.count),
         percent(found.share, 2),
       ]),
-      notes: tooShort > 0 ? [`Too short ever to be found: ${count(tooShort)}.`] : [],
+      notes: tooShort > 0 ? [`Too short ever to be found: ${formatCount(tooShort)}.`] : [],
     },
   ]);
   return [...corpora.flatMap(renderMatches), totals].join("\n\n");
@@ -28,7 +28,7 @@ function renderMatches({ name, matches }: CorpusOverlap): string[] {
   const rest = matches.length - SHOWN;
   return [
     ...matches.slice(0, SHOWN).map((match) => renderMatch(match, name)),
-    ...(rest > 0 ? [printable(`And ${count(rest)} more in ${name}; --json lists all.`)] : []),
+    ...(rest > 0 ? [printable(`And ${formatCount(rest)} more in ${name}; --json lists all.`)] : []),
   ];
 }
 
@@ -36,7 +36,7 @@ function renderMatch(
   { id, summary, grams, shared, document, documents, passage }: OverlapMatch,
   corpus: string,
 ): string {
-  const others = documents > 1 ? `, the best of ${count(documents)} documents` : "";
+  const others = documents > 1 ? `, the best of ${formatCount(documents)} documents` : "";
   const quote = (label: string, text: string): string =>
     `  ${label}  ${wrap(text, 88).join(`\n${" ".repeat(11)}`)}`;
   return [

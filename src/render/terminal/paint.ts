@@ -24,7 +24,7 @@ export const LABELS = {
 
 export type ModeLabel = keyof typeof LABELS;
 
-export function labelOf({ mode, hard }: Decision): ModeLabel {
+export function modeLabel({ mode, hard }: Decision): ModeLabel {
   return hard ? "CTX-Hd" : mode;
 }
 

@@ -1,7 +1,7 @@
 import type { Settings } from "../../record/record.js";
 import type { Listed } from "../../check/review/shortlist.js";
 import { printable } from "../../text/printable.js";
-import { count } from "../tables/table.js";
+import { formatCount } from "../tables/table.js";
 import { alternativeOf, blindSpot, evidenceLabel, RISK_NOTE } from "../wording.js";
 import { paint, type Style } from "./paint.js";
 import { wrap } from "./table.js";
@@ -23,10 +23,10 @@ export function renderReview(
   totals: { spans: number; summaries: number } & Pick<Settings, "judge" | "chat" | "prompt">,
   style: Style,
 ): string {
-  const all = `${count(totals.spans, "span")} in ${count(totals.summaries, "summary", "summaries")}`;
+  const all = `${formatCount(totals.spans, "span")} in ${formatCount(totals.summaries, "summary", "summaries")}`;
   const footer =
     findings.length > 0
-      ? `The ${count(findings.length)} riskiest of ${all}. ${RISK_NOTE}`
+      ? `The ${formatCount(findings.length)} riskiest of ${all}. ${RISK_NOTE}`
       : `None stands out, of ${all}.`;
   return [
     ...findings.map((finding) => renderFinding(finding, style)),

@@ -5,21 +5,21 @@ import type { SummaryRecord } from "../../record/record.js";
 import { printable } from "../../text/printable.js";
 import { overlaps, type Span } from "../../text/span.js";
 import type { Word } from "../../text/words.js";
-import { type ModeLabel, labelOf, LABELS, paint, type Style } from "./paint.js";
+import { type ModeLabel, modeLabel, LABELS, paint, type Style } from "./paint.js";
 
 /** Stands beneath a word to check. */
 export const FLAG = "^";
 
-interface Piece {
+interface PaintedText {
   text: string;
   label: ModeLabel;
   flagged: boolean;
 }
 
 export function renderSummary(record: SummaryRecord, words: Word[], flags: Span[], style: Style): string[] {
-  const marks = ({ text, label }: Piece): string =>
+  const marks = ({ text, label }: PaintedText): string =>
     text.replace(/\S+/g, (word) => LABELS[label].mark.repeat(stringWidth(word)));
-  const flag = ({ text, flagged }: Piece): string =>
+  const flag = ({ text, flagged }: PaintedText): string =>
     text.replace(/\S+/g, (word) => (flagged ? FLAG : " ").repeat(stringWidth(word)));
   return paragraphsOf(record, words, flags).flatMap((paragraph) => {
     if (paragraph.every(({ text }) => !text.trim())) return "";
@@ -34,10 +34,10 @@ export function renderSummary(record: SummaryRecord, words: Word[], flags: Span[
 }
 
 /** The words between the summary's own line breaks. */
-function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[], flags: Span[]): Piece[][] {
-  const paragraphs: Piece[][] = [[]];
+function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[], flags: Span[]): PaintedText[][] {
+  const paragraphs: PaintedText[][] = [[]];
   for (const { start, end, tokens } of words) {
-    const label = labelOf(tellingToken(decisions.slice(...tokens)));
+    const label = modeLabel(tellingToken(decisions.slice(...tokens)));
     const flagged = flags.some((flag) => overlaps(flag, { start, end }));
     const word = summary.text.slice(start, end);
     (start === 0 ? word.trimStart() : word).split("\n").forEach((text, i) => {
@@ -49,15 +49,15 @@ function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[], flag
 }
 
 /** A line breaks only before a space. */
-function wrapped(pieces: Piece[], width: number): Piece[][] {
-  const unbroken: Piece[][] = [];
+function wrapped(pieces: PaintedText[], width: number): PaintedText[][] {
+  const unbroken: PaintedText[][] = [];
   for (const piece of pieces) {
     if (unbroken.length === 0 || piece.text.startsWith(" ")) unbroken.push([]);
     unbroken.at(-1)!.push(piece);
   }
 
-  const widthOf = (run: Piece[]): number => stringWidth(run.map(({ text }) => text).join(""));
-  const lines: Piece[][] = [[]];
+  const widthOf = (run: PaintedText[]): number => stringWidth(run.map(({ text }) => text).join(""));
+  const lines: PaintedText[][] = [[]];
   for (const run of unbroken) {
     const line = lines.at(-1)!;
     if (line.length === 0 || widthOf([...line, ...run]) <= width) line.push(...run);

@@ -1,7 +1,7 @@
 import type { Settings } from "../../record/record.js";
 import type { Trace, TracedDecision } from "../../studies/corpus/trace.js";
 import { printable } from "../../text/printable.js";
-import { count, type Table } from "../tables/table.js";
+import { formatCount, type Table } from "../tables/table.js";
 import { standInNote } from "../wording.js";
 import { renderTables } from "./table.js";
 
@@ -28,7 +28,7 @@ function renderLongest({ name, traces }: Trace["corpora"][number]): string[] {
   const shown = words.sort((a, b) => b.longest - a.longest).slice(0, SHOWN);
   return [
     ...shown.map((traced) => renderDecision(traced, name)),
-    ...(rest > 0 ? [printable(`And ${count(rest)} more in ${name}; --json lists all.`)] : []),
+    ...(rest > 0 ? [printable(`And ${formatCount(rest)} more in ${name}; --json lists all.`)] : []),
   ];
 }
 
@@ -36,7 +36,7 @@ function renderDecision(
   { id, decision, mode, word, phrases, longest, places }: TracedDecision,
   corpus: string,
 ): string {
-  const counts = phrases.map(({ words, documents }) => `${words}: ${count(documents)}`).join("  ");
+  const counts = phrases.map(({ words, documents }) => `${words}: ${formatCount(documents)}`).join("  ");
   return [
     `${id}, decision ${decision} (${mode}): "${word}", in "${phrases[longest - 2].text}"`,
     `  documents of ${corpus} with its last n words   ${counts}`,
@@ -51,20 +51,22 @@ function renderDecision(
 
 function totalsTable({ decisions, untraceable, corpora }: Trace, settings: Settings): Table {
   return {
-    title: `${count(decisions, "PT or FT decision")}, by the words of the longest phrase that ends in one and is in the corpus`,
+    title: `${formatCount(decisions, "PT or FT decision")}, by the words of the longest phrase that ends in one and is in the corpus`,
     head: ["corpus", "documents", "mode", "none", ...LENGTHS.slice(1).map(String)],
     align: "lrl".padEnd(LENGTHS.length + 3, "r"),
     rows: corpora.flatMap(({ name, documents, traces }) =>
       ["PT", "FT"].map((mode) => [
         name,
-        count(documents),
+        formatCount(documents),
         mode,
-        ...LENGTHS.map((n) => count(traces.filter((one) => one.mode === mode && one.longest === n).length)),
+        ...LENGTHS.map((n) =>
+          formatCount(traces.filter((one) => one.mode === mode && one.longest === n).length),
+        ),
       ]),
     ),
     notes: [
       ...(untraceable > 0
-        ? [`Punctuation or a summary's first word, and so not sought: ${count(untraceable)}.`]
+        ? [`Punctuation or a summary's first word, and so not sought: ${formatCount(untraceable)}.`]
         : []),
       "A phrase in the corpus shows that the model could have learnt it there, and not that it did.",
       standInNote(settings),

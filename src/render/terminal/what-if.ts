@@ -1,8 +1,8 @@
 /** What a change to the source did to a summary's words. */
 import type { WhatIf } from "../../analysis/what-if.js";
 import { visible } from "../../text/printable.js";
-import { difference, type Stretch } from "../difference.js";
-import { count } from "../tables/table.js";
+import { diffWords, type DiffPart } from "../difference.js";
+import { formatCount } from "../tables/table.js";
 import { fineProbability, hasMoved, moveLabel, NOTHING_MOVED, scoreLabel } from "../wording.js";
 import { heading, paint, quoted, type Style } from "./paint.js";
 import { renderTables, wrap } from "./table.js";
@@ -27,7 +27,10 @@ export function renderWhatIf({ id, summary, words, regenerated }: WhatIf, style:
   const others = still.map((word) => `${quoted(word.text)} ${moveLabel(word).replaceAll(" ", "")}`);
 
   const sections = [
-    [heading(id, style, `${moved.length} of ${count(words.length, "word")} moved`), ...indented(summary)],
+    [
+      heading(id, style, `${moved.length} of ${formatCount(words.length, "word")} moved`),
+      ...indented(summary),
+    ],
     moved.length > 0 ? table : indented(NOTHING_MOVED),
   ];
   if (still.length > 0) {
@@ -40,7 +43,7 @@ export function renderWhatIf({ id, summary, words, regenerated }: WhatIf, style:
       [heading("Written again", style), ...indented(regenerated)],
       [
         heading("The difference", style, "[-gone-] and {+new+}"),
-        ...indented(difference(summary, regenerated).map(marked).join("")),
+        ...indented(diffWords(summary, regenerated).map(marked).join("")),
       ],
     );
   }
@@ -48,7 +51,7 @@ export function renderWhatIf({ id, summary, words, regenerated }: WhatIf, style:
 }
 
 /** As `git diff --word-diff` does. */
-function marked({ text, kind }: Stretch): string {
+function marked({ text, kind }: DiffPart): string {
   if (kind === "same") return text;
   const [open, close] = kind === "added" ? ["{+", "+}"] : ["[-", "-]"];
   return `${/^\s/.test(text) ? " " : ""}${open}${text.trimStart()}${close}`;

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import type { Cluster, Redis } from "ioredis";
-import { aborted, coded, messageOf, SumscopeError } from "../../base/errors.js";
-import { patience } from "../../base/watchdog.js";
+import { aborted, toSumscopeError, messageOf, SumscopeError } from "../../base/errors.js";
+import { startWatchdog } from "../../base/watchdog.js";
 
 export interface Connection extends Disposable {
   bullmq: typeof import("bullmq");
@@ -16,11 +16,11 @@ export function checkQueueUrl(url: string): void {
   throw new SumscopeError("INVALID_OPTION", `The queue must be a URL such as ${examples}.`);
 }
 
-export async function connect(url: string, signal?: AbortSignal, patienceSeconds = 60): Promise<Connection> {
+export async function connect(url: string, signal?: AbortSignal, timeoutSeconds = 60): Promise<Connection> {
   checkQueueUrl(url);
   const [bullmq, { Cluster, Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch(
     (error) => {
-      throw coded(
+      throw toSumscopeError(
         error,
         "QUEUE_FAILED",
         "The queue needs its optional packages (npm install bullmq ioredis)",
@@ -30,7 +30,7 @@ export async function connect(url: string, signal?: AbortSignal, patienceSeconds
   const { host, hostname } = new URL(url);
   // Messages name the host alone, since the URL may hold a password.
   const fault = (error: unknown): SumscopeError =>
-    coded(error, "QUEUE_FAILED", `Cannot use the queue at ${host}`);
+    toSumscopeError(error, "QUEUE_FAILED", `Cannot use the queue at ${host}`);
 
   const lost = new AbortController();
   const halt = AbortSignal.any(signal ? [signal, lost.signal] : [lost.signal]);
@@ -38,8 +38,8 @@ export async function connect(url: string, signal?: AbortSignal, patienceSeconds
 
   function ask<T>(command: Promise<T>): Promise<T> {
     const silence = (): string =>
-      `No answer for ${patienceSeconds} seconds (${messageOf(lastError ?? "silence")}).`;
-    const stopWatching = patience(patienceSeconds, () => lost.abort(fault(silence())));
+      `No answer for ${timeoutSeconds} seconds (${messageOf(lastError ?? "silence")}).`;
+    const stopWatching = startWatchdog(timeoutSeconds, () => lost.abort(fault(silence())));
     return new Promise((resolve, reject) => {
       const stop = (): void => {
         stopWatching();

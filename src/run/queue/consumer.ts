@@ -4,7 +4,7 @@ import type { Plan } from "../../analysis/plan.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { messageOf, SumscopeError } from "../../base/errors.js";
 import type { NamedInput } from "../../input/documents.js";
-import { type Result, resultOf } from "../outcomes.js";
+import { type DocumentResult, resultOf } from "../outcomes.js";
 import type { Connection } from "./connection.js";
 import { ATTEMPTS, PREFIX } from "./protocol.js";
 
@@ -32,7 +32,7 @@ export class Consumer {
     private readonly plan: Plan,
     private readonly onDocument?: (id: string, problem?: string) => void,
   ) {
-    this.worker = new connection.bullmq.Worker<NamedInput, Result>(
+    this.worker = new connection.bullmq.Worker<NamedInput, DocumentResult>(
       queue,
       (job, token) => this.attempt(job, token),
       {
@@ -65,7 +65,7 @@ export class Consumer {
     await this.runtime.close();
   }
 
-  private async attempt(job: Job<NamedInput, Result>, token?: string): Promise<Result> {
+  private async attempt(job: Job<NamedInput, DocumentResult>, token?: string): Promise<DocumentResult> {
     const { id } = job.data;
     this.inFlight++;
     try {

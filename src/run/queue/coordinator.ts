@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Job } from "bullmq";
 import type { NamedInput } from "../../input/documents.js";
 import { documentDigest } from "../listing.js";
-import type { Outcome, Result, Task } from "../outcomes.js";
+import type { DocumentOutcome, DocumentResult, DocumentTask } from "../outcomes.js";
 import { connect } from "./connection.js";
 import { ATTEMPTS, OFFER, type Offer, PREFIX } from "./protocol.js";
 
@@ -29,19 +29,19 @@ export interface Coordination {
 export async function* explainOnWorkers(
   url: string,
   offer: Offer,
-  tasks: AsyncGenerator<Task>,
+  tasks: AsyncGenerator<DocumentTask>,
   options: Coordination,
-): AsyncGenerator<Outcome[]> {
+): AsyncGenerator<DocumentOutcome[]> {
   using connection = await connect(url, options.signal);
   const { bullmq, redis, ask } = connection;
-  const queue = new bullmq.Queue<NamedInput, Result>(offer.queue, {
+  const queue = new bullmq.Queue<NamedInput, DocumentResult>(offer.queue, {
     connection: redis,
     prefix: PREFIX,
     // Nothing listens to the events, which would each hold a copy of a record.
     streams: { events: { maxLen: 1 } },
   });
   queue.on("error", () => {}); // The same error fails the command that met it.
-  const window = new Map<string, Task>();
+  const window = new Map<string, DocumentTask>();
   let lastHeard = Date.now();
   let told = false;
 
@@ -70,7 +70,7 @@ export async function* explainOnWorkers(
       );
       const jobs = (await ask(Promise.all(finished.map((id) => queue.getJob(id))))).filter(
         (job) => job?.finishedOn,
-      ) as Job<NamedInput, Result>[];
+      ) as Job<NamedInput, DocumentResult>[];
       if (jobs.length > 0) {
         yield jobs.map((job) => ({ task: window.get(job.id!)!, ...(job.returnvalue ?? failureOf(job)) }));
         for (const job of jobs) window.delete(job.id!);
@@ -95,7 +95,7 @@ export async function* explainOnWorkers(
   }
 }
 
-function failureOf({ failedReason }: Job): Result {
+function failureOf({ failedReason }: Job): DocumentResult {
   const reason = failedReason.includes("stalled") ? "Its worker died." : failedReason;
   return { problem: `It failed ${ATTEMPTS} times, lastly because: ${reason}` };
 }

@@ -1,6 +1,6 @@
 /** What the coordinator and the workers agree on. A job's data is a document, and its value a `Result`. */
 import { z } from "zod";
-import { chosenSchema, settingsSchema } from "../../options/settings.js";
+import { storedOptionsSchema, settingsSchema } from "../../options/settings.js";
 import { FORMAT } from "../../record/record.js";
 import { checker } from "../../store/folder.js";
 
@@ -14,7 +14,7 @@ const offerSchema = z.object({
   format: z.literal(FORMAT),
   queue: z.string(),
   settings: settingsSchema,
-  options: chosenSchema.optional(),
+  options: storedOptionsSchema.optional(),
 });
 
 /** Tells workers which queue to serve, and what to load before they take any document from it. */

@@ -1,8 +1,8 @@
 /** The side of the queue that has a device. It needs the models and the server's address, and no shared disk. */
 import { setTimeout } from "node:timers/promises";
-import { given, type ModelOptions, type Observers } from "../../analysis/options.js";
+import { validateOptions, type ModelOptions, type Observers } from "../../analysis/options.js";
 import { Runtime } from "../../runtime/runtime.js";
-import { coded, refuse, SumscopeError } from "../../base/errors.js";
+import { toSumscopeError, refuse, SumscopeError } from "../../base/errors.js";
 import { differences } from "../../options/settings.js";
 import { carriedDtype, copiedFrom, pinsOf } from "../earlier.js";
 import { spelledOut } from "../unrecorded-options.js";
@@ -27,7 +27,7 @@ const POLL_MS = 250;
 export async function work(options: WorkerOptions): Promise<void> {
   const { queue, idle = Infinity, onNote, onDocument, ...own } = { ...options };
   if (typeof idle !== "number" || !(idle > 0)) refuse('Option "idle" expects a number of seconds above 0.');
-  given(own);
+  validateOptions(own);
   using connection = await connect(queue, own.signal);
   let consumer: Consumer | undefined;
   let busyAt = Date.now();
@@ -62,7 +62,7 @@ async function currentOffer({ redis, ask }: Connection): Promise<Offer | undefin
   try {
     return text === null ? undefined : offerOf(JSON.parse(text));
   } catch (error) {
-    throw coded(error, "QUEUE_FAILED", "Cannot serve the run in the queue");
+    throw toSumscopeError(error, "QUEUE_FAILED", "Cannot serve the run in the queue");
   }
 }
 
@@ -70,7 +70,7 @@ async function openFor(offer: Offer, own: Omit<WorkerOptions, "queue">): Promise
   const { settings, options = spelledOut(settings) } = offer;
   const dtype = carriedDtype(settings.dtype);
   const runtime = await Runtime.open(
-    { ...options, dtype, methods: settings.methods, ...given(own) },
+    { ...options, dtype, methods: settings.methods, ...validateOptions(own) },
     { pins: pinsOf(offer), copied: copiedFrom(offer) },
   );
   const difference = differences(runtime.plan().settings, settings);

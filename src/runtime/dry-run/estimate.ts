@@ -1,6 +1,12 @@
 /** A dry run: on a sample, the real analysis and the real scheduler, over a runner that only counts. */
 import pMap from "p-map";
-import { coded, concernsOneDocument, refuse, type SumscopeError, unlessAborted } from "../../base/errors.js";
+import {
+  toSumscopeError,
+  concernsOneDocument,
+  refuse,
+  type SumscopeError,
+  unlessAborted,
+} from "../../base/errors.js";
 import { parametersOf } from "../../checkpoints/tensors.js";
 import { measureBf16Gain } from "../../engine/bf16.js";
 import { elementBytes, Model } from "../../engine/model.js";
@@ -9,7 +15,7 @@ import { distinct, mapRoles } from "../../analysis/checkpoints.js";
 import type { Models } from "../../analysis/device.js";
 import { Pilot } from "./pilot.js";
 import { DryRunner } from "./runner.js";
-import { type Drawn, drawSample } from "./sample.js";
+import { type SampledDocument, drawSample } from "./sample.js";
 import { type Input, isIterable } from "../../analysis/intake.js";
 import type { Observers } from "../../analysis/options.js";
 import type { Plan } from "../../analysis/plan.js";
@@ -50,7 +56,7 @@ export interface DryRunOptions extends Pick<Observers, "signal" | "onProgress"> 
 /** Where counting is slow, it stops after so many seconds, once it has the least. */
 const SAMPLE = { most: 64, least: 16, seconds: 3 };
 
-export async function dryRun(
+export async function estimateWork(
   runtime: Runtime,
   plan: Plan,
   documents: Iterable<Input> | AsyncIterable<Input>,
@@ -62,7 +68,7 @@ export async function dryRun(
   if (!isIterable(documents)) refuse("The documents must be an array or another iterable.");
   const { checkpoints, devices, device } = runtime;
   const drawing = drawSample(documents, SAMPLE.most, options).catch((error: unknown) => {
-    throw coded(error, "CALL_FAILED", "The documents' iterator threw");
+    throw toSumscopeError(error, "CALL_FAILED", "The documents' iterator threw");
   });
   // The documents' input may never come.
   const { total, sample } = await (signal ? unlessAborted(drawing, signal) : drawing);
@@ -78,7 +84,7 @@ export async function dryRun(
   const runner = new DryRunner(lengths);
   const { limits } = devices[0].scheduler;
   const scheduler = new Scheduler(runner, limits);
-  const { sources, failed, bytes } = await count(runtime, plan, sample, scheduler, options);
+  const { sources, failed, bytes } = await countSample(runtime, plan, sample, scheduler, options);
   const counted = sources.length;
   const { passes, gflop, plannedBytes, stageGflop } = scheduler.takeUsage();
 
@@ -131,10 +137,10 @@ export async function modelsOn(scheduler: Scheduler, runtime: Runtime): Promise<
 }
 
 /** Analyses the sample through this scheduler. */
-async function count(
+async function countSample(
   runtime: Runtime,
   plan: Plan,
-  sample: Drawn[],
+  sample: SampledDocument[],
   scheduler: Scheduler,
   { signal, onProgress, onError }: DryRunOptions,
 ): Promise<{ sources: SourceLength[]; failed: number; bytes: number }> {
@@ -142,7 +148,7 @@ async function count(
   const end = performance.now() + 1000 * SAMPLE.seconds;
   const found = { sources: [] as SourceLength[], failed: 0, bytes: 0 };
 
-  async function add({ document, id }: Drawn, place: number): Promise<void> {
+  async function add({ document, id }: SampledDocument, place: number): Promise<void> {
     if (place >= SAMPLE.least && performance.now() > end) return;
     try {
       const record = await runtime.explain(document, plan, { id, signal, models, interactive: false });

@@ -6,13 +6,13 @@ import { expectedLength } from "../../engine/model.js";
 import { type Frame, framed } from "../../engine/scorer.js";
 import { Sizes } from "../../engine/sizes.js";
 import type { Cost, Source } from "../../record/record.js";
-import { takeIn } from "../../analysis/intake.js";
+import { prepareDocument } from "../../analysis/intake.js";
 import type { Plan } from "../../analysis/plan.js";
 import type { Runtime } from "../runtime.js";
 import type { Context } from "../../analysis/steps/context.js";
 import { read } from "../../analysis/steps/read.js";
 import { generate, searchOf } from "../../analysis/steps/summarize.js";
-import type { Drawn } from "./sample.js";
+import type { SampledDocument } from "./sample.js";
 
 export interface Pace {
   /** One device's GFLOP/s in teacher-forced passes. */
@@ -36,14 +36,14 @@ const CHAT_LENGTH = 150;
 
 export class Pilot {
   /** Those that come with no summary. */
-  readonly #unwritten: Drawn[];
+  readonly #unwritten: SampledDocument[];
   /** The documents of one search. */
   readonly #batch: number;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly plan: Plan,
-    private readonly sample: Drawn[],
+    private readonly sample: SampledDocument[],
     /** Of the whole data set. */
     documents: number,
     private readonly signal?: AbortSignal,
@@ -109,13 +109,13 @@ export class Pilot {
 
   /** Undefined for a bad document, which the count will report. */
   async #on<Result>(
-    { document, id }: Drawn,
+    { document, id }: SampledDocument,
     signal: AbortSignal | undefined,
     work: (context: Context, source: Source, frame: Frame) => Promise<Result>,
   ): Promise<Result | undefined> {
     const { runtime, plan } = this;
     try {
-      const intake = takeIn(document, id, plan.settings.verbatim);
+      const intake = prepareDocument(document, id, plan.settings.verbatim);
       return await runtime.call(plan, { id: intake.id, signal, interactive: false }, async (context) => {
         const { source, frame } = await read(context, intake.source, plan.settings.maxLength - 1);
         return work(context, source, frame);

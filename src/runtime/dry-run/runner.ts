@@ -1,5 +1,5 @@
 import { seededUniforms } from "../../base/random.js";
-import type { EditedRow, Job, Operation, Outcome, Requests } from "../../engine/addon.js";
+import type { EditedRow, Job, Operation, JobResult, Requests } from "../../engine/addon.js";
 import type { Runner } from "../../engine/engine.js";
 
 /** From the paper's Table 2. */
@@ -18,7 +18,7 @@ export class DryRunner implements Runner {
   /** Its summaries have these lengths, in turn. */
   constructor(private readonly lengths: number[]) {}
 
-  submit<O extends Operation>(operation: O, request: Requests[O]): Job<Outcome> {
+  submit<O extends Operation>(operation: O, request: Requests[O]): Job<JobResult> {
     const values = this.#answers[operation]!(request);
     return { result: Promise.resolve({ values, seconds: 0, peakBytes: 0 }), cancel() {}, flop: () => 0 };
   }

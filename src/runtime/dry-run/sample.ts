@@ -3,7 +3,7 @@ import { seededUniforms } from "../../base/random.js";
 import type { Input } from "../../analysis/intake.js";
 import type { Observers } from "../../analysis/options.js";
 
-export interface Drawn {
+export interface SampledDocument {
   document: Input;
   /** Its place among all, which names it if it has no id. */
   id: string;
@@ -14,8 +14,8 @@ export async function drawSample(
   documents: Iterable<Input> | AsyncIterable<Input>,
   size: number,
   { signal, onProgress }: Observers,
-): Promise<{ total: number; sample: Drawn[] }> {
-  const sample: (Drawn & { lot: number })[] = [];
+): Promise<{ total: number; sample: SampledDocument[] }> {
+  const sample: (SampledDocument & { lot: number })[] = [];
   let total = 0;
   for await (const document of documents) {
     if (signal?.aborted) throw aborted(signal);

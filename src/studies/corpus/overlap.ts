@@ -40,7 +40,7 @@ const LEAST_SHARED = 4;
 /** Shared 7-grams that lie further apart than this many characters belong to different passages. */
 const PASSAGE_GAP = 200;
 
-interface Summary extends NamedText {
+interface IndexedSummary extends NamedText {
   grams: number;
 }
 
@@ -51,7 +51,7 @@ export async function findOverlap(
   options: StudyOptions = {},
 ): Promise<Overlap> {
   const index = new GramIndex();
-  const indexed: Summary[] = [];
+  const indexed: IndexedSummary[] = [];
   for await (const batch of batchesOf({ name: "the summaries", texts: summaries }, options)) {
     for (const { id, text } of batch) indexed.push({ id, text, grams: index.add(text) });
   }
@@ -64,7 +64,7 @@ export async function findOverlap(
 async function search(
   corpus: Corpus,
   index: GramIndex,
-  summaries: Summary[],
+  summaries: IndexedSummary[],
   options: StudyOptions,
 ): Promise<CorpusOverlap> {
   const best = new Map<number, OverlapMatch>();

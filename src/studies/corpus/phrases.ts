@@ -2,23 +2,23 @@
 import { extended, foldedWord, forEachWord, N, Sieve, spells } from "./ngrams.js";
 
 /** A phrase is its first word before a shorter phrase, so all that end alike lie on one path. */
-export interface Phrase {
+export interface PhraseNode {
   word: Int32Array;
-  rest?: Phrase;
+  rest?: PhraseNode;
   /** Another with the same hash. */
-  next?: Phrase;
+  next?: PhraseNode;
 }
 
 export class PhraseIndex {
-  readonly #byHash = new Map<number, Phrase>();
+  readonly #byHash = new Map<number, PhraseNode>();
   /** Of the phrases of two words, with which every longer one ends. */
   readonly #sieve = new Sieve();
 
   /** The phrases of the text's last word, of its last two, and so on up to seven. Equal ones are the same object. */
-  add(text: string): Phrase[] {
+  add(text: string): PhraseNode[] {
     const words: { hash: number; start: number; end: number }[] = [];
     forEachWord(text, (hash, start, end) => words.push({ hash, start, end }));
-    const phrases: Phrase[] = [];
+    const phrases: PhraseNode[] = [];
     let hash = 0;
     for (const word of words.slice(-N).reverse()) {
       hash = extended(hash, word.hash);
@@ -34,7 +34,7 @@ export class PhraseIndex {
   }
 
   /** Visits each place where the text has a phrase of two words or more. Equal hashes are never trusted. */
-  search(text: string, visit: (phrase: Phrase, start: number, end: number) => void): void {
+  search(text: string, visit: (phrase: PhraseNode, start: number, end: number) => void): void {
     // Rings of the last words. Eight places make the index a mask.
     const [hashes, starts, ends] = [new Int32Array(8), new Int32Array(8), new Int32Array(8)];
     let words = 0;
@@ -44,7 +44,7 @@ export class PhraseIndex {
       starts[last & 7] = start;
       ends[last & 7] = end;
       if (last === 0 || !this.#sieve.mayHave(extended(own, hashes[(last - 1) & 7]))) return;
-      let phrase: Phrase | undefined;
+      let phrase: PhraseNode | undefined;
       for (let back = 0, hash = 0; back < N && back <= last; back++) {
         const at = (last - back) & 7;
         hash = extended(hash, hashes[at]);
@@ -57,11 +57,11 @@ export class PhraseIndex {
 
   #find(
     hash: number,
-    rest: Phrase | undefined,
+    rest: PhraseNode | undefined,
     text: string,
     start: number,
     end: number,
-  ): Phrase | undefined {
+  ): PhraseNode | undefined {
     let phrase = this.#byHash.get(hash);
     while (phrase && !(phrase.rest === rest && spells(text, start, end, phrase.word))) phrase = phrase.next;
     return phrase;

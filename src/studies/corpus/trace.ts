@@ -2,7 +2,7 @@
 import type { SummaryRecord } from "../../record/record.js";
 import type { Span } from "../../text/span.js";
 import { forEachWord, N } from "./ngrams.js";
-import { type Phrase, PhraseIndex } from "./phrases.js";
+import { type PhraseNode, PhraseIndex } from "./phrases.js";
 import { paced, type Records } from "../records.js";
 import { batchesOf, type Corpus, type NamedText, type StudyOptions } from "./texts.js";
 
@@ -44,10 +44,10 @@ const CONTEXT = 60;
 
 interface Sought extends Pick<TracedDecision, "id" | "decision" | "mode" | "word"> {
   /** From two words up. */
-  phrases: { text: string; phrase: Phrase }[];
+  phrases: { text: string; phrase: PhraseNode }[];
 }
 
-interface Finding {
+interface PhraseMatches {
   documents: number;
   /** The number of the last that was counted. */
   latest: number;
@@ -68,7 +68,7 @@ export async function trace(
   }
   const results: Trace["corpora"] = [];
   for (const corpus of corpora) {
-    const findings = new Map<Phrase, Finding>();
+    const findings = new Map<PhraseNode, PhraseMatches>();
     let [documents, characters] = [0, 0];
     for await (const batch of batchesOf(corpus, options)) {
       for (const document of batch) {
@@ -125,7 +125,7 @@ function placeIn({ id, text }: NamedText, { start, end }: Span): TracePlace {
   });
 }
 
-function traced({ phrases, ...decision }: Sought, findings: Map<Phrase, Finding>): TracedDecision {
+function traced({ phrases, ...decision }: Sought, findings: Map<PhraseNode, PhraseMatches>): TracedDecision {
   const found = phrases.map(({ phrase }) => findings.get(phrase));
   const longest = found.findLastIndex(Boolean);
   return {

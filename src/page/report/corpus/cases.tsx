@@ -1,7 +1,7 @@
 /** The paper's Table 3: tokens that one model knew without the article, and the other did not. */
 import type { JSX } from "preact";
 import { KNOWN } from "../../../render/wording.js";
-import type { Run } from "../data.js";
+import type { ReportRun } from "../data.js";
 import { tokenName, probability } from "../format.js";
 import { CONFIGURATIONS } from "../modes.js";
 import { Ancestry, InContext, Section } from "../parts.js";
@@ -9,7 +9,7 @@ import { href, pointRoute } from "../route.js";
 
 const TITLES = { PT: "Predicted by the language model (PT)", FT: "Predicted by the summarizer alone (FT)" };
 
-export function Cases({ run, mode }: { run: Run; mode: "PT" | "FT" }): JSX.Element {
+export function Cases({ run, mode }: { run: ReportRun; mode: "PT" | "FT" }): JSX.Element {
   const cases = run.statistics.cases[mode];
   const columns = CONFIGURATIONS.filter(([key]) => cases[0]?.top[key]);
   return (

@@ -3,9 +3,9 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Mode } from "../../../record/record.js";
 import { changesNote } from "../../../render/wording.js";
-import type { Report, Run } from "../data.js";
+import type { Report, ReportRun } from "../data.js";
 import { wordAround } from "../document/choice.js";
-import { count } from "../format.js";
+import { formatCount } from "../format.js";
 import { DecisionList } from "../list.js";
 import { MODE_ORDER, ModeBadge } from "../modes.js";
 import { Missing, Section } from "../parts.js";
@@ -20,7 +20,7 @@ export function Changes({ runs, comparison, chosen }: Report & { chosen?: string
     <Section title={`${comparison?.unit === "word" ? "Words" : "Tokens"} that changed mode`}>
       <Differences from={from} to={to} />
       {comparison?.documents.sameSummary ? (
-        <Moves runs={runs} comparison={comparison} chosen={chosen} />
+        <ModeTransitions runs={runs} comparison={comparison} chosen={chosen} />
       ) : (
         <Missing option="sumscope run FIRST-RUN --out SECOND-RUN">
           The runs have no summary in common. To explain the same summaries twice, give one run as the data:
@@ -30,7 +30,7 @@ export function Changes({ runs, comparison, chosen }: Report & { chosen?: string
   );
 }
 
-function Moves({
+function ModeTransitions({
   runs: [from, to],
   comparison,
   chosen,
@@ -47,7 +47,7 @@ function Moves({
 
   function cell(before: Mode, after: Mode): JSX.Element {
     const [move, size] = [moveOf([before, after]), changes[before][after]];
-    if (before === after || size === 0) return <td class="muted">{count(size)}</td>;
+    if (before === after || size === 0) return <td class="muted">{formatCount(size)}</td>;
     return (
       <td>
         <button
@@ -56,7 +56,7 @@ function Moves({
           aria-pressed={move === chosen}
           onClick={() => amendRoute({ cell: move === chosen ? undefined : move })}
         >
-          {count(size)}
+          {formatCount(size)}
         </button>
       </td>
     );
@@ -99,7 +99,7 @@ function Moves({
   );
 }
 
-function Differences({ from, to }: { from: Run; to: Run }): JSX.Element {
+function Differences({ from, to }: { from: ReportRun; to: ReportRun }): JSX.Element {
   const [before, after] = [from, to].map(({ settings }) => describeSettings(settings));
   const names = [...new Set([...before.keys(), ...after.keys()])];
   return (

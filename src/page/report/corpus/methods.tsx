@@ -13,13 +13,17 @@ import {
 } from "../../../render/figures/curves.js";
 import { conclusionOf, costNote } from "../../../render/tables/evaluation.js";
 import { UNCONVERGED_NOTE } from "../../../render/wording.js";
-import type { Run } from "../data.js";
-import { count, decimal } from "../format.js";
+import type { ReportRun } from "../data.js";
+import { formatCount, decimal } from "../format.js";
 import { Figure, Missing, Section } from "../parts.js";
 
 const SECONDS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
-export function Methods({ run: { evaluation, settings, methods, statistics } }: { run: Run }): JSX.Element {
+export function Methods({
+  run: { evaluation, settings, methods, statistics },
+}: {
+  run: ReportRun;
+}): JSX.Element {
   const title = "Which attribution method finds the evidence?";
   if (evaluation.methods.length === 0) {
     const options = [
@@ -52,7 +56,7 @@ export function Methods({ run: { evaluation, settings, methods, statistics } }: 
         <p class="muted">
           NLL is the model's surprise at a token. A good method ranks first the parts of the article that
           remove the surprise when shown alone, and cause it when taken away. Means over{" "}
-          {count(decisions, "decision")} in {count(documents, "document")}.{" "}
+          {formatCount(decisions, "decision")} in {formatCount(documents, "document")}.{" "}
           {documents > 1
             ? "Bands are 95% intervals, from resampling documents."
             : "Intervals need more documents."}
@@ -61,8 +65,8 @@ export function Methods({ run: { evaluation, settings, methods, statistics } }: 
           ([method, rate]) =>
             rate.count > 0 && (
               <p class="missing">
-                <bdi>{method}</bdi> did not converge for {count(rate.count)} of {count(rate.of, "decision")}.{" "}
-                {UNCONVERGED_NOTE}
+                <bdi>{method}</bdi> did not converge for {formatCount(rate.count)} of{" "}
+                {formatCount(rate.of, "decision")}. {UNCONVERGED_NOTE}
               </p>
             ),
         )}

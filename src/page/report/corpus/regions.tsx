@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Region, ModeStatistics } from "../../../studies/modes.js";
 import { unprobedNote } from "../../../render/wording.js";
-import { count, decimal, percent, tagName } from "../format.js";
+import { formatCount, decimal, percent, tagName } from "../format.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { Bar, Section } from "../parts.js";
 
@@ -44,13 +44,13 @@ export function Regions({ statistics }: { statistics: ModeStatistics }): JSX.Ele
           of CTX decisions are hard: no one sentence is enough
         </Fact>
         <Fact value={percent(fusion?.ofHard.share ?? null)}>
-          of the hard ones fuse two sentences{!fusion && <Needs option="--fusion" />}
+          of the hard ones fuse two sentences{!fusion && <MissingOption option="--fusion" />}
         </Fact>
         <Fact value={percent(agreement?.share ?? null)}>
           of top tokens are the same for another summarizer with no article
-          {!agreement && <Needs option="--other" />}
+          {!agreement && <MissingOption option="--other" />}
         </Fact>
-        <Fact value={`${count(truncated)} of ${count(documents)}`}>
+        <Fact value={`${formatCount(truncated)} of ${formatCount(documents)}`}>
           articles were too long to be read to the end
         </Fact>
       </dl>
@@ -62,7 +62,7 @@ export function Regions({ statistics }: { statistics: ModeStatistics }): JSX.Ele
 function Cells({ region }: { region: Region }): JSX.Element {
   return (
     <>
-      <td class="numeric">{count(region.count)}</td>
+      <td class="numeric">{formatCount(region.count)}</td>
       <td class="numeric">{percent(region.share)}</td>
       <td class="gauge">
         <Bar share={region.share ?? 0} />
@@ -92,7 +92,7 @@ function Fact({ value, children }: { value: string; children: ComponentChildren 
   );
 }
 
-function Needs({ option }: { option: string }): JSX.Element {
+function MissingOption({ option }: { option: string }): JSX.Element {
   return (
     <>
       {" "}

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Report, Run } from "../data.js";
+import type { Report, ReportRun } from "../data.js";
 import { Missing, Notices, Section } from "../parts.js";
 import { WordsToCheck } from "../review.js";
 import type { Route } from "../route.js";
@@ -13,7 +13,7 @@ export function CorpusView({
   runs,
   comparison,
   route,
-}: Report & { run: Run; route: Route }): JSX.Element {
+}: Report & { run: ReportRun; route: Route }): JSX.Element {
   const isEmptyCell = route.cell && !comparison?.changed.some(({ modes }) => moveOf(modes) === route.cell);
   return (
     <div class="corpus">

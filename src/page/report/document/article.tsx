@@ -8,11 +8,11 @@ import { overlaps, type Span } from "../../../text/span.js";
 import { type Heat, sentenceScores } from "../../../render/figures/heat.js";
 import type { EmbeddedDocument, Trial } from "../../../render/embedded.js";
 import { partlyScored, WEAK } from "../../../render/wording.js";
-import { count, probability, score, tokenName } from "../format.js";
+import { formatCount, probability, score, tokenName } from "../format.js";
 import { Bar } from "../parts.js";
 import type { Choice } from "./choice.js";
 import { useNearView } from "./near-view.js";
-import { EvidenceStrip, type Place } from "./strip.js";
+import { EvidenceStrip, type EvidencePlace } from "./strip.js";
 import { Difference } from "./trial.js";
 
 interface Props {
@@ -34,7 +34,7 @@ interface Changeable {
 /** An article of more words is several screens long, and gets a strip. */
 const LONG = 300;
 
-export function Article(given: Props & Changeable): JSX.Element {
+export function ArticlePanel(given: Props & Changeable): JSX.Element {
   const { embedded, choice, byMethod, cited, onlyCited, changes, switchOf } = given;
   const { words, sentences, decisions, unread } = embedded;
   const heat = onlyCited ? undefined : given.heat;
@@ -52,7 +52,7 @@ export function Article(given: Props & Changeable): JSX.Element {
 
   // A step holds until another word or method is chosen. Answers that arrive meanwhile do not undo it.
   const lighting = `${String(choice?.tokens)} ${heat?.name}`;
-  const [step, setStep] = useState<{ lighting: string; place: Place }>();
+  const [step, setStep] = useState<{ lighting: string; place: EvidencePlace }>();
   const place = step?.lighting === lighting ? step.place : undefined;
   useEffect(() => setStep(undefined), [lighting]);
   useEffect(() => scrollTo(pane.current!, pane.current!.querySelector("[data-place]")), [step]);
@@ -135,7 +135,8 @@ export function Article(given: Props & Changeable): JSX.Element {
       {unread.text && (
         <div class="unread">
           <h3>
-            The model stopped here, after {count(embedded.tokensRead, "token")}, and did not read the rest
+            The model stopped here, after {formatCount(embedded.tokensRead, "token")}, and did not read the
+            rest
           </h3>
           <p dir="auto">{changed(sentences.length) ?? withMarks(unread, cited)}</p>
         </div>

@@ -4,7 +4,7 @@ import { useContext } from "preact/hooks";
 import type { Choice } from "./choice.js";
 
 /** Some of the library's options. */
-export interface Question {
+export interface AnalysisRequest {
   methods?: [string];
   decisions?: number[] | "all";
   evaluate?: true;
@@ -13,13 +13,13 @@ export interface Question {
   probing?: true;
 }
 
-export const EVERY_WORD: Question = { methods: ["direct-gradients"], decisions: "all" };
-export const PROBING: Question = { probing: true };
+export const EVERY_WORD: AnalysisRequest = { methods: ["direct-gradients"], decisions: "all" };
+export const PROBING: AnalysisRequest = { probing: true };
 
 export interface Asker {
-  ask(question: Question): void;
+  ask(question: AnalysisRequest): void;
   /** Whether its answer is on the way. */
-  awaits(question: Question): boolean;
+  awaits(question: AnalysisRequest): boolean;
 }
 
 /** Absent in a report. */
@@ -31,7 +31,7 @@ export function decisionsOf({ tokens: [first, end] }: Choice): number[] {
 
 /** `children` is what a report shows instead. */
 export function AskFor(props: {
-  question: Question;
+  question: AnalysisRequest;
   label: string;
   children?: ComponentChildren;
 }): JSX.Element {

@@ -1,7 +1,7 @@
 /** What the reader has chosen: a word of the summary, or one token of it. */
 import { tellingToken } from "../../../ablation/regions.js";
 import { type Word, wordsOf } from "../../../text/words.js";
-import { whole } from "../characters.js";
+import { wholeCharacters } from "../characters.js";
 import type { Point } from "../data.js";
 import { pointRoute, type Route } from "../route.js";
 
@@ -23,7 +23,7 @@ export function choiceOf(point: Point, wholeWord: boolean): Choice {
   const own = wholeWord ? word : [point];
   const [first, last] = [own[0], own.at(-1)!];
   return {
-    ...whole(point.summary.text, { start: first.start, end: last.end }),
+    ...wholeCharacters(point.summary.text, { start: first.start, end: last.end }),
     tokens: [first.index, last.index + 1],
     noun: own.length === word.length ? "word" : "token",
     point: tellingToken(own),

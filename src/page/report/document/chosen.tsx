@@ -5,12 +5,12 @@ import { jointProbabilities } from "../../../attribution/by-word.js";
 import { overlaps } from "../../../text/span.js";
 import type { EmbeddedDocument } from "../../../render/embedded.js";
 import { modeHeading } from "../../../render/wording.js";
-import { labelOf } from "../characters.js";
+import { tokenLabel } from "../characters.js";
 import { cutFigure, tagName } from "../format.js";
 import { inMode, MODE_GUIDE, ModeBadge } from "../modes.js";
 import { href, pointRoute, replaceRoute, type Route } from "../route.js";
 import { type Choice, wordRoute } from "./choice.js";
-import { Verdict } from "./verdict.js";
+import { WordVerdict } from "./verdict.js";
 
 interface Props {
   choice: Choice;
@@ -20,7 +20,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function Chosen({ choice, embedded, route, children }: Props): JSX.Element {
+export function SelectedWord({ choice, embedded, route, children }: Props): JSX.Element {
   const { point, word, noun } = choice;
   const { text } = point.summary;
   const twin = point.twin ?? tellingToken(word).twin;
@@ -31,7 +31,7 @@ export function Chosen({ choice, embedded, route, children }: Props): JSX.Elemen
     <div class="chosen">
       <div class="card-head">
         <h3>
-          <bdi class="token">{labelOf(text, choice)}</bdi> <ModeBadge mode={point.mode} />{" "}
+          <bdi class="token">{tokenLabel(text, choice)}</bdi> <ModeBadge mode={point.mode} />{" "}
           {decisions
             ? modeHeading({ ...jointProbabilities(decisions), mode: point.mode })
             : MODE_GUIDE[point.mode].name}
@@ -46,7 +46,7 @@ export function Chosen({ choice, embedded, route, children }: Props): JSX.Elemen
           )}
         </small>
       </div>
-      <Verdict choice={choice} embedded={embedded} />
+      <WordVerdict choice={choice} embedded={embedded} />
       {flag && (
         <p>
           <strong>To be checked.</strong> {flag.reason}
@@ -70,7 +70,7 @@ export function Chosen({ choice, embedded, route, children }: Props): JSX.Elemen
                   data-hard={one.hard || undefined}
                   {...inMode(one.mode)}
                 >
-                  {labelOf(text, one)}
+                  {tokenLabel(text, one)}
                 </span>
               </button>
             ))}

@@ -3,19 +3,19 @@ import type { JSX } from "preact";
 import type { CitedSentence, Unchecked } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";
 import { supportLabel, uncheckedNotes } from "../../../render/wording.js";
-import type { Summary } from "../data.js";
-import { count, cutFigure } from "../format.js";
+import type { ReportDocument } from "../data.js";
+import { formatCount, cutFigure } from "../format.js";
 import { replaceRoute } from "../route.js";
 import { wordRoute } from "./choice.js";
 
 interface Props {
-  summary: Summary;
+  summary: ReportDocument;
   sentences: CitedSentence[];
   unchecked?: Unchecked[];
   chosen?: CitedSentence;
 }
 
-export function Citations({ summary, sentences, unchecked = [], chosen }: Props): JSX.Element {
+export function CitationList({ summary, sentences, unchecked = [], chosen }: Props): JSX.Element {
   function choose(sentence: CitedSentence, index: number): void {
     const point = summary.points.find((one) => overlaps(one, sentence))!;
     replaceRoute({ ...wordRoute(point), sentence: String(index) });
@@ -28,7 +28,7 @@ export function Citations({ summary, sentences, unchecked = [], chosen }: Props)
           <small class="muted">
             <strong>{supportLabel(sentence)}</strong> ({cutFigure(sentence.support)}) ·{" "}
             {sentence.citations.length > 0
-              ? count(sentence.citations.length, "citation")
+              ? formatCount(sentence.citations.length, "citation")
               : "no sentence of the article bears on it"}
           </small>
         </button>

@@ -1,14 +1,20 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { abridged } from "../characters.js";
-import type { Summary } from "../data.js";
-import { count } from "../format.js";
+import type { ReportDocument } from "../data.js";
+import { formatCount } from "../format.js";
 import { href, summaryRoute } from "../route.js";
 
 // A menu of ten thousand entries takes a browser long to lay out, so it holds only the neighbours.
 const NEIGHBOURS = 250;
 
-export function DocumentPicker({ summary, method }: { summary: Summary; method?: string }): JSX.Element {
+export function DocumentPicker({
+  summary,
+  method,
+}: {
+  summary: ReportDocument;
+  method?: string;
+}): JSX.Element {
   const { summaries } = summary.run;
   const go = (id: string): void => location.assign(href({ ...summaryRoute(summary), document: id, method }));
   const open = (index: number): void => go(summaries[index].id);
@@ -49,7 +55,7 @@ export function DocumentPicker({ summary, method }: { summary: Summary; method?:
         ›
       </button>
       <span class="muted">
-        {count(summary.index + 1)} of {count(summaries.length)}
+        {formatCount(summary.index + 1)} of {formatCount(summaries.length)}
       </span>
       {summaries.length > NEIGHBOURS && (
         <input

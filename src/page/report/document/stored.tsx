@@ -2,18 +2,18 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { EmbeddedDocument } from "../../../render/embedded.js";
-import { loadEmbedded, type Summary } from "../data.js";
+import { loadEmbedded, type ReportDocument } from "../data.js";
 import type { Route } from "../route.js";
 import { DocumentPicker } from "./picker.js";
 import { DocumentView } from "./view.js";
 
 interface Loaded {
-  summary: Summary;
+  summary: ReportDocument;
   embedded?: EmbeddedDocument;
   damaged?: boolean;
 }
 
-export function StoredDocument({ summary, route }: { summary: Summary; route: Route }): JSX.Element {
+export function StoredDocument({ summary, route }: { summary: ReportDocument; route: Route }): JSX.Element {
   const [loaded, setLoaded] = useState<Loaded>();
   useEffect(() => {
     let wanted = true;

@@ -8,7 +8,7 @@ import type { EmbeddedDocument } from "../../../render/embedded.js";
 import { score } from "../format.js";
 
 /** A sentence that holds evidence, and its strongest word. */
-export interface Place {
+export interface EvidencePlace {
   sentence: number;
   word: number;
 }
@@ -17,14 +17,14 @@ interface Props {
   embedded: EmbeddedDocument;
   heat: Heat;
   /** Where the reader has stepped to. */
-  current?: Place;
-  onStep: (place: Place) => void;
+  current?: EvidencePlace;
+  onStep: (place: EvidencePlace) => void;
 }
 
 const MOST_PLACES = 20;
 
 /** The strongest first. */
-function placesOf({ sentences }: EmbeddedDocument, { kind, scores }: Heat): Place[] {
+function evidencePlacesOf({ sentences }: EmbeddedDocument, { kind, scores }: Heat): EvidencePlace[] {
   const words = sentences.map((sentence) => strongest(kind, scores, ...sentence.words));
   const peaks = words.map((word) => (word === undefined ? null : scores[word]));
   return standingOut(kind, peaks)
@@ -33,13 +33,13 @@ function placesOf({ sentences }: EmbeddedDocument, { kind, scores }: Heat): Plac
 }
 
 export function EvidenceStrip({ embedded, heat, current, onStep }: Props): JSX.Element {
-  const ranked = useMemo(() => placesOf(embedded, heat), [embedded, heat]);
+  const ranked = useMemo(() => evidencePlacesOf(embedded, heat), [embedded, heat]);
   const places = ranked.toSorted((a, b) => a.word - b.word);
   // The article opens at the strongest place.
   const at = places.findIndex(({ word }) => word === (current ?? ranked[0]).word);
-  const depthOf = ({ word }: Place): number => (word + 0.5) / embedded.words.length;
+  const depthOf = ({ word }: EvidencePlace): number => (word + 0.5) / embedded.words.length;
 
-  function nameOf({ sentence, word }: Place): string {
+  function nameOf({ sentence, word }: EvidencePlace): string {
     const text = heat.kind === "sentences" ? "" : `, “${visible(embedded.words[word])}”`;
     return `sentence ${sentence + 1}${text} ${score(heat.kind, heat.scores[word]!)}`;
   }
@@ -58,7 +58,7 @@ export function EvidenceStrip({ embedded, heat, current, onStep }: Props): JSX.E
   /** A mark is too thin for a finger, so a click anywhere goes to the nearest. */
   function goToNearest({ currentTarget, clientY }: MouseEvent): void {
     const { top, height } = (currentTarget as Element).getBoundingClientRect();
-    const distanceTo = (place: Place): number => Math.abs(top + height * depthOf(place) - clientY);
+    const distanceTo = (place: EvidencePlace): number => Math.abs(top + height * depthOf(place) - clientY);
     const [nearest] = places.toSorted((a, b) => distanceTo(a) - distanceTo(b));
     if (nearest) onStep(nearest);
   }

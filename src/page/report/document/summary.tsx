@@ -6,12 +6,12 @@ import type { ChangedWord } from "../../../analysis/what-if.js";
 import { overlaps, type Span } from "../../../text/span.js";
 import type { Word } from "../../../text/words.js";
 import { HARD } from "../../../render/wording.js";
-import type { Summary } from "../data.js";
+import type { ReportDocument } from "../data.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { inMove } from "./trial.js";
 
 interface Props {
-  summary: Summary;
+  summary: ReportDocument;
   words: Word[];
   /** The chosen word's place among them. */
   chosen: number;

@@ -2,11 +2,11 @@
 import type { JSX } from "preact";
 import type { ChangedWord } from "../../../analysis/what-if.js";
 import { visible } from "../../../text/printable.js";
-import { difference } from "../../../render/difference.js";
+import { diffWords } from "../../../render/difference.js";
 import type { Trial } from "../../../render/embedded.js";
 import { hasMoved, moveLabel, NOTHING_MOVED } from "../../../render/wording.js";
-import type { Summary } from "../data.js";
-import { count } from "../format.js";
+import type { ReportDocument } from "../data.js";
+import { formatCount } from "../format.js";
 
 const LISTED = 6;
 /** A word that is this many nats likelier, or less likely, has the full colour. */
@@ -27,7 +27,7 @@ export function inMove(word: ChangedWord): {
 export function Difference({ old, fresh }: { old: string; fresh: string }): JSX.Element {
   return (
     <>
-      {difference(old, fresh).map(({ text, kind }) => {
+      {diffWords(old, fresh).map(({ text, kind }) => {
         const Mark = kind === "added" ? "ins" : "del";
         if (kind === "same") return text;
         return (
@@ -42,14 +42,14 @@ export function Difference({ old, fresh }: { old: string; fresh: string }): JSX.
 }
 
 interface Props {
-  summary: Summary;
+  summary: ReportDocument;
   answer: NonNullable<Trial["answer"]>;
   /** Where the chosen word starts. */
   chosen?: number;
   onChoose: (start: number) => void;
 }
 
-export function Moves({
+export function MovedWords({
   summary,
   answer: { words, regenerated, note },
   chosen,
@@ -62,7 +62,9 @@ export function Moves({
     <div class="trial" role="group" aria-label="What the change did">
       <p role="status">
         <strong>
-          {moved.length > 0 ? `${moved.length} of ${count(words.length, "word")} moved.` : NOTHING_MOVED}
+          {moved.length > 0
+            ? `${moved.length} of ${formatCount(words.length, "word")} moved.`
+            : NOTHING_MOVED}
         </strong>{" "}
         {note}
       </p>

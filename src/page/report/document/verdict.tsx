@@ -3,14 +3,20 @@ import type { JSX } from "preact";
 import { jointProbabilities } from "../../../attribution/by-word.js";
 import type { EmbeddedDocument } from "../../../render/embedded.js";
 import { findingOf, foilNote, MODE_GUIDE } from "../../../render/wording.js";
-import { labelOf } from "../characters.js";
+import { tokenLabel } from "../characters.js";
 import type { Point } from "../data.js";
 import { probability } from "../format.js";
 import { Ancestry, Missing } from "../parts.js";
 import { AskFor } from "./asking.js";
 import type { Choice } from "./choice.js";
 
-export function Verdict({ choice, embedded }: { choice: Choice; embedded?: EmbeddedDocument }): JSX.Element {
+export function WordVerdict({
+  choice,
+  embedded,
+}: {
+  choice: Choice;
+  embedded?: EmbeddedDocument;
+}): JSX.Element {
   const { point, tokens, noun } = choice;
   const { mode, hard, summary } = point;
   const decisions = embedded?.decisions.slice(...tokens);
@@ -19,7 +25,7 @@ export function Verdict({ choice, embedded }: { choice: Choice; embedded?: Embed
     : outlined(point);
   const pair = embedded?.decisions[point.index].pair;
   const foil = decisions && foilNote(decisions);
-  const piece = tokens[1] - tokens[0] > 1 && `“${labelOf(summary.text, point)}” `;
+  const piece = tokens[1] - tokens[0] > 1 && `“${tokenLabel(summary.text, point)}” `;
   return (
     <div class="verdict" role="status">
       <p>

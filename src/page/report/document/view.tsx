@@ -8,22 +8,22 @@ import { matrixFigure } from "../../../render/figures/matrix.js";
 import { heatMap, modeFigure } from "../../../render/figures/text.js";
 import type { EmbeddedDocument, Trial } from "../../../render/embedded.js";
 import { UNPROBED } from "../../../render/wording.js";
-import { labelOf } from "../characters.js";
-import type { Point, Summary } from "../data.js";
-import { count } from "../format.js";
+import { tokenLabel } from "../characters.js";
+import type { Point, ReportDocument } from "../data.js";
+import { formatCount } from "../format.js";
 import { Missing, Notices } from "../parts.js";
 import { WordsToCheck } from "../review.js";
 import { amendRoute, currentRoute, isSpelt, pointRoute, replaceRoute, type Route } from "../route.js";
-import { Article, Key } from "./article.js";
+import { ArticlePanel, Key } from "./article.js";
 import { AskFor, decisionsOf, EVERY_WORD, PROBING } from "./asking.js";
 import { type Choice, choiceOf, wordAround, wordRoute } from "./choice.js";
-import { Chosen } from "./chosen.js";
-import { Citations } from "./citations.js";
+import { SelectedWord } from "./chosen.js";
+import { CitationList } from "./citations.js";
 import { SaveButton } from "./downloads.js";
 import { Matrix } from "./matrix.js";
 import { FourTests, Guesses, TopScores, Unpicked } from "./panels.js";
 import { Legend, MovesLegend, SummaryText } from "./summary.js";
-import { Moves } from "./trial.js";
+import { MovedWords } from "./trial.js";
 
 /** In the address, `method=` with no name lights the article by sentence. */
 const BY_SENTENCE = "";
@@ -39,7 +39,7 @@ export interface Controls {
 }
 
 interface Props {
-  summary: Summary;
+  summary: ReportDocument;
   embedded?: EmbeddedDocument;
   damaged?: boolean;
   trial?: Trial;
@@ -167,7 +167,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
           {trial?.answer ? (
             <>
               <MovesLegend />
-              <Moves
+              <MovedWords
                 summary={summary}
                 answer={trial.answer}
                 chosen={words[chosenWord]?.start}
@@ -179,7 +179,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
           )}
           {controls?.forSummary}
           {embedded?.cited && !trial && (
-            <Citations
+            <CitationList
               summary={summary}
               sentences={embedded.cited}
               unchecked={embedded.unchecked}
@@ -187,9 +187,9 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
             />
           )}
           {choice ? (
-            <Chosen choice={choice} embedded={embedded} route={controls ? undefined : route}>
+            <SelectedWord choice={choice} embedded={embedded} route={controls ? undefined : route}>
               {controls?.forChoice(choice)}
-            </Chosen>
+            </SelectedWord>
           ) : (
             <p class="missing">This summary is empty, so there is nothing to explain.</p>
           )}
@@ -213,7 +213,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
           </div>
           {embedded?.unread.text && (
             <p class="missing">
-              The model read only the first {count(embedded.tokensRead, "token")} of this article.
+              The model read only the first {formatCount(embedded.tokensRead, "token")} of this article.
             </p>
           )}
           {controls?.forArticle}
@@ -222,7 +222,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
           )}
           {controls?.editor ??
             (embedded && (
-              <Article
+              <ArticlePanel
                 embedded={embedded}
                 choice={choice}
                 heat={heat}
@@ -253,7 +253,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
           )}
           {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
           {!summary.embedded && (
-            <Missing option={`sumscope report --embed=${quoted(summary.id)}`}>
+            <Missing option={`sumscope report --embed=${shellQuoted(summary.id)}`}>
               This file does not hold this document's article. To include it, use
             </Missing>
           )}
@@ -299,7 +299,7 @@ function Details({
 }): JSX.Element {
   const { point, tokens, noun } = choice;
   const { id, text, points, run } = point.summary;
-  const [decision, token] = [embedded.decisions[point.index], labelOf(text, point)];
+  const [decision, token] = [embedded.decisions[point.index], tokenLabel(text, point)];
   const isPiece = tokens[1] - tokens[0] > 1;
   return (
     <section class="card evidence-card" aria-label="Evidence">
@@ -329,7 +329,7 @@ function Details({
 }
 
 /** The decision that a document opens on: of those with scores, if any, a name or a number that needs the article. */
-function opening({ points }: Summary, embedded?: EmbeddedDocument): Point | undefined {
+function opening({ points }: ReportDocument, embedded?: EmbeddedDocument): Point | undefined {
   const scored = points.filter(({ index }) => embedded?.decisions[index].methods.length);
   const pool = scored.length > 0 ? scored : points;
   const dependent = pool.filter(({ mode }) => mode === "CTX");
@@ -339,6 +339,6 @@ function opening({ points }: Summary, embedded?: EmbeddedDocument): Point | unde
 }
 
 /** An id as one word of a shell command. */
-function quoted(id: string): string {
+function shellQuoted(id: string): string {
   return /^[\w./:-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
 }

@@ -5,7 +5,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { FAR, NEAR } from "../../../ablation/regions.js";
 import { dotsOf, mapFrame, REGIONS } from "../../../render/figures/map.js";
 import type { Point } from "../data.js";
-import { bestSentence, count, cutFigure } from "../format.js";
+import { bestSentence, formatCount, cutFigure } from "../format.js";
 import { ModeBadge } from "../modes.js";
 import { InContext, useWidth } from "../parts.js";
 import { currentRoute, href, pointRoute } from "../route.js";
@@ -124,7 +124,7 @@ function Tip({ point, crowd, map }: { point: Point; crowd: number; map: Drawn })
           <ModeBadge mode={point.mode} /> at {cutFigure(point.x)}, {cutFigure(point.y)} ·{" "}
           {bestSentence(point.maxSentence)}
         </p>
-        {crowd > 1 && <p class="muted">One of {count(crowd)} near here. Drag to list them all.</p>}
+        {crowd > 1 && <p class="muted">One of {formatCount(crowd)} near here. Drag to list them all.</p>}
       </div>
     </div>
   );

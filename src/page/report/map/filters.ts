@@ -1,7 +1,7 @@
 import type { Mode } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";
 import { type Need, NEEDS, unprobedNote } from "../../../render/wording.js";
-import type { Point, Run } from "../data.js";
+import type { Point, ReportRun } from "../data.js";
 import { MODE_ORDER } from "../modes.js";
 import { amendRoute, type Route } from "../route.js";
 
@@ -39,7 +39,7 @@ export function areaOf({ area = "" }: Route): Area | undefined {
 }
 
 /** What to tell of the filters in an address that mean nothing in this run. */
-export function unknownFilters(run: Run, route: Route): (string | false | undefined)[] {
+export function unknownFilters(run: ReportRun, route: Route): (string | false | undefined)[] {
   const { modes = "", support = "", tag = "", area = "" } = route;
   const filters = filtersOf(route);
   const strange = modes.split(",").filter((mode) => mode && !filters.modes.includes(mode as Mode));
@@ -64,7 +64,7 @@ export function setArea(area?: Area): void {
   });
 }
 
-export function filtered(run: Run, { modes, support, tag, text }: Filters): Point[] {
+export function filtered(run: ReportRun, { modes, support, tag, text }: Filters): Point[] {
   return (text.trim() ? spelling(run, text.trim()) : run.points).filter(
     (point) =>
       (modes.length === 0 || modes.includes(point.mode)) &&
@@ -80,7 +80,7 @@ export function within(points: readonly Point[], { x1, x2, y1, y2 }: Area): Poin
 }
 
 /** The decisions that spell a word or a phrase. If none does, it is taken to be unfinished, as it is while someone types. */
-function spelling(run: Run, phrase: string): Point[] {
+function spelling(run: ReportRun, phrase: string): Point[] {
   const literal = phrase
     .normalize()
     .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
@@ -91,7 +91,7 @@ function spelling(run: Run, phrase: string): Point[] {
   return whole.length > 0 ? whole : matching(run, new RegExp(begun, "giu"));
 }
 
-function matching(run: Run, pattern: RegExp): Point[] {
+function matching(run: ReportRun, pattern: RegExp): Point[] {
   return run.summaries.flatMap(({ text, points }) => {
     const found = Array.from(text.matchAll(pattern), ({ index, 0: match }) => ({
       start: index,

@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Mode } from "../../../record/record.js";
 import { NEEDS, unprobedNote } from "../../../render/wording.js";
-import type { Point, Run } from "../data.js";
-import { bestSentence, count, decimal, percent, tagName } from "../format.js";
+import type { Point, ReportRun } from "../data.js";
+import { bestSentence, formatCount, decimal, percent, tagName } from "../format.js";
 import { DecisionList } from "../list.js";
 import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { Ancestry, Missing, Notices } from "../parts.js";
@@ -22,7 +22,15 @@ import {
   within,
 } from "./filters.js";
 
-export function MapView({ run, route, shown }: { run: Run; route: Route; shown: boolean }): JSX.Element {
+export function MapView({
+  run,
+  route,
+  shown,
+}: {
+  run: ReportRun;
+  route: Route;
+  shown: boolean;
+}): JSX.Element {
   const [filters, area] = [filtersOf(route), areaOf(route)];
   const filtersKey = JSON.stringify(filters);
   const points = useMemo(() => filtered(run, filters), [run, filtersKey]);
@@ -65,7 +73,7 @@ export function MapView({ run, route, shown }: { run: Run; route: Route; shown: 
           <FilterBar run={run} filters={filters} onChange={setFilters} />
           <p class="tally" ref={tally}>
             <span role="status">
-              <strong>{count(listed.length, "decision")}</strong>
+              <strong>{formatCount(listed.length, "decision")}</strong>
               {area &&
                 ` in ${decimal(area.x1)}–${decimal(area.x2)} × ${decimal(area.y1)}–${decimal(area.y2)}`}
             </span>
@@ -82,14 +90,19 @@ export function MapView({ run, route, shown }: { run: Run; route: Route; shown: 
       {run.articles.length < run.summaries.length && (
         <Missing option="sumscope report --embed ID…">
           The map and the tables cover every decision, but this file holds the articles of only{" "}
-          {count(run.articles.length)} of the {count(run.summaries.length, "document")}. Choose others with
+          {formatCount(run.articles.length)} of the {formatCount(run.summaries.length, "document")}. Choose
+          others with
         </Missing>
       )}
     </>
   );
 }
 
-function ModeCards(props: { run: Run; chosen: Mode[]; onChange: (modes: Mode[]) => void }): JSX.Element {
+function ModeCards(props: {
+  run: ReportRun;
+  chosen: Mode[];
+  onChange: (modes: Mode[]) => void;
+}): JSX.Element {
   const { run, chosen, onChange } = props;
   const toggled = (mode: Mode): Mode[] =>
     chosen.includes(mode) ? chosen.filter((other) => other !== mode) : [...chosen, mode];
@@ -115,7 +128,7 @@ function ModeCards(props: { run: Run; chosen: Mode[]; onChange: (modes: Mode[]) 
 }
 
 function FilterBar(props: {
-  run: Run;
+  run: ReportRun;
   filters: Filters;
   onChange: (some: Partial<Filters>) => void;
 }): JSX.Element {
