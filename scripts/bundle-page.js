@@ -9,7 +9,7 @@ await build({
   format: "iife",
   target: ["chrome123", "firefox125", "safari17.5"],
   banner: {
-    js: "/* sumscope (MIT). Includes Preact (MIT, Jason Miller), jsdiff (BSD-3-Clause, Kevin Decker), Observable Plot (ISC, Observable, Inc.) and D3 (ISC, Mike Bostock). */",
+    js: "/* sumscope (MIT). Includes Preact (MIT, Jason Miller), eventsource-parser (MIT, Espen Hovlandsdal), jsdiff (BSD-3-Clause, Kevin Decker), Observable Plot (ISC, Observable, Inc.) and D3 (ISC, Mike Bostock). */",
   },
   logLevel: "warning",
 });

@@ -2,7 +2,7 @@
 export * from "./api/functions.js";
 export type { CiteOptions, ExplainAllOptions, Scope, WhatIfOptions } from "./runtime/scope.js";
 export type { ChangedWord, WhatIf } from "./analysis/what-if.js";
-export type { CitedSummary } from "./analysis/steps/cite.js";
+export type { CitedSummary } from "./check/check.js";
 export type {
   AnalysisOptions,
   ExplainOptions,

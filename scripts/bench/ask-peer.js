@@ -23,8 +23,8 @@ function languageFrame(summarizer, lm) {
 }
 
 /** @type {(python: string, peer: string, scope: Scope, records: SummaryRecord[]) => Promise<PeerResult>} */
-export async function askPeer(python, peer, { runtime: { checkpoints, device } }, records) {
-  const { summarizer, lm = summarizer } = checkpoints;
+export async function askPeer(python, peer, { runtime, device }, records) {
+  const { summarizer, lm = summarizer } = runtime.plan().checkpoints;
   const { prompt = "{text}", maxLength } = records[0].settings;
   const task = {
     peer,

@@ -6,7 +6,7 @@ import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { Runtime } from "#src/runtime/runtime.js";
-import { checkerOf } from "#src/analysis/steps/cite.js";
+import { checkerOf } from "#src/check/judge.js";
 import { citeSummary, FITTED_JUDGE } from "#src/check/cite/cite.js";
 import { splitText } from "#src/text/source.js";
 import { readRows } from "../rows.js";

@@ -40,7 +40,7 @@ function installPeers() {
 
 const python = flags.python ?? installPeers();
 const scope = await open({ model: flags.model, lm: flags.lm, device: "cpu" });
-const { tokenizer, architecture, shape } = scope.runtime.checkpoints.summarizer;
+const { tokenizer, architecture, shape } = scope.runtime.plan().checkpoints.summarizer;
 const machine = await warmUp(scope);
 const article = readFileSync("examples/benchmark.txt", "utf8").trim();
 const summary =

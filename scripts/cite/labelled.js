@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { appendFileSync, existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { Runtime } from "#src/runtime/runtime.js";
-import { checkerOf } from "#src/analysis/steps/cite.js";
+import { checkerOf } from "#src/check/judge.js";
 import { seededUniforms } from "#src/base/random.js";
 import { DTYPES, OPTIONS } from "#src/options/table.js";
 import { overlaps } from "#src/text/span.js";

@@ -1,10 +1,11 @@
 /** Checks what a caller hands in, and puts documents and stored records into one form. */
+import type { CheckInput } from "../check/check.js";
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { DEEP_NESTING, type Document, MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
+import { DEEP_NESTING, type Document, limitProblemOf } from "../record/document.js";
 import { firstIssue, SumscopeError } from "../base/errors.js";
 import { fieldsSchema, recordSchema, type SummaryRecord } from "../record/record.js";
-import { clean, joinSentences, type SplitText, splitText } from "../text/source.js";
+import { joinSentences, type SplitText, splitText } from "../text/source.js";
 import { keptSplit } from "./reuse.js";
 
 export type Input = Document | SummaryRecord;
@@ -19,13 +20,6 @@ export interface PreparedDocument {
   fields?: SummaryRecord["fields"];
   /** The stored record that this came from, if its summary is that record's. */
   earlier?: SummaryRecord;
-}
-
-/** Verbatim, so that offsets index the caller's strings. */
-export interface PreparedCiteInput {
-  id: string;
-  sources: (SplitText & { id?: string })[];
-  summary: string;
 }
 
 const documentSchema = z.object({
@@ -78,17 +72,15 @@ export function prepareDocument(input: Input, fallbackId: string, verbatim: bool
   if (text == null && !sentences) rejectDocument(id, "has neither `text` nor `sentences`");
   const slip = summary == null && Object.keys(input).find(misspellsSummary);
   if (slip) rejectDocument(id, `has a field "${slip}" and no summary. Name it "summary", or remove it`);
-  const characters = (sentences ?? [text!]).reduce((sum, piece) => sum + piece.length, summary?.length ?? 0);
-  if (characters > MAX_DOCUMENT_CHARACTERS) {
-    rejectDocument(id, `has ${characters} characters, above the limit of ${MAX_DOCUMENT_CHARACTERS}`);
-  }
-  if ([...(sentences ?? [text!]), summary ?? ""].some((piece) => MARK_FLOOD.test(piece)))
-    rejectDocument(id, "has 1,000 combining marks in a row");
+  const problem = limitProblemOf({
+    ...(sentences ? { sentences } : { text: text! }),
+    summary: summary ?? undefined,
+  });
+  if (problem) rejectDocument(id, problem);
   let source: SplitText;
   if (given.earlier) source = keptSplit(given.earlier, verbatim);
   else source = sentences ? joinSentences(sentences, verbatim) : splitText(text!, verbatim);
   if (source.sentences.length === 0) rejectDocument(id, "is blank");
-  if (summary != null && clean(summary) === "") rejectDocument(id, "has a blank summary");
   return {
     id,
     source,
@@ -98,7 +90,7 @@ export function prepareDocument(input: Input, fallbackId: string, verbatim: bool
   };
 }
 
-export function prepareToCite(input: Input, fallbackId: string): PreparedCiteInput {
+export function prepareToCite(input: Input, fallbackId: string): CheckInput {
   const { sources, ...rest } = Object(input) as Document;
   const parsed = documentSchema.shape.sources.safeParse(sources);
   const texts = parsed.data?.map(({ text }) => text);
@@ -129,8 +121,4 @@ export function prepareToCite(input: Input, fallbackId: string): PreparedCiteInp
   if (twice) rejectDocument(id, `has two sources with the id "${twice.id}"`);
   if (!/[\p{L}\p{N}]/u.test(source.text)) rejectDocument(id, "has no word in its source");
   return { id, sources: all ?? [source], summary: earlier?.summary.given ?? summary };
-}
-
-export function isIterable(value: unknown): boolean {
-  return Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value);
 }

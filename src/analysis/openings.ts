@@ -4,8 +4,6 @@ import { Call } from "../engine/call.js";
 import { Meter } from "../engine/meter.js";
 import type { Model } from "../engine/model.js";
 import { type Frame, Scorer } from "../engine/scorer.js";
-import type { Checkpoints } from "./checkpoints.js";
-import type { LoadedDevice } from "./device.js";
 
 /** The likeliest of these tokens to follow the frame's opening, and the probability that any of them does. */
 export async function likeliestStart(
@@ -26,23 +24,12 @@ export async function likeliestStart(
  * Many fine-tunes write a start token or a language's code that nothing forces. It belongs to the opening, for
  * supplied summaries too, and only the weights can tell.
  */
-export async function detectDecoderStartTokens(
-  checkpoints: Checkpoints,
-  settled: Partial<Checkpoints>,
-  { models }: LoadedDevice,
-): Promise<Checkpoints> {
-  async function settle(checkpoint: Checkpoint, model: Model): Promise<Checkpoint> {
-    const { opening, unforced, tokenizer, shape } = checkpoint;
-    if (unforced.length === 0) return checkpoint;
-    const frame = { ...(await checkpoint.prompt().frame()), opening };
-    const source = (await tokenizer.encode("The bridge closed on Monday.")).slice(0, shape.positions - 2);
-    const meter = new Meter("opening", new Call(new AbortController().signal));
-    const { token, share } = await likeliestStart(model, frame, source, unforced, meter);
-    return share > 0.5 ? { ...checkpoint, opening: [...opening, token] } : checkpoint;
-  }
-
-  if (!checkpoints.summarizer) return checkpoints;
-  const summarizer = settled.summarizer ?? (await settle(checkpoints.summarizer, models.summarizer));
-  const other = settled.other ?? (checkpoints.other && (await settle(checkpoints.other, models.other!)));
-  return { ...checkpoints, summarizer, other };
+export async function detectDecoderStartTokens(checkpoint: Checkpoint, model: Model): Promise<Checkpoint> {
+  const { opening, unforced, tokenizer, shape } = checkpoint;
+  if (unforced.length === 0) return checkpoint;
+  const frame = { ...(await checkpoint.prompt().frame()), opening };
+  const source = (await tokenizer.encode("The bridge closed on Monday.")).slice(0, shape.positions - 2);
+  const meter = new Meter("opening", new Call(new AbortController().signal));
+  const { token, share } = await likeliestStart(model, frame, source, unforced, meter);
+  return share > 0.5 ? { ...checkpoint, opening: [...opening, token] } : checkpoint;
 }

@@ -1,12 +1,11 @@
 /** Options as the library takes them. src/options/table.ts declares each. */
-import { inspect } from "node:util";
-import { z } from "zod";
 import { METHOD_NAMES, methodNamed } from "../attribution/catalogue.js";
 import type { Method } from "../attribution/method.js";
 import { refuse } from "../base/errors.js";
-import type { OptionsIn } from "../options/settings.js";
-import { OPTION_DEFINITIONS, PRESETS } from "../options/table.js";
-import { callback } from "../options/values.js";
+import { type OptionsIn, rulesIn } from "../options/settings.js";
+import { PRESETS } from "../options/table.js";
+import { type OptionRules, validateOptions } from "../options/validate.js";
+import { abortSignal, callback } from "../options/values.js";
 import type { Costs } from "../record/record.js";
 
 /** What to load, and where to run it. `memory` is in bytes. */
@@ -62,42 +61,24 @@ export interface Observers {
 }
 
 export type ExplainOptions = AnalysisOptions & Observers;
-export type OpenOptions = ModelOptions & AnalysisOptions & Pick<Observers, "signal" | "onProgress">;
+/** `signal` and `onProgress` follow the loading. The other observers are the defaults of every call. */
+export type OpenOptions = ModelOptions & ExplainOptions;
 
-const RULES: Record<string, z.ZodType> = {
-  ...Object.fromEntries(OPTION_DEFINITIONS.flatMap(([name, { given }]) => (given ? [[name, given]] : []))),
-  signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
-  onProgress: callback,
+export const PROGRESS_RULES = { signal: abortSignal, onProgress: callback };
+export const OBSERVER_RULES: OptionRules<Observers> = {
+  ...PROGRESS_RULES,
   onWarning: callback,
   onSummary: callback,
   onCosts: callback,
-  onError: callback,
 };
-
-export const MODEL_OPTIONS = OPTION_DEFINITIONS.flatMap(([name, { group }]) =>
-  group === "Models" || group === "Device" ? name : [],
-);
-
-/** JSON has no words for a bigint, a function or a cycle. */
-const shown = (value: unknown): string =>
-  typeof value === "string" ? JSON.stringify(value) : inspect(value, { breakLength: Infinity });
-
-/** Checks each option by itself, and drops those left undefined so that they cannot hide a default. */
-export function validateOptions<T extends object>(options: T): T {
-  if (typeof options !== "object" || options === null) refuse("Options must be given as an object.");
-  const entries = Object.entries(options).filter(([, value]) => value !== undefined);
-  for (const [name, value] of entries) {
-    if (!Object.hasOwn(RULES, name))
-      refuse(`Unknown option "${name}". Use ${Object.keys(RULES).join(", ")}.`);
-    const expected = RULES[name].safeParse(value).error?.issues[0].message;
-    if (expected) refuse(`Option "${name}" expects ${expected}, but got ${shown(value)}.`);
-  }
-  return Object.fromEntries(entries) as T;
-}
+export const MODEL_RULES: OptionRules<ModelOptions> = rulesIn("Models", "Device");
+export const ANALYSIS_RULES: OptionRules<AnalysisOptions> = rulesIn("Summary", "Analysis", "Attribution");
+export const EXPLAIN_RULES: OptionRules<ExplainOptions> = { ...ANALYSIS_RULES, ...OBSERVER_RULES };
+export const OPEN_RULES: OptionRules<OpenOptions> = { ...MODEL_RULES, ...EXPLAIN_RULES };
 
 /** Spells out the preset, and refuses what can be refused before any model loads. */
 export function resolveOptions(options: OpenOptions): OpenOptions {
-  const { preset, ...own } = validateOptions(options);
+  const { preset, ...own } = validateOptions("open", options, OPEN_RULES);
   const resolved = { ...(preset && PRESETS[preset]), ...own };
   resolveMethods(resolved);
   return resolved;

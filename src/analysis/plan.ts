@@ -10,11 +10,12 @@ import {
   type Settings,
 } from "../options/settings.js";
 import type { Dtype, ModelIdentity } from "../record/record.js";
-import { type Checkpoints, conventionsOf } from "./checkpoints.js";
+import { type Checkpoints, conventionsOf } from "./roles.js";
 import { resolveMethods, type OpenOptions } from "./options.js";
 
 /** What to do with each document: options that are checked, and resolved against the models. */
 export interface Plan {
+  checkpoints: Checkpoints;
   settings: Settings;
   /** What the user gave, to be stored beside the settings. */
   options?: StoredOptions;
@@ -64,8 +65,12 @@ export function planOf(
     }),
   };
   const chosen = Object.fromEntries(STORED_OPTIONS.map(([name]) => [name, options[name]]));
-  // Plain data of its own, with no undefined fields: the same before and after it is stored.
-  return { ...(JSON.parse(JSON.stringify({ settings, options: chosen })) as Omit<Plan, "methods">), methods };
+  // The round trip makes plain data with no undefined fields, which is the same before and after it is stored.
+  const stored = JSON.parse(JSON.stringify({ settings, options: chosen })) as Pick<
+    Plan,
+    "settings" | "options"
+  >;
+  return { ...stored, checkpoints, methods };
 }
 
 /** Each setting as it was given, or else its default. */

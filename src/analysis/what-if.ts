@@ -45,6 +45,7 @@ export async function whatIf(context: Context, intake: PreparedDocument, change:
   // Sentences are numbered as a record of this source would have them.
   const text = changedText(id, resplit(original.source), change, settings.verbatim);
   const summary = given ?? (await generate(context, original.source, original.frame));
+  context.announce(summary.text);
   const changed = await readChanged(context, text, given?.tokens.length ?? longest);
   if (isDeepStrictEqual(idsOf(changed.source), idsOf(original.source))) {
     const cause = original.source.truncated ? "in the part that the model reads" : "to the model";

@@ -1,8 +1,13 @@
+import type { ModelIdentity } from "../record/record.js";
+import type { Limits } from "../engine/limits.js";
+import { readJudge } from "../checkpoints/judge.js";
+import { omitRules, validateOptions } from "../options/validate.js";
+import { LoadedDevice } from "../runtime/device.js";
 import { existsSync } from "node:fs";
-import { languageModelOf } from "../analysis/checkpoints.js";
-import { type OpenOptions, resolveOptions } from "../analysis/options.js";
+import { languageModelOf } from "../runtime/checkpoints.js";
+import { MODEL_RULES, type ModelOptions, resolveOptions } from "../analysis/options.js";
 import {
-  openTokenizer,
+  openFallbackTokenizer,
   type CheckpointMetadata,
   readCompanion,
   readMetadata,
@@ -25,11 +30,12 @@ export interface Diagnosis {
 }
 
 const USUAL_HEAD_WIDTH = 64;
+const OFFLINE = { offline: true };
 
 /** Looks at everything that `open` needs. It downloads and builds nothing. */
-export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> {
-  const resolved = resolveOptions(options);
-  const { model = OPTIONS.model.default, base, lm, other, tokenizer, dtype, threads } = resolved;
+export async function diagnose(options: Omit<ModelOptions, "citeOnly"> = {}): Promise<Diagnosis[]> {
+  const resolved = resolveOptions(validateOptions("diagnose", options, omitRules(MODEL_RULES, "citeOnly")));
+  const { model = OPTIONS.model.default, base, lm, other, judge, tokenizer, dtype, threads } = resolved;
   const { name: device, passedOver } = resolved.device ? { name: resolved.device } : await defaultDevice();
   const findings: Diagnosis[] = [{ subject: "Node", ok: true, detail: `${process.version} on ${PLATFORM}` }];
   async function check(subject: string, look: () => string | Promise<string>): Promise<void> {
@@ -71,7 +77,9 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
     let gain: number | undefined;
     await check("device", async () => {
       const engines = await Engine.startAll({ name: device, dtype, threads });
+      let limits: Limits;
       try {
+        ({ limits } = (await LoadedDevice.on(engines[0], resolved)).scheduler);
         await engines[0].packAttention(USUAL_HEAD_WIDTH);
         gain = await measureBf16Gain(engines[0]);
       } finally {
@@ -80,7 +88,7 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
       const [{ device: first, torchVersion, plainAttention }] = engines;
       const names = engines.map((engine) => engine.device.name).join(", ");
       const attention = plainAttention ? `; a check of attention failed (${plainAttention})` : "";
-      return `${names} in ${first.dtype}, ${first.threads} threads, libtorch ${torchVersion}${attention}`;
+      return `${names} in ${first.dtype}, ${first.threads} threads, libtorch ${torchVersion}; ${describeLimits(limits)}${attention}`;
     });
     if (gain) findings.push({ subject: "bf16", ok: true, detail: describeBf16(gain) });
   }
@@ -90,18 +98,31 @@ export async function diagnose(options: OpenOptions = {}): Promise<Diagnosis[]> 
   let summarizer: CheckpointMetadata | undefined;
   for (const name of names) {
     await check("model", async () => {
-      const offline = { offline: true };
-      const fallback = tokenizer === undefined ? undefined : await openTokenizer(tokenizer, offline);
-      const outline = summarizer
-        ? await readCompanion(name, summarizer, fallback, offline)
-        : await readMetadata(name, fallback, offline, name === model ? base : undefined);
-      const { identity } = await outline.withWeights();
+      const fallback = await openFallbackTokenizer(tokenizer, OFFLINE);
+      const metadata = summarizer
+        ? await readCompanion(name, summarizer, fallback, OFFLINE)
+        : await readMetadata(name, fallback, OFFLINE, name === model ? base : undefined);
+      const { identity } = await metadata.withWeights();
       if (name === model) {
-        summarizer = outline;
-        names.add(languageModelOf(outline, { lm }));
+        summarizer = metadata;
+        names.add(languageModelOf(metadata, { lm }));
       }
-      return `${name} at ${identity.revision.slice(0, 12)}${existsSync(name) ? "" : `, in ${hubCache()}`}`;
+      return describeModel(name, identity);
+    });
+  }
+  if (judge !== undefined) {
+    await check("judge", async () => {
+      const { identity } = await readJudge(judge, await openFallbackTokenizer(tokenizer, OFFLINE), OFFLINE);
+      return describeModel(judge, identity);
     });
   }
   return findings;
+}
+
+function describeLimits({ memory, rows }: Limits): string {
+  return `a pass takes up to ${Math.ceil(memory / 2 ** 20)} MB${rows ? ` and ${rows} rows` : ""}`;
+}
+
+function describeModel(name: string, { revision }: ModelIdentity): string {
+  return `${name} at ${revision.slice(0, 12)}${existsSync(name) ? "" : `, in ${hubCache()}`}`;
 }

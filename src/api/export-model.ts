@@ -1,7 +1,8 @@
+import { validateOptions } from "../options/validate.js";
 import { basename, dirname, join, resolve } from "node:path";
-import { setupOf } from "../analysis/checkpoints.js";
-import { validateOptions, type OpenOptions } from "../analysis/options.js";
-import { readCheckpoint, openTokenizer } from "../checkpoints/checkpoint.js";
+import { setupOf } from "../runtime/checkpoints.js";
+import { MODEL_RULES, type OpenOptions, PROGRESS_RULES } from "../analysis/options.js";
+import { readCheckpoint, openFallbackTokenizer } from "../checkpoints/checkpoint.js";
 import { ARCHIVE_MARK, TOKENIZER_FILES } from "../checkpoints/store.js";
 import { Engine } from "../engine/engine.js";
 import { loadNetwork } from "../engine/model.js";
@@ -15,9 +16,9 @@ export async function exportModel(
   out: string,
   options: Pick<OpenOptions, "base" | "tokenizer" | "signal" | "onProgress"> = {},
 ): Promise<void> {
-  const setup = setupOf(validateOptions({ ...options, model }));
-  const fallback =
-    options.tokenizer === undefined ? undefined : await openTokenizer(options.tokenizer, setup);
+  const { base, tokenizer } = MODEL_RULES;
+  const setup = setupOf(validateOptions("exportModel", options, { base, tokenizer, ...PROGRESS_RULES }));
+  const fallback = await openFallbackTokenizer(options.tokenizer, setup);
   const checkpoint = await readCheckpoint(model, fallback, setup, options.base);
   const files = [ARCHIVE_MARK, { name: "config.json", text: checkpoint.config }];
   for (const name of ["generation_config.json", ...TOKENIZER_FILES]) {

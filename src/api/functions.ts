@@ -1,6 +1,5 @@
-/** The public functions, each with the arguments that it expects. */
+/** The public functions, each with the arguments that it expects. A function checks its own options. */
 import { z } from "zod";
-import { isIterable } from "../analysis/intake.js";
 import * as scopes from "../runtime/scope.js";
 import * as outside from "../attribution/outside-scores.js";
 import * as scoring from "../attribution/scores.js";
@@ -14,7 +13,7 @@ import * as doctor from "./doctor.js";
 import * as archives from "./export-model.js";
 import * as tables from "../export/export-table.js";
 import * as provision from "./setup.js";
-import { callback } from "../options/values.js";
+import { callback, isIterable } from "../options/values.js";
 import { FORMAT } from "../record/record.js";
 import * as figures from "../render/figures/record.js";
 import * as report from "../page/html/report.js";
@@ -39,9 +38,6 @@ function many(item: z.ZodType): z.ZodType {
     .pipe(z.array(item));
 }
 
-const options = z
-  .object({ signal: z.instanceof(AbortSignal).optional(), onProgress: callback.optional() })
-  .optional();
 const path = z.string();
 const paths = z.union([path, z.array(path)], "expected a path, or an array of paths");
 const scope = z.instanceof(scopes.Scope, { error: "expected what open() gives" });
@@ -61,13 +57,13 @@ const range = z.tuple([z.number(), z.number()]);
 const spans = z.array(z.object({ start: z.number(), end: z.number() }));
 const scores = many(z.number().nullable());
 
-export const open = entry(scopes.open, { options });
-export const diagnose = entry(doctor.diagnose, { options });
-export const setup = entry(provision.setup, { options });
-export const exportModel = entry(archives.exportModel, { model: path, out: path, options });
-export const benchStages = entry(stages.benchStages, { scope, documents, options });
-export const benchTwoStage = entry(twoStages.benchTwoStage, { scope, documents, options });
-export const serve = entry(server.serve, { scope, options });
+export const open = entry(scopes.open, {});
+export const diagnose = entry(doctor.diagnose, {});
+export const setup = entry(provision.setup, {});
+export const exportModel = entry(archives.exportModel, { model: path, out: path });
+export const benchStages = entry(stages.benchStages, { scope, documents });
+export const benchTwoStage = entry(twoStages.benchTwoStage, { scope, documents });
+export const serve = entry(server.serve, { scope });
 
 export const twoStage = entry(sPlus.twoStage, { method });
 export const readScores = entry(outside.readScores, { path });
@@ -83,19 +79,19 @@ export const sumToWords = entry(words.sumToWords, { words: z.array(z.object({ to
 export const wordScores = entry(byWord.wordScores, { record, method: z.string() });
 export const wordsOf = entry(words.wordsOf, { text: z.string(), tokens: spans });
 
-export const readDocuments = entry(input.readDocuments, { paths, options });
-export const readTexts = entry(texts.readTexts, { path, options });
-export const run = entry(runs.run, { data: paths, options });
-export const work = entry(worker.work, { options });
+export const readDocuments = entry(input.readDocuments, { paths });
+export const readTexts = entry(texts.readTexts, { path });
+export const run = entry(runs.run, { data: paths });
+export const work = entry(worker.work, {});
 
 export const openRecords = entry(store.openRecords, { paths });
-export const gatherStats = entry(stats.gatherStats, { records, options });
-export const findOverlap = entry(overlap.findOverlap, { summaries: many(z.unknown()), corpora, options });
-export const countBigrams = entry(bigrams.countBigrams, { records, corpora, options });
-export const trace = entry(tracing.trace, { records, corpora, options });
+export const gatherStats = entry(stats.gatherStats, { records });
+export const findOverlap = entry(overlap.findOverlap, { summaries: many(z.unknown()), corpora });
+export const countBigrams = entry(bigrams.countBigrams, { records, corpora });
+export const trace = entry(tracing.trace, { records, corpora });
 export const review = entry(support.review, { record });
-export const compareRuns = entry(compare.compareRuns, { first: records, second: records, options });
-export const exportDecisions = entry(tables.exportDecisions, { set, path, options });
-export const exportTable = entry(tables.exportTable, { sets: z.array(set), path, options });
-export const drawFigure = entry(figures.drawFigure, { record, options });
-export const writeReport = entry(report.writeReport, { input: z.union([paths, records]), options });
+export const compareRuns = entry(compare.compareRuns, { first: records, second: records });
+export const exportDecisions = entry(tables.exportDecisions, { set, path });
+export const exportTable = entry(tables.exportTable, { sets: z.array(set), path });
+export const drawFigure = entry(figures.drawFigure, { record });
+export const writeReport = entry(report.writeReport, { input: z.union([paths, records]) });

@@ -1,7 +1,9 @@
 /** Where the time of an analysis goes. */
+import { modelGroupsFor } from "../runtime/checkpoints.js";
+import { validateOptions } from "../options/validate.js";
 import type { Input } from "../analysis/intake.js";
 import { provenanceOf } from "../runtime/provenance.js";
-import type { ExplainOptions } from "../analysis/options.js";
+import { EXPLAIN_RULES, type ExplainOptions } from "../analysis/options.js";
 import type { Scope } from "../runtime/scope.js";
 import { type Device, measureRate } from "../engine/engine.js";
 import { addCost } from "../engine/meter.js";
@@ -45,9 +47,11 @@ export function describeBatches({ operations }: Usage): StagesResult["batches"] 
 
 /** Touches every weight and starts the threads, so that no measurement pays for it. Then measures the device. */
 export async function warmUp(scope: Scope): Promise<Machine> {
-  const plain = { methods: ["lead"], evaluate: false, fusion: false };
+  const { runtime } = scope;
+  await runtime.load(modelGroupsFor({ cite: runtime.options.cite }));
+  const plan = runtime.plan({ methods: ["lead"], evaluate: false, fusion: false });
   const document = { text: "The bridge closed on Monday.", summary: "It closed." };
-  await Promise.all(scope.runtime.devices.map(() => scope.explain(document, plain)));
+  await Promise.all(runtime.devices.map(() => runtime.explain(document, plan)));
   const rate = await measureRate(scope.runtime.devices[0].engine);
   scope.runtime.takeUsage();
   return { ...scope.device, processor: (await provenanceOf(scope.runtime)).processor, rate };
@@ -58,9 +62,11 @@ export async function benchStages(
   documents: Iterable<Input> | AsyncIterable<Input>,
   options: ExplainOptions = {},
 ): Promise<StagesResult> {
+  validateOptions("benchStages", options, EXPLAIN_RULES);
   const machine = await warmUp(scope);
   const costs = new Map<string, Cost>();
-  const onCosts: ExplainOptions["onCosts"] = (_, own) => {
+  const onCosts: ExplainOptions["onCosts"] = (id, own) => {
+    (options.onCosts ?? scope.runtime.options.onCosts)?.(id, own);
     for (const [stage, cost] of Object.entries(own)) {
       if (!costs.has(stage)) costs.set(stage, { seconds: 0, passes: 0, gflop: 0 });
       addCost(costs.get(stage)!, cost);

@@ -36,7 +36,7 @@ export async function tryMethod(runtime: Runtime, method: Method, subject: Subje
   const attribution = lap();
 
   const { source, decisions } = subject;
-  const { gap } = runtime.checkpoints.summarizer;
+  const { gap } = runtime.plan().checkpoints.summarizer;
   const dispTok = BUDGETS.dispTok.map(() => 0);
   const shown = results.flatMap(({ tokens, sentences }, i) => {
     const ranking = tokenRanking(tokens, sentences, source.sentences);

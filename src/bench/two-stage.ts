@@ -1,7 +1,11 @@
 /** The paper's Table 7: a method over the whole source, against the same method after sentence probing, or any others. */
+import { modelGroupsFor } from "../runtime/checkpoints.js";
+import { z } from "zod";
+import { type OptionRules, validateOptions } from "../options/validate.js";
+import { callback, flag, oneOf, text } from "../options/values.js";
 import type { Input } from "../analysis/intake.js";
 import { provenanceOf } from "../runtime/provenance.js";
-import { type ExplainOptions, resolveMethods } from "../analysis/options.js";
+import { ANALYSIS_RULES, type ExplainOptions, PROGRESS_RULES, resolveMethods } from "../analysis/options.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Scope } from "../runtime/scope.js";
 import { subjectFor } from "../analysis/steps/attribute.js";
@@ -45,12 +49,20 @@ export interface TwoStageResult {
   perSummary?: MethodComparison;
 }
 
+const TWO_STAGE_RULES: OptionRules<TwoStageOptions> = {
+  method: z.union([text.given, ANALYSIS_RULES.methods], "a method's name, or a list of methods"),
+  only: oneOf(PROTOCOLS).given,
+  extrapolate: flag.given,
+  out: text.given,
+  ...PROGRESS_RULES,
+  onWarning: callback,
+  onEstimate: callback,
+};
+
 const SELECTIONS = { decision: { sample: 1 }, summary: {} };
 
 /** At least two. It refuses what can be refused before a model loads. */
-export function methodsToCompare({ method = "occlusion", only, extrapolate }: TwoStageOptions): Method[] {
-  if (only !== undefined && !PROTOCOLS.includes(only))
-    refuse(`Option "only" expects ${PROTOCOLS.join(" or ")}.`);
+export function methodsToCompare({ method = "occlusion", extrapolate }: TwoStageOptions): Method[] {
   let methods = resolveMethods({ methods: [method].flat() });
   if (methods.length < 2) {
     const plain = methods[0]?.name.replace(/^s\+/, "");
@@ -67,14 +79,18 @@ export function methodsToCompare({ method = "occlusion", only, extrapolate }: Tw
 export async function benchTwoStage(
   scope: Scope,
   documents: Iterable<Input> | AsyncIterable<Input>,
-  { method, only, extrapolate = false, out, onEstimate, ...following }: TwoStageOptions = {},
+  options: TwoStageOptions = {},
 ): Promise<TwoStageResult> {
-  const bench = new Bench(
-    scope.runtime,
-    methodsToCompare({ method, only, extrapolate }),
-    extrapolate,
-    following,
-  );
+  const {
+    method,
+    only,
+    extrapolate = false,
+    out,
+    onEstimate,
+    ...following
+  } = validateOptions("benchTwoStage", options, TWO_STAGE_RULES);
+  const bench = new Bench(scope.runtime, methodsToCompare({ method, extrapolate }), extrapolate, following);
+  await scope.runtime.load(modelGroupsFor({ cite: scope.runtime.options.cite }), following);
   const protocols = only ? [only] : PROTOCOLS;
   await using measured = await Measurements.open(await bench.conditions(), out);
   const machine = await warmUp(scope);

@@ -140,6 +140,14 @@ export async function openTokenizer(name: string, setup: Setup = {}): Promise<St
   return (await tokenizerIn(store)) ?? lacksTokenizer(store);
 }
 
+/** Opens the tokenizer that the user has named for checkpoints that have none, if there is one. */
+export async function openFallbackTokenizer(
+  name: string | undefined,
+  setup: Setup,
+): Promise<StoredTokenizer | undefined> {
+  return name === undefined ? undefined : openTokenizer(name, setup);
+}
+
 export async function loadTokenizer(name: string): Promise<Tokenizer> {
   return (await openTokenizer(name)).tokenizer;
 }

@@ -2,6 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { OpenOptions } from "../analysis/options.js";
 import { OPTION_DEFINITIONS, type OptionDefinition, type Group, GROUPS } from "../options/table.js";
+import { warn } from "./output.js";
 import { list, number } from "./values.js";
 
 function bytes(text: string): number {
@@ -77,4 +78,16 @@ export async function analysisOptionsOf(
   const resolved = resolveOptions(options);
   if (!inherits) requireMethod(resolved);
   return options;
+}
+
+/** Warns of flags that the user gave, and that the command accepts only because it shares them with others. */
+export function warnOfUnusedFlags(
+  command: Command,
+  isUnused: (flag: Option) => boolean,
+  reason: string,
+): void {
+  const unused = command.options.filter(
+    (flag) => isUnused(flag) && command.getOptionValue(flag.attributeName()) !== undefined,
+  );
+  if (unused.length > 0) warn(`${reason}, and ignores ${unused.map(({ long }) => long).join(", ")}.`);
 }

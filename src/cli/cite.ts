@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
-import { reportFailure } from "./dry-run.js";
+import { addAnalysisFlags, analysisOptionsOf, warnOfUnusedFlags } from "./analysis-flags.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
-import { note, print, terminalStyle, warn } from "./output.js";
-import { showProgress, withProgress } from "./progress.js";
+import { note, terminalStyle } from "./output.js";
+import { drain, printEach } from "./print-results.js";
+import { withProgress } from "./progress.js";
 import { share } from "./values.js";
 
 /** The other flags of models and summaries are for a summarizer. */
@@ -36,39 +36,26 @@ async function cite(
     import("../check/finding.js"),
   ]);
   const options = await analysisOptionsOf(command);
-  const idle = command.options.filter(
-    (option) =>
-      ["Models:", "Summary:"].includes(option.helpGroupHeading!) &&
-      !READ.includes(option.name()) &&
-      command.getOptionValue(option.attributeName()) !== undefined,
+  warnOfUnusedFlags(
+    command,
+    (flag) => ["Models:", "Summary:"].includes(flag.helpGroupHeading!) && !READ.includes(flag.name()),
+    "cite reads with the judge alone",
   );
-  if (idle.length > 0)
-    warn(`cite reads with the judge alone, and ignores ${idle.map(({ long }) => long).join(", ")}.`);
   await checkInput(files, inputOptionsOf(command));
   await using scope = await withProgress((onProgress) => open({ ...options, citeOnly: true, onProgress }));
 
-  const progress = showProgress();
-  const results = scope.citeAll(
-    documentsOf(files, command, {
-      toCite: { sourcesField: command.getOptionValue("sourcesField") as string },
-    }),
-    {
-      onProgress: progress.update,
-      onWarning: ({ message }) => warn(message),
-      onError: reportFailure,
+  const toCite = { sourcesField: command.getOptionValue("sourcesField") as string };
+  let failing = 0;
+  const results = printEach(
+    (listeners) => scope.citeAll(documentsOf(files, command, { toCite }), listeners),
+    (result) => {
+      if (failBelow !== undefined && !passes(result, failBelow)) failing++;
+      // The status is set before the result is printed, in case the reader of the output leaves early.
+      if (failing > 0) process.exitCode = 3;
+      return json ? JSON.stringify(result) : `${renderCitedSummary(result, terminalStyle())}\n`;
     },
   );
-  let failing = 0;
-  try {
-    for await (const result of results) {
-      progress.stop();
-      if (failBelow !== undefined && !passes(result, failBelow)) failing++;
-      if (failing > 0) process.exitCode = 3; // now, in case the reader of the output leaves early
-      await print(json ? JSON.stringify(result) : `${renderCitedSummary(result, terminalStyle())}\n`);
-    }
-  } finally {
-    progress.stop();
-  }
+  await drain(results);
   if (failing > 0)
     note(`Summaries with a support below ${failBelow}, an unreadable claim or nothing checked: ${failing}.`);
 }

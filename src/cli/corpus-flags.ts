@@ -50,15 +50,19 @@ export async function corporaOf(
 }
 
 /** A bad row is reported, fails the command, and holds up no other. */
-export async function* textsOf(paths: string[], options: TextOptions): AsyncGenerator<NamedText, void> {
-  const { readTexts } = await import("../input/texts.js");
+export async function* textsOf(
+  paths: string[],
+  options: TextOptions,
+  flag?: string,
+): AsyncGenerator<NamedText, void> {
+  const { streamTexts } = await import("../input/texts.js");
   let bad = 0;
   function onBadRow(error: SumscopeError): void {
     if (++bad <= BAD_ROWS_SHOWN) note(`error: ${error.message}`);
     process.exitCode = 1;
   }
   const onNote = (text: string): void => note(`note: ${text}`);
-  for (const path of paths) yield* readTexts(path, { ...options, onBadRow, onNote });
+  for (const path of paths) yield* streamTexts(path, { ...options, onBadRow, onNote }, flag);
   if (bad > BAD_ROWS_SHOWN)
     note(`error: In all, ${formatCount(bad)} rows of ${paths.join(", ")} could not be read.`);
 }

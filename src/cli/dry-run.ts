@@ -5,7 +5,8 @@ import type { OpenOptions } from "../analysis/options.js";
 import type { Scope } from "../runtime/scope.js";
 import { refuse } from "../base/errors.js";
 import { formatCount } from "../render/tables/table.js";
-import { note, print } from "./output.js";
+import { print } from "./output.js";
+import { reportFailure } from "./print-results.js";
 import { duration, formatBytes, withProgress } from "./progress.js";
 import { number } from "./values.js";
 
@@ -101,10 +102,4 @@ function summaries({ summaries }: WorkEstimate): string | undefined {
   if (!summaries) return undefined;
   const { tokens, written } = summaries;
   return `${formatRounded(tokens)} tokens, ${written > 0 ? `the mean of ${written} that the model wrote` : "a guess, since writing some would take too long"}`;
-}
-
-/** A document that cannot be analysed fails the command, but holds up no other. */
-export function reportFailure(error: Error): void {
-  note(`error: ${error.message}`);
-  process.exitCode = 1;
 }

@@ -1,12 +1,11 @@
-import { Readable } from "node:stream";
-import { finished } from "node:stream/promises";
 import type { Command } from "commander";
 import type { SummaryRecord } from "../record/record.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
-import { addDryRunFlags, printDryRun, type DryRunFlags, onThisMachine, reportFailure } from "./dry-run.js";
+import { addDryRunFlags, printDryRun, type DryRunFlags, onThisMachine } from "./dry-run.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
-import { note, print, terminalStyle, warn } from "./output.js";
-import { showProgress, withProgress } from "./progress.js";
+import { note, print, terminalStyle } from "./output.js";
+import { drain, printEach } from "./print-results.js";
+import { withProgress } from "./progress.js";
 
 export function explainCommand(program: Command): void {
   const command = program
@@ -43,29 +42,21 @@ async function explain(
   const documents = documentsOf(files, command);
   if (flags.dryRun) return await printDryRun(scope, documents, flags);
 
-  const progress = showProgress();
   const tally = new EvaluationTally();
   const style = terminalStyle();
-  const records = scope.explainAll(documents, {
-    onProgress: progress.update,
-    onWarning: ({ message }) => warn(message),
-    onError: reportFailure,
-    onCosts: (_, costs) => tally.addCosts(costs),
-  });
-  async function* printed(): AsyncGenerator<SummaryRecord> {
+  const records = printEach(
+    (listeners) =>
+      scope.explainAll(documents, { ...listeners, onCosts: (_, costs) => tally.addCosts(costs) }),
+    (record) => (flags.json ? JSON.stringify(record) : `${renderExplanation(record, style)}\n`),
+  );
+  async function* tallied(): AsyncGenerator<SummaryRecord> {
     for await (const record of records) {
-      progress.stop();
       tally.add(record);
-      await print(flags.json ? JSON.stringify(record) : `${renderExplanation(record, style)}\n`);
       yield record;
     }
     const tables = tally.result();
     if (!flags.json && tables.methods.length > 0) await print(renderEvaluation(tables));
   }
-  try {
-    if (page) note(`Wrote ${(await page.writeReport(printed(), reportOptions!)).files[0]}`);
-    else await finished(Readable.from(printed()).resume());
-  } finally {
-    progress.stop();
-  }
+  if (page) note(`Wrote ${(await page.writeReport(tallied(), reportOptions!)).files[0]}`);
+  else await drain(tallied());
 }

@@ -25,7 +25,7 @@ async function* summariesOf(path: string, field?: string): AsyncGenerator<NamedT
   const { exists } = await import("../files/paths.js");
   const { manifestPath } = await import("../store/folder.js");
   if (!(await exists(manifestPath(path)))) {
-    return yield* textsOf([path], { field, prefer: "summary", flag: "--summary-field" });
+    return yield* textsOf([path], { field, prefer: "summary" }, "--summary-field");
   }
   const set = await openRuns([path]);
   for await (const { id, summary } of set.records()) yield { id, text: summary.text };

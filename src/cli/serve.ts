@@ -56,8 +56,7 @@ async function runServer(
   const articles = await articlesIn(data, command);
   await using scope = await withProgress((onProgress) => open({ ...options, onProgress }));
   // The default judge is large, and waits until it is asked for. One that is named is meant to be used.
-  if (options.judge)
-    await withProgress((onProgress) => scope.runtime.require({ judge: true }, { onProgress }));
+  if (options.judge) await withProgress((onProgress) => scope.runtime.load(["judge"], { onProgress }));
 
   await using service = await serve(scope, { ...serving, articles });
   const stopped = firstSignal();

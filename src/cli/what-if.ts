@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Change } from "../analysis/change.js";
-import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
-import { reportFailure } from "./dry-run.js";
+import { addAnalysisFlags, analysisOptionsOf, warnOfUnusedFlags } from "./analysis-flags.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
-import { print, terminalStyle, warn } from "./output.js";
-import { showProgress, withProgress } from "./progress.js";
+import { terminalStyle } from "./output.js";
+import { drain, printEach } from "./print-results.js";
+import { withProgress } from "./progress.js";
 import { list, positiveInteger } from "./values.js";
 
 function replacements(text: string, earlier: Change["replace"] = []): Change["replace"] {
@@ -50,25 +50,20 @@ async function runWhatIf(
   ]);
   const change = checkedChange({ replace, without, regenerate });
   const options = await analysisOptionsOf(command);
+  warnOfUnusedFlags(
+    command,
+    (flag) => ["lm", "other", "judge", "keep-field"].includes(flag.name()),
+    "what-if runs only the summarizer and stores no record",
+  );
   await checkInput(files, inputOptionsOf(command));
   // Only the summarizer is asked anything, so no other model is loaded.
   await using scope = new Scope(
-    await withProgress((onProgress) => Runtime.open({ ...options, onProgress }, {}, {})),
+    await withProgress((onProgress) => Runtime.open({ ...options, onProgress }, {}, ["summarizer"])),
   );
 
-  const progress = showProgress();
-  const results = scope.whatIfAll(documentsOf(files, command), {
-    ...change,
-    onProgress: progress.update,
-    onWarning: ({ message }) => warn(message),
-    onError: reportFailure,
-  });
-  try {
-    for await (const result of results) {
-      progress.stop();
-      await print(json ? JSON.stringify(result) : `${renderWhatIf(result, terminalStyle())}\n`);
-    }
-  } finally {
-    progress.stop();
-  }
+  const results = printEach(
+    (listeners) => scope.whatIfAll(documentsOf(files, command), { ...change, ...listeners }),
+    (result) => (json ? JSON.stringify(result) : `${renderWhatIf(result, terminalStyle())}\n`),
+  );
+  await drain(results);
 }

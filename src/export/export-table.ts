@@ -1,17 +1,22 @@
 /** `export`, which replaces an earlier table but never a data set. */
+import { validateOptions } from "../options/validate.js";
 import { stat } from "node:fs/promises";
 import { refuse } from "../base/errors.js";
 import type { FileRow } from "../input/formats/row.js";
 import { readFileRows } from "../input/rows.js";
-import { type ExportOptions, type ExportSet, writeTable } from "./write.js";
+import { EXPORT_RULES, type ExportOptions, type ExportSet, writeTable } from "./write.js";
 
 /** Writes a row for each decision to a `.csv` or `.parquet` file, and returns how many. */
 export async function exportDecisions(
   set: ExportSet,
   path: string,
-  { signal }: { signal?: AbortSignal } = {},
+  options: { signal?: AbortSignal } = {},
 ): Promise<number> {
-  return exportTable([set], path, { signal });
+  return exportTable(
+    [set],
+    path,
+    validateOptions("exportDecisions", options, { signal: EXPORT_RULES.signal }),
+  );
 }
 
 /** The same for any of the tables, and for several runs in one file, which has the columns of them all. */
@@ -20,6 +25,7 @@ export async function exportTable(
   path: string,
   options: ExportOptions = {},
 ): Promise<number> {
+  validateOptions("exportTable", options, EXPORT_RULES);
   if (/\.(csv|parquet)$/i.test(path) && (await holdsDocuments(path)))
     refuse(`${path} holds a data set, and no earlier export. Give another name, or delete it first.`);
   return writeTable(sets, path, options);

@@ -1,3 +1,5 @@
+import type { OptionRules } from "../options/validate.js";
+import { abortSignal, oneOf, whole } from "../options/values.js";
 import { extname } from "node:path";
 import { toSumscopeError, refuse } from "../base/errors.js";
 import { replaceFile } from "../files/replace.js";
@@ -32,6 +34,12 @@ export interface ExportOptions {
   signal?: AbortSignal;
 }
 
+export const EXPORT_RULES: OptionRules<ExportOptions> = {
+  table: oneOf(Object.keys(TABLES)).given,
+  top: whole(1).given,
+  signal: abortSignal,
+};
+
 /** Writes a table of several runs to a `.csv` or `.parquet` file, with the columns of them all. Returns how many rows. */
 export async function writeTable(
   sets: ExportSet[],
@@ -41,12 +49,8 @@ export async function writeTable(
   const write =
     FILE_WRITERS[extname(path).toLowerCase()] ??
     refuse(`Cannot export to ${path}: end its name in .csv or .parquet.`);
-  if (!Object.hasOwn(TABLES, table))
-    refuse(`There is no table "${table}". Use ${Object.keys(TABLES).join(", ")}.`);
   if (top !== undefined && table !== "words")
     refuse(`Option "top" is for the table "words", not "${table}".`);
-  if (top !== undefined && !(Number.isInteger(top) && top > 0))
-    refuse(`Option "top" expects a whole number from 1 up, but got ${top}.`);
   if (table === "words" && sets.every(({ settings }) => settings.methods.length === 0))
     refuse("The records have no scores for words. Run with --method direct-gradients.");
   const chosen = TABLES[table] as ExportTable<unknown>;

@@ -1,6 +1,9 @@
 /** Reads a data set, in any of the formats, as a stream of documents. */
-import { type Document, MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
-import { SumscopeError } from "../base/errors.js";
+import { z } from "zod";
+import { type OptionRules, pickOptions, validateOptions } from "../options/validate.js";
+import { callback, oneOf, text as someText } from "../options/values.js";
+import { type Document, limitProblemOf } from "../record/document.js";
+import { refuse, SumscopeError } from "../base/errors.js";
 import { displayName } from "../files/bytes.js";
 import { pathKind } from "../files/paths.js";
 import { describePlace, type Place } from "../files/place.js";
@@ -8,7 +11,6 @@ import type { SummaryRecord } from "../record/record.js";
 import { isRunFolder, type Shard } from "../store/folder.js";
 import { describeGaps, openRecords } from "../store/records.js";
 import { filesOf } from "./files.js";
-import { TOO_LARGE } from "./formats/articles.js";
 import { type Format, FORMATS, targetOf } from "./formats/names.js";
 import type { FieldsRow } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
@@ -37,6 +39,23 @@ export interface InputOptions {
   onNote?: (message: string) => void;
 }
 
+const SHARD = "a shard that counts from 0, such as one of 0/4 to 3/4";
+
+export const INPUT_RULES: OptionRules<InputOptions> = {
+  format: oneOf(FORMATS).given,
+  summary: someText.given,
+  summaryField: someText.given,
+  toCite: z.strictObject({ sourcesField: someText.given.optional() }, "an object"),
+  textField: someText.given,
+  idField: someText.given,
+  keepFields: z.array(z.string("a list of names"), "a list of names"),
+  limit: z.int("a whole number from 1 up").min(1),
+  shard: z
+    .object({ index: z.int(SHARD).min(0), count: z.int(SHARD) }, SHARD)
+    .refine(({ index, count }) => index < count, SHARD),
+  onNote: callback,
+};
+
 /** A document that has its id, or the record of an earlier analysis. */
 export type NamedInput = (Document & { id: string }) | SummaryRecord;
 
@@ -53,7 +72,11 @@ export async function* readDocuments(
   paths: string | string[],
   options: InputOptions & { onBadRow?: (error: SumscopeError) => void } = {},
 ): AsyncGenerator<NamedInput> {
-  for await (const entry of readDataSetRows([paths].flat(), options)) {
+  validateOptions("readDocuments", options, { ...INPUT_RULES, onBadRow: callback });
+  for await (const entry of readDataSetRows(
+    [paths].flat(),
+    pickOptions<InputOptions>(options, INPUT_RULES),
+  )) {
     if (!inShard(entry.position, options.shard)) continue;
     if ("document" in entry) {
       yield entry.document;
@@ -76,31 +99,11 @@ export function inShard(position: number, shard?: Shard): boolean {
 
 /** Refuses wrong options and missing files, which should not wait for a model to load. */
 export async function checkInput(paths: string[], options: InputOptions): Promise<void> {
-  const misuse = misuseOf(paths, options);
-  if (misuse) throw new SumscopeError("INVALID_OPTION", misuse);
+  const { summary, summaryField } = validateOptions("readDocuments", options, INPUT_RULES);
+  if (paths.length === 0) refuse("Give the paths of the files or folders to read.");
+  if (paths.filter((path) => path === "-").length > 1) refuse("Standard input can be read only once.");
+  if (summary && summaryField) refuse("Give either --summary or --summary-field, not both.");
   for (const path of paths) await pathKind(path);
-}
-
-function misuseOf(paths: string[], options: InputOptions): string | undefined {
-  const { summary, summaryField, limit = 1, shard: { index, count } = { index: 0, count: 1 } } = options;
-  if (paths.length === 0 || paths.some((path) => typeof path !== "string")) {
-    return "Give the paths of the files or folders to read.";
-  }
-  if (paths.filter((path) => path === "-").length > 1) return "Standard input can be read only once.";
-  for (const name of ["summary", "summaryField", "textField", "idField"] as const) {
-    const value: unknown = options[name] ?? "unset";
-    if (typeof value !== "string" || !/\S/.test(value)) return `Option "${name}" expects some text.`;
-  }
-  const { keepFields = [], format = "text" } = options;
-  if (!FORMATS.includes(format)) return `There is no format "${format}". Use ${FORMATS.join(", ")}.`;
-  if (!Array.isArray(keepFields) || keepFields.some((name) => typeof name !== "string"))
-    return 'Option "keepFields" expects a list of names.';
-  if (summary && summaryField) return "Give either --summary or --summary-field, not both.";
-  if (!Number.isInteger(limit) || limit < 1) return `The limit must be a whole number above 0, not ${limit}.`;
-  if (!Number.isSafeInteger(count) || !Number.isInteger(index) || index < 0 || index >= count) {
-    return `There is no shard ${index}/${count}. Shards count from 0, so those of 4 are 0/4 to 3/4.`;
-  }
-  return undefined;
 }
 
 /** Every row up to the limit, good or bad, of every shard. */
@@ -257,13 +260,15 @@ function documentOf(row: FieldsRow, options: InputOptions): Document {
   };
 }
 
-function problemOf({ text = "", sentences = [], sources = [], summary }: Document): string | undefined {
-  const whole = text + sentences.join(" ") + sources.map((source) => source.text).join(" ");
-  if (Math.max(whole.length, summary?.length ?? 0) > MAX_DOCUMENT_CHARACTERS) return TOO_LARGE;
-  if (!/\S/.test(whole)) return "The text is blank.";
-  if (whole.includes("\0")) return "The text holds NUL characters, so it is not UTF-8 prose.";
-  if (summary !== undefined && !/\S/.test(summary)) return "The summary is blank.";
-  return undefined;
+function problemOf(document: Document): string | undefined {
+  const problem = limitProblemOf(document);
+  if (problem) return `The document ${problem}.`;
+  // In a file, NUL characters are the sign of another encoding, such as UTF-16.
+  const { text = "", sentences = [], sources = [] } = document;
+  const hasNul = [text, ...sentences, ...sources.map((source) => source.text)].some((part) =>
+    part.includes("\0"),
+  );
+  return hasNul ? "The text holds NUL characters, so it is not UTF-8 prose." : undefined;
 }
 
 /** A record brings its summary along, unless another is given. */

@@ -1,4 +1,6 @@
 /** Reads one field of a corpus, for the studies that need no model. */
+import { type OptionRules, validateOptions } from "../options/validate.js";
+import { callback, oneOf, text as someText } from "../options/values.js";
 import { SumscopeError } from "../base/errors.js";
 import { displayName } from "../files/bytes.js";
 import { pathKind } from "../files/paths.js";
@@ -31,20 +33,34 @@ export interface TextOptions {
   field?: string;
   /** Without a `field`: which of the usual ones to read where a row has both. Default `text`. */
   prefer?: "text" | "summary";
-  /** @internal The flag that messages name as the way to pick a field. Default `--corpus-field`. */
-  flag?: string;
   /** Is told what a user should know, such as which files of a folder were passed over. */
   onNote?: (message: string) => void;
   /** Is told of a row that cannot be read, and reading goes on. Without it, such a row throws. */
   onBadRow?: (error: SumscopeError) => void;
 }
 
+const TEXT_RULES: OptionRules<TextOptions> = {
+  field: someText.given,
+  prefer: oneOf(["text", "summary"]).given,
+  onNote: callback,
+  onBadRow: callback,
+};
+
 /**
  * Streams the texts of a file, a folder or `-`, but no blank ones. A plain text file holds one a line, unless
  * it is one of a folder's.
  */
 export async function* readTexts(path: string, options: TextOptions = {}): AsyncGenerator<CorpusText> {
-  const { field, prefer = "text", flag = "--corpus-field", onBadRow, onNote } = options;
+  yield* streamTexts(path, validateOptions("readTexts", options, TEXT_RULES));
+}
+
+/** Does the work of `readTexts`. Its messages name `flag` as the way to pick a field. */
+export async function* streamTexts(
+  path: string,
+  options: TextOptions,
+  flag = "--corpus-field",
+): AsyncGenerator<CorpusText> {
+  const { field, prefer = "text", onBadRow, onNote } = options;
   const roles: Role[] = prefer === "text" ? ["text", "summary"] : ["summary", "text"];
   const summaries = field ? usualFields({ [field]: "" }, "summary").length > 0 : prefer === "summary";
 

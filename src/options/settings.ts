@@ -1,6 +1,7 @@
 /** A record's settings, which are resolved values, and beside them the options that the user chose. */
 import { z } from "zod";
-import { OPTION_DEFINITIONS, type Group, type OPTIONS, type Stage } from "./table.js";
+import { OPTION_DEFINITIONS, type Group, type OptionDefinition, OPTIONS, type Stage } from "./table.js";
+import type { OptionRules } from "./validate.js";
 import type { modelIdentity } from "./values.js";
 
 type OptionTable = typeof OPTIONS;
@@ -16,6 +17,11 @@ export type OptionsIn<In extends Group> = {
     : never;
 };
 
+export function rulesIn<In extends Group>(...groups: In[]): OptionRules<OptionsIn<In>> {
+  const own = OPTION_DEFINITIONS.filter(([, { group }]) => groups.some((one) => one === group));
+  return Object.fromEntries(own.map(([name, { given }]) => [name, given])) as OptionRules<OptionsIn<In>>;
+}
+
 type SettingsShape = {
   -readonly [
     Name in keyof OptionTable as OptionTable[Name] extends { stages: unknown } ? Name : never
@@ -29,17 +35,28 @@ export type StoredOptions = Omit<
   "methods" | "preset" | "citeOnly" | "device" | "threads" | "batchSize" | "memory"
 >;
 
-export const SETTINGS = OPTION_DEFINITIONS.filter(([, { stages }]) => stages) as [
-  keyof Settings,
-  (typeof OPTION_DEFINITIONS)[0][1],
-][];
+/**
+ * The order in which a record stores its settings and options. It is part of the stored format, because a run knows its
+ * input records by digests that follow this order. So never reorder it, and add a new name at the end.
+ */
+// prettier-ignore
+const STORED_ORDER = [
+  "model", "lm", "other", "tokenizer", "judge", "base", "filler", "dtype", "beams", "minLength", "maxLength",
+  "maxSourceTokens", "verbatim", "temperature", "decoderStart", "methods", "methodRevisions", "decisions", "target",
+  "sample", "sameDecisions", "seed", "foil", "steps", "topSentences", "evaluate", "fusion", "cite", "prompt", "chat",
+  "samples", "mostSteps", "directSteps", "conventions", "citing", "prefix", "probing", "directPath",
+] as const satisfies (keyof Settings | keyof StoredOptions)[];
+
+const STORED = STORED_ORDER.map((name): [string, OptionDefinition] => [name, OPTIONS[name]]);
+
+export const SETTINGS = STORED.filter(([, { stages }]) => stages) as [keyof Settings, OptionDefinition][];
 export const MODELS = ["model", "lm", "other", "tokenizer", "judge"] as const;
 
-/** Those that a later run may inherit. */
-export const STORED_OPTIONS = OPTION_DEFINITIONS.filter(
-  ([name, { group, stages }]) =>
-    (group && stages && name !== "methods") || name === "base" || name === "cite",
-) as [keyof StoredOptions, (typeof OPTION_DEFINITIONS)[0][1]][];
+/** The options that a later run may inherit. */
+export const STORED_OPTIONS = STORED.filter(([name, { group }]) => group && name !== "methods") as [
+  keyof StoredOptions,
+  OptionDefinition,
+][];
 
 export const settingsSchema = z.looseObject(
   Object.fromEntries(SETTINGS.map(([name, { stored, help }]) => [name, stored!.describe(help)])),

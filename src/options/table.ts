@@ -84,7 +84,7 @@ const orSummarizers =
   (given: unknown, { summarizer }: DefaultContext): unknown =>
     given ?? summarizer[name];
 
-// A stored run knows its input records by their digests, which follow this order. So a new setting goes last.
+// A new setting must also go into STORED_ORDER, in settings.ts.
 export const OPTIONS = {
   model: {
     ...model,
@@ -108,7 +108,7 @@ export const OPTIONS = {
   tokenizer: {
     ...optional(model),
     group: "Models",
-    help: "serves a model that has no tokenizer",
+    help: "the tokenizer to use for a checkpoint that has no tokenizer files",
     stages: ["ablation", "citations"],
   },
   judge: {
@@ -129,37 +129,6 @@ export const OPTIONS = {
     group: "Models",
     flag: false,
     help: "load the judge now, and the other models only if they are needed",
-  },
-  filler: { stored: z.string(), help: "the token that stands in for a masked one", stages: ["ablation"] },
-
-  device: {
-    ...value(
-      z.string("cpu, cuda or cuda:N, a list such as cuda:0,cuda:1, or cuda:all").regex(DEVICES),
-      "name",
-    ),
-    group: "Device",
-    help: "cpu, cuda, cuda:N, cuda:0,cuda:1 or cuda:all (default: cuda if there is a GPU)",
-  },
-  dtype: {
-    ...oneOf(DTYPES),
-    group: "Device",
-    help: "fp32, tf32, fp16 or bf16 (default: fp32 on a CPU, tf32 on CUDA)",
-    stages: [...FRAMED, "citations"],
-  },
-  threads: {
-    ...whole(1, 1024),
-    group: "Device",
-    help: "CPU threads (default: one for each core that is free)",
-  },
-  batchSize: {
-    ...whole(1),
-    group: "Device",
-    help: "the most rows in one pass (default: what suits the device, and at most 100 for occlusion)",
-  },
-  memory: {
-    ...value(z.number("a number of bytes above 0").positive(), "size"),
-    group: "Device",
-    help: "the working memory of one pass, such as 4GB",
   },
 
   beams: {
@@ -190,6 +159,25 @@ export const OPTIONS = {
     resolve: orSummarizers("maxSourceTokens"),
     stages: ["source"],
   },
+  prompt: {
+    ...optional(
+      value(
+        z.string(PROMPT).refine((prompt) => prompt.split("{text}").length === 2, PROMPT),
+        "text",
+      ),
+    ),
+    group: "Summary",
+    help: "frames the source, which stands at {text} (default: the family's)",
+    resolve: orSummarizers("prompt"),
+    stages: FRAMED,
+  },
+  prefix: {
+    ...optional(text),
+    group: "Summary",
+    help: "the summary begins so, and the model goes on",
+    stages: ["search"],
+  },
+
   verbatim: {
     ...flag,
     group: "Analysis",
@@ -211,6 +199,27 @@ export const OPTIONS = {
     default: "model",
     stages: ["ablation"],
   },
+  probing: {
+    ...optional(flag),
+    group: "Analysis",
+    flag: "no-probing",
+    help: "skip sentence probing, which modes and evidence do not need",
+    // Only `false` is stored, so that records made with probing keep the settings that they always had.
+    resolve: (given?: boolean) => (given === false ? false : undefined),
+    stages: ["probing"],
+  },
+  fusion: {
+    ...flag,
+    group: "Analysis",
+    help: "search sentence pairs for the hard decisions",
+    default: false,
+    stages: ["fusion"],
+  },
+  cite: {
+    ...flag,
+    group: "Analysis",
+    help: "also store each summary sentence's citations, support and words to check",
+  },
 
   methods: {
     given: z.array(
@@ -222,11 +231,6 @@ export const OPTIONS = {
     group: "Attribution",
     flag: "method",
     help: "such as direct-gradients, occlusion or s+occlusion",
-    stages: [],
-  },
-  methodRevisions: {
-    stored: z.record(z.string(), z.string()).optional(),
-    help: "tells apart the versions of outside methods and scores",
     stages: [],
   },
   decisions: {
@@ -284,56 +288,6 @@ export const OPTIONS = {
     resolve: (given: number | undefined, { summarizer }: DefaultContext) => given ?? summarizer.steps ?? 16,
     stages: ["method"],
   },
-  topSentences: {
-    ...whole(1),
-    group: "Attribution",
-    help: "that the s+ methods look at",
-    default: 2,
-    stages: ["method"],
-  },
-  evaluate: {
-    ...flag,
-    group: "Attribution",
-    help: "measure each method's faithfulness with the four tests",
-    default: false,
-    stages: ["evaluation"],
-  },
-  fusion: {
-    ...flag,
-    group: "Analysis",
-    help: "search sentence pairs for the hard decisions",
-    default: false,
-    stages: ["fusion"],
-  },
-  cite: {
-    ...flag,
-    group: "Analysis",
-    help: "also store each summary sentence's citations, support and words to check",
-  },
-  prompt: {
-    ...optional(
-      value(
-        z.string(PROMPT).refine((prompt) => prompt.split("{text}").length === 2, PROMPT),
-        "text",
-      ),
-    ),
-    group: "Summary",
-    help: "frames the source, which stands at {text} (default: the family's)",
-    resolve: orSummarizers("prompt"),
-    stages: FRAMED,
-  },
-  chat: {
-    stored: z.literal(true).optional(),
-    help: "present if the prompt was put in the model's chat template",
-    stages: FRAMED,
-  },
-  samples: {
-    ...optional(whole(2, 4096)),
-    group: "Attribution",
-    help: "subsets of the sentences that sentence-surrogate and sentence-shapley try",
-    default: 64,
-    stages: ["method"],
-  },
   mostSteps: {
     ...optional(whole(1, 1024)),
     group: "Attribution",
@@ -344,43 +298,92 @@ export const OPTIONS = {
     },
     stages: ["method"],
   },
-  directSteps: {
-    stored: z.int().positive().optional(),
-    help: "the steps of direct-gradients",
-    resolve: (_: unknown, { given }: DefaultContext) => given.steps ?? 4,
+  topSentences: {
+    ...whole(1),
+    group: "Attribution",
+    help: "that the s+ methods look at",
+    default: 2,
     stages: ["method"],
+  },
+  samples: {
+    ...optional(whole(2, 4096)),
+    group: "Attribution",
+    help: "subsets of the sentences that sentence-surrogate and sentence-shapley try",
+    default: 64,
+    stages: ["method"],
+  },
+  evaluate: {
+    ...flag,
+    group: "Attribution",
+    help: "measure each method's faithfulness with the four tests",
+    default: false,
+    stages: ["evaluation"],
+  },
+
+  device: {
+    ...value(
+      z.string("cpu, cuda or cuda:N, a list such as cuda:0,cuda:1, or cuda:all").regex(DEVICES),
+      "name",
+    ),
+    group: "Device",
+    help: "cpu, cuda, cuda:N, cuda:0,cuda:1 or cuda:all (default: cuda if there is a GPU)",
+  },
+  dtype: {
+    ...oneOf(DTYPES),
+    group: "Device",
+    help: "fp32, tf32, fp16 or bf16 (default: fp32 on a CPU, tf32 on CUDA)",
+    stages: [...FRAMED, "citations"],
+  },
+  threads: {
+    ...whole(1, 1024),
+    group: "Device",
+    help: "CPU threads (default: one for each core that is free)",
+  },
+  batchSize: {
+    ...whole(1),
+    group: "Device",
+    help: "the most rows in one pass (default: what suits the device, and at most 100 for occlusion)",
+  },
+  memory: {
+    ...value(z.number("a number of bytes above 0").positive(), "size"),
+    group: "Device",
+    help: "the working memory of one pass, such as 4GB",
+  },
+
+  // The user does not give these settings. They follow from the models and from the other options.
+  filler: { stored: z.string(), help: "the token that stands in for a masked one", stages: ["ablation"] },
+  chat: {
+    stored: z.literal(true).optional(),
+    help: "present if the prompt was put in the model's chat template",
+    stages: FRAMED,
   },
   conventions: {
     stored: z.array(z.string()).optional(),
     help: "the rules by which the models read their input, where the numbers depend on one",
     stages: FRAMED,
   },
-  citing: {
+  methodRevisions: {
+    stored: z.record(z.string(), z.string()).optional(),
+    help: "tells apart the versions of outside methods and scores",
+    stages: [],
+  },
+  directSteps: {
     stored: z.int().positive().optional(),
-    help: "the revision of the check that made the citations",
-    resolve: (_: unknown, { given }: DefaultContext) => (given.cite ? 2 : undefined),
-    stages: ["citations"],
-  },
-  prefix: {
-    ...optional(text),
-    group: "Summary",
-    help: "the summary begins so, and the model goes on",
-    stages: ["search"],
-  },
-  probing: {
-    ...optional(flag),
-    group: "Analysis",
-    flag: "no-probing",
-    help: "skip sentence probing, which modes and evidence do not need",
-    // Only `false` is stored, so that records made with probing keep the settings that they always had.
-    resolve: (given?: boolean) => (given === false ? false : undefined),
-    stages: ["probing"],
+    help: "the steps of direct-gradients",
+    resolve: (_: unknown, { given }: DefaultContext) => given.steps ?? 4,
+    stages: ["method"],
   },
   directPath: {
     stored: z.literal("scaled-values").optional(),
     help: "the path of direct-gradients. Scores without it come from version 0.3, whose path began at a masked source",
     resolve: () => "scaled-values",
     stages: ["method"],
+  },
+  citing: {
+    stored: z.int().positive().optional(),
+    help: "the revision of the check that made the citations",
+    resolve: (_: unknown, { given }: DefaultContext) => (given.cite ? 2 : undefined),
+    stages: ["citations"],
   },
 } as const satisfies Record<string, OptionDefinition>;
 

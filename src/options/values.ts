@@ -46,6 +46,8 @@ export const flag = value(z.boolean("true or false"));
 export const text = value(z.string("some text").regex(/\S/), "text");
 export const callback = z.instanceof(Function, { error: "a function" });
 
+export const abortSignal = z.instanceof(AbortSignal, { error: "an AbortSignal" });
+
 export const modelIdentity = z.object({
   name: z.string(),
   revision: z.string().describe("The hub's commit, or a SHA-256 over the files of a folder or an archive"),
@@ -53,3 +55,7 @@ export const modelIdentity = z.object({
 
 /** A hub name, a folder or an archive. A record has the revision beside the name. */
 export const model = { given: text.given, stored: modelIdentity, placeholder: "name|path" };
+
+export function isIterable(value: unknown): boolean {
+  return Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value);
+}

@@ -24,3 +24,21 @@ export const DEEP_NESTING = /^(?:[ \t]{0,3}(?:>|[-+*] |\d{1,9}[.)] )){101}/m;
 
 /** No script stacks so many accents on one letter, and normalizing them takes time by their square. */
 export const MARK_FLOOD = /(?<!\p{M})\p{M}{1000}/u;
+
+export const TOO_LONG = `is above the limit of ${MAX_DOCUMENT_CHARACTERS.toLocaleString("en")} characters`;
+
+/** Says why a document cannot be analysed, such as "is blank", or returns undefined if it is within the limits. */
+export function limitProblemOf({
+  text = "",
+  sentences = [],
+  sources = [],
+  summary,
+}: Document): string | undefined {
+  const article = [text, ...sentences, ...sources.map((source) => source.text)];
+  const all = [...article, summary ?? ""];
+  if (all.reduce((sum, { length }) => sum + length, 0) > MAX_DOCUMENT_CHARACTERS) return TOO_LONG;
+  if (all.some((piece) => MARK_FLOOD.test(piece))) return "has 1,000 combining marks in a row";
+  if (!article.some((piece) => /\S/.test(piece))) return "is blank";
+  if (summary !== undefined && !/\S/.test(summary)) return "has a blank summary";
+  return undefined;
+}

@@ -1,11 +1,11 @@
 /** What a run takes over from the run that is its data. */
-import { requireComparable, setupOf } from "../analysis/checkpoints.js";
+import { requireComparable, setupOf } from "../runtime/checkpoints.js";
 import { type OpenOptions, requireMethod, resolveOptions } from "../analysis/options.js";
 import type { Copied } from "../analysis/plan.js";
 import { methodNamed } from "../attribution/catalogue.js";
 import type { Method } from "../attribution/method.js";
 import { SumscopeError } from "../base/errors.js";
-import { openTokenizer, readCompanion, readMetadata } from "../checkpoints/checkpoint.js";
+import { openFallbackTokenizer, readCompanion, readMetadata } from "../checkpoints/checkpoint.js";
 import {
   type StoredOptions,
   MODELS,
@@ -108,7 +108,7 @@ async function misfits(
   setup: Setup,
 ): Promise<(keyof StoredOptions)[]> {
   const { tokenizer } = { ...inherited, ...own };
-  const fallback = tokenizer === undefined ? undefined : await openTokenizer(tokenizer, setup);
+  const fallback = await openFallbackTokenizer(tokenizer, setup);
   const summarizer = await readMetadata(own.model!, fallback, setup, own.base);
   const found: (keyof StoredOptions)[] = [];
   if (fallback && !own.tokenizer && !fallback.tokenizer.matches(summarizer.tokenizer))

@@ -17,7 +17,7 @@ export type DocumentResult =
   { record: SummaryRecord; costs: Costs; madeBy: Provenance; warnings: Warning[] } | { problem: string };
 export type DocumentOutcome = DocumentResult & { task: DocumentTask };
 
-type Following = Pick<Observers, "signal" | "onProgress">;
+type Following = Pick<Observers, "signal" | "onProgress" | "onSummary">;
 
 /** A fault of the document is a result, since another attempt would end the same way. Any other is thrown. */
 export async function resultOf(

@@ -1,10 +1,12 @@
 /** A data set into a run folder. The same call again resumes. */
+import { omitRules, type OptionRules, pickOptions, validateOptions } from "../options/validate.js";
+import { callback, text, whole } from "../options/values.js";
 import { rm } from "node:fs/promises";
-import { type Observers, type OpenOptions, resolveOptions } from "../analysis/options.js";
+import { OPEN_RULES, type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { Runtime } from "../runtime/runtime.js";
 import { refuse, SumscopeError } from "../base/errors.js";
 import { tryLock, type Unlock } from "../files/lock.js";
-import { checkInput, type InputOptions } from "../input/documents.js";
+import { checkInput, INPUT_RULES, type InputOptions } from "../input/documents.js";
 import { FORMAT } from "../record/record.js";
 import { type Failure, type Shard, shardFiles } from "../store/folder.js";
 import { unwritable } from "../store/log.js";
@@ -25,7 +27,7 @@ export interface RunCounts {
   failed: number;
 }
 
-export interface RunOptions extends OpenOptions, InputOptions, Observers {
+export interface RunOptions extends Omit<OpenOptions, "citeOnly">, Omit<InputOptions, "toCite"> {
   /** The run folder. */
   out: string;
   /** A `redis://` or `rediss://` URL. With it, workers do the analysis, and this process writes the folder. */
@@ -38,28 +40,29 @@ export interface RunOptions extends OpenOptions, InputOptions, Observers {
   onFailure?: (failure: Failure) => void;
 }
 
+const RUN_RULES: OptionRules<RunOptions> = {
+  ...omitRules(OPEN_RULES, "citeOnly"),
+  ...omitRules(INPUT_RULES, "toCite"),
+  out: text.given,
+  queue: text.given,
+  lookAhead: whole(1).given,
+  onCounts: callback,
+  onFailure: callback,
+};
+
 /** Analyses the files, folders or earlier runs in `data`. Rows that are set aside are counted, not thrown. */
 export async function run(data: string | string[], options: RunOptions): Promise<RunCounts> {
-  const { out, queue, lookAhead = 1024, onCounts, onFailure, onWarning, onCosts, ...rest } = { ...options };
-  const {
-    format,
-    summary,
-    summaryField,
-    textField,
-    idField,
-    keepFields,
-    limit,
-    shard = { index: 0, count: 1 },
-    onNote,
-    ...analysis
-  } = rest;
-  const input = { format, summary, summaryField, textField, idField, keepFields, limit, shard, onNote };
+  const own = validateOptions("run", options ?? {}, RUN_RULES);
+  const { out, queue, lookAhead = 1024, shard = { index: 0, count: 1 }, onNote, onCounts, onFailure } = own;
+  const input = { ...pickOptions<InputOptions>(own, INPUT_RULES), shard };
+  const { onWarning, onSummary, onCosts, ...analysis } = pickOptions<OpenOptions>(own, OPEN_RULES);
+  if (analysis.judge) analysis.cite ??= true; // As on the command line, naming a judge asks for citations.
   const { signal, onProgress } = analysis;
   const paths = [data].flat();
 
-  if (typeof out !== "string" || !out) refuse('Option "out" expects the path of the run folder.');
+  if (out === undefined) refuse('Option "out" expects the path of the run folder.');
   resolveOptions(analysis);
-  if (queue !== undefined) checkQueue(queue, lookAhead, analysis);
+  if (queue !== undefined) checkQueue(queue, analysis);
   else if (options.lookAhead !== undefined) refuse('Option "lookAhead" needs a queue.');
   await checkInput(paths, input);
   await checkFolder(out, shard);
@@ -70,7 +73,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
     const done = new Set<string>();
     const found = await survey(paths, input, { files, done, signal });
     const wanted = await inheritOptions(found.earlier, analysis, onNote);
-    if (queue !== undefined) checkQueue(queue, lookAhead, wanted);
+    if (queue !== undefined) checkQueue(queue, wanted);
     const begun = await checkFolder(out, shard); // again: another shard may have begun it during the survey
     // A folder that does not say what was chosen stays so.
     const unrecorded = begun && !begun.options;
@@ -87,7 +90,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
       settings,
       options: chosen,
       seen: found.seen(),
-      whole: found.rows !== limit,
+      whole: found.rows !== input.limit,
     });
     const keptCosts = await keptCostsIn(paths);
     await using results = await Results.open(files, done, found.rows);
@@ -105,7 +108,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
 
     let groups: AsyncIterable<DocumentOutcome[]>;
     if (queue === undefined) {
-      groups = explainHere(runtime, plan, found.pending(), { signal, onProgress });
+      groups = explainHere(runtime, plan, found.pending(), { signal, onProgress, onSummary });
     } else {
       // The models were needed only to settle the settings.
       await runtime.close();
@@ -122,6 +125,8 @@ export async function run(data: string | string[], options: RunOptions): Promise
           await setAside([{ position, id: document.id, ...place, reason: outcome.problem }]);
         } else {
           counts.done++;
+          // A worker sends nothing until the whole record is ready.
+          if (queue !== undefined) onSummary?.(outcome.record.id, outcome.record.summary.text);
           for (const warning of outcome.warnings) onWarning?.(warning);
           onCosts?.(outcome.record.id, outcome.costs);
         }
@@ -152,10 +157,8 @@ async function lockShard(out: string, shard: Shard): Promise<Unlock> {
   throw new SumscopeError("RUN_LOCKED", `Another process is writing ${what}. Wait for it, or stop it.`);
 }
 
-function checkQueue(url: string, lookAhead: number, { methods = [] }: OpenOptions): void {
+function checkQueue(url: string, { methods = [] }: OpenOptions): void {
   checkQueueUrl(url);
-  if (!Number.isInteger(lookAhead) || lookAhead < 1)
-    refuse('Option "lookAhead" expects a whole number from 1 up.');
   if (methods.some((method) => typeof method !== "string")) {
     refuse(
       "Workers have only the built-in methods. For outside scores or methods, use --shard instead of --queue.",

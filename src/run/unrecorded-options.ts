@@ -1,10 +1,10 @@
 /** Runs of versions 0.1 and 0.2 have their settings, but not what the user gave. This works that out. */
-import { languageModelOf } from "../analysis/checkpoints.js";
+import { languageModelOf } from "../runtime/checkpoints.js";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { resolveSettings } from "../analysis/plan.js";
 import { methodNamed } from "../attribution/catalogue.js";
 import { SumscopeError } from "../base/errors.js";
-import { openTokenizer, type CheckpointMetadata, readMetadata } from "../checkpoints/checkpoint.js";
+import { openFallbackTokenizer, type CheckpointMetadata, readMetadata } from "../checkpoints/checkpoint.js";
 import { referenceTo } from "../checkpoints/hub.js";
 import { STORED_OPTIONS, type StoredOptions, MODELS, type Settings } from "../options/settings.js";
 import type { OptionDefinition } from "../options/table.js";
@@ -64,7 +64,7 @@ async function summarizerOf(
   setup: Setup,
 ): Promise<CheckpointMetadata | undefined> {
   const name = own.tokenizer ?? (tokenizer && referenceTo(tokenizer));
-  const fallback = name === undefined ? undefined : await openTokenizer(name, setup);
+  const fallback = await openFallbackTokenizer(name, setup);
   try {
     return await readMetadata(referenceTo(model), fallback, setup);
   } catch (error) {

@@ -1,21 +1,6 @@
-/** Owns the devices and the models. The library's `Scope`, runs, workers and benchmarks are thin faces on it. */
-import { Call } from "../engine/call.js";
-import { type Device, Engine, usableDevice } from "../engine/engine.js";
-import { Usage } from "../engine/usage.js";
-import { aborted, toSumscopeError, RowFailure, SumscopeError, unlessAborted } from "../base/errors.js";
-import { onAbort } from "../base/signals.js";
-import type { ModelIdentity, SummaryRecord } from "../record/record.js";
-import { defaultDevice } from "../setup/gpu.js";
+/** Owns the devices and the models. The library's `Scope`, runs, workers and benchmarks all work through it. */
 import { analyse } from "../analysis/analyse.js";
-import {
-  type Checkpoints,
-  distinct,
-  type Needs,
-  needsOf,
-  readCheckpoints,
-  setupOf,
-} from "../analysis/checkpoints.js";
-import { LoadedDevice } from "../analysis/device.js";
+import { CallContext, type CallSetup } from "../analysis/call-context.js";
 import { type Input, prepareDocument } from "../analysis/intake.js";
 import { detectDecoderStartTokens } from "../analysis/openings.js";
 import {
@@ -26,15 +11,37 @@ import {
   type Warning,
 } from "../analysis/options.js";
 import { type Copied, type Plan, planOf } from "../analysis/plan.js";
-import { Context, type JudgeContext } from "../analysis/steps/context.js";
+import { type Checkpoints, distinct } from "../analysis/roles.js";
+import { Context } from "../analysis/steps/context.js";
+import {
+  aborted,
+  refuse,
+  RowFailure,
+  SumscopeError,
+  toSumscopeError,
+  unlessAborted,
+} from "../base/errors.js";
+import { memoize } from "../base/memoize.js";
+import { onAbort } from "../base/signals.js";
+import type { JudgeContext } from "../check/judge.js";
+import type { Checkpoint } from "../checkpoints/checkpoint.js";
+import type { Judge } from "../checkpoints/judge.js";
+import { Call } from "../engine/call.js";
+import { type Device, Engine, usableDevice } from "../engine/engine.js";
+import { Usage } from "../engine/usage.js";
+import type { ModelIdentity, SummaryRecord } from "../record/record.js";
+import type { Setup } from "../setup/cache.js";
+import { defaultDevice } from "../setup/gpu.js";
+import { CheckpointReader, type ModelGroup, modelGroupsFor, setupOf } from "./checkpoints.js";
+import { LoadedDevice, type ModelLookup } from "./device.js";
 
 export interface CallOptions extends Observers {
-  /** Names a document that has no id. */
+  /** The id of a document that has none of its own. */
   id?: string;
-  /** Whether somebody waits for this very answer, and not for a whole data set. Default true. */
+  /** Whether somebody waits for this one answer, and not for a whole data set. The default is true. */
   interactive?: boolean;
-  /** Stands in for a device's models, as in a dry run. */
-  models?: LoadedDevice["models"];
+  /** Replaces the device's models, as a dry run does. */
+  modelOf?: ModelLookup;
 }
 
 /** What a runtime takes over from stored runs, beside its options. */
@@ -44,36 +51,60 @@ export interface Inheritance {
   copied?: Copied;
 }
 
-/** Why a call's signal fires when all went well. One error serves all, since making one is slow. */
+/** A call's signal also fires when the call succeeds. All calls share this reason, since making an error is slow. */
 const ENDED = new SumscopeError("ABORTED", "The call has ended.");
 
 export class Runtime {
-  readonly #told = new Set<Warning["code"]>();
+  /** The checkpoints that are loaded so far. */
+  readonly checkpoints: Partial<Checkpoints> = {};
+  readonly #givenWarnings = new Set<Warning["code"]>();
   readonly #closing = new AbortController();
-  /** Roles are loaded one request after another. */
-  #loading: Promise<unknown> = Promise.resolve();
+
+  /** Each group of models is fetched and loaded when it is first needed. */
+  readonly #loaders: Record<ModelGroup, (setup: Setup) => Promise<void>> = {
+    summarizer: memoize(async (setup) => {
+      const { summarizer, tokenizer } = await this.reader.summarizer(setup);
+      Object.assign(this.checkpoints, { summarizer: await this.#loadSummarizer(summarizer), tokenizer });
+    }),
+    companions: memoize(async (setup) => {
+      const { lm, other } = await this.reader.companions(setup);
+      await this.#loaders.summarizer(setup);
+      await this.#loadOnDevices(lm);
+      Object.assign(this.checkpoints, { lm, other: other && (await this.#loadSummarizer(other)) });
+    }),
+    judge: memoize(async (setup) => {
+      const judge = await this.reader.judge(setup);
+      await this.#loadOnDevices(judge);
+      this.checkpoints.judge = judge;
+    }),
+  };
 
   private constructor(
-    /** What it was opened with. The analysis options among them are the defaults of every plan. */
+    /** The options that it was opened with. The analysis options among them are the defaults of every plan. */
     readonly options: OpenOptions,
     readonly devices: LoadedDevice[],
-    public checkpoints: Checkpoints,
-    private readonly inheritance: Inheritance,
-    /** Why the machine's GPU is not used, if the user did not choose so. */
+    private readonly reader: CheckpointReader,
+    private readonly copied?: Copied,
+    /** Why the machine's GPU is not used, if that was not the user's choice. */
     private readonly gpuPassedOver?: string,
   ) {}
 
-  /** Loads the roles that these options need. */
-  static async open(given: OpenOptions, inheritance: Inheritance = {}, needs?: Needs): Promise<Runtime> {
+  /** Starts the devices, and loads these groups of models. By default they are the groups that the options need. */
+  static async open(
+    given: OpenOptions,
+    { pins, copied }: Inheritance = {},
+    groups?: ModelGroup[],
+  ): Promise<Runtime> {
     const { signal, onProgress, ...options } = resolveOptions(given);
     if (signal?.aborted) throw aborted(signal);
     const { name, passedOver } = options.device ? { name: options.device } : await defaultDevice();
     const device = await usableDevice(name);
     const setup = setupOf({ signal, onProgress });
-    const { pins, copied = {} } = inheritance;
-    needs ??= needsOf(options, copied);
-    const checkpoints = await readCheckpoints({ ...options, device }, needs, setup, { pins });
-    if (!needs.judgeOnly) planOf(checkpoints, "fp32", options); // refuses impossible options before anything loads
+    groups ??= modelGroupsFor(options, copied);
+    const reader = new CheckpointReader({ ...options, device }, pins);
+    const { summarizer } = await reader.read(groups, setup);
+    // Making a plan refuses impossible options, which should not wait for the engine to be built.
+    if (summarizer) planOf({ summarizer }, "fp32", options);
 
     const engines = await Engine.startAll(
       { name: device, dtype: options.dtype, threads: options.threads },
@@ -82,9 +113,9 @@ export class Runtime {
     let devices: LoadedDevice[] = [];
     try {
       devices = await Promise.all(engines.map((engine) => LoadedDevice.on(engine, options)));
-      const runtime = new Runtime({ ...options, device }, devices, checkpoints, inheritance, passedOver);
-      await runtime.#load(checkpoints, {});
-      runtime.takeUsage(); // what loading took is no call's
+      const runtime = new Runtime({ ...options, device }, devices, reader, copied, passedOver);
+      await runtime.load(groups);
+      runtime.takeUsage(); // The work of loading belongs to no call.
       return runtime;
     } catch (error) {
       engines.push(...devices.flatMap(({ parts }) => parts.map(({ engine }) => engine)));
@@ -103,98 +134,63 @@ export class Runtime {
     return this.devices.reduce((sum, { scheduler }) => sum + scheduler.limits.documents, 0);
   }
 
-  /** What has run on all the devices since the last call. */
+  /** Returns what has run on all the devices since this was last called. */
   takeUsage(): Usage {
     return Usage.sum(
       this.devices.flatMap((device) => device.parts.map(({ scheduler }) => scheduler.takeUsage())),
     );
   }
 
-  has({ lm, judge, judgeOnly }: Needs): boolean {
-    const have = this.checkpoints;
-    return Boolean((judgeOnly || have.summarizer) && (!lm || have.lm) && (!judge || have.judge));
-  }
-
-  /** Fetches and loads the roles that are missing. After a failure, the next call tries again. */
-  async require(needs: Needs, { signal, onProgress }: Observers = {}): Promise<void> {
+  /** Fetches and loads those of the groups that are missing. After a failure, the next call tries again. */
+  async load(groups: ModelGroup[], { signal, onProgress }: Observers = {}): Promise<void> {
     if (this.#closing.signal.aborted) throw closed();
-    if (this.has(needs)) return;
-    const loading = this.#loading.then(async () => {
-      const { options, checkpoints: have } = this;
-      const { pins } = this.inheritance;
-      // Other calls may wait for the same role, so only closing stops its download.
-      const setup = setupOf({ signal: this.#closing.signal, onProgress });
-      if (!this.has(needs))
-        await this.#load(await readCheckpoints(options, needs, setup, { have, pins }), have);
-    });
-    this.#loading = loading.catch(() => {});
-    await (signal ? unlessAborted(loading, signal) : loading);
+    // Other calls may wait for the same model, so only closing the runtime stops a download.
+    const setup = setupOf({ signal: this.#closing.signal, onProgress });
+    for (const group of groups) {
+      const loading = this.#loaders[group](setup);
+      await (signal ? unlessAborted(loading, signal) : loading);
+    }
   }
 
-  /** The roles that it needs must be loaded. */
+  /** Resolves the options against the models that are loaded. */
   plan(options: AnalysisOptions = {}): Plan {
-    return planOf(
-      this.checkpoints,
-      this.device.dtype,
-      { ...this.options, ...options },
-      this.inheritance.copied,
-    );
+    const { summarizer = refuse("The summarizer is not loaded yet.") } = this.checkpoints;
+    const checkpoints = { ...this.checkpoints, summarizer };
+    return planOf(checkpoints, this.device.dtype, { ...this.options, ...options }, this.copied);
   }
 
   async explain(input: Input, plan: Plan, options: CallOptions = {}): Promise<SummaryRecord> {
-    const intake = prepareDocument(input, options.id ?? "0", plan.settings.verbatim);
-    return this.call(plan, { ...options, id: intake.id }, (context) => analyse(context, intake, plan));
+    const document = prepareDocument(input, options.id ?? "0", plan.settings.verbatim);
+    return this.call(plan, { ...options, id: document.id }, (context) => analyse(context, document, plan));
   }
 
-  /** A call that needs only the judge, and so has no plan. */
-  judge<Result>(options: CallOptions, work: (context: JudgeContext) => Promise<Result>): Promise<Result> {
-    return this.call({} as Plan, options, work);
-  }
-
-  /** Does one document's work on the least busy device, until it ends or is cancelled. */
-  async call<Result>(
-    plan: Plan,
+  /** Does one document's work with the plan's models. */
+  call<Result>(
+    { checkpoints, settings }: Plan,
     options: CallOptions,
     work: (context: Context) => Promise<Result>,
   ): Promise<Result> {
-    const { id = "0", signal, onWarning, onSummary } = options;
-    if (this.#closing.signal.aborted) throw closed();
-    if (signal?.aborted) throw aborted(signal);
-
-    const control = new AbortController();
-    const onProgress: Observers["onProgress"] = (progress) => {
-      try {
-        options.onProgress?.(progress);
-      } catch (error) {
-        control.abort(error); // thrown into the scheduler, it would fail other callers' rows too
-      }
-    };
-    const stopListening = signal && onAbort(signal, () => control.abort(signal.reason));
-    const device = this.devices.reduce((idlest, one) => (one.calls.size < idlest.calls.size ? one : idlest));
-    device.calls.add(control);
-    try {
-      const call = new Call(control.signal, options.interactive);
-      device.scheduler.expect(call);
-      const observers = { onProgress: options.onProgress && onProgress, onWarning, onSummary };
-      const models = options.models ?? device.models;
-      const context = new Context(id, this.checkpoints, models, plan.settings, call, observers, this.#told);
-      if (this.gpuPassedOver) context.warnOnce("GPU_UNUSED", this.gpuPassedOver);
-      // The caller hears of a cancellation at once; the device stops at the end of its current layer.
-      const result = await unlessAborted(work(context), control.signal);
-      this.#warnOfMachine(context, device, call);
-      options.onCosts?.(id, context.costs);
-      return result;
-    } catch (error) {
-      if (!(error instanceof RowFailure))
-        throw toSumscopeError(error, "CALL_FAILED", `Document "${id}" failed`);
-      throw new SumscopeError(error.code, `Document "${id}" failed: ${error.message}.`, {
-        cause: error.cause,
-      });
-    } finally {
-      device.calls.delete(control);
-      stopListening?.();
-      control.abort(ENDED); // frees its predictions, and after a failure drops the rows that still wait
+    function contextOf(setup: CallSetup, modelOf: ModelLookup): Context {
+      const { summarizer, lm, other, judge } = checkpoints;
+      const models = {
+        summarizer: modelOf(summarizer),
+        lm: lm && modelOf(lm),
+        other: other && modelOf(other),
+        judge: judge && modelOf(judge),
+      };
+      return new Context(setup, checkpoints, models, settings);
     }
+    return this.#onDevice(options, contextOf, work);
+  }
+
+  /** Does one document's work with the judge alone, which must be loaded. */
+  judge<Result>(options: CallOptions, work: (context: JudgeContext) => Promise<Result>): Promise<Result> {
+    const { judge = refuse("The judge is not loaded yet.") } = this.checkpoints;
+    return this.#onDevice(
+      options,
+      (setup) => new CallContext(setup),
+      (context, modelOf) => work(context.judgeContext(judge, modelOf(judge))),
+    );
   }
 
   /** Cancels the calls in progress and frees the models. It may be called again. */
@@ -208,12 +204,63 @@ export class Runtime {
     return this.close();
   }
 
-  async #load(checkpoints: Checkpoints, loaded: Partial<Checkpoints>): Promise<void> {
-    await Promise.all(this.devices.map((device) => device.load(checkpoints)));
-    this.checkpoints = await detectDecoderStartTokens(checkpoints, loaded, this.devices[0]);
+  /** Does the work on the least busy device, until it ends or is cancelled. */
+  async #onDevice<OwnContext extends CallContext, Result>(
+    options: CallOptions,
+    contextOf: (setup: CallSetup, modelOf: ModelLookup) => OwnContext,
+    work: (context: OwnContext, modelOf: ModelLookup) => Promise<Result>,
+  ): Promise<Result> {
+    const { id = "0", signal, onWarning, onSummary } = options;
+    if (this.#closing.signal.aborted) throw closed();
+    if (signal?.aborted) throw aborted(signal);
+
+    const control = new AbortController();
+    const onProgress: Observers["onProgress"] = (progress) => {
+      try {
+        options.onProgress?.(progress);
+      } catch (error) {
+        control.abort(error); // If the error reached the scheduler, it would fail other callers' rows too.
+      }
+    };
+    const stopListening = signal && onAbort(signal, () => control.abort(signal.reason));
+    const device = this.devices.reduce((idlest, one) => (one.calls.size < idlest.calls.size ? one : idlest));
+    device.calls.add(control);
+    try {
+      const call = new Call(control.signal, options.interactive);
+      device.scheduler.expect(call);
+      const observers = { onProgress: options.onProgress && onProgress, onWarning, onSummary };
+      const modelOf = options.modelOf ?? device.modelOf;
+      const context = contextOf({ id, call, observers, givenWarnings: this.#givenWarnings }, modelOf);
+      if (this.gpuPassedOver) context.warnOnce("GPU_UNUSED", this.gpuPassedOver);
+      // The caller hears of a cancellation at once, and the device stops at the end of its current layer.
+      const result = await unlessAborted(work(context, modelOf), control.signal);
+      this.#warnOfMachine(context, device, call);
+      options.onCosts?.(id, context.costs);
+      return result;
+    } catch (error) {
+      if (!(error instanceof RowFailure))
+        throw toSumscopeError(error, "CALL_FAILED", `Document "${id}" failed`);
+      throw new SumscopeError(error.code, `Document "${id}" failed: ${error.message}.`, {
+        cause: error.cause,
+      });
+    } finally {
+      device.calls.delete(control);
+      stopListening?.();
+      // This frees what the call has left on the device. After a failure, it also drops the rows that still wait.
+      control.abort(ENDED);
+    }
   }
 
-  #warnOfMachine(context: Context, { engine }: LoadedDevice, { peakBytes }: Call): void {
+  async #loadOnDevices(checkpoint: Checkpoint | Judge): Promise<void> {
+    await Promise.all(this.devices.map((device) => device.load(checkpoint)));
+  }
+
+  async #loadSummarizer(checkpoint: Checkpoint): Promise<Checkpoint> {
+    await this.#loadOnDevices(checkpoint);
+    return detectDecoderStartTokens(checkpoint, this.devices[0].modelOf(checkpoint));
+  }
+
+  #warnOfMachine(context: CallContext, { engine }: LoadedDevice, { peakBytes }: Call): void {
     const spare = distinct(this.checkpoints).filter(({ spareLayer }) => spareLayer);
     if (spare.length > 0) {
       const causes = spare.map(

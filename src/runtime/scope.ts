@@ -1,38 +1,45 @@
-/** The library's face on the runtime: it checks what a caller gives, and takes many documents at a time. */
+/** The library's `Scope`. It checks what a caller gives, and hands the runtime many documents at a time. */
 import { addAbortListener } from "node:events";
 import { pMapIterable } from "p-map";
-import type { Device } from "../engine/engine.js";
-import {
-  toSumscopeError,
-  concernsOneDocument,
-  refuse,
-  type SumscopeError,
-  unlessAborted,
-} from "../base/errors.js";
-import type { OptionsIn } from "../options/settings.js";
-import type { Settings, SummaryRecord } from "../record/record.js";
+import { z } from "zod";
 import { type Change, checkedChange } from "../analysis/change.js";
-import type { Models } from "../analysis/device.js";
-import { estimateWork, type DryRunOptions, type WorkEstimate } from "./dry-run/estimate.js";
-import { type Input, isIterable, prepareDocument, prepareToCite } from "../analysis/intake.js";
+import { type Input, prepareDocument, prepareToCite } from "../analysis/intake.js";
 import {
+  ANALYSIS_RULES,
   type AnalysisOptions,
+  EXPLAIN_RULES,
   type ExplainOptions,
-  validateOptions,
-  MODEL_OPTIONS,
+  MODEL_RULES,
+  OBSERVER_RULES,
   type Observers,
   type OpenOptions,
+  PROGRESS_RULES,
   requireMethod,
   type Warning,
 } from "../analysis/options.js";
 import type { Plan } from "../analysis/plan.js";
-import { type CallOptions, Runtime } from "./runtime.js";
-import { citeAlone, type CitedSummary } from "../analysis/steps/cite.js";
 import { type WhatIf, whatIf } from "../analysis/what-if.js";
+import {
+  concernsOneDocument,
+  refuse,
+  type SumscopeError,
+  toSumscopeError,
+  unlessAborted,
+} from "../base/errors.js";
+import { checkSummary, type CitedSummary } from "../check/check.js";
+import type { Device } from "../engine/engine.js";
+import { type OptionsIn, rulesIn } from "../options/settings.js";
+import { omitRules, type OptionRules, validateOptions } from "../options/validate.js";
+import { callback, isIterable } from "../options/values.js";
+import type { Settings, SummaryRecord } from "../record/record.js";
+import { type ModelGroup, modelGroupsFor } from "./checkpoints.js";
+import type { ModelLookup } from "./device.js";
+import { type DryRunOptions, estimateWork, type WorkEstimate } from "./dry-run/estimate.js";
+import { type CallOptions, Runtime } from "./runtime.js";
 
 type Inputs = Iterable<Input> | AsyncIterable<Input>;
 
-export type CiteOptions = Observers;
+export type CiteOptions = Omit<Observers, "onSummary">;
 
 /** The change, and the options that say how the model reads and writes. */
 export type WhatIfOptions = Change &
@@ -40,10 +47,32 @@ export type WhatIfOptions = Change &
   OptionsIn<"Summary"> &
   Pick<AnalysisOptions, "verbatim" | "decoderStart">;
 
-export interface ExplainAllOptions extends ExplainOptions {
-  /** Takes the documents that cannot be analysed, so that the rest go on. Without it, the first one throws. */
+interface ErrorHandling {
+  /** Takes the documents that cannot be analysed, so that the rest go on. Without it, the first such document throws. */
   onError?: (error: SumscopeError, document: Input) => void;
 }
+
+export interface ExplainAllOptions extends ExplainOptions, ErrorHandling {}
+
+const ON_ERROR = { onError: callback };
+const CITE_RULES = omitRules(OBSERVER_RULES, "onSummary");
+const WHAT_IF_RULES = {
+  ...rulesIn("Summary"),
+  verbatim: ANALYSIS_RULES.verbatim,
+  decoderStart: ANALYSIS_RULES.decoderStart,
+  ...OBSERVER_RULES,
+  // `checkedChange` checks these four together.
+  replace: z.unknown(),
+  without: z.unknown(),
+  edited: z.unknown(),
+  regenerate: z.unknown(),
+};
+const ESTIMATE_RULES = {
+  ...ANALYSIS_RULES,
+  ...PROGRESS_RULES,
+  ...ON_ERROR,
+  tflops: z.number("a number above 0").positive(),
+};
 
 /** Loads the models. The first use also fetches libtorch, builds the addon and downloads the weights. */
 export async function open(options: OpenOptions = {}): Promise<Scope> {
@@ -55,12 +84,12 @@ export class Scope {
   /** @internal */
   readonly runtime: Runtime;
 
-  readonly #standIns?: Models;
+  readonly #dryModels?: ModelLookup;
 
-  /** @internal Use `open`. With `standIns` for the device's models, each call is a dry run. */
-  constructor(runtime: Runtime, standIns?: Models) {
+  /** @internal Use `open`. With `dryModels` in place of the device's models, each call is a dry run. */
+  constructor(runtime: Runtime, dryModels?: ModelLookup) {
     this.runtime = runtime;
-    this.#standIns = standIns;
+    this.#dryModels = dryModels;
   }
 
   get device(): Device {
@@ -72,61 +101,60 @@ export class Scope {
     return this.runtime.concurrency;
   }
 
-  /** The settings that records made with these options will hold. */
+  /** Returns the settings that records made with these options will hold. */
   settings(options: AnalysisOptions = {}): Settings {
-    const all = this.#withDefaults(options);
-    if (!this.runtime.has({ lm: true, judge: all.cite }))
+    const all = this.#withDefaults(validateCall("settings", options, ANALYSIS_RULES));
+    const { lm, judge } = this.runtime.checkpoints;
+    if (!lm || (all.cite && !judge))
       refuse('The settings name a model that is not loaded yet. Give open() "cite", and not "citeOnly".');
     return this.runtime.plan(all).settings;
   }
 
   /** Explains a document. Given a stored record, it keeps the summary and computes only what is new. */
   async explain(document: Input, options: ExplainOptions = {}): Promise<SummaryRecord> {
-    const plan = await this.#plan(options, "explain");
-    return this.runtime.explain(document, plan, { ...options, models: this.#standIns });
+    const own = validateCall("explain", options, EXPLAIN_RULES);
+    return this.runtime.explain(document, await this.#plan(own), this.#callOptions(own));
   }
 
   /** Explains documents several at a time, reading them lazily, and gives their records in the same order. */
   async *explainAll(documents: Inputs, options: ExplainAllOptions = {}): AsyncGenerator<SummaryRecord> {
-    const plan = await this.#plan(options, "explain");
-    yield* this.#each(documents, options, (document, call) => this.runtime.explain(document, plan, call));
+    const own = validateCall("explainAll", options, { ...EXPLAIN_RULES, ...ON_ERROR });
+    const plan = await this.#plan(own);
+    yield* this.#each(documents, own, (document, call) => this.runtime.explain(document, plan, call));
   }
 
-  /** For each claim of a summary: its verdict, support, citations and spans to check. Offsets index the given strings. */
+  /** Gives each claim of a summary its verdict, support, citations and spans to check. Offsets index the given strings. */
   async cite(document: Input, options: CiteOptions = {}): Promise<CitedSummary> {
-    await this.#requireJudge(options);
-    return this.#cite(document, options);
+    const own = validateCall("cite", options, CITE_RULES);
+    await this.runtime.load(["judge"], own);
+    return this.#cite(document, this.#callOptions(own));
   }
 
-  /** The same for many documents, as in `explainAll`. */
-  async *citeAll(
-    documents: Inputs,
-    options: CiteOptions & Pick<ExplainAllOptions, "onError"> = {},
-  ): AsyncGenerator<CitedSummary> {
-    await this.#requireJudge(options);
-    yield* this.#each(documents, options, (document, call) => this.#cite(document, call));
+  /** Does the same for many documents, as `explainAll` does. */
+  async *citeAll(documents: Inputs, options: CiteOptions & ErrorHandling = {}): AsyncGenerator<CitedSummary> {
+    const own = validateCall("citeAll", options, { ...CITE_RULES, ...ON_ERROR });
+    await this.runtime.load(["judge"], own);
+    yield* this.#each(documents, own, (document, call) => this.#cite(document, call));
   }
 
-  /** Each word's log-probability before and after the source is changed. Given a record, that is one pass. */
+  /** Gives each word's log-probability before and after the source is changed. Given a record, that takes one pass. */
   async whatIf(document: Input, options: WhatIfOptions): Promise<WhatIf> {
-    const { change, rest } = splitChangeFromOptions(options);
-    return this.#whatIf(document, change, await this.#plan(rest, "what-if"), rest);
+    const { change, rest } = splitChangeFromOptions(validateCall("whatIf", options ?? {}, WHAT_IF_RULES));
+    return this.#whatIf(document, change, await this.#plan(rest, ["summarizer"]), this.#callOptions(rest));
   }
 
-  /** The same change to many documents, as in `explainAll`. */
-  async *whatIfAll(
-    documents: Inputs,
-    options: WhatIfOptions & Pick<ExplainAllOptions, "onError">,
-  ): AsyncGenerator<WhatIf> {
-    const { change, rest } = splitChangeFromOptions(options);
-    const plan = await this.#plan(rest, "what-if");
+  /** Makes the same change to many documents, as `explainAll` does. */
+  async *whatIfAll(documents: Inputs, options: WhatIfOptions & ErrorHandling): AsyncGenerator<WhatIf> {
+    const own = validateCall("whatIfAll", options ?? {}, { ...WHAT_IF_RULES, ...ON_ERROR });
+    const { change, rest } = splitChangeFromOptions(own);
+    const plan = await this.#plan(rest, ["summarizer"]);
     yield* this.#each(documents, rest, (document, call) => this.#whatIf(document, change, plan, call));
   }
 
-  /** The time, memory and disk that `explainAll` or `run` would take, from a sample and a few seconds of real work. */
-  async estimate(documents: Inputs, options: ExplainAllOptions & DryRunOptions = {}): Promise<WorkEstimate> {
-    const { tflops, ...rest } = { ...options };
-    return estimateWork(this.runtime, await this.#plan(rest, "explain"), documents, { ...rest, tflops });
+  /** Estimates the time, memory and disk that `explainAll` or `run` would take, from a sample and a few seconds of real work. */
+  async estimate(documents: Inputs, options: AnalysisOptions & DryRunOptions = {}): Promise<WorkEstimate> {
+    const own = validateCall("estimate", options, ESTIMATE_RULES);
+    return estimateWork(this.runtime, await this.#plan(own), documents, own);
   }
 
   /** Cancels the calls in progress and frees the models. It may be called again. */
@@ -138,48 +166,41 @@ export class Scope {
     return this.close();
   }
 
-  #withDefaults(options: AnalysisOptions): OpenOptions {
-    const own = validateOptions(options);
-    const fixed = MODEL_OPTIONS.find((name) => name in own);
-    if (fixed) refuse(`Option "${fixed}" belongs to open(), not to a single call.`);
-    const merged = { ...this.runtime.options, ...own };
+  #withDefaults(options: AnalysisOptions): AnalysisOptions {
+    const merged = { ...this.runtime.options, ...options };
     requireMethod(merged);
     return merged;
   }
 
-  /** Refuses bad options before any document is read. */
-  async #plan(options: ExplainOptions, job: "explain" | "what-if"): Promise<Plan> {
+  /** Adds the observers that were given to `open`. They hear nothing of dry runs. */
+  #callOptions(own: Observers): CallOptions {
+    if (this.#dryModels) return { ...own, modelOf: this.#dryModels };
+    const { onWarning, onSummary, onCosts } = this.runtime.options;
+    return { onWarning, onSummary, onCosts, ...own };
+  }
+
+  /** Loads the models that the work needs, and refuses impossible options before any document is read. */
+  async #plan(options: ExplainOptions, groups?: ModelGroup[]): Promise<Plan> {
     const all = this.#withDefaults(options);
-    await this.runtime.require({ lm: job === "explain", judge: all.cite }, options);
+    await this.runtime.load(groups ?? modelGroupsFor({ cite: all.cite }), options);
     return this.runtime.plan(all);
   }
 
-  async #requireJudge(options: ExplainOptions): Promise<void> {
-    this.#withDefaults(options);
-    await this.runtime.require({ judge: true, judgeOnly: true }, options);
-  }
-
   async #cite(document: Input, call: CallOptions): Promise<CitedSummary> {
-    const intake = prepareToCite(document, call.id ?? "0");
-    const options = { ...call, id: intake.id, models: this.#standIns };
-    return this.runtime.judge(options, (context) => citeAlone(context, intake));
+    const input = prepareToCite(document, call.id ?? "0");
+    return this.runtime.judge({ ...call, id: input.id }, (context) => checkSummary(context, input));
   }
 
   async #whatIf(document: Input, change: Change, plan: Plan, call: CallOptions): Promise<WhatIf> {
-    const intake = prepareDocument(document, call.id ?? "0", plan.settings.verbatim);
+    const prepared = prepareDocument(document, call.id ?? "0", plan.settings.verbatim);
     // The source is read before and after the change, and one warning of a kind is enough.
-    const told = new Set<Warning["code"]>();
+    const given = new Set<Warning["code"]>();
     function onWarning(warning: Warning): void {
-      if (!told.has(warning.code)) call.onWarning?.(warning);
-      told.add(warning.code);
+      if (!given.has(warning.code)) call.onWarning?.(warning);
+      given.add(warning.code);
     }
-    const options = {
-      ...call,
-      id: intake.id,
-      models: this.#standIns,
-      onWarning: call.onWarning && onWarning,
-    };
-    return this.runtime.call(plan, options, (context) => whatIf(context, intake, change));
+    const options = { ...call, id: prepared.id, onWarning: call.onWarning && onWarning };
+    return this.runtime.call(plan, options, (context) => whatIf(context, prepared, change));
   }
 
   async *#each<Result extends object>(
@@ -192,12 +213,15 @@ export class Scope {
     const stop = new AbortController();
     const link = signal && addAbortListener(signal, () => stop.abort(signal.reason));
     const attempt = (document: Input, index: number): Promise<Result | { report(): void }> =>
-      work(document, { ...options, signal: stop.signal, id: String(index), interactive: false }).catch(
-        (error: unknown) => {
-          if (!onError || !concernsOneDocument(error)) throw error;
-          return { report: () => onError(error, document) }; // in its turn
-        },
-      );
+      work(document, {
+        ...this.#callOptions(options),
+        signal: stop.signal,
+        id: String(index),
+        interactive: false,
+      }).catch((error: unknown) => {
+        if (!onError || !concernsOneDocument(error)) throw error;
+        return { report: () => onError(error, document) }; // The failure is reported in the order of the documents.
+      });
     const results = pMapIterable(documents, attempt, { concurrency: this.concurrency })[
       Symbol.asyncIterator
     ]();
@@ -217,7 +241,20 @@ export class Scope {
   }
 }
 
+function validateCall<Options extends object>(
+  method: string,
+  options: Options,
+  rules: OptionRules<NoInfer<Options>>,
+): Options {
+  const [fixed] =
+    Object.entries(options ?? {}).find(
+      ([name, value]) => value !== undefined && Object.hasOwn(MODEL_RULES, name),
+    ) ?? [];
+  if (fixed) refuse(`Option "${fixed}" belongs to open(), not to a single call.`);
+  return validateOptions(method, options, rules);
+}
+
 function splitChangeFromOptions(options: WhatIfOptions): { change: Change; rest: ExplainAllOptions } {
-  const { replace, without, edited, regenerate, ...rest } = Object(options) as WhatIfOptions;
+  const { replace, without, edited, regenerate, ...rest } = options;
   return { change: checkedChange({ replace, without, edited, regenerate }), rest };
 }

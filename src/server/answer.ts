@@ -34,7 +34,7 @@ export async function answer<Result>(
   const question = await parseRequest(c.env.incoming, operation.request);
   async function work(observers: Observers): Promise<unknown> {
     const needs = operation.needs({ ...scope.runtime.options, ...question.options });
-    await scope.runtime.require(needs, { ...observers, signal });
+    await scope.runtime.load(needs, { ...observers, signal });
     await requireAffordable(scope, question.options, mostTflop, (dry, onProgress) =>
       operation.run(dry, question, { signal, onProgress }),
     );

@@ -89,7 +89,7 @@ export async function requireAffordable(
   let passes = 0;
   const countPasses = (): void =>
     requireAtMost(LIMITS.passes, (passes += scheduler.takeUsage().passes), "passes");
-  await work(new Scope(runtime, await modelsOn(scheduler, runtime)), (progress) => {
+  await work(new Scope(runtime, modelsOn(scheduler, runtime)), (progress) => {
     guard(progress);
     countPasses();
   });

@@ -1,6 +1,6 @@
 /** What the API asks of the models. Its routes and its OpenAPI document are both made from this table. */
 import { z } from "zod";
-import type { Needs } from "../analysis/checkpoints.js";
+import { type ModelGroup, modelGroupsFor } from "../runtime/checkpoints.js";
 import type { AnalysisOptions, Observers } from "../analysis/options.js";
 import type { Scope } from "../runtime/scope.js";
 import { whatIfSchema } from "../analysis/what-if.js";
@@ -17,8 +17,8 @@ export interface ApiOperation<Result = unknown> {
   summary: string;
   request: RequestSchema;
   reply: z.ZodType;
-  /** The models beside the summarizer. One that is missing is loaded first. */
-  needs(options: AnalysisOptions): Needs;
+  /** The models that the operation needs. Any that is missing is loaded first. */
+  needs(options: AnalysisOptions): ModelGroup[];
   run(scope: Scope, question: ParsedRequest, observers: Observers): Promise<Result>;
 }
 
@@ -35,21 +35,22 @@ export const OPERATIONS = {
     summary: "Each token's mode, and with a method its evidence: the record",
     request: explainRequest,
     reply: recordSchema,
-    needs: ({ cite }) => ({ lm: true, judge: cite }),
+    needs: ({ cite }) => modelGroupsFor({ cite }),
     run: (scope, { input, options }, observers) => scope.explain(input, { ...options, ...observers }),
   },
   cite: {
     summary: "For each claim of a summary: its verdict, its citations and the words to check",
     request: citeRequest,
     reply: citedSummary,
-    needs: () => ({ judge: true }),
-    run: (scope, { input }, observers) => scope.cite(input, observers),
+    needs: () => ["judge"],
+    run: (scope, { input }, { signal, onProgress, onWarning }) =>
+      scope.cite(input, { signal, onProgress, onWarning }),
   },
   "what-if": {
     summary: "Each summary word's log-probability before and after the source is changed",
     request: whatIfRequest,
     reply: whatIfSchema,
-    needs: () => ({}),
+    needs: () => ["summarizer"],
     run: (scope, { input, options }, observers) => scope.whatIf(input, { ...options, ...observers }),
   },
 } satisfies Record<string, ApiOperation>;

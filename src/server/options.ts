@@ -3,8 +3,9 @@ import { lookup } from "node:dns/promises";
 import { hostname } from "node:os";
 import { z } from "zod";
 import type { Input } from "../analysis/intake.js";
-import { firstIssue, refuse } from "../base/errors.js";
-import { callback } from "../options/values.js";
+import { refuse } from "../base/errors.js";
+import { type OptionRules, validateOptions } from "../options/validate.js";
+import { callback, whole } from "../options/values.js";
 import { type Access, hostnameOf } from "./access.js";
 
 export interface ServeOptions {
@@ -24,20 +25,21 @@ export interface ServeOptions {
   onNote?: (message: string) => void;
 }
 
-const name = z.string().refine(hostnameOf, "expected a host's name or address, with no http://");
-const schema = z.strictObject({
-  port: z.int().min(0).max(65_535).optional(),
-  host: name.optional(),
-  allowHosts: z.array(name).optional(),
-  token: z.string().optional(),
-  maxTflop: z.number().positive().optional(),
-  articles: z.array(z.object({})).optional(),
-  onNote: callback.optional(),
-});
+const hostName = z
+  .string("a host's name or address, with no http://")
+  .refine(hostnameOf, "a host's name or address, with no http://");
+const SERVE_RULES: OptionRules<ServeOptions> = {
+  port: whole(0, 65_535).given,
+  host: hostName,
+  allowHosts: z.array(hostName, "a list of names"),
+  token: z.string("some text"),
+  maxTflop: z.number("a number above 0").positive(),
+  articles: z.array(z.object({}, "a list of documents"), "a list of documents"),
+  onNote: callback,
+};
 
 export async function accessOf(options: ServeOptions): Promise<Access & { address: string }> {
-  const { error } = schema.safeParse(options);
-  if (error) refuse(`The server cannot use its options (${firstIssue(error)}).`);
+  validateOptions("serve", options, SERVE_RULES);
   const { host = "127.0.0.1", allowHosts = [] } = options;
   const token = (options.token ?? process.env.SUMSCOPE_TOKEN) || undefined;
   if (token && !/^[!-~]+$/.test(token))

@@ -1,4 +1,6 @@
 /** Two runs side by side, on the articles that both have. */
+import { validateOptions } from "../options/validate.js";
+import { abortSignal } from "../options/values.js";
 import { tellingToken } from "../ablation/regions.js";
 import { SumscopeError } from "../base/errors.js";
 import { Bootstrap, pairedDifference, drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
@@ -67,8 +69,9 @@ interface Digest {
 export async function compareRuns(
   first: Records,
   second: Records,
-  { signal }: { signal?: AbortSignal } = {},
+  options: { signal?: AbortSignal } = {},
 ): Promise<RunComparison> {
+  const { signal } = validateOptions("compareRuns", options, { signal: abortSignal });
   const comparer = new Comparer();
   for await (const record of paced(first, signal)) comparer.addFirst(record);
   for await (const record of paced(second, signal)) comparer.addSecond(record);

@@ -1,3 +1,6 @@
+import { z } from "zod";
+import { type OptionRules, validateOptions } from "../options/validate.js";
+import { abortSignal, isIterable } from "../options/values.js";
 import { refuse } from "../base/errors.js";
 import { type EvaluationTables, EvaluationTally } from "../evaluation/tables.js";
 import type { SummaryRecord } from "../record/record.js";
@@ -21,6 +24,12 @@ export interface Stats extends ModeStatistics {
   by?: { field: string; groups: Record<string, Stats> };
 }
 
+const STATS_RULES: OptionRules<StatsOptions> = {
+  costs: z.custom(isIterable, "an array or another iterable"),
+  by: z.string("the name of a field"),
+  signal: abortSignal,
+};
+
 const MOST_GROUPS = 200;
 
 class Tally {
@@ -33,10 +42,8 @@ class Tally {
 }
 
 /** The paper's figures for records that share their settings, from one pass over them. */
-export async function gatherStats(
-  records: Records,
-  { costs = [], by, signal }: StatsOptions = {},
-): Promise<Stats> {
+export async function gatherStats(records: Records, options: StatsOptions = {}): Promise<Stats> {
+  const { costs = [], by, signal } = validateOptions("gatherStats", options, STATS_RULES);
   const all = new Tally();
   const groups = new Map<string, Tally>();
   function groupOf({ id, fields = {} }: SummaryRecord, field: string): Tally {

@@ -158,7 +158,8 @@ test("a role is loaded when it is first needed, and gives what it does when load
     [lazy, lazy, eager].map((scope) => scope.explain(OTTERS)),
   );
   for (const record of [first, second]) near(t, record, expected, 1e-4);
-  t.is(lazy.runtime.devices[0].models.lm.index, 2, "it is loaded once, after the judge and the summarizer");
+  const { devices, checkpoints } = lazy.runtime;
+  t.is(devices[0].modelOf(checkpoints.lm).index, 2, "it is loaded once, after the judge and the summarizer");
 });
 
 test("a model that neither classifies nor answers questions cannot be the judge", async (t) => {

@@ -77,13 +77,13 @@ test("a call that is cancelled, or that scores nothing, frees its source", async
 
 test("a prompt that ends with the source is read again after a search, which has not kept its last token", async (t) => {
   const scope = await openTiny(t, FAMILIES.qwen3);
-  const { checkpoints, devices } = scope.runtime;
+  const { checkpoints } = scope.runtime;
   const seen = watch(scope);
   const ids = (...values) => Int32Array.from(values);
   const row = { source: ids(30, 31, 40), prefix: ids(), positions: ids(-1), tokens: ids(60) };
   const rule = { nodes: Float32Array.of(0.5), weights: Float32Array.of(1) };
   const [scores] = await scope.runtime.call(scope.runtime.plan(), {}, async (context) => {
-    const [model, meter] = [devices[0].models.summarizer, context.meter("test")];
+    const [model, meter] = [context.models.summarizer, context.meter("test")];
     await model.generate(row.source, { ...checkpoints.summarizer.search, maxLength: 4 }, meter, true);
     return model.integrateDirectly({ row, foils: ids(-1), first: 0, end: 3 }, rule, meter);
   });

@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import { conventionsOf } from "../../dist/analysis/checkpoints.js";
+import { conventionsOf } from "../../dist/analysis/roles.js";
 import { readMetadata } from "../../dist/checkpoints/checkpoint.js";
 import { open } from "../../dist/index.js";
 import { tokenName } from "../../dist/render/wording.js";

@@ -118,7 +118,7 @@ test.serial("a pipe is a data set too, and a bad row fails the command, now and 
     t.regex(stderr, /1 of 2 documents[^]*1 set aside/);
     t.false(stderr.includes("\x1b"));
   }
-  t.like(valuesIn(out, "failures"), [{ position: 1, line: 2, reason: "The text is blank." }]);
+  t.like(valuesIn(out, "failures"), [{ position: 1, line: 2, reason: "The document is blank." }]);
 });
 
 test.serial("a run whose folder is deleted fails", async (t) => {

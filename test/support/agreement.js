@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { checkerOf } from "../../dist/analysis/steps/cite.js";
+import { checkerOf } from "../../dist/check/judge.js";
 import { fixture } from "./tiny.js";
 
 export function reference(name) {

@@ -6,7 +6,7 @@ import { Scorer } from "../../engine/scorer.js";
 import type { Decision, Source, Token } from "../../record/record.js";
 import { splitSentences } from "../../text/sentences.js";
 import { assignTokens } from "../../text/source.js";
-import { distinct } from "../checkpoints.js";
+import { distinct } from "../roles.js";
 import type { Context } from "./context.js";
 import type { TokenizedSummary } from "./summarize.js";
 

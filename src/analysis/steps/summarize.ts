@@ -5,7 +5,7 @@ import { refuse, SumscopeError } from "../../base/errors.js";
 import type { Source, SummaryRecord, Token } from "../../record/record.js";
 import { claimsOf } from "../../check/claims/claims.js";
 import { clean, cleanLines } from "../../text/source.js";
-import { distinct } from "../checkpoints.js";
+import { distinct } from "../roles.js";
 import { type PreparedDocument, rejectDocument } from "../intake.js";
 import { whyNotGenerated } from "../reuse.js";
 import type { Context } from "./context.js";

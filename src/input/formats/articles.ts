@@ -1,9 +1,7 @@
 /** Files that hold one article each. */
-import { MAX_DOCUMENT_CHARACTERS } from "../../record/document.js";
+import { MAX_DOCUMENT_CHARACTERS, TOO_LONG } from "../../record/document.js";
 import { type Bytes, decodeText } from "../../files/bytes.js";
 import type { Fields, FileRow } from "./row.js";
-
-export const TOO_LARGE = `The document is longer than the limit of ${MAX_DOCUMENT_CHARACTERS.toLocaleString("en")} characters.`;
 
 /** Takes a file's text apart, or says why it cannot. */
 type Layout = (text: string) => Fields | string;
@@ -37,7 +35,8 @@ export async function* articleRow(
   let text = "";
   for await (const piece of decodeText(bytes)) {
     text += piece;
-    if (text.length > MAX_DOCUMENT_CHARACTERS) return yield { place: { file }, problem: TOO_LARGE };
+    if (text.length > MAX_DOCUMENT_CHARACTERS)
+      return yield { place: { file }, problem: `The document ${TOO_LONG}.` };
   }
   const fields = layout(text);
   if (typeof fields === "string") yield { place: { file }, problem: fields };

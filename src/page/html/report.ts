@@ -1,3 +1,6 @@
+import { z } from "zod";
+import { type OptionRules, validateOptions } from "../../options/validate.js";
+import { abortSignal } from "../../options/values.js";
 import { join } from "node:path";
 import { toSumscopeError, refuse } from "../../base/errors.js";
 import { saveText } from "../../files/replace.js";
@@ -82,22 +85,19 @@ export async function writeReport(input: ReportInput, options: ReportOptions): P
   };
 }
 
+const REPORT_RULES: OptionRules<ReportOptions> = {
+  // Requiring the extension also keeps a mistyped name from replacing the records.
+  out: z.string("a file name that ends in .html").regex(/\.html?$/i),
+  figures: z.string("a folder").min(1),
+  embed: z.array(z.string("a list of ids"), "a list of ids"),
+  embedSize: z.custom((size) => typeof size === "number" && size >= 0, "a number of MB from 0 up"),
+  signal: abortSignal,
+};
+
 export function checkedReportOptions(options: ReportOptions): ReportOptions {
-  const { out, figures, embed, embedSize } = Object(options) as ReportOptions;
-  const expect = (name: string, value: unknown, valid: boolean, expected: string): void => {
-    if (!valid) refuse(`Option "${name}" expects ${expected}, but got ${JSON.stringify(value)}.`);
-  };
-  // The ending also keeps a slip of the hand from replacing the records.
-  expect("out", out, typeof out === "string" && /\.html?$/i.test(out), "a file name that ends in .html");
-  expect(
-    "figures",
-    figures,
-    figures === undefined || (typeof figures === "string" && figures !== ""),
-    "a folder",
-  );
-  expect("embed", embed, embed === undefined || Array.isArray(embed), "a list of ids");
-  expect("embedSize", embedSize, embedSize === undefined || embedSize >= 0, "a number of MB from 0 up");
-  return options;
+  const own = validateOptions("writeReport", options ?? {}, REPORT_RULES);
+  if (own.out === undefined) refuse('Option "out" expects a file name that ends in .html.');
+  return own;
 }
 
 async function saveFigures(folder: string, runs: RunContents[]): Promise<string[]> {

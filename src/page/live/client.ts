@@ -1,4 +1,5 @@
 /** The page's requests. Their addresses are relative, so that a proxy may serve it under any path. */
+import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Progress, Warning } from "../../analysis/options.js";
 import { tabStorage } from "../report/storage.js";
 
@@ -38,7 +39,7 @@ async function fetchFromServer(path: string, init: RequestInit = {}): Promise<Re
   const headers = { ...init.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(path, { ...init, headers }).catch(lost);
   if (response.ok) return response;
-  // A proxy's own refusal is no JSON.
+  // A proxy's own refusal is not in JSON.
   throw await response
     .json()
     .then(failureIn, () => new RequestError(`The server answered ${response.status}.`));
@@ -48,7 +49,7 @@ export async function get<Reply>(path: string, signal?: AbortSignal): Promise<Re
   return (await (await fetchFromServer(path, { signal })).json().catch(lost)) as Reply;
 }
 
-/** The browser's own `EventSource` cannot POST, so the events are read here. */
+/** The browser's own `EventSource` cannot POST, so this reads the events from a `fetch`. */
 export async function post<Reply>(path: string, body: object, listeners: Listeners): Promise<Reply> {
   const response = await fetchFromServer(path, {
     method: "POST",
@@ -56,17 +57,15 @@ export async function post<Reply>(path: string, body: object, listeners: Listene
     body: JSON.stringify(body),
     signal: listeners.signal,
   });
-  const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
-  for (let unfinished = ""; ;) {
-    const { value = lost() } = await reader.read().catch(lost);
-    const events = (unfinished + value).split("\n\n");
-    unfinished = events.pop()!;
-    for (const event of events) {
-      const [, name, json] = /^event: (\w+)\ndata: (.*)$/s.exec(event)!;
-      const data = JSON.parse(json) as never;
-      if (name === "result") return data;
-      if (name === "error") throw failureIn(data);
-      listeners[name as keyof Events]?.(data);
-    }
+  const events = response
+    .body!.pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .getReader();
+  for (;;) {
+    const { value: event = lost() } = await events.read().catch(lost);
+    const data = JSON.parse(event.data) as never;
+    if (event.event === "result") return data;
+    if (event.event === "error") throw failureIn(data);
+    listeners[event.event as keyof Events]?.(data);
   }
 }

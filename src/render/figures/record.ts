@@ -1,3 +1,5 @@
+import { type OptionRules, validateOptions } from "../../options/validate.js";
+import { flag, text, whole } from "../../options/values.js";
 import { isBaseline } from "../../attribution/word-scores.js";
 import { refuse } from "../../base/errors.js";
 import type { SummaryRecord } from "../../record/record.js";
@@ -22,11 +24,16 @@ export interface FigureOptions {
   method?: string;
 }
 
+const FIGURE_RULES: OptionRules<FigureOptions> = {
+  word: whole(0).given,
+  decision: whole(0).given,
+  matrix: flag.given,
+  method: text.given,
+};
+
 /** One record's figure, as SVG. */
-export function drawFigure(
-  record: SummaryRecord,
-  { word, decision, matrix, method }: FigureOptions = {},
-): string {
+export function drawFigure(record: SummaryRecord, options: FigureOptions = {}): string {
+  const { word, decision, matrix, method } = validateOptions("drawFigure", options, FIGURE_RULES);
   const { id, summary, decisions } = record;
   const asked = [word !== undefined, decision !== undefined, matrix].filter(Boolean).length;
   if (asked > 1) refuse('Give only one of the options "word", "decision" and "matrix".');

@@ -1,5 +1,5 @@
 /** What `cite` found, for a reader who knows nothing of modes: each sentence, its verdict, its evidence, its words to check. */
-import type { CitedSummary } from "../../analysis/steps/cite.js";
+import type { CitedSummary } from "../../check/check.js";
 import type { CitedSentence, Unchecked } from "../../record/record.js";
 import { findingsOf, LEAST_SUPPORT, worthChecking } from "../../check/finding.js";
 import { clean } from "../../text/source.js";

@@ -1,8 +1,11 @@
 /** The side of the queue that has a device. It needs the models and the server's address, and no shared disk. */
+import { z } from "zod";
+import { omitRules, type OptionRules, validateOptions } from "../../options/validate.js";
+import { callback, text } from "../../options/values.js";
 import { setTimeout } from "node:timers/promises";
-import { validateOptions, type ModelOptions, type Observers } from "../../analysis/options.js";
+import { MODEL_RULES, type ModelOptions, type Observers, PROGRESS_RULES } from "../../analysis/options.js";
 import { Runtime } from "../../runtime/runtime.js";
-import { toSumscopeError, refuse, SumscopeError } from "../../base/errors.js";
+import { toSumscopeError, SumscopeError } from "../../base/errors.js";
 import { differences } from "../../options/settings.js";
 import { carriedDtype, copiedFrom, pinsOf } from "../earlier.js";
 import { spelledOut } from "../unrecorded-options.js";
@@ -11,7 +14,8 @@ import { OFFER, type Offer, offerOf } from "./protocol.js";
 import { Consumer } from "./consumer.js";
 
 /** The analysis is the run's. Models named here stand in for the run's names, and must have the same weights. */
-export interface WorkerOptions extends ModelOptions, Pick<Observers, "signal" | "onProgress"> {
+export interface WorkerOptions
+  extends Omit<ModelOptions, "citeOnly">, Pick<Observers, "signal" | "onProgress"> {
   /** A `redis://` or `rediss://` URL. */
   queue: string;
   /** Return after this many seconds with nothing to do. Default: never. */
@@ -21,13 +25,26 @@ export interface WorkerOptions extends ModelOptions, Pick<Observers, "signal" | 
   onDocument?: (id: string, problem?: string) => void;
 }
 
+const WORKER_RULES: OptionRules<WorkerOptions> = {
+  ...omitRules(MODEL_RULES, "citeOnly"),
+  ...PROGRESS_RULES,
+  queue: text.given,
+  idle: z.custom((seconds) => typeof seconds === "number" && seconds > 0, "a number of seconds above 0"),
+  onNote: callback,
+  onDocument: callback,
+};
+
 const POLL_MS = 250;
 
 /** Serves one run after another. An abort hands the documents in flight back to the queue. */
 export async function work(options: WorkerOptions): Promise<void> {
-  const { queue, idle = Infinity, onNote, onDocument, ...own } = { ...options };
-  if (typeof idle !== "number" || !(idle > 0)) refuse('Option "idle" expects a number of seconds above 0.');
-  validateOptions(own);
+  const {
+    queue,
+    idle = Infinity,
+    onNote,
+    onDocument,
+    ...own
+  } = validateOptions("work", options ?? {}, WORKER_RULES);
   using connection = await connect(queue, own.signal);
   let consumer: Consumer | undefined;
   let busyAt = Date.now();
@@ -70,7 +87,7 @@ async function openFor(offer: Offer, own: Omit<WorkerOptions, "queue">): Promise
   const { settings, options = spelledOut(settings) } = offer;
   const dtype = carriedDtype(settings.dtype);
   const runtime = await Runtime.open(
-    { ...options, dtype, methods: settings.methods, ...validateOptions(own) },
+    { ...options, dtype, methods: settings.methods, ...own },
     { pins: pinsOf(offer), copied: copiedFrom(offer) },
   );
   const difference = differences(runtime.plan().settings, settings);

@@ -1,4 +1,5 @@
 /** A dry run: on a sample, the real analysis and the real scheduler, over a runner that only counts. */
+import { isIterable } from "../../options/values.js";
 import pMap from "p-map";
 import {
   toSumscopeError,
@@ -11,12 +12,12 @@ import { parametersOf } from "../../checkpoints/tensors.js";
 import { measureBf16Gain } from "../../engine/bf16.js";
 import { elementBytes, Model } from "../../engine/model.js";
 import { Scheduler } from "../../engine/scheduler.js";
-import { distinct, mapRoles } from "../../analysis/checkpoints.js";
-import type { Models } from "../../analysis/device.js";
+import { distinct } from "../../analysis/roles.js";
+import type { ModelLookup } from "../device.js";
 import { Pilot } from "./pilot.js";
 import { DryRunner } from "./runner.js";
 import { type SampledDocument, drawSample } from "./sample.js";
-import { type Input, isIterable } from "../../analysis/intake.js";
+import { type Input } from "../../analysis/intake.js";
 import type { Observers } from "../../analysis/options.js";
 import type { Plan } from "../../analysis/plan.js";
 import type { Runtime } from "../runtime.js";
@@ -63,10 +64,9 @@ export async function estimateWork(
   options: DryRunOptions,
 ): Promise<WorkEstimate> {
   const { tflops, signal, onProgress } = options;
-  if (tflops !== undefined && !(Number.isFinite(tflops) && tflops > 0))
-    refuse('Option "tflops" expects a number above 0.');
   if (!isIterable(documents)) refuse("The documents must be an array or another iterable.");
-  const { checkpoints, devices, device } = runtime;
+  const { devices, device } = runtime;
+  const { checkpoints } = plan;
   const drawing = drawSample(documents, SAMPLE.most, options).catch((error: unknown) => {
     throw toSumscopeError(error, "CALL_FAILED", "The documents' iterator threw");
   });
@@ -129,11 +129,15 @@ function describeSources(sources: SourceLength[]): WorkEstimate["sources"] {
   };
 }
 
-/** The loaded models, with their work sent to another scheduler. */
-export async function modelsOn(scheduler: Scheduler, runtime: Runtime): Promise<Models> {
-  const real = runtime.devices[0].models;
-  const dry = ({ shape, index }: Model): Model => new Model(shape, index, scheduler, runtime.device.dtype);
-  return { ...(await mapRoles(real, dry)), judge: real.judge && dry(real.judge) };
+/** Finds the loaded models, but sends their work to another scheduler. */
+export function modelsOn(scheduler: Scheduler, runtime: Runtime): ModelLookup {
+  const copies = new Map<Model, Model>();
+  return (checkpoint) => {
+    const real = runtime.devices[0].modelOf(checkpoint);
+    const copy = copies.get(real) ?? new Model(real.shape, real.index, scheduler, runtime.device.dtype);
+    copies.set(real, copy);
+    return copy;
+  };
 }
 
 /** Analyses the sample through this scheduler. */
@@ -144,14 +148,14 @@ async function countSample(
   scheduler: Scheduler,
   { signal, onProgress, onError }: DryRunOptions,
 ): Promise<{ sources: SourceLength[]; failed: number; bytes: number }> {
-  const models = await modelsOn(scheduler, runtime);
+  const modelOf = modelsOn(scheduler, runtime);
   const end = performance.now() + 1000 * SAMPLE.seconds;
   const found = { sources: [] as SourceLength[], failed: 0, bytes: 0 };
 
   async function add({ document, id }: SampledDocument, place: number): Promise<void> {
     if (place >= SAMPLE.least && performance.now() > end) return;
     try {
-      const record = await runtime.explain(document, plan, { id, signal, models, interactive: false });
+      const record = await runtime.explain(document, plan, { id, signal, modelOf, interactive: false });
       found.bytes += Buffer.byteLength(JSON.stringify([record, document]));
       found.sources.push({ tokens: record.source.tokens.length, truncated: record.source.truncated });
     } catch (error) {

@@ -1,4 +1,6 @@
 /** The paper's Table 4: how usual the bigrams of FT decisions are in corpora of training summaries. */
+import { validateOptions } from "../../options/validate.js";
+import { model } from "../../options/values.js";
 import { loadTokenizer } from "../../checkpoints/checkpoint.js";
 import { referenceTo } from "../../checkpoints/hub.js";
 import { MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../../record/document.js";
@@ -7,7 +9,7 @@ import type { Decision, Settings } from "../../record/record.js";
 import { clean } from "../../text/source.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
 import { paced, type Records } from "../records.js";
-import { batchesOf, type Corpus, type StudyOptions } from "./texts.js";
+import { batchesOf, type Corpus, STUDY_RULES, type StudyOptions } from "./texts.js";
 
 export interface BigramOptions extends StudyOptions {
   /** A hub name or a folder. Default: the one that the records name. */
@@ -53,6 +55,7 @@ export async function countBigrams(
   corpora: readonly Corpus[],
   options: BigramOptions = {},
 ): Promise<Bigrams> {
+  validateOptions("countBigrams", options, { ...STUDY_RULES, tokenizer: model.given });
   const { bigrams, settings } = await bigramsOfFt(records, options.signal);
   const tokenizer = await tokenizerFor(settings, bigrams, options.tokenizer);
   const decisions = bigrams.reduce((sum, bigram) => sum + bigram.decisions, 0);

@@ -1,8 +1,16 @@
 /** Section 4's search for summaries in a training corpus. The summaries are indexed; the corpus streams by. */
+import { validateOptions } from "../../options/validate.js";
 import type { Span } from "../../text/span.js";
 import { GramIndex } from "./ngrams.js";
 import { rate, type Rate } from "../modes.js";
-import { batchesOf, type Corpus, type NamedText, type StudyOptions, type Texts } from "./texts.js";
+import {
+  batchesOf,
+  type Corpus,
+  type NamedText,
+  STUDY_RULES,
+  type StudyOptions,
+  type Texts,
+} from "./texts.js";
 
 export interface OverlapMatch {
   /** The summary's id. */
@@ -50,6 +58,7 @@ export async function findOverlap(
   corpora: readonly Corpus[],
   options: StudyOptions = {},
 ): Promise<Overlap> {
+  validateOptions("findOverlap", options, STUDY_RULES);
   const index = new GramIndex();
   const indexed: IndexedSummary[] = [];
   for await (const batch of batchesOf({ name: "the summaries", texts: summaries }, options)) {

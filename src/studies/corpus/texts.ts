@@ -1,3 +1,5 @@
+import type { OptionRules } from "../../options/validate.js";
+import { abortSignal, callback } from "../../options/values.js";
 import { setImmediate } from "node:timers/promises";
 import { MARK_FLOOD } from "../../record/document.js";
 import { aborted, SumscopeError } from "../../base/errors.js";
@@ -22,6 +24,8 @@ export interface StudyOptions {
   /** Called after each batch, with how much of the corpus has been read. */
   onProgress?: (progress: { corpus: string; texts: number; characters: number }) => void;
 }
+
+export const STUDY_RULES: OptionRules<StudyOptions> = { signal: abortSignal, onProgress: callback };
 
 const BATCH_CHARACTERS = 100_000;
 

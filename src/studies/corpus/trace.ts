@@ -1,10 +1,11 @@
 /** Where a model may have learnt its PT and FT decisions: the phrases that end in them, sought in corpora. */
+import { validateOptions } from "../../options/validate.js";
 import type { SummaryRecord } from "../../record/record.js";
 import type { Span } from "../../text/span.js";
 import { forEachWord, N } from "./ngrams.js";
 import { type PhraseNode, PhraseIndex } from "./phrases.js";
 import { paced, type Records } from "../records.js";
-import { batchesOf, type Corpus, type NamedText, type StudyOptions } from "./texts.js";
+import { batchesOf, type Corpus, type NamedText, STUDY_RULES, type StudyOptions } from "./texts.js";
 
 /** A phrase as one document has it, between some of the text around it. */
 export interface TracePlace {
@@ -59,6 +60,7 @@ export async function trace(
   corpora: readonly Corpus[],
   options: StudyOptions = {},
 ): Promise<Trace> {
+  validateOptions("trace", options, STUDY_RULES);
   const index = new PhraseIndex();
   const sought: Sought[] = [];
   let decisions = 0;
