@@ -1,4 +1,7 @@
-/** Words of a summary to check. `review` finds them in a record and `cite` with a judge; from there on, all is one. */
+/**
+ * A finding is a span of a summary that a reader should check. `review` makes findings from a record and `cite` makes
+ * them with a judge model. The code that follows treats both kinds alike.
+ */
 import type { CitedSentence, Settings, Unchecked, Verdict } from "../record/record.js";
 import type { Span } from "../text/span.js";
 
@@ -6,27 +9,27 @@ export interface Finding extends Span {
   /** The estimated chance that the source does not support the words. */
   risk: number;
   reason: string;
-  /** The source's own words, where it says otherwise. A cited sentence's span has them as `instead`. */
+  /** The source's wording, if the source says something else. A `CitedSentence` span stores it as `instead`. */
   sourceSays?: string;
 }
 
-/** What speaks against some words. */
-export interface Signs {
-  /** Those of them that the source lacks. */
+/** The evidence against a span, from which `reasonFor` words its explanation. */
+export interface RiskSignals {
+  /** The span's words that the source lacks. */
   absent?: "all" | string[];
-  /** The source has only this form of them. */
+  /** A different form of the word, when that form is all that the source has. */
   variant?: string;
-  /** The source has them only where the summarizer did not read. */
+  /** Whether the words occur only in the part of the source that the summarizer did not read. */
   unread?: boolean;
-  /** They are negated, and the closest sentence is not, or the other way round. */
+  /** Whether the span is negated and the closest source sentence is not, or the other way round. */
   negates?: boolean;
-  /** The source has them, but away from the rest of their clause. */
+  /** Whether the source has the words, but away from the rest of their clause. */
   stray?: boolean;
-  /** Whether the summarizer finds them likely, if it has read them. */
+  /** Whether the summarizer finds the words likely. Undefined if the summarizer has not scored them. */
   likely?: boolean;
 }
 
-export function reasonFor({ absent = [], variant, unread, negates, stray, likely }: Signs): string {
+export function reasonFor({ absent = [], variant, unread, negates, stray, likely }: RiskSignals): string {
   const andUnlikely = likely === false ? ", and the model finds it unlikely here." : ".";
   if (unread) return "It occurs only in the part of the source that the model did not read.";
   if (negates) return "Only one of this and the source's closest sentence has a negation.";
@@ -50,10 +53,13 @@ export function worthChecking({ risk, sourceSays }: Pick<Finding, "risk" | "sour
   return risk >= 0.1 || sourceSays !== undefined;
 }
 
-/** Below these supports, a sentence is unsupported, or doubtful. docs/cite.md has what they catch, and at what cost. */
+/**
+ * A sentence is unsupported or doubtful if its support is below these thresholds. docs/cite.md says what the thresholds
+ * catch, and at what cost.
+ */
 export const LEAST_SUPPORT = { unsupported: 0.5, doubtful: 0.8 };
 
-/** Stored citations may have none of their own. */
+/** Returns the sentence's verdict. A stored sentence may lack a verdict, which is then computed. */
 export function verdictOf({
   verdict,
   support,
@@ -70,13 +76,16 @@ export interface Citations {
   unchecked: Unchecked[];
 }
 
-/** Whether every word that asserts something was checked, and has this much support. */
-export function passes({ sentences, unchecked }: Citations, least: number): boolean {
+/** Whether the summary makes a claim, no part is unreadable, and every claim has at least `minSupport`. */
+export function passes({ sentences, unchecked }: Citations, minSupport: number): boolean {
   const unread = unchecked.some(({ kind }) => kind === "unreadable");
-  return sentences.length > 0 && !unread && sentences.every(({ support }) => support >= least);
+  return sentences.length > 0 && !unread && sentences.every(({ support }) => support >= minSupport);
 }
 
-/** Without a judge, risks were shown to work only for a summarizer that reads the bare source, as BART does. */
+/**
+ * Whether a record with these settings has findings to show. Without a judge, the risk estimates were validated only
+ * for a summarizer that reads the source with no prompt, as BART does.
+ */
 export function hasFindings({
   settings: { judge, chat, prompt = "{text}" },
 }: {

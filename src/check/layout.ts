@@ -1,42 +1,44 @@
-/** A source's sentences, each with what gives it its meaning: its headings, its table's header, its speaker. */
+/** Splits a source into evidence units, and links each unit to its context: headings, table header and speaker. */
 import { clean, type SplitText } from "../text/source.js";
 import type { Span } from "../text/span.js";
 
-/** A sentence, a piece of a very long one, a heading or a table's row. */
+/** A sentence, a chunk of a very long sentence, a heading or a table row. */
 export interface EvidenceUnit extends Span {
-  /** As a judge should read it: a heading ends in a colon, and a row's cells have the names of their columns. */
+  /**
+   * The text that the judge reads. A heading ends in a colon, and a row's cells are prefixed with their column names.
+   */
   reading: string;
-  /** The headings above it, and its table's header. These and the next are places among the source's units. */
+  /** The indices, among the source's units, of the headings above this unit and of its table's header. */
   headings: number[];
-  /** The answer to its question, or the question that it answers. */
+  /** The index of the unit that answers this question, or of the question that this unit answers. */
   partner?: number;
-  /** The name and colon that open its turn of a dialogue, if an earlier unit has them. */
+  /** The speaker's name and colon, if an earlier unit opened this turn of a dialogue. */
   speaker?: string;
   role?: "heading" | "header";
 }
 
-/** Up to the last blank in 600 characters, which is more than nearly any sentence has. */
-const PIECE = /\S[^]{0,599}(?=\s|$)|\S{1,600}/gu;
-/** Lines that stand alone, wherever the sentences end: a Markdown heading, and a row with bars or tabs. */
-const OWN_LINE = /^(?: {0,3}#{1,6} .*|[^|\n]*\|[^|\n]+\|.*|[^\t\n]+\t.*)$/gm;
-const FIELD = /(?<=\n)[ \t]{0,8}(?:[-*•] |\d{1,3}[.)] |\p{Lu}[^:\n]{0,40}: )/gu;
+/** Matches up to 600 characters, ending at whitespace if possible. Nearly every sentence is shorter than that. */
+const CHUNK = /\S[^]{0,599}(?=\s|$)|\S{1,600}/gu;
+/** Matches a line that is a unit regardless of sentence boundaries: a Markdown heading, or a row with bars or tabs. */
+const STANDALONE_LINE = /^(?: {0,3}#{1,6} .*|[^|\n]*\|[^|\n]+\|.*|[^\t\n]+\t.*)$/gm;
+const ITEM_OR_FIELD_START = /(?<=\n)[ \t]{0,8}(?:[-*•] |\d{1,3}[.)] |\p{Lu}[^:\n]{0,40}: )/gu;
 const SPEAKER = /^\p{Lu}[^\s:]{0,24}(?: [^\s:]{1,24}){0,2} ?:(?=\s)/u;
 const TITLE = /^[*_]{0,2}[\p{Lu}\d](?:[^\s:]+ ){0,7}[^\s:]*[\p{L}\d)]:?[*_]{0,2}:?$/u;
-/** Below every level of Markdown's. */
-const PLAIN_LEVEL = 7;
+/** A plain-text heading ranks below all six levels of Markdown heading. */
+const PLAIN_HEADING_LEVEL = 7;
 
 export function* unitsOf(source: SplitText): Generator<EvidenceUnit> {
   const spans = unitSpansOf(source);
   let headings: { level: number; unit: number }[] = [];
   let table: { header: number; columns: string[] } | undefined;
   let speaker: string | undefined;
-  let asked = false;
+  let afterQuestion = false;
 
   for (const [index, span] of spans.entries()) {
     const raw = source.text.slice(span.start, span.end);
     const text = clean(raw);
     const cells = cellsOf(raw);
-    const level = cells || index === spans.length - 1 ? 0 : levelOf(text);
+    const level = cells || index === spans.length - 1 ? 0 : headingLevelOf(text);
     if (level) headings = headings.filter((heading) => heading.level < level);
     if (!cells || cells.length !== table?.columns.length) table = undefined;
 
@@ -51,7 +53,8 @@ export function* unitsOf(source: SplitText): Generator<EvidenceUnit> {
     } else if (cells) {
       const next =
         spans[index + 1] && cellsOf(source.text.slice(spans[index + 1].start, spans[index + 1].end));
-      // A first row with a bare number in it is more likely data. It is read as it stands, like the rest then.
+      // A first row that holds a bare number is more likely data than a header. Such a row is read without column
+      // names, as are the other rows of a table with no header.
       if (next?.length === cells.length && !cells.some((cell) => /^\p{Sc}\d|^[\d.,]{1,3}%?$/u.test(cell))) {
         table = { header: index, columns: cells };
         unit.role = "header";
@@ -62,26 +65,29 @@ export function* unitsOf(source: SplitText): Generator<EvidenceUnit> {
     const startsLine = /\n\s*$/.test(source.text.slice(spans[index - 1]?.end ?? 0, span.start));
     if (opening || startsLine) speaker = opening;
     else unit.speaker = speaker;
-    if (asked) unit.partner = index - 1;
-    asked = text.endsWith("?") && index + 1 < spans.length;
-    if (asked) unit.partner = index + 1;
+    if (afterQuestion) unit.partner = index - 1;
+    afterQuestion = text.endsWith("?") && index + 1 < spans.length;
+    if (afterQuestion) unit.partner = index + 1;
     yield unit;
   }
 }
 
-/** The sentences, cut where a line of its own starts or ends. Rules and other bare markup are left out. */
+/**
+ * Returns the sentences' spans, also split at standalone lines, list items and fields. Spans with no letter or digit,
+ * such as horizontal rules, are left out.
+ */
 function unitSpansOf({ text, sentences }: SplitText): Span[] {
   const cuts = new Uint8Array(text.length + 1);
   for (const { start, end } of sentences) cuts[start] = cuts[end] = 1;
-  for (const { index } of text.matchAll(FIELD)) cuts[index] = 1;
-  for (const { 0: line, index } of text.matchAll(OWN_LINE)) {
+  for (const { index } of text.matchAll(ITEM_OR_FIELD_START)) cuts[index] = 1;
+  for (const { 0: line, index } of text.matchAll(STANDALONE_LINE)) {
     if (line.length > 600) continue;
     cuts.fill(0, index, index + line.length);
     cuts[index] = cuts[index + line.length] = 1;
   }
   const spans: Span[] = [];
   for (let start = 0, end; (end = cuts.indexOf(1, start + 1)) > 0; start = end) {
-    for (const { 0: piece, index } of text.slice(start, end).matchAll(PIECE)) {
+    for (const { 0: piece, index } of text.slice(start, end).matchAll(CHUNK)) {
       if (/[\p{L}\p{N}]/u.test(piece))
         spans.push({ start: start + index, end: start + index + piece.trimEnd().length });
     }
@@ -89,11 +95,11 @@ function unitSpansOf({ text, sentences }: SplitText): Span[] {
   return spans;
 }
 
-function levelOf(text: string): number {
-  return /^#{1,6}(?= )/.exec(text)?.[0].length ?? (TITLE.test(text) ? PLAIN_LEVEL : 0);
+function headingLevelOf(text: string): number {
+  return /^#{1,6}(?= )/.exec(text)?.[0].length ?? (TITLE.test(text) ? PLAIN_HEADING_LEVEL : 0);
 }
 
-/** The cells of a table's row, if the line is one. */
+/** Returns the line's cells, or undefined if the line is not a table row. */
 export function cellsOf(line: string): string[] | undefined {
   if (/^\|.*\|$|^[^|]+\|[^|]+\|[^|]/.test(line))
     return line

@@ -1,5 +1,5 @@
-/** A logistic regression's answer. */
-export function chanceOf<Name extends string>(
+/** Returns a logistic regression's probability: the sigmoid of the weighted sum of the features. */
+export function logisticProbability<Name extends string>(
   features: Record<Name, number>,
   weights: Record<Name, number>,
 ): number {

@@ -1,61 +1,64 @@
-/** Sources of any length, indexed so that a summary's words and a claim's evidence can be found in them. */
+/** An inverted index over sources of any length, for looking up a summary's words and retrieving a claim's evidence. */
 import type { SplitText } from "../text/source.js";
 import type { Span } from "../text/span.js";
 import { type EvidenceUnit, unitsOf } from "./layout.js";
 import { stemOf, type Term, termsOf } from "./terms.js";
 
 export interface IndexedUnit extends EvidenceUnit {
-  /** Its place among the sources. */
+  /** The index of the source that contains this unit. */
   source: number;
   terms: Term[];
 }
 
 /**
- * `exact`: the part of the source that the model read has the word. `unread`: only the rest has it.
- * `variant`: the source has only a word that starts like it. `absent`: it has not even that.
+ * How a word occurs in the source.
+ * - `exact`: the word is in the part of the source that the model read.
+ * - `unread`: the word is only in the part that the model did not read.
+ * - `variant`: the source has only a different word with the same stem.
+ * - `absent`: the source has no word with that stem.
  */
 export type Presence = "exact" | "variant" | "unread" | "absent";
 
 /** Where the sources have a word. */
-export interface Found {
+export interface WordOccurrences {
   presence: Presence;
-  /** The first of their terms that match. */
+  /** The matching terms of the sources, up to `MAX_RESULTS.places`. */
   places: Term[];
-  /** Whether any match has a neighbour that the word has too. */
+  /** Whether any match has the same neighbouring word, by stem, as the word has in its own sentence. */
   inPhrase: boolean;
 }
 
-/** How a unit bears on a claim, by its words alone. */
+/** A unit's index, and its BM25 score for a claim. */
 export interface Match {
   unit: number;
   bm25: number;
 }
 
 const BM25 = { k1: 1.2, b: 0.5 };
-/** A pair of neighbouring words counts for this much of a word. */
-const PAIR = 0.3;
-/** No claim needs more, and a long source would give thousands. */
-const MOST = { matches: 48, places: 256 };
+/** The weight of a bigram relative to a single word. */
+const BIGRAM_WEIGHT = 0.3;
+/** Results are capped because a long source would give thousands, and no claim needs more than this. */
+const MAX_RESULTS = { matches: 48, places: 256 };
 
 export class SourceIndex {
   readonly units: IndexedUnit[] = [];
-  /** All the units' terms, and the unit of each. */
+  /** The terms of all units, in order. `#unitOf` holds the index of each term's unit. */
   readonly #terms: Term[] = [];
   readonly #unitOf: number[] = [];
-  /** For each key, the terms at which it starts. */
+  /** For each key (a stem or a bigram of stems), the indices in `#terms` at which the key starts. */
   readonly #postings = new Map<string, number[]>();
 
-  /** It is empty until `filling` has run to its end. */
+  /** The index starts empty, and is complete once `indexUnits` has run to its end. */
   constructor(readonly sources: readonly (SplitText & { id?: string })[]) {}
 
   static of(...sources: SourceIndex["sources"]): SourceIndex {
     const index = new SourceIndex(sources);
-    Array.from(index.filling());
+    Array.from(index.indexUnits());
     return index;
   }
 
-  /** Yields after each unit, so that a caller can keep the event loop free. */
-  *filling(): Generator<void> {
+  /** Builds the index. Yields after each unit, so that the caller can let the event loop run. */
+  *indexUnits(): Generator<void> {
     for (const [source, text] of this.sources.entries()) {
       const first = this.units.length;
       for (const { headings, partner, ...unit } of unitsOf(text)) {
@@ -78,14 +81,14 @@ export class SourceIndex {
     }
   }
 
-  /** As its source has it. */
+  /** Returns a unit's offsets and its exact text in the source. */
   quote(unit: number): Span & { text: string } {
     const { start, end, source } = this.units[unit];
     return { start, end, text: this.sources[source].text.slice(start, end) };
   }
 
-  /** Looks up the word at an index of a sentence's terms. `readTo` is where a summarizer stopped reading. */
-  lookUp(sentence: Term[], index: number, readTo = Infinity): Found {
+  /** Looks up the word `sentence[index]`. `readTo` is the source offset at which the summarizer stopped reading. */
+  lookUp(sentence: Term[], index: number, readTo = Infinity): WordOccurrences {
     const terms = this.#terms;
     const { key } = sentence[index];
     const related = this.#postings.get(stemOf(key)) ?? [];
@@ -97,12 +100,16 @@ export class SourceIndex {
     ];
     const [presence, at] = kinds.find(([, at]) => at.length > 0) ?? ["absent", []];
     const inPhrase = [-1, 1].some((side) => {
-      const ours = sentence[index + side] && stemOf(sentence[index + side].key);
+      const neighbourStem = sentence[index + side] && stemOf(sentence[index + side].key);
       return (
-        ours && at.some((i) => terms[i + side]?.key[0] === ours[0] && stemOf(terms[i + side].key) === ours)
+        neighbourStem &&
+        at.some(
+          (i) =>
+            terms[i + side]?.key[0] === neighbourStem[0] && stemOf(terms[i + side].key) === neighbourStem,
+        )
       );
     });
-    return { presence, places: at.slice(0, MOST.places).map((i) => terms[i]), inPhrase };
+    return { presence, places: at.slice(0, MAX_RESULTS.places).map((i) => terms[i]), inPhrase };
   }
 
   /** Whether a source has these two words side by side. */
@@ -110,13 +117,15 @@ export class SourceIndex {
     return Boolean(first && second && this.#postings.has(keysOf([first, second])[2]));
   }
 
-  /** The rarer a key, the more it tells. */
+  /** Returns a key's inverse document frequency over the units, so a rarer key weighs more. Bigrams are discounted. */
   weightOf(key: string): number {
-    const holders = this.#unitsWith(key).filter((unit, i, all) => unit !== all[i - 1]).length;
-    return Math.log((this.units.length + 1) / (holders + 0.5)) * (key.includes(" ") ? PAIR : 1);
+    const documentFrequency = this.#unitsWith(key).filter((unit, i, all) => unit !== all[i - 1]).length;
+    return (
+      Math.log((this.units.length + 1) / (documentFrequency + 0.5)) * (key.includes(" ") ? BIGRAM_WEIGHT : 1)
+    );
   }
 
-  /** The units that best match a claim's words, best first. */
+  /** Returns the units that best match a claim's words by BM25, best first. */
   search(claim: Term[]): Match[] {
     const scores = new Float64Array(this.units.length);
     for (const key of new Set(keysOf(claim))) {
@@ -132,17 +141,17 @@ export class SourceIndex {
     return [...scores.keys()]
       .filter((unit) => scores[unit] > 0)
       .sort((a, b) => scores[b] - scores[a])
-      .slice(0, MOST.matches)
+      .slice(0, MAX_RESULTS.matches)
       .map((unit) => ({ unit, bm25: scores[unit] }));
   }
 
-  /** The unit of each occurrence of a key. */
+  /** Returns the index of the unit for each occurrence of a key. */
   #unitsWith(key: string): number[] {
     return (this.#postings.get(key) ?? []).map((term) => this.#unitOf[term]);
   }
 }
 
-/** Each word's stem, and each pair of neighbouring stems. */
+/** Returns the index keys of some terms: each word's stem, followed by each bigram of stems. */
 export function keysOf(terms: Term[]): string[] {
   const stems = terms.map(({ key }) => stemOf(key));
   return [...stems, ...stems.slice(1).map((stem, i) => `${stems[i]} ${stem}`)];

@@ -1,13 +1,14 @@
-/** Words, spelt so that a summary's can be looked up in its source. */
+/** Splits text into terms with normalized keys, so that a summary's words can be looked up in its source. */
 import type { Span } from "../text/span.js";
 
 export interface Term extends Span {
   text: string;
-  /** The same for "Three" and "3", for "240k" and "240,000", and for "Seán's" and "Sean". */
+  /** The normalized form, which is the same for "Three" and "3", "240k" and "240,000", or "Seán's" and "Sean". */
   key: string;
 }
 
-// A hyphen divides "three-year" but not the score "2-0". A unit is a term of its own, as in "10km" and "10 km".
+// A hyphen splits "three-year" but not the score "2-0". A unit of measure is a separate term in both "10km" and "10
+// km".
 const TERM =
   /\d+(?:[.,:/-]\d+)*(?:(?:st|nd|rd|th|s)\b)?|(?:\p{Lu}\.){2,}|[\p{L}\p{M}][\p{L}\p{M}\d]*(?:['’]\p{L}+)*/gu;
 
@@ -37,7 +38,7 @@ const SCALES = new Map(
   }),
 );
 
-/** As in "two hundred and fifty". */
+/** Matches the "and" inside a number, as in "two hundred and fifty". */
 const INNER_AND = new RegExp(
   `(?<=(?:hundred|thousand) )and (?=(?:${`${CARDINALS} ${TENS}`.replaceAll(" ", "|")})\\b(?! (?:hundred|thousand)))`,
   "gi",
@@ -46,7 +47,9 @@ const INNER_AND = new RegExp(
 export const MONTH =
   /^(?:January|February|March|April|May|June|July|August|September|October|November|December)$/;
 
-/** `offset` is where the text starts in a longer one, which the terms then index. */
+/**
+ * Splits a text into terms. If the text is part of a longer text, `offset` is its start, and is added to all offsets.
+ */
 export function termsOf(text: string, offset = 0): Term[] {
   const terms: Term[] = [];
   for (const { 0: word, index } of text.replace(INNER_AND, "----").matchAll(TERM)) {
@@ -57,7 +60,7 @@ export function termsOf(text: string, offset = 0): Term[] {
       Object.assign(last!, { end, text: text.slice(last!.start, end), key: String(Math.round(joined)) });
     else terms.push({ start: index, end, text: word, key });
   }
-  // "The 6th of April" is "April 6", although a 6th goal is not 6 goals.
+  // An ordinal loses its suffix only next to a month: "the 6th of April" is "April 6", but a 6th goal is not 6 goals.
   terms.forEach((term, i) => {
     if (!/\dth$/.test(term.key)) return;
     const neighbours = [terms[i - 1], terms[terms[i + 1]?.key === "of" ? i + 2 : i + 1]];
@@ -67,16 +70,19 @@ export function termsOf(text: string, offset = 0): Term[] {
   return terms;
 }
 
-/** The number that a term makes with the next word, as in "2 million", "forty three" and "nineteen ninety eight". */
+/**
+ * Returns the number that a term forms with the next word, as in "2 million", "forty three" and "nineteen ninety
+ * eight". Returns NaN if they form no number.
+ */
 function joinNumbers({ text, key: first }: Term, word: string, key: string): number {
-  const [sofar, next] = [Number(first), Number(key)];
+  const [soFar, next] = [Number(first), Number(key)];
   // In "two thousand five hundred", only the five is multiplied.
-  if (key === "hundred") return sofar + 99 * (sofar % 100);
-  if (SCALES.has(key)) return sofar * SCALES.get(key)!;
+  if (key === "hundred") return soFar + 99 * (soFar % 100);
+  if (SCALES.has(key)) return soFar * SCALES.get(key)!;
   if (/\d/.test(text + word)) return NaN;
-  if ((sofar === 19 || sofar === 20) && next >= 10 && next < 100) return 100 * sofar + next;
-  const room = /0*$/.exec(first)![0].length;
-  return sofar >= 20 && next < 10 ** room ? sofar + next : NaN;
+  if ((soFar === 19 || soFar === 20) && next >= 10 && next < 100) return 100 * soFar + next;
+  const trailingZeros = /0*$/.exec(first)![0].length;
+  return soFar >= 20 && next < 10 ** trailingZeros ? soFar + next : NaN;
 }
 
 function keyOf(word: string): string {
@@ -86,7 +92,10 @@ function keyOf(word: string): string {
   return SPELLINGS.get(bare) ?? bare;
 }
 
-/** Crude on purpose: it joins "Kenyan" to "Kenya" as well as "closing" to "closed", which no stemmer does. */
+/**
+ * Returns a deliberately crude stem. Unlike a real stemmer, this function matches "Kenyan" with "Kenya" as well as
+ * "closing" with "closed".
+ */
 export function stemOf(key: string): string {
   if (/\d/.test(key)) return key;
   return key.replace(/(?<=.{3})(?:ing|ie[sd]|ed|es|e|s|y)$/, "").slice(0, 5);
@@ -96,7 +105,7 @@ export function isNegation({ key }: Term): boolean {
   return /^(?:not|no|never|nor|neither|none|nobody|nothing|cannot|without)$|n['’]t$/.test(key);
 }
 
-/** A span with the currency sign before it and the percent sign after it. */
+/** Widens a span to include a currency sign before it and a percent sign after it. */
 export function withSigns(text: string, { start, end }: Span): Span {
   return {
     start: start - Number(/\p{Sc}/u.test(text[start - 1] ?? "")),

@@ -1,4 +1,4 @@
-/** The table of decisions. */
+/** The table of decisions, which has a row for each token of a summary. */
 import { scoredMethods, scoreKindOf } from "../attribution/word-scores.js";
 import { delta, TESTS } from "../evaluation/budgets.js";
 import type { Decision, Settings } from "../record/record.js";
@@ -17,8 +17,8 @@ import {
 
 export interface TaggedRow extends DecisionRow {
   tag: Tag;
-  /** The methods that score sentences, and so favour no token. */
-  ofSentences: string[];
+  /** The methods that score whole sentences, and therefore have no best token. */
+  sentenceMethods: string[];
 }
 
 const column = columnMaker<TaggedRow>();
@@ -27,8 +27,10 @@ export const decisionTable: ExportTable<TaggedRow> = {
   noun: "decision",
   rows(record) {
     const tags = tagsOf(record);
-    const ofSentences = scoredMethods(record).filter((method) => scoreKindOf(record, method) === "sentences");
-    return decisionRows(record).map((row) => ({ ...row, tag: tags[row.index], ofSentences }));
+    const sentenceMethods = scoredMethods(record).filter(
+      (method) => scoreKindOf(record, method) === "sentences",
+    );
+    return decisionRows(record).map((row) => ({ ...row, tag: tags[row.index], sentenceMethods }));
   },
   columns: columnsOf,
 };
@@ -46,7 +48,7 @@ function columnsOf(settings: Settings): Column<TaggedRow>[] {
       column(`distance_${name}`, "DOUBLE", ({ decision }) => decision.distance[name]),
     ),
     ...(["full", ...withoutSource] as const).flatMap(configurationColumns),
-    column("best_sentence", "INT32", ({ decision }) => bestOf(decision.sentences)),
+    column("best_sentence", "INT32", ({ decision }) => argmax(decision.sentences)),
     column("max_p_sent", "DOUBLE", ({ decision: { sentences } }) => sentences && Math.max(...sentences)),
     ...(settings.fusion ? FUSION_COLUMNS : []),
     ...(settings.foil ? FOIL_COLUMNS : []),
@@ -80,7 +82,7 @@ const FOIL_COLUMNS = [
 function methodColumns(method: string, { evaluate }: Settings): Column<TaggedRow>[] {
   const scores = ({ decision }: DecisionRow): (number | null)[] => decision.attribution?.[method] ?? [];
   const bestPosition = (row: TaggedRow): number | undefined =>
-    row.ofSentences.includes(method) ? undefined : bestOf(scores(row));
+    row.sentenceMethods.includes(method) ? undefined : argmax(scores(row));
   const deltas = TESTS.map((test) =>
     column(`${method}_delta_${test.replace(/[A-Z]/, "_$&").toLowerCase()}`, "DOUBLE", ({ decision }) => {
       const curve = decision.evaluation?.[method]?.[test];
@@ -93,9 +95,9 @@ function methodColumns(method: string, { evaluate }: Settings): Column<TaggedRow
       const token = row.record.source.tokens[bestPosition(row) ?? -1];
       return token && row.record.source.text.slice(token.start, token.end);
     }),
-    column(`${method}_best_score`, "DOUBLE", (row) => scores(row)[bestOf(scores(row)) ?? -1] ?? undefined),
+    column(`${method}_best_score`, "DOUBLE", (row) => scores(row)[argmax(scores(row)) ?? -1] ?? undefined),
     column(`${method}_best_sentence`, "INT32", ({ decision }) =>
-      bestOf(decision.sentenceAttribution?.[method]),
+      argmax(decision.sentenceAttribution?.[method]),
     ),
     column(`${method}_residual`, "DOUBLE", ({ decision }) => decision.residual?.[method]),
     column(`${method}_unconverged`, "BOOLEAN", ({ decision: { residual, unconverged = [] } }) =>
@@ -105,8 +107,8 @@ function methodColumns(method: string, { evaluate }: Settings): Column<TaggedRow
   ];
 }
 
-/** The place of the highest score. The earlier wins a tie. */
-function bestOf(scores: readonly (number | null)[] = []): number | undefined {
+/** Returns the index of the highest score. The earliest index wins a tie. */
+function argmax(scores: readonly (number | null)[] = []): number | undefined {
   let best: number | undefined;
   scores.forEach((score, i) => {
     if (score !== null && (best === undefined || score > scores[best]!)) best = i;

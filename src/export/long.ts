@@ -1,4 +1,7 @@
-/** The long tables: a row for each score, for each sentence of each decision, and for each span to check. */
+/**
+ * The long-format tables, which have a row for each score, for each sentence of each decision, or for each span to
+ * check.
+ */
 import { scoredMethods, scoreRows, scoreKindOf } from "../attribution/word-scores.js";
 import type { ScoreKind } from "../record/record.js";
 import { review, type ReviewedSpan } from "../check/review/review.js";
@@ -17,16 +20,16 @@ import {
   offsetColumns,
   pythonOffsets,
   type ExportedSpan,
-  stretchesOf,
+  exportedSpansOf,
   TOKEN_COLUMNS,
   wordOfEachToken,
   type WordOfToken,
 } from "./table.js";
 
-/** A decision, and the stretch of the source that the row is about. */
+/** A decision, and the span of the source that the row is about. */
 export interface PairRow {
   token: DecisionRow;
-  stretch: ExportedSpan;
+  sourceSpan: ExportedSpan;
   sentence: number;
 }
 
@@ -35,7 +38,7 @@ const PAIR_COLUMNS: Column<PairRow>[] = [
     ({ token }: PairRow) => token,
     [...TOKEN_COLUMNS, MODE_COLUMN, ...OFFSET_COLUMNS, ...DECISION_COLUMNS],
   ),
-  ...columnsOfPart(({ stretch }: PairRow) => stretch, offsetColumns("source_")),
+  ...columnsOfPart(({ sourceSpan }: PairRow) => sourceSpan, offsetColumns("source_")),
 ];
 
 export interface ScoreRow extends PairRow {
@@ -50,7 +53,10 @@ export const scoreTable: ExportTable<ScoreRow> = {
   noun: "score",
   *rows(record) {
     const { text, tokens, sentences } = record.source;
-    const [stretches, words] = [stretchesOf(text, tokens), wordOfEachToken(text, wordsOf(text, tokens))];
+    const [sourceSpans, words] = [
+      exportedSpansOf(text, tokens),
+      wordOfEachToken(text, wordsOf(text, tokens)),
+    ];
     const sentenceOf = sentences.flatMap(({ tokens: [first, end] }, i) => Array<number>(end - first).fill(i));
     const methods = scoredMethods(record).map((method) => ({
       method,
@@ -61,12 +67,12 @@ export const scoreTable: ExportTable<ScoreRow> = {
       for (const { method, kind, rows } of methods) {
         for (const [position, score] of (rows[token.index] ?? []).entries()) {
           if (score === null) continue;
-          const [stretch, sentence, sourceWord] = [
-            stretches[position],
+          const [sourceSpan, sentence, sourceWord] = [
+            sourceSpans[position],
             sentenceOf[position],
             words[position],
           ];
-          yield { token, stretch, sentence, method, kind, position, sourceWord, score };
+          yield { token, sourceSpan, sentence, method, kind, position, sourceWord, score };
         }
       }
     }
@@ -77,7 +83,7 @@ export const scoreTable: ExportTable<ScoreRow> = {
       ...PAIR_COLUMNS,
       column("position", "INT32", ({ position }) => position),
       column("sentence", "INT32", ({ sentence }) => sentence),
-      column("source_token", "STRING", ({ stretch }) => stretch.text),
+      column("source_token", "STRING", ({ sourceSpan }) => sourceSpan.text),
       column("source_word", "STRING", ({ sourceWord }) => sourceWord.text),
       column("source_word_index", "INT32", ({ sourceWord }) => sourceWord.index),
       column("method", "STRING", ({ method }) => method),
@@ -90,9 +96,9 @@ export const scoreTable: ExportTable<ScoreRow> = {
 export const sentenceTable: ExportTable<PairRow> = {
   noun: "row",
   rows(record) {
-    const stretches = stretchesOf(record.source.text, record.source.sentences);
+    const sourceSpans = exportedSpansOf(record.source.text, record.source.sentences);
     return decisionRows(record).flatMap((token) =>
-      stretches.map((stretch, sentence) => ({ token, stretch, sentence })),
+      sourceSpans.map((sourceSpan, sentence) => ({ token, sourceSpan, sentence })),
     );
   },
   columns({ methods }) {
@@ -100,7 +106,7 @@ export const sentenceTable: ExportTable<PairRow> = {
     return [
       ...PAIR_COLUMNS,
       column("sentence", "INT32", ({ sentence }) => sentence),
-      column("sentence_text", "STRING", ({ stretch }) => stretch.text),
+      column("sentence_text", "STRING", ({ sourceSpan }) => sourceSpan.text),
       column("p_sent", "DOUBLE", ({ token, sentence }) => token.decision.sentences?.[sentence]),
       ...methods.map((method) =>
         column(

@@ -1,4 +1,7 @@
-/** What the tables of `export` have in common. Their columns follow from the settings, so they are known at the start. */
+/**
+ * The types and columns that the `export` tables share. A table's columns depend only on the settings, so they are
+ * known before any row is written.
+ */
 import type { Decision, Settings, SummaryRecord } from "../record/record.js";
 import { termsOf } from "../check/terms.js";
 import { overlaps, type Span } from "../text/span.js";
@@ -13,7 +16,7 @@ export interface Column<Row> {
 }
 
 export interface ExportTable<Row> {
-  /** What one row is. */
+  /** The noun for one row, such as "decision" or "score". */
   noun: string;
   rows(record: SummaryRecord, options: { top?: number }): Iterable<Row>;
   columns(settings: Settings): Column<Row>[];
@@ -23,24 +26,27 @@ export const columnMaker =
   <Row>() =>
   (name: string, type: Column<Row>["type"], cell: Column<Row>["cell"]): Column<Row> => ({ name, type, cell });
 
-/** JavaScript counts a character beyond U+FFFF twice, and Python once. */
+/**
+ * Returns a function that converts a JavaScript offset in `text` to a Python offset. JavaScript counts a character
+ * beyond U+FFFF twice, and Python counts it once.
+ */
 export function pythonOffsets(text: string): (offset: number) => number {
   const pairs = Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), ({ index }) => index);
   return (offset) => offset - 1 - pairs.findLastIndex((index) => index < offset);
 }
 
-/** The same columns, for rows that hold theirs as a part. */
+/** Adapts columns that read a `Part` to rows that contain a `Part`. */
 export function columnsOfPart<Row, Part>(partOf: (row: Row) => Part, columns: Column<Part>[]): Column<Row>[] {
   return columns.map((column) => ({ ...column, cell: (row) => column.cell(partOf(row)) }));
 }
 
-/** A stretch of a text, with its place as JavaScript and as Python count. */
+/** A span of a text, with both its JavaScript offsets and its Python offsets. */
 export interface ExportedSpan extends Span {
   text: string;
   python: Span;
 }
 
-export function stretchesOf(text: string, spans: readonly Span[]): ExportedSpan[] {
+export function exportedSpansOf(text: string, spans: readonly Span[]): ExportedSpan[] {
   const offset = pythonOffsets(text);
   return spans.map(({ start, end }) => ({
     start,
@@ -60,7 +66,7 @@ export function offsetColumns(prefix = ""): Column<ExportedSpan>[] {
   ];
 }
 
-/** A token's word. Punctuation has an index, but no text. */
+/** The word that a token belongs to. Punctuation has an index, but no text. */
 export interface WordOfToken {
   index: number;
   text?: string;
@@ -68,13 +74,15 @@ export interface WordOfToken {
 
 export function wordOfEachToken(text: string, words: readonly Word[]): WordOfToken[] {
   return words.flatMap(({ start, end, tokens }, index) => {
-    const own = text.slice(start, end).trim();
-    const word = { index, text: /[\p{L}\p{N}]/u.test(own) ? own : undefined };
+    const wordText = text.slice(start, end).trim();
+    const word = { index, text: /[\p{L}\p{N}]/u.test(wordText) ? wordText : undefined };
     return Array<WordOfToken>(tokens[1] - tokens[0]).fill(word);
   });
 }
 
-/** For each of the summary's words, whether the source has it. Undefined for punctuation. */
+/**
+ * Returns, for each word of the summary, whether the source contains the word. The value is undefined for punctuation.
+ */
 export function inSource(
   { source, summary }: SummaryRecord,
   words: readonly Word[],
@@ -82,7 +90,7 @@ export function inSource(
   const known = new Set(termsOf(source.text).map(({ key }) => key));
   const terms = termsOf(summary.text);
   return words.map((word) => {
-    const term = terms.find((one) => overlaps(one, word));
+    const term = terms.find((candidate) => overlaps(candidate, word));
     return term && known.has(term.key);
   });
 }
@@ -99,14 +107,14 @@ export interface DecisionRow {
 export function decisionRows(record: SummaryRecord): DecisionRow[] {
   const { summary, decisions } = record;
   const words = wordsOf(summary.text, decisions);
-  const [found, stretches] = [inSource(record, words), stretchesOf(summary.text, decisions)];
+  const [found, spans] = [inSource(record, words), exportedSpansOf(summary.text, decisions)];
   return wordOfEachToken(summary.text, words).map((word, index) => ({
     record,
     decision: decisions[index],
     index,
     word,
     inSource: found[word.index],
-    python: stretches[index].python,
+    python: spans[index].python,
   }));
 }
 

@@ -1,4 +1,4 @@
-/** The table of words: a row for each pair of a summary word and a source word, under each method. */
+/** The table of words, which has a row for each method and each pair of a summary word and a source word. */
 import { tellingToken } from "../ablation/regions.js";
 import { ranking } from "../attribution/scores.js";
 import { scoredMethods, wordScores } from "../attribution/word-scores.js";
@@ -12,7 +12,7 @@ import {
   inSource,
   offsetColumns,
   type ExportedSpan,
-  stretchesOf,
+  exportedSpansOf,
 } from "./table.js";
 
 /** A word of the summary, as one method scored it. */
@@ -34,10 +34,10 @@ export interface WordRow {
   score: number;
 }
 
-/** Without its leading space, unless it is all blank. */
-const named = (stretch: ExportedSpan): ExportedSpan => ({
-  ...stretch,
-  text: stretch.text.trim() || stretch.text,
+/** Trims the whitespace around a span's text, unless the text is only whitespace. */
+const trimmed = (span: ExportedSpan): ExportedSpan => ({
+  ...span,
+  text: span.text.trim() || span.text,
 });
 
 export const wordTable: ExportTable<WordRow> = {
@@ -47,23 +47,23 @@ export const wordTable: ExportTable<WordRow> = {
     for (const method of scoredMethods(record)) {
       const { kind, sourceWords, summaryWords } = wordScores(record, method);
       const sentences = sentencesOf(sourceWords, source.sentences);
-      const columns = stretchesOf(source.text, sourceWords).map((stretch, index) => ({
-        ...named(stretch),
+      const columns = exportedSpansOf(source.text, sourceWords).map((span, index) => ({
+        ...trimmed(span),
         index,
         sentence: sentences[index],
       }));
-      const [stretches, found] = [stretchesOf(summary.text, summaryWords), inSource(record, summaryWords)];
+      const [spans, found] = [exportedSpansOf(summary.text, summaryWords), inSource(record, summaryWords)];
 
       for (const [index, { tokens, logProbability, scoredTokens, scores = [] }] of summaryWords.entries()) {
-        const own = decisions.slice(...tokens);
+        const wordDecisions = decisions.slice(...tokens);
         const word = {
-          ...named(stretches[index]),
+          ...trimmed(spans[index]),
           id,
           index,
-          mode: tellingToken(own).mode,
+          mode: tellingToken(wordDecisions).mode,
           inSource: found[index],
           logProbability: rounded(logProbability),
-          tokens: own.length,
+          tokens: wordDecisions.length,
           scoredTokens,
           method,
           kind,

@@ -1,6 +1,6 @@
-/** Which units of its passage a claim cites, and in what order. */
+/** Chooses and ranks the units of a passage that a claim cites. */
 import type { Claim } from "../claims/claims.js";
-import { chanceOf } from "../logistic.js";
+import { logisticProbability } from "../logistic.js";
 import type { SourceIndex } from "../source-index.js";
 import { type Ask, askAlone, coverageOf, type Judgement } from "./reading.js";
 import { CITE_WEIGHTS } from "./weights.js";
@@ -10,27 +10,28 @@ export interface Cited {
   score: number;
 }
 
-/** A unit bears on a claim if it has this share of its content words. */
-const LEAST_COVERAGE = 0.2;
-const RIVALS = { most: 4, share: 0.4 };
-/** How many units the judge reads alone, to find the evidence for a paraphrase. */
-const MOST_ALONE = 16;
+/** A unit is relevant to a claim if it contains at least this share of the claim's content words. */
+const MIN_COVERAGE = 0.2;
+/** Of the top `most` matches, each with at least `share` of the best BM25 score is a candidate for citation. */
+const RUNNERS_UP = { most: 4, share: 0.4 };
+/** The judge reads at most this many units, one at a time, to find the evidence for a paraphrase. */
+const MAX_UNITS_JUDGED_ALONE = 16;
 
-/** Best first. Beyond the first, only those are cited that add words of their own. */
+/** Returns a claim's citations, best first. After the first, a unit is cited only if it is in the claim's `cover`. */
 export function citationsOf(
   claim: Claim,
-  reading: Judgement,
+  judgement: Judgement,
   index: SourceIndex,
   weights = CITE_WEIGHTS.citation,
 ): Cited[] {
-  return citationCandidates(claim, reading, index)
-    .filter(({ features }) => features.coverage >= LEAST_COVERAGE)
-    .map(({ unit, features }) => ({ unit, score: chanceOf(features, weights) }))
+  return citationCandidates(claim, judgement, index)
+    .filter(({ features }) => features.coverage >= MIN_COVERAGE)
+    .map(({ unit, features }) => ({ unit, score: logisticProbability(features, weights) }))
     .sort((a, b) => b.score - a.score)
-    .filter(({ unit }, rank) => rank === 0 || reading.cover.includes(unit));
+    .filter(({ unit }, rank) => rank === 0 || judgement.cover.includes(unit));
 }
 
-/** The units that could be a claim's first citation. */
+/** Returns the units that could be a claim's first citation, with their features. */
 export function citationCandidates(
   { statement }: Claim,
   { matches, cover }: Judgement,
@@ -39,7 +40,7 @@ export function citationCandidates(
   return matches
     .filter(
       ({ unit, bm25 }, rank) =>
-        cover.includes(unit) || (rank < RIVALS.most && bm25 >= RIVALS.share * matches[0].bm25),
+        cover.includes(unit) || (rank < RUNNERS_UP.most && bm25 >= RUNNERS_UP.share * matches[0].bm25),
     )
     .map(({ unit, bm25 }) => ({
       unit,
@@ -47,7 +48,7 @@ export function citationCandidates(
         bias: 1,
         bm25: bm25 / matches[0].bm25,
         coverage: coverageOf(statement, [unit], index),
-        // A true match lies among others.
+        // The units next to a true match tend to match the claim too.
         neighbours:
           matches.reduce((sum, other) => sum + (Math.abs(other.unit - unit) === 1 ? other.bm25 : 0), 0) /
           matches[0].bm25,
@@ -55,16 +56,19 @@ export function citationCandidates(
     }));
 }
 
-/** For a claim that holds but has few of its evidence's words: the unit that the judge finds best alone. */
+/**
+ * Cites the unit that the judge scores highest when it reads each unit alone. This is for a supported claim that shares
+ * few words with its evidence.
+ */
 export async function citationByJudge(
   claim: Claim,
-  reading: Judgement,
+  judgement: Judgement,
   index: SourceIndex,
   ask: Ask,
 ): Promise<Cited> {
-  const units = [...new Set([...reading.matches.map(({ unit }) => unit), ...reading.passage])].slice(
+  const units = [...new Set([...judgement.matches.map(({ unit }) => unit), ...judgement.passage])].slice(
     0,
-    MOST_ALONE,
+    MAX_UNITS_JUDGED_ALONE,
   );
   const answers = await Promise.all(units.map((unit) => askAlone(claim, unit, index, ask)));
   const best = Math.max(...answers);

@@ -1,56 +1,69 @@
-/** For each claim of a summary: its support, its citations and its words to check. The rest is listed as unchecked. */
+/**
+ * Finds the support, the citations and the spans to check for each claim of a summary. Text that is not a claim, or
+ * that the judge cannot read, is listed as unchecked.
+ */
 import { setImmediate } from "node:timers/promises";
 import pMap from "p-map";
 import type { CitedSentence, Unchecked } from "../../record/record.js";
 import { rounded } from "../../record/rounding.js";
-import { type Claim, originOf, type PassedOver, partsOf } from "../claims/claims.js";
+import { type Claim, originOf, type SkippedSpan, partsOf } from "../claims/claims.js";
 import type { Span } from "../../text/span.js";
 import { keyPhrasesOf } from "../candidates.js";
 import { type Citations, type Finding, LEAST_SUPPORT, verdictOf } from "../finding.js";
-import { chanceOf } from "../logistic.js";
+import { logisticProbability } from "../logistic.js";
 import { SourceIndex } from "../source-index.js";
 import { citationByJudge, citationsOf, type Cited } from "./citations.js";
-import { corrected } from "./correction.js";
+import { tryCorrection } from "./correction.js";
 import { claimFeatures, wordFeatures, wordsOfClaim } from "./features.js";
 import { type ROOM, passageText } from "./passages.js";
-import { hasStrangeScript, isEnglish } from "./readable.js";
+import { hasUnreadableScript, isEnglish } from "./readable.js";
 import { type Ask, coverageOf, readClaim, type Judgement } from "./reading.js";
 import { spansOf } from "./spans.js";
 import { CITE_WEIGHTS } from "./weights.js";
 
 export interface Checker {
-  /** It throws `Unreadable` for what does not fit the judge. */
+  /** The function that queries the judge. It throws `Unreadable` if the input is too long for the judge. */
   ask: Ask;
   room: typeof ROOM;
   weights: typeof CITE_WEIGHTS;
   signal: AbortSignal;
 }
 
-/** Its message is the reason. */
+/** Thrown when a claim cannot be checked. The message is reported as the reason. */
 export class Unreadable extends Error {}
 
-/** The judge that `WEIGHTS.claim` is fitted to. */
+/** The judge model that `CITE_WEIGHTS.claim` was fitted to. */
 export const FITTED_JUDGE = "google/flan-t5-large";
 
-/** With any other judge, a support is its own probability. */
+/**
+ * Returns the weights for a judge. With any judge but `FITTED_JUDGE`, a claim's support is the judge's own probability.
+ */
 export function weightsFor(judge: string): typeof CITE_WEIGHTS {
   if (judge.split("@")[0] === FITTED_JUDGE) return CITE_WEIGHTS;
-  const none = Object.fromEntries(
+  const zeroWeights = Object.fromEntries(
     Object.keys(CITE_WEIGHTS.claim).map((name) => [name, 0]),
   ) as typeof CITE_WEIGHTS.claim;
-  return { ...CITE_WEIGHTS, claim: { ...none, logOdds: -1 } };
+  return { ...CITE_WEIGHTS, claim: { ...zeroWeights, logOdds: -1 } };
 }
 
-/** Enough claims at a time to fill a GPU's batch, and few enough that memory does not grow with the summary. */
+/** This many concurrent claims fill a GPU batch, and the limit keeps memory from growing with the summary. */
 const CLAIMS_IN_FLIGHT = 64;
-/** In characters. No sentence is longer, and no judge finds one wrong word in so many. */
-const LONGEST_CLAIM = 1200;
-/** The most support that a claim has with no evidence. */
-const WITHOUT_EVIDENCE = 0.1;
-/** With less than this share of a claim's content words, its matches may be chance, and the judge finds its evidence. */
-const PARAPHRASE = 0.3;
-/** A judge finds a topic mentioned where it can only be guessed. This comes off if the source has none of its words. */
-const UNNAMED = 4;
+/**
+ * A longer claim is not checked: real sentences are shorter, and a judge cannot find one wrong word in so much text.
+ */
+const MAX_CLAIM_CHARACTERS = 1200;
+/** A claim with no citation has its support capped at this value. */
+const MAX_SUPPORT_WITHOUT_EVIDENCE = 0.1;
+/**
+ * If the matching units have less than this share of a claim's content words, they may match by chance, so the judge
+ * chooses the citation instead.
+ */
+const PARAPHRASE_COVERAGE = 0.3;
+/**
+ * A judge may say that a topic is mentioned when the topic can only be guessed. This penalty is subtracted from the
+ * judge's log-odds, in proportion to the share of the topic's content words that the passage lacks.
+ */
+const MISSING_TOPIC_PENALTY = 4;
 
 export async function citeSummary(
   sources: SourceIndex["sources"],
@@ -58,9 +71,9 @@ export async function citeSummary(
   checker: Checker,
 ): Promise<Citations> {
   const index = new SourceIndex(sources);
-  for await (const _ of withEventLoopTurns(index.filling(), checker.signal)) void _;
+  for await (const _ of withEventLoopTurns(index.indexUnits(), checker.signal)) void _;
 
-  async function check(part: Claim | PassedOver): Promise<CitedSentence | Unchecked> {
+  async function check(part: Claim | SkippedSpan): Promise<CitedSentence | Unchecked> {
     if ("reason" in part) return { ...quote(summary, part), kind: part.kind, reason: part.reason };
     try {
       return await citeClaim(summary, part, index, checker);
@@ -85,28 +98,29 @@ async function citeClaim(
   checker: Checker,
 ): Promise<CitedSentence> {
   const { ask, weights } = checker;
-  if (claim.statement.length > LONGEST_CLAIM)
+  if (claim.statement.length > MAX_CLAIM_CHARACTERS)
     throw new Unreadable("It is too long to be checked as one sentence.");
   if (!(await isEnglish(claim.statement)))
     throw new Unreadable("It is not in English, which is all that the judge reads.");
-  const reading = await readClaim(claim, index, ask, checker.room);
-  const passage = passageText(reading.passage, index);
+  const judgement = await readClaim(claim, index, ask, checker.room);
+  const passage = passageText(judgement.passage, index);
   if (!(await isEnglish(passage)))
     throw new Unreadable("The source is not in English, which is all that the judge reads.");
-  if (hasStrangeScript(claim.statement, passage))
+  if (hasUnreadableScript(claim.statement, passage))
     throw new Unreadable("It has words in a script that the judge cannot read.");
 
   const place = quote(summary, withOpeningMarks(summary, originOf(claim)));
-  if (claim.absent) return { ...place, ...aboutSource(claim.absent, reading, index) };
+  if (claim.absent) return { ...place, ...checkAbsenceClaim(claim.absent, judgement, index) };
 
-  let { support, findings } = scoreClaim(claim, reading, index, weights);
-  let cited = citationsOf(claim, reading, index, weights.citation);
-  const isParaphrase = cited.length === 0 || coverageOf(claim.statement, reading.cover, index) < PARAPHRASE;
+  let { support, findings } = scoreClaim(claim, judgement, index, weights);
+  let cited = citationsOf(claim, judgement, index, weights.citation);
+  const isParaphrase =
+    cited.length === 0 || coverageOf(claim.statement, judgement.cover, index) < PARAPHRASE_COVERAGE;
   if (isParaphrase && support >= LEAST_SUPPORT.unsupported && hasContent(claim))
-    cited = [await citationByJudge(claim, reading, index, ask)];
-  if (cited.length === 0) support = Math.min(support, WITHOUT_EVIDENCE);
+    cited = [await citationByJudge(claim, judgement, index, ask)];
+  if (cited.length === 0) support = Math.min(support, MAX_SUPPORT_WITHOUT_EVIDENCE);
   if (support < LEAST_SUPPORT.unsupported)
-    ({ findings, cited } = await corrected(claim, reading, { support, findings, cited }, index, ask));
+    ({ findings, cited } = await tryCorrection(claim, judgement, { support, findings, cited }, index, ask));
 
   const found = {
     support: rounded(support),
@@ -121,34 +135,41 @@ async function citeClaim(
   return { ...place, verdict: verdictOf(found), ...found };
 }
 
-/** What follows from a reading, with no more questions. The findings' offsets index the claim's own text. */
+/** Computes support and findings without querying the judge again. The findings' offsets index the claim's own text. */
 export function scoreClaim(
   claim: Claim,
-  reading: Judgement,
+  judgement: Judgement,
   index: SourceIndex,
   weights: typeof CITE_WEIGHTS,
 ): { support: number; findings: Finding[] } {
-  const words = wordsOfClaim(claim, reading, index);
-  const doubt = chanceOf(claimFeatures(reading, words), weights.claim);
-  const risks = wordFeatures(words).map((features) => doubt * chanceOf(features, weights.word));
+  const words = wordsOfClaim(claim, judgement, index);
+  const doubt = logisticProbability(claimFeatures(judgement, words), weights.claim);
+  const risks = wordFeatures(words).map((features) => doubt * logisticProbability(features, weights.word));
   return { support: 1 - doubt, findings: spansOf(claim.text, words, risks) };
 }
 
-/** "Yes." and "It is." have none, so nothing can be evidence for them. */
+/**
+ * Whether a claim has a content word. "Yes." and "It is." have no content words, so nothing can be evidence for them.
+ */
 function hasContent({ statement }: Claim): boolean {
   return keyPhrasesOf(statement).some(
     ({ start, end }) => !/^(?:yes|no|true|correct|right)$/i.test(statement.slice(start, end)),
   );
 }
 
-function aboutSource(
+/** Checks a claim that the source does not mention `topic`. */
+function checkAbsenceClaim(
   topic: string,
-  reading: Judgement,
+  judgement: Judgement,
   index: SourceIndex,
 ): Omit<CitedSentence, keyof Span | "text"> {
   const support =
-    1 / (1 + Math.exp(reading.logOdds - UNNAMED * (1 - coverageOf(topic, reading.passage, index))));
-  const against = support < LEAST_SUPPORT.unsupported ? reading.cover.slice(0, 1) : [];
+    1 /
+    (1 +
+      Math.exp(
+        judgement.logOdds - MISSING_TOPIC_PENALTY * (1 - coverageOf(topic, judgement.passage, index)),
+      ));
+  const against = support < LEAST_SUPPORT.unsupported ? judgement.cover.slice(0, 1) : [];
   const citations = withContext(
     against.map((unit) => ({ unit, score: 1 - support })),
     index,
@@ -156,7 +177,7 @@ function aboutSource(
   return { verdict: "about-source", support: rounded(support), citations, spans: [] };
 }
 
-/** Each citation, and after it the headings, header, question or answer that give it its meaning. */
+/** Returns each citation followed by its context: its headings, its table header, and its question or answer. */
 function withContext(cited: Cited[], index: SourceIndex): CitedSentence["citations"] {
   const { units, sources } = index;
   const shown = new Set(cited.map(({ unit }) => unit));
@@ -173,7 +194,9 @@ function withContext(cited: Cited[], index: SourceIndex): CitedSentence["citatio
   });
 }
 
-/** So that `**Cost:** £2m` is not quoted from within its marks. */
+/**
+ * Widens a span to include its opening emphasis marks, so that a quote of `**Cost:** £2m` does not start inside them.
+ */
 function withOpeningMarks(summary: string, { start, end }: Span): Span {
   const [marks = ""] = /[*_]+$/.exec(summary.slice(Math.max(0, start - 3), start)) ?? [];
   return { start: summary.slice(start, end).includes(marks) ? start - marks.length : start, end };
@@ -183,7 +206,7 @@ function quote(text: string, { start, end }: Span): Span & { text: string } {
   return { start, end, text: text.slice(start, end) };
 }
 
-/** The same items, with a turn for the event loop every few milliseconds, and none after an abort. */
+/** Yields the items, and lets the event loop run about every 10 ms. Throws once the signal is aborted. */
 async function* withEventLoopTurns<Item>(items: Iterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
   let turn = performance.now();
   for (const item of items) {

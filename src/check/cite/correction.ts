@@ -1,4 +1,7 @@
-/** Puts the source's own words into an unsupported claim. If the judge likes it far better so, those were the wrong ones. */
+/**
+ * Substitutes the source's words into an unsupported claim. If the judge scores the new claim much higher, the replaced
+ * words are reported as wrong.
+ */
 import type { Claim } from "../claims/claims.js";
 import { clean } from "../../text/source.js";
 import { overlaps } from "../../text/span.js";
@@ -6,48 +9,50 @@ import type { Finding } from "../finding.js";
 import type { SourceIndex } from "../source-index.js";
 import type { Cited } from "./citations.js";
 import { wordsOfClaim } from "./features.js";
-import { sourceVersionsOf } from "./instead.js";
+import { sourceReplacementsOf } from "./instead.js";
 import { passageText } from "./passages.js";
 import type { Ask, Judgement } from "./reading.js";
 import { findingAt } from "./spans.js";
 
-/** The rise in the judge's log-odds that makes the source's words a correction. */
-const CORRECTS = 2;
+/** A substitution counts as a correction if it raises the judge's log-odds by at least this much. */
+const MIN_LOG_ODDS_GAIN = 2;
 
-interface Checked {
+interface ClaimResult {
   support: number;
   findings: Finding[];
   cited: Cited[];
 }
 
-export async function corrected(
+export async function tryCorrection(
   claim: Claim,
-  reading: Judgement,
-  checked: Checked,
+  judgement: Judgement,
+  checked: ClaimResult,
   index: SourceIndex,
   ask: Ask,
-): Promise<Checked> {
-  const { passage, cover } = reading;
+): Promise<ClaimResult> {
+  const { passage, cover } = judgement;
   const { support, findings, cited } = checked;
   const sentences = cover.map((unit) => clean(index.quote(unit).text));
-  const versions = sourceVersionsOf(claim.text, sentences);
-  const text = versions.reduceRight(
-    (text, version) => text.slice(0, version.start) + version.text + text.slice(version.end),
+  const replacements = sourceReplacementsOf(claim.text, sentences);
+  const text = replacements.reduceRight(
+    (text, replacement) => text.slice(0, replacement.start) + replacement.text + text.slice(replacement.end),
     claim.text,
   );
   const statement = claim.statement.replace(claim.text, () => text);
   if (statement === claim.statement) return checked;
   const logOdds = await ask(passageText(passage, index), statement);
-  if (logOdds < reading.logOdds + CORRECTS) return checked;
+  if (logOdds < judgement.logOdds + MIN_LOG_ODDS_GAIN) return checked;
 
-  const words = wordsOfClaim(claim, reading, index);
-  const wrong = versions.map((version) => ({
-    ...findingAt(version, words, 1 - support),
-    sourceSays: version.text,
+  const words = wordsOfClaim(claim, judgement, index);
+  const wrong = replacements.map((replacement) => ({
+    ...findingAt(replacement, words, 1 - support),
+    sourceSays: replacement.text,
   }));
-  // If the claim now holds, nothing else was wrong with it.
-  const others = findings.filter((one) => logOdds < 0 && !versions.some((version) => overlaps(version, one)));
-  const origins = new Set(versions.map(({ sentence }) => cover[sentence]));
+  // If the corrected claim is supported, nothing else was wrong, so the other findings are dropped.
+  const others = findings.filter(
+    (finding) => logOdds < 0 && !replacements.some((replacement) => overlaps(replacement, finding)),
+  );
+  const origins = new Set(replacements.map(({ sentence }) => cover[sentence]));
   for (const { unit } of cited) origins.delete(unit);
   return {
     support,

@@ -1,31 +1,35 @@
-/** What the scorers of a claim look at: for its support, and for each word's share of the doubt. */
+/** The features of two logistic regressions: one scores a claim's support, and the other scores each word's risk. */
 import type { Claim } from "../claims/claims.js";
 import { kindsOf, type SpanKind } from "../candidates.js";
 import type { SourceIndex } from "../source-index.js";
 import { isNegation, stemOf, type Term, termsOf } from "../terms.js";
-import { inContext } from "./passages.js";
+import { unitWithContext } from "./passages.js";
 import type { Judgement } from "./reading.js";
 import type { CITE_WEIGHTS } from "./weights.js";
 
 type Features<Scorer extends keyof typeof CITE_WEIGHTS> = Record<keyof (typeof CITE_WEIGHTS)[Scorer], number>;
 
-/** A word of a claim, beside the source. */
+/** A word of a claim, and how it compares with the source. */
 export interface ClaimWord extends Term {
   kind?: SpanKind;
-  /** A figure that the source does not have, or any other word of which it has not even the stem. */
+  /**
+   * Whether the source lacks the word. A number or date must match exactly, and other words need only match by stem.
+   */
   absent: boolean;
-  /** Whether the claim's best match has it, with its context. */
+  /** Whether the word's stem is in the claim's best-matching unit or in that unit's context. */
   inPlace: boolean;
-  /** Whether any of the units that cover the claim has it. */
+  /** Whether the word's stem is in any unit of the claim's `cover` or in that unit's context. */
   covered: boolean;
-  /** How many of its two neighbours the source never puts beside it. */
+  /** How many of the word's two bigrams, with the previous word and with the next, never occur in the source. */
   unpaired: number;
-  /** A negation where the best match has none, or a word that only the match negates. */
+  /** Whether the word is a negation that the best match lacks, or a word that only the best match negates. */
   negates: boolean;
 }
 
-export const isFigure = ({ kind }: Pick<ClaimWord, "kind">): boolean => kind === "number" || kind === "date";
-export const isFact = (word: Pick<ClaimWord, "kind">): boolean => word.kind === "name" || isFigure(word);
+export const isNumberOrDate = ({ kind }: Pick<ClaimWord, "kind">): boolean =>
+  kind === "number" || kind === "date";
+export const isNameNumberOrDate = (word: Pick<ClaimWord, "kind">): boolean =>
+  word.kind === "name" || isNumberOrDate(word);
 
 export function wordsOfClaim({ text }: Claim, { cover }: Judgement, index: SourceIndex): ClaimWord[] {
   const terms = termsOf(text);
@@ -33,7 +37,7 @@ export function wordsOfClaim({ text }: Claim, { cover }: Judgement, index: Sourc
   const stemsOf = (terms: Term[]): Set<string> => new Set(terms.map(({ key }) => stemOf(key)));
   const best = termsIn(cover.slice(0, 1));
   const [inBest, inCover] = [cover.slice(0, 1), cover].map((units) =>
-    stemsOf(termsIn(units.flatMap((unit) => inContext(unit, index)))),
+    stemsOf(termsIn(units.flatMap((unit) => unitWithContext(unit, index)))),
   );
   const negated = stemsOf(
     terms.some(isNegation) ? [] : best.filter((_, i) => i > 0 && isNegation(best[i - 1])),
@@ -45,7 +49,7 @@ export function wordsOfClaim({ text }: Claim, { cover }: Judgement, index: Sourc
     return {
       ...term,
       kind,
-      absent: isFigure({ kind }) ? presence !== "exact" : presence === "absent",
+      absent: isNumberOrDate({ kind }) ? presence !== "exact" : presence === "absent",
       inPlace: inBest.has(stem),
       covered: inCover.has(stem),
       unpaired,
@@ -62,17 +66,18 @@ export const mean = (values: number[]): number =>
 export function claimFeatures({ logOdds }: Judgement, words: ClaimWord[]): Features<"claim"> {
   const content = words.filter(({ kind }) => kind);
   const [added, kept] = [content.filter(({ absent }) => absent), content.filter(({ covered }) => covered)];
-  // A judge is lenient where new words are grafted onto the source's own. A claim that is all new words is a paraphrase.
+  // A judge is too lenient with a claim that mixes new words with the source's words, which `grafted` measures. A claim
+  // made only of new words is a paraphrase, and scores 0 on this feature.
   return { bias: 1, logOdds, grafted: Math.log1p(Math.min(added.length, kept.length)) };
 }
 
-/** Of each word, given that the claim is unsupported. */
+/** Returns the features that predict whether each word is wrong, given that the claim is unsupported. */
 export function wordFeatures(words: ClaimWord[]): Features<"word">[] {
-  // What a chat model makes up is mostly a phrase, so a word is also judged by the two on each side.
+  // A chat model usually invents a whole phrase, so a word's features also cover the two words on each side.
   const phraseOf = (i: number): ClaimWord[] => words.slice(Math.max(0, i - 2), i + 3);
   return words.map((word, i) => ({
     bias: 1,
-    absentFigure: Number(word.absent && isFigure(word)),
+    absentFigure: Number(word.absent && isNumberOrDate(word)),
     strayName: Number(word.kind === "name" && !word.inPlace),
     negation: Number(isNegation(word) && word.unpaired > 0),
     negates: Number(word.negates),

@@ -1,10 +1,10 @@
-/** What the source says in the place of a word that it contradicts. */
+/** Finds what the source says in place of a claim's word that the source contradicts. */
 import { overlaps, type Span } from "../../text/span.js";
 import { keyPhrasesOf } from "../candidates.js";
 import { isNegation, stemOf, type Term, termsOf, withSigns } from "../terms.js";
 
 /** A phrase, with the stems of its words and of the two words on each side of it, the nearest first. */
-interface Slot extends Span {
+interface PhraseInContext extends Span {
   text: string;
   kind: string;
   stems: string;
@@ -12,7 +12,7 @@ interface Slot extends Span {
   after: string[];
 }
 
-function slotsOf(sentence: string): Slot[] {
+function phrasesInContext(sentence: string): PhraseInContext[] {
   const terms = termsOf(sentence);
   const stems = (some: Term[]): string[] => some.map(({ key }) => stemOf(key));
   return keyPhrasesOf(sentence).map(({ kind, ...phrase }) => {
@@ -29,45 +29,55 @@ function slotsOf(sentence: string): Slot[] {
   });
 }
 
-/** A phrase of a claim, what the source has in its place, and which of the sentences has that. */
-export interface Version extends Span {
+/** The span of a claim's phrase, the source's `text` for that phrase, and the index of the sentence with that text. */
+export interface SourceReplacement extends Span {
   text: string;
   sentence: number;
 }
 
-/** For each phrase of a claim, the phrase of its kind that has its neighbours in the source, if that is another. */
-export function sourceVersionsOf(claim: string, sentences: string[]): Version[] {
-  const theirs = sentences.flatMap((text, sentence) => slotsOf(text).map((slot) => ({ ...slot, sentence })));
+/**
+ * For each phrase of a claim, finds the source's phrase of the same kind that has the same neighbouring words. Returns
+ * a replacement wherever the two phrases differ.
+ */
+export function sourceReplacementsOf(claim: string, sentences: string[]): SourceReplacement[] {
+  const sourcePhrases = sentences.flatMap((text, sentence) =>
+    phrasesInContext(text).map((candidate) => ({ ...candidate, sentence })),
+  );
   const affirms = !termsOf(claim).some(isNegation);
-  return slotsOf(claim).flatMap((own) => {
-    const { start, end } = own;
-    const negated = affirms && negatedIn(sentences[0] ?? "", own.text);
+  return phrasesInContext(claim).flatMap((claimed) => {
+    const { start, end } = claimed;
+    const negated = affirms && negatedFormIn(sentences[0] ?? "", claimed.text);
     if (negated) return { start, end, text: negated, sentence: 0 };
 
-    const isSame = ({ stems }: Slot): boolean => stems.includes(own.stems) || own.stems.includes(stems);
-    const signs = ({ before, after }: Slot): number =>
-      agreement(before, own.before) + agreement(after, own.after);
-    const best = theirs
-      .filter((slot) => slot.kind === own.kind || isSame(slot))
-      .sort((a, b) => signs(b) - signs(a) || Number(isSame(b)) - Number(isSame(a)))
+    const isSame = ({ stems }: PhraseInContext): boolean =>
+      stems.includes(claimed.stems) || claimed.stems.includes(stems);
+    const contextScore = ({ before, after }: PhraseInContext): number =>
+      neighbourAgreement(before, claimed.before) + neighbourAgreement(after, claimed.after);
+    const best = sourcePhrases
+      .filter((candidate) => candidate.kind === claimed.kind || isSame(candidate))
+      .sort((a, b) => contextScore(b) - contextScore(a) || Number(isSame(b)) - Number(isSame(a)))
       .at(0);
-    // Any sentence has many ordinary words, so one of those needs more than a name or a figure does.
-    if (!best || isSame(best) || signs(best) < (own.kind === "word" ? 1.5 : 1)) return [];
+    // Every sentence has many ordinary words, so an ordinary word needs more matching context than a name or number
+    // does.
+    if (!best || isSame(best) || contextScore(best) < (claimed.kind === "word" ? 1.5 : 1)) return [];
     return { start, end, text: best.text, sentence: best.sentence };
   });
 }
 
-/** Of two sides. That both are the edge of a sentence says less than a word does. */
-function agreement(first: string[], second: string[]): number {
+/**
+ * Scores how well two phrases' neighbours agree on one side. A shared sentence boundary counts for less than a shared
+ * word.
+ */
+function neighbourAgreement(first: string[], second: string[]): number {
   if (first[0] !== second[0]) return 0;
   return first[0] === undefined ? 0.5 : first[1] === second[1] ? 1.25 : 1;
 }
 
-/** Such as "not lose", if the sentence has the word so. */
-function negatedIn(sentence: string, word: string): string | undefined {
-  const [terms, [own, ...more]] = [termsOf(sentence), termsOf(word)];
+/** Returns the word with the negation before it, such as "not lose", if the sentence negates the word. */
+function negatedFormIn(sentence: string, word: string): string | undefined {
+  const [terms, [claimed, ...more]] = [termsOf(sentence), termsOf(word)];
   const at = terms.findIndex(
-    (term, i) => i > 0 && stemOf(term.key) === stemOf(own.key) && isNegation(terms[i - 1]),
+    (term, i) => i > 0 && stemOf(term.key) === stemOf(claimed.key) && isNegation(terms[i - 1]),
   );
   return at < 0 || more.length > 0 ? undefined : sentence.slice(terms[at - 1].start, terms[at].end);
 }

@@ -1,79 +1,96 @@
-/** All that `cite` asks the judge about one claim. The answers are plain data, so the scorers are fitted without it. */
+/**
+ * The queries that `cite` sends to the judge about one claim. The answers are plain data, so the scorers can be fitted
+ * without running the judge.
+ */
 import type { Claim } from "../claims/claims.js";
 import { isFragment } from "../claims/remarks.js";
 import { kindsOf } from "../candidates.js";
 import type { Match, SourceIndex } from "../source-index.js";
 import { stemOf, termsOf } from "../terms.js";
-import { respelt } from "./figures.js";
-import { coverOf, inContext, passageAround, ROOM, passageText } from "./passages.js";
+import { withSourceNumberSpelling } from "./figures.js";
+import { coverOf, unitWithContext, passageAround, ROOM, passageText } from "./passages.js";
 
-/** The judge's log-odds that a passage supports a statement. */
+/** Returns the judge's log-odds that a passage supports a statement. */
 export type Ask = (passage: string, statement: string) => Promise<number>;
 
 export interface Judgement {
-  /** The units of the passage that the judge found best, and its answer there. */
+  /** The units of the passage that the judge scored highest. `logOdds` is that score. */
   passage: number[];
   logOdds: number;
-  /** Those of the passage's units that share words with the claim, best first. */
+  /** The passage's units that share words with the claim, best first. */
   matches: Match[];
-  /** The few of them that together have most of its words. */
+  /** The few matching units that together contain most of the claim's words. */
   cover: number[];
 }
 
-const MOST_PASSAGES = 4;
-/** Another passage is worth reading if it matches this well, against the best. */
-const RIVAL = 0.5;
-/** With less than this share of a claim's content words, a passage was chosen blind. */
-const BLIND = 0.5;
+const MAX_PASSAGES = 4;
+/** A passage of another source is read if its best match has at least this share of the top BM25 score. */
+const MIN_RIVAL_SCORE_SHARE = 0.5;
+/**
+ * If a passage has less than this share of a claim's content words, retrieval had little to go on, so another passage
+ * is read.
+ */
+const MIN_PASSAGE_COVERAGE = 0.5;
 
-/** Reads passage after passage, until one supports the claim or none is left that might. */
+/**
+ * Asks the judge about one passage after another, until a passage supports the claim or no promising passage is left.
+ */
 export async function readClaim(claim: Claim, index: SourceIndex, ask: Ask, room = ROOM): Promise<Judgement> {
   const words = claim.absent ?? claim.statement;
-  const all = index.search(termsOf(words));
+  const allMatches = index.search(termsOf(words));
   const read = new Set<number>();
   let best: Judgement | undefined;
 
-  for (let look = 0; look < MOST_PASSAGES; look++) {
-    const fresh = all.filter(({ unit }) => !read.has(unit));
+  for (let attempt = 0; attempt < MAX_PASSAGES; attempt++) {
+    const unreadMatches = allMatches.filter(({ unit }) => !read.has(unit));
     const unread = index.units.findIndex((_, unit) => !read.has(unit));
     if (best) {
-      const hasRival = fresh.length > 0 && fresh[0].bm25 >= RIVAL * all[0].bm25;
-      const isBlind = coverageOf(words, best.cover, index) < BLIND;
-      // A long source's first passage has taken its best matches, so only another source can rival it.
-      const isOther = hasRival && index.units[fresh[0].unit].source !== index.units[best.passage[0]].source;
-      if (best.logOdds >= 0 || unread < 0 || !(isOther || isBlind)) break;
+      const hasRival =
+        unreadMatches.length > 0 && unreadMatches[0].bm25 >= MIN_RIVAL_SCORE_SHARE * allMatches[0].bm25;
+      const hasLowCoverage = coverageOf(words, best.cover, index) < MIN_PASSAGE_COVERAGE;
+      // The first passage of a long source already holds that source's best matches, so a rival must be in another
+      // source.
+      const isOtherSource =
+        hasRival && index.units[unreadMatches[0].unit].source !== index.units[best.passage[0]].source;
+      if (best.logOdds >= 0 || unread < 0 || !(isOtherSource || hasLowCoverage)) break;
     }
-    const passage = passageAround(fresh, words, index, unread, room);
+    const passage = passageAround(unreadMatches, words, index, unread, room);
     for (const unit of passage) read.add(unit);
     const logOdds = await ask(passageText(passage, index), questionOf(claim, passage, index));
-    const matches = all.filter(({ unit }) => passage.includes(unit));
+    const matches = allMatches.filter(({ unit }) => passage.includes(unit));
     if (!best || logOdds > best.logOdds)
       best = { passage, logOdds, matches, cover: matches.length > 0 ? coverOf(matches, words, index) : [] };
   }
   return best!;
 }
 
-/** The judge's answer for a claim beside one unit, with only what that must not be read without. */
+/** Returns the judge's log-odds for a claim, given only one unit and that unit's context. */
 export function askAlone(claim: Claim, unit: number, index: SourceIndex, ask: Ask): Promise<number> {
-  const passage = inContext(unit, index);
+  const passage = unitWithContext(unit, index);
   return ask(passageText(passage, index), questionOf(claim, passage, index));
 }
 
-/** The share of a text's content words that these units have. It is 0 for a text with none, such as "Yes." */
+/**
+ * Returns the share of a text's content words that these units contain, or 0 for a text with no content words, such as
+ * "Yes."
+ */
 export function coverageOf(text: string, units: number[], index: SourceIndex): number {
   const terms = termsOf(text);
   const kinds = kindsOf(text, terms);
   const content = terms.filter((_, i) => kinds[i]);
-  const held = new Set(units.flatMap((unit) => index.units[unit].terms.map(({ key }) => stemOf(key))));
-  return content.filter(({ key }) => held.has(stemOf(key))).length / Math.max(1, content.length);
+  const unitStems = new Set(units.flatMap((unit) => index.units[unit].terms.map(({ key }) => stemOf(key))));
+  return content.filter(({ key }) => unitStems.has(stemOf(key))).length / Math.max(1, content.length);
 }
 
-/** A judge cannot say whether "Asthma" is implied, so it is asked whether that is mentioned. */
+/**
+ * Returns the statement to put to the judge. A judge cannot say whether a bare topic such as "Asthma" is implied, so
+ * the judge is asked whether the topic is mentioned.
+ */
 function questionOf({ statement, absent }: Claim, passage: number[], index: SourceIndex): string {
   const isTopic = /^[\p{L}'’-]+(?: [\p{L}'’-]+){0,3}\.?$/u.test(statement) && isFragment(statement);
   const topic = absent ?? (isTopic ? statement.replace(/\.$/, "") : undefined);
   if (topic) return `The text mentions ${topic}.`;
-  return respelt(
+  return withSourceNumberSpelling(
     statement,
     passage.flatMap((unit) => index.units[unit].terms),
   );

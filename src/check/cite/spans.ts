@@ -1,62 +1,66 @@
-/** From each word's risk to the spans that a reader should check. */
+/** Merges a claim's risky words into the spans that a reader should check. */
 import { rounded } from "../../record/rounding.js";
 import { overlaps, type Span } from "../../text/span.js";
 import { keyPhrasesOf } from "../candidates.js";
 import { type Finding, reasonFor } from "../finding.js";
 import { isNegation, withSigns } from "../terms.js";
-import { isFact, type ClaimWord } from "./features.js";
+import { isNameNumberOrDate, type ClaimWord } from "./features.js";
 
-/** A word joins a span at this risk. */
-const FLAGGED = 0.15;
-/** A claim with no such word still gives its riskiest, from this risk up. */
-const LEAST_LISTED = 0.01;
-/** The unflagged words that a span may bridge. */
-const BRIDGE = 2;
+/** A word is flagged if its risk is at least this high. */
+const FLAG_RISK = 0.15;
+/** If no word reaches `FLAG_RISK`, the riskiest word is still flagged, provided that its risk is at least this high. */
+const MIN_LISTED_RISK = 0.01;
+/** A span may include this many unflagged words between two flagged words. */
+const MAX_GAP_WORDS = 2;
 
-/** Riskiest first. Offsets index the claim's own text. */
+/** Returns the spans to check, riskiest first. Their offsets index the claim's own text. */
 export function spansOf(text: string, words: ClaimWord[], risks: number[]): Finding[] {
-  const least = Math.max(LEAST_LISTED, Math.min(FLAGGED, Math.max(...risks)));
+  const threshold = Math.max(MIN_LISTED_RISK, Math.min(FLAG_RISK, Math.max(...risks)));
   const facts = keyPhrasesOf(text).filter(({ kind }) => kind !== "word");
-  /** A name or a figure is flagged whole. */
-  const whole = (word: ClaimWord): Span =>
+  /** Widens a word to the whole name, number or date that contains it. */
+  const wholeSpanOf = (word: ClaimWord): Span =>
     withSigns(text, facts.find((fact) => overlaps(fact, word)) ?? word);
-  /** A name, figure or negation that is out of place is a finding of its own, and is not lost in a phrase. */
+  /** A misplaced name, number, date or negation is a separate finding, so that it is not lost in a longer phrase. */
   const standsAlone = (word: ClaimWord): boolean =>
-    word.negates || isNegation(word) || (isFact(word) && (!word.inPlace || word.unpaired === 2));
+    word.negates || isNegation(word) || (isNameNumberOrDate(word) && (!word.inPlace || word.unpaired === 2));
 
   const runs: number[][] = [];
   words.forEach((word, i) => {
-    if (risks[i] < least) return;
+    if (risks[i] < threshold) return;
     const last = runs.at(-1)?.at(-1);
     const joins =
       last !== undefined &&
-      (overlaps(whole(words[last]), whole(word)) ||
-        (i - last - 1 <= BRIDGE && !standsAlone(word) && !runs.at(-1)!.some((at) => standsAlone(words[at]))));
+      (overlaps(wholeSpanOf(words[last]), wholeSpanOf(word)) ||
+        (i - last - 1 <= MAX_GAP_WORDS &&
+          !standsAlone(word) &&
+          !runs.at(-1)!.some((at) => standsAlone(words[at]))));
     if (joins) runs.at(-1)!.push(i);
     else runs.push([i]);
   });
 
-  // "in" or "the" alone is nothing that a reader could check, and the source's own words are only flagged by their company.
-  const isTelling = (word: ClaimWord): boolean => word.kind !== undefined || isNegation(word);
-  const isForeign = (word: ClaimWord): boolean => isTelling(word) && (!word.inPlace || standsAlone(word));
-  const runsWith = (test: typeof isTelling): number[][] =>
+  // A reader cannot check "in" or "the" alone, and words that match the source are flagged only because of their
+  // neighbours. So prefer runs with a word that differs from the source, and then runs with any checkable word.
+  const isCheckable = (word: ClaimWord): boolean => word.kind !== undefined || isNegation(word);
+  const differsFromSource = (word: ClaimWord): boolean =>
+    isCheckable(word) && (!word.inPlace || standsAlone(word));
+  const runsWith = (test: typeof isCheckable): number[][] =>
     runs.filter((run) => run.some((at) => test(words[at])));
-  return ([runsWith(isForeign), runsWith(isTelling)].find((some) => some.length > 0) ?? runs)
+  return ([runsWith(differsFromSource), runsWith(isCheckable)].find((some) => some.length > 0) ?? runs)
     .map((run) => {
-      const span = { start: whole(words[run[0]]).start, end: whole(words[run.at(-1)!]).end };
+      const span = { start: wholeSpanOf(words[run[0]]).start, end: wholeSpanOf(words[run.at(-1)!]).end };
       return findingAt(span, words, Math.max(...run.map((at) => risks[at])));
     })
     .sort((a, b) => b.risk - a.risk);
 }
 
 export function findingAt({ start, end }: Span, words: ClaimWord[], risk: number): Finding {
-  const own = words.filter((word) => overlaps(word, { start, end }));
-  const content = own.filter(({ kind }) => kind);
+  const spanWords = words.filter((word) => overlaps(word, { start, end }));
+  const content = spanWords.filter(({ kind }) => kind);
   const absent = content.filter((word) => word.absent).map(({ text }) => text);
   const reason = reasonFor({
     absent: absent.length > 0 && absent.length === content.length ? "all" : absent,
-    negates: own.some(({ negates }) => negates),
-    stray: content.length > 0 && content.every((word) => isFact(word) && !word.inPlace),
+    negates: spanWords.some(({ negates }) => negates),
+    stray: content.length > 0 && content.every((word) => isNameNumberOrDate(word) && !word.inPlace),
   });
   return { start, end, risk: rounded(risk), reason };
 }

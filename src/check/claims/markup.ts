@@ -1,29 +1,31 @@
 /**
- * A summary's blocks, without the Markdown and the marks that a chat model puts around its words. It only ever strikes
- * out what it knows, so no word is lost to a construct that it does not know.
+ * Splits a summary into blocks, and removes the Markdown and other marks that a chat model puts around its words. Only
+ * recognized markup is removed, so an unknown construct never causes a word to be lost.
  */
-/* eslint-disable no-control-regex -- what is struck out is blanked with control characters, which keeps every offset */
+/* eslint-disable no-control-regex -- removed markup is masked with control characters, to preserve offsets */
 import type { Span } from "../../text/span.js";
 
-/** Text of the summary, with the place of each of its characters there. */
+/** A block of the summary's text. `places` holds each character's offset in the summary. */
 export interface TextBlock {
   kind: "paragraph" | "item" | "heading" | "header" | "row";
   text: string;
   places: number[];
 }
 
-/** Words that are set aside before any sentence is looked for. */
-export interface Aside extends Span {
-  kind: keyof typeof ASIDES | "code" | "number";
+/** A span that is removed before the text is split into sentences. */
+export interface ExcludedSpan extends Span {
+  kind: keyof typeof EXCLUDED_PATTERNS | "code" | "number";
 }
 
-/** Stand in for what is struck out, and for a mark that ends a block. Every offset stays as it is. */
-const [STRUCK, BREAK] = ["\0", "\x01"];
+/**
+ * `MASKED` replaces removed characters, and `BREAK` replaces a mark that ends a block, so all offsets are preserved.
+ */
+const [MASKED, BREAK] = ["\0", "\x01"];
 
 const REFERENCE = String.raw`(?:source|doc(?:ument)?|passage|context|chunk|ref(?:erence)?|citation|cite)s?`;
 const NUMBERS = String.raw`\d{1,3}(?:(?: ?[,;–-] ?| and | & )(?:${REFERENCE} ?)?\d{1,3}){0,9}`;
-const ASIDES = {
-  // A chat template may have opened the thoughts itself.
+const EXCLUDED_PATTERNS = {
+  // The chat template may have written the opening tag itself, so a lone closing tag also ends the reasoning.
   thought: /^\s*<(think|thinking|thought|reasoning)>[^]*?(?:<\/\1>|$)|^(?:(?!<think>)[^])*?<\/think>/gi,
   mark: new RegExp(
     [
@@ -54,13 +56,15 @@ const INLINE = new RegExp(
 const OPENING = /^[\s\0>]*(?:(?<bullet>[-+*•◦▪‣·–—] +(?:\[[ x]\] )?)|(?<hashes>#{1,6} +))?/;
 const BOLD_LINE = /^\s*(?:\*\*|__)[^*_\n]*[^*_\n.!?](?:\*\*|__):?\s*$/;
 const DELIMITER_ROW = /^[\s|:]*-[\s|:-]*$/;
-/** A number that may open an item. After one of those words, it more likely ends a sentence. */
+/**
+ * Matches a number that may open a list item. After a word such as "is" or "of", a number more likely ends a sentence.
+ */
 const ITEM_NUMBER =
   /(?<=^|[\s\0\x01])(?<!\b(?:is|are|was|were|to|of|by|at|in|on|from|than|about|only|no\.|number) )\(?(\d{1,2})[.)](?=[ \t]+\S)/gi;
 
-/** In the summary's order. */
-export function* blocksOf(summary: string): Generator<TextBlock | Aside> {
-  const { text, asides } = struck(summary);
+/** Yields the summary's text blocks and excluded spans, in the summary's order. */
+export function* blocksOf(summary: string): Generator<TextBlock | ExcludedSpan> {
+  const { text, excluded } = maskMarkup(summary);
   const lines = Array.from(text.matchAll(/[^\n\r\x01]*(?:\r\n|[^]|$)/g));
   let open: TextBlock | undefined;
   let [inTable, next] = [false, 0];
@@ -75,12 +79,12 @@ export function* blocksOf(summary: string): Generator<TextBlock | Aside> {
     if (groups!.hashes || BOLD_LINE.test(summary.slice(index, index + line.length))) kind = "heading";
     if (inTable || /^\s*\|/.test(line)) kind = isHeader ? "header" : "row";
 
-    // Only a paragraph's line goes on with the block before it.
+    // Only a paragraph line can continue the previous block.
     if (open && (!hasWords || kind !== "paragraph" || !["paragraph", "item"].includes(open.kind))) {
       yield open;
       open = undefined;
     }
-    while (asides[next]?.start < index + line.length) yield asides[next++];
+    while (excluded[next]?.start < index + line.length) yield excluded[next++];
     if (!hasWords) continue;
     open ??= { kind, text: "", places: [] };
     for (const { 0: run, index: at } of line.slice(opening.length).matchAll(/[^\0\x01]+/g)) {
@@ -91,11 +95,11 @@ export function* blocksOf(summary: string): Generator<TextBlock | Aside> {
   if (open) yield open;
 }
 
-function struck(summary: string): { text: string; asides: Aside[] } {
-  const asides: Aside[] = [];
+function maskMarkup(summary: string): { text: string; excluded: ExcludedSpan[] } {
+  const excluded: ExcludedSpan[] = [];
   let text = summary;
-  /** `filler` says what takes the place of a match, if anything does. */
-  function strike(pattern: RegExp, filler: (found: RegExpExecArray) => string | undefined): void {
+  /** Overwrites each match with the character that `filler` returns. A match stays if `filler` returns undefined. */
+  function mask(pattern: RegExp, filler: (found: RegExpExecArray) => string | undefined): void {
     let [result, end] = ["", 0];
     for (const found of text.matchAll(pattern)) {
       result += text.slice(end, found.index) + (filler(found)?.repeat(found[0].length) ?? found[0]);
@@ -103,38 +107,42 @@ function struck(summary: string): { text: string; asides: Aside[] } {
     }
     text = result + text.slice(end);
   }
-  function setAside(kind: Aside["kind"], { 0: found, index }: RegExpExecArray, filler = STRUCK): string {
-    asides.push({ kind, start: index + found.search(/\S/), end: index + found.trimEnd().length });
+  function exclude(
+    kind: ExcludedSpan["kind"],
+    { 0: found, index }: RegExpExecArray,
+    filler = MASKED,
+  ): string {
+    excluded.push({ kind, start: index + found.search(/\S/), end: index + found.trimEnd().length });
     return filler;
   }
 
-  strike(ASIDES.thought, (found) => setAside("thought", found));
-  for (const code of codeIn(text)) asides.push({ kind: "code", ...code });
-  const parts = asides.filter(({ kind }) => kind === "code");
+  mask(EXCLUDED_PATTERNS.thought, (found) => exclude("thought", found));
+  for (const code of codeIn(text)) excluded.push({ kind: "code", ...code });
+  const parts = excluded.filter(({ kind }) => kind === "code");
   text = parts
     .map(({ start, end }, i) => text.slice(parts[i - 1]?.end ?? 0, start) + BREAK.repeat(end - start))
     .join("")
     .concat(text.slice(parts.at(-1)?.end ?? 0));
-  strike(FENCE, () => STRUCK);
-  strike(ASIDES.mark, (found) => setAside("mark", found));
-  strike(BREAKS, () => BREAK);
-  strike(INLINE, () => STRUCK);
-  strike(ASIDES.address, (found) => setAside("address", found));
+  mask(FENCE, () => MASKED);
+  mask(EXCLUDED_PATTERNS.mark, (found) => exclude("mark", found));
+  mask(BREAKS, () => BREAK);
+  mask(INLINE, () => MASKED);
+  mask(EXCLUDED_PATTERNS.address, (found) => exclude("address", found));
 
-  // Within a line, a number opens an item only if it is the next of a list.
+  // In the middle of a line, a number opens an item only if it is the next number of a list.
   let last = 0;
-  strike(ITEM_NUMBER, (found) => {
+  mask(ITEM_NUMBER, (found) => {
     const number = Number(found[1]);
     const before = text.slice(Math.max(0, found.index - 24), found.index);
     const opensLine = /(?:^|[\n\r\x01])[\s\0>#]*$/.test(before);
     if (!opensLine && !(number === 1 ? /[:.][\s\0]+$/.test(before) : last > 0 && number === last + 1)) return;
     last = number;
-    return setAside("number", found, BREAK);
+    return exclude("number", found, BREAK);
   });
-  return { text, asides: asides.sort((a, b) => a.start - b.start) };
+  return { text, excluded: excluded.sort((a, b) => a.start - b.start) };
 }
 
-/** Each fence that names a language other than prose, up to the fence that closes it. */
+/** Yields the span of each fenced code block whose language is not prose, including its closing fence. */
 function* codeIn(text: string): Generator<Span> {
   let start: number | undefined;
   for (const { 0: line, 2: language, index } of text.matchAll(FENCE)) {

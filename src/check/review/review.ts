@@ -1,4 +1,4 @@
-/** Which words of a summary to check. It reads a record, and needs no model. */
+/** Finds the words of a summary that a reader should check. A review reads a record and needs no model. */
 import type { CitedSentence, SummaryRecord } from "../../record/record.js";
 import { rounded } from "../../record/rounding.js";
 import { clean, resplit } from "../../text/source.js";
@@ -12,29 +12,35 @@ import { termsOf } from "../terms.js";
 
 /** A span of a summary. `start` and `end` are indices into the summary's text. */
 export interface ReviewedSpan extends Finding {
-  /** The record's. */
+  /** The record's id. */
   id: string;
   text: string;
-  /** From 0 to 1: the chance that the span is neither in the source nor true. With citations, that the source does not support it. */
+  /**
+   * The probability, from 0 to 1, that the span is neither in the source nor true. For a record with citations, it is
+   * the probability that the source does not support the span.
+   */
   risk: number;
   kind: SpanKind;
   presence: Presence;
   /** Who wrote the summary: the model that is explained, or something else. */
   summary: "generated" | "supplied";
-  /** Its place in the record's `summary.given`, if there is one. */
+  /** The span's offsets in the record's `summary.given`, if the record has that field. */
   given?: Span;
-  /** The source's closest sentence, counted from 0. If it is `unread`, the model stopped before it, and `source.sentences` lacks it. */
+  /**
+   * The source's closest sentence, counted from 0. If `unread` is true, the model stopped reading before this sentence,
+   * and `source.sentences` does not list it.
+   */
   evidence: Span & { sentence: number; text: string; unread: boolean };
   /** The summarizer's best other choice. */
   instead: Alternative;
 }
 
-/** Below this, the model's own probability of a span is worth a mention. */
-const UNLIKELY = 0.05;
+/** A span's reason calls it unlikely if the model's probability of the span is below this value. */
+const UNLIKELY_PROBABILITY = 0.05;
 
 /**
- * Every name, number, date and other content word of the summary, the riskiest first. For a record with citations,
- * it is the spans that the judge's reading left in doubt.
+ * Returns every name, number, date and other content word of the summary, riskiest first. For a record with citations,
+ * returns the spans that the judge left in doubt instead.
  */
 export function review(record: SummaryRecord): ReviewedSpan[] {
   const { id, source, summary, decisions } = record;
@@ -44,19 +50,22 @@ export function review(record: SummaryRecord): ReviewedSpan[] {
   const tokensOf = (span: Span): number[] =>
     [...decisions.keys()].filter((i) => overlaps(decisions[i], span));
 
-  /** Its evidence is the sentence that best matches its clause, among those with one of `places`, if there are any. */
-  function reviewed(
+  /**
+   * Adds a finding's evidence and alternative. The evidence is the source sentence that best matches the finding's
+   * clause. If `places` is not empty, only sentences that overlap a place are considered.
+   */
+  function withEvidence(
     finding: Finding & Pick<ReviewedSpan, "kind" | "presence" | "given">,
     claim: Span,
     places: Span[],
   ): ReviewedSpan {
     const clause = termsOf(clauseAround(summary.text, finding, claim));
     const ranked = index.search(clause).map(({ unit }) => index.units[unit]);
-    const holder = ranked.find((unit) => places.some((place) => overlaps(place, unit)));
-    const closest = holder ?? places.at(0) ?? ranked.at(0) ?? split.sentences[0];
+    const unitAtPlace = ranked.find((unit) => places.some((place) => overlaps(place, unit)));
+    const closest = unitAtPlace ?? places.at(0) ?? ranked.at(0) ?? split.sentences[0];
     const sentence = Math.max(
       0,
-      split.sentences.findIndex((one) => overlaps(one, closest)),
+      split.sentences.findIndex((sourceSentence) => overlaps(sourceSentence, closest)),
     );
     const { start, end } = split.sentences[sentence];
     const text = source.text.slice(start, end);
@@ -75,14 +84,22 @@ export function review(record: SummaryRecord): ReviewedSpan[] {
       const within = candidates.filter((candidate) => overlaps(candidate, finding));
       const { kind = "word", presence = "exact" } =
         within.find(({ presence }) => presence === "absent") ?? within.at(0) ?? {};
-      // The evidence for what the source says is where it says so.
+      // If the finding quotes the source's wording, prefer evidence that contains that wording.
       const { sourceSays } = finding;
-      const saying = (spans: Span[]): Span[] =>
+      const withSourceWording = (spans: Span[]): Span[] =>
         spans.filter(
           ({ start, end }) => sourceSays && clean(source.text.slice(start, end)).includes(sourceSays),
         );
-      const places = [saying(claim.citations), saying(split.sentences), claim.citations];
-      return reviewed({ ...finding, kind, presence }, claim, places.find(({ length }) => length > 0) ?? []);
+      const places = [
+        withSourceWording(claim.citations),
+        withSourceWording(split.sentences),
+        claim.citations,
+      ];
+      return withEvidence(
+        { ...finding, kind, presence },
+        claim,
+        places.find(({ length }) => length > 0) ?? [],
+      );
     });
   }
 
@@ -95,19 +112,19 @@ export function review(record: SummaryRecord): ReviewedSpan[] {
       variant: presence === "variant" ? places[0].text : undefined,
       unread: presence === "unread",
       stray: !inPhrase,
-      likely: Math.exp(logProbability) >= UNLIKELY,
+      likely: Math.exp(logProbability) >= UNLIKELY_PROBABILITY,
     });
-    // A word that the source has only in another setting is no guide to the sentence.
-    const holders = inPhrase || presence === "unread" ? places : [];
+    // If the source uses the word only among other neighbours, its occurrences do not point to the right sentence.
+    const evidencePlaces = inPhrase || presence === "unread" ? places : [];
     const finding = { start, end, risk, reason, kind, presence, ...(summary.given && { given }) };
-    return reviewed(finding, candidate.sentence, holders);
+    return withEvidence(finding, candidate.sentence, evidencePlaces);
   }
 
   const spans = summary.sentences?.flatMap(fromJudge) ?? candidates.map(fromRecord);
   return spans.sort((a, b) => b.risk - a.risk);
 }
 
-/** The words between the commas around a span, or its whole sentence if that leaves too few others. */
+/** Returns the clause around a span, or the whole sentence if the clause has fewer than three other words. */
 function clauseAround(text: string, span: Span, sentence: Span): string {
   const before = text
     .slice(sentence.start, span.start)

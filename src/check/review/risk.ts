@@ -1,30 +1,38 @@
-/** How likely a span is to be unsupported and false: a logistic regression. `scripts/fit-review.js` fits it. */
+/** A logistic regression for the probability that a span is unsupported and false. `scripts/fit-review.js` fits it. */
 import type { Decision, SummaryRecord } from "../../record/record.js";
 import { overlaps, type Span } from "../../text/span.js";
 import type { Candidate } from "../candidates.js";
-import { chanceOf } from "../logistic.js";
+import { logisticProbability } from "../logistic.js";
 import { REVIEW_WEIGHTS } from "./weights.js";
 
 export type RiskFeatures = Record<keyof typeof REVIEW_WEIGHTS, number>;
 
 export function riskOf(features: RiskFeatures, weights: RiskFeatures = REVIEW_WEIGHTS): number {
-  return chanceOf(features, weights);
+  return logisticProbability(features, weights);
 }
 
-/** How far the summarizer's first choice is above a token, in nats. Tempering only scales that. */
+/**
+ * Returns the log-probability gap, in nats, between the summarizer's top token and this token. Temperature only scales
+ * the gap, so multiplying by the temperature removes its effect.
+ */
 function gapOf({ top, probability }: Decision, temperature: number): number {
   return temperature * Math.log(top.full[0].probability / Math.max(probability.full, 1e-38));
 }
 
-/** None depends on the temperature or on the language model, so the weights hold under any choice of those. */
+/**
+ * Returns a span's features. No feature depends on the temperature or on the language model, so the weights hold for
+ * any choice of either.
+ */
 export function featuresOf(candidate: Candidate, { decisions, settings }: SummaryRecord): RiskFeatures {
   const { start, kind, presence, inPhrase, sentence, rest } = candidate;
-  /** log(1 + NLL), which keeps one very unlikely token from outweighing all else. */
+  /**
+   * Returns log(1 + negative log-likelihood), which keeps one very unlikely token from outweighing the other features.
+   */
   const surprise = (span: Span, of: "full" | "empty"): number =>
     Math.log1p(
       decisions.reduce((nll, token) => nll - (overlaps(token, span) ? token.logProbability[of] : 0), 0),
     );
-  const nameOpening = presence === "absent" ? rest : undefined;
+  const surname = presence === "absent" ? rest : undefined;
   return {
     bias: 1,
     absent: Number(presence === "absent"),
@@ -33,7 +41,7 @@ export function featuresOf(candidate: Candidate, { decisions, settings }: Summar
     inPhrase: Number(inPhrase),
     figure: Number(kind === "number" || kind === "date"),
     word: Number(kind === "word"),
-    // Invented details gather at a sentence's end.
+    // Invented details are more common near the end of a sentence.
     lateness: (start - sentence.start) / (sentence.end - sentence.start),
     surprise: surprise(candidate, "full"),
     surpriseWithoutSource: surprise(candidate, "empty"),
@@ -45,8 +53,9 @@ export function featuresOf(candidate: Candidate, { decisions, settings }: Summar
           .map((token) => gapOf(token, settings.temperature)),
       ),
     ),
-    // An added first name is mostly right if, with no source, it leads the model to the surname.
-    addsToName: Number(nameOpening !== undefined),
-    surnameSurprise: nameOpening ? surprise(nameOpening, "empty") : 0,
+    // A first name that the source lacks is usually right if the model, without the source, predicts the surname from
+    // it.
+    addsToName: Number(surname !== undefined),
+    surnameSurprise: surname ? surprise(surname, "empty") : 0,
   };
 }

@@ -8,7 +8,7 @@ export interface Listed {
   summary: string;
 }
 
-/** The riskiest spans of a stream of records, in memory that does not grow with it. */
+/** Keeps the riskiest spans of a stream of records, in memory that does not grow with the number of records. */
 export class Shortlist {
   #findings: Listed[] = [];
 

@@ -1,4 +1,4 @@
-/** The paper's Table 4: how usual the bigrams of FT decisions are in corpora of training summaries. */
+/** Reproduces the paper's Table 4: how frequent the bigrams of FT decisions are in corpora of training summaries. */
 import { loadTokenizer } from "../../checkpoints/checkpoint.js";
 import { referenceTo } from "../../checkpoints/hub.js";
 import { MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../../record/document.js";
@@ -10,39 +10,42 @@ import { paced, type Records } from "../records.js";
 import { batchesOf, type Corpus, type StudyOptions } from "./texts.js";
 
 export interface BigramOptions extends StudyOptions {
-  /** A hub name or a folder. Default: the one that the records name. */
+  /** The tokenizer's hub name or folder. The default is the tokenizer that the records name. */
   tokenizer?: string;
 }
 
 export interface BigramCount {
-  /** count(previous token, token) */
+  /** The number of times that the token follows the previous token in the corpus. */
   count: number;
-  /** count(previous token) */
+  /** The number of times that the previous token occurs in the corpus. */
   of: number;
-  /** Their ratio, or 0 where the previous token never occurs. */
+  /** `count / of`, or 0 if the previous token never occurs. */
   frequency: number;
 }
 
 export interface Bigram {
-  /** Null at the start of a summary. */
+  /** The previous token, or null at the start of a summary. */
   previous: Pick<Decision, "id" | "text"> | null;
   token: Pick<Decision, "id" | "text">;
-  /** How many FT decisions it stands for. */
+  /** The number of FT decisions that have this bigram. */
   decisions: number;
-  /** One for each corpus. */
+  /** The bigram's counts in each corpus. */
   counts: BigramCount[];
 }
 
 export interface Bigrams {
-  /** FT decisions. */
+  /** The number of FT decisions. */
   decisions: number;
-  /** `mean` is the frequency's mean over the decisions, or null where there is none. */
+  /**
+   * The result for each corpus. `mean` is the mean frequency over the FT decisions, or null if there are no FT
+   * decisions.
+   */
   corpora: { name: string; summaries: number; mean: number | null }[];
-  /** Those of the most decisions come first. */
+  /** The bigrams, sorted by their number of decisions, highest first. */
   bigrams: Bigram[];
 }
 
-/** Stands before a summary's first token. */
+/** The placeholder id of the token before a summary's first token. */
 const START = -1;
 
 const keyOf = (previous: number, token: number): number => previous * 2 ** 24 + token;
@@ -59,33 +62,38 @@ export async function countBigrams(
   const results: Bigrams["corpora"] = [];
   for (const corpus of corpora) {
     // Only the wanted pairs are counted, so memory does not grow with the corpus.
-    const pairs = new Map(bigrams.map((bigram) => [keyOfBigram(bigram), 0]));
-    const singles = new Map<number, number>();
+    const bigramCounts = new Map(bigrams.map((bigram) => [keyOfBigram(bigram), 0]));
+    const unigramCounts = new Map<number, number>();
     for await (const batch of batchesOf(corpus, options)) {
-      const odd = batch.find(({ text }) => text.length > MAX_DOCUMENT_CHARACTERS || MARK_FLOOD.test(text));
-      if (odd) {
+      const invalid = batch.find(
+        ({ text }) => text.length > MAX_DOCUMENT_CHARACTERS || MARK_FLOOD.test(text),
+      );
+      if (invalid) {
         const limits = "it has over a million characters, or 1,000 combining marks in a row";
-        throw new SumscopeError("INVALID_INPUT", `${odd.id} of ${corpus.name} is no summary: ${limits}.`);
+        throw new SumscopeError("INVALID_INPUT", `${invalid.id} of ${corpus.name} is no summary: ${limits}.`);
       }
       const texts = batch.map(({ text }) => (settings.verbatim ? text : clean(text)));
       for (const ids of await Promise.all(texts.map((text) => tokenizer.encode(text)))) {
         [START, ...ids].forEach((id, i) => {
-          singles.set(id, (singles.get(id) ?? 0) + 1);
+          unigramCounts.set(id, (unigramCounts.get(id) ?? 0) + 1);
           const key = keyOf(id, ids[i]);
-          if (pairs.has(key)) pairs.set(key, pairs.get(key)! + 1);
+          if (bigramCounts.has(key)) bigramCounts.set(key, bigramCounts.get(key)! + 1);
         });
       }
     }
     let total = 0;
     for (const bigram of bigrams) {
-      const [count, of] = [pairs.get(keyOfBigram(bigram))!, singles.get(bigram.previous?.id ?? START) ?? 0];
+      const [count, of] = [
+        bigramCounts.get(keyOfBigram(bigram))!,
+        unigramCounts.get(bigram.previous?.id ?? START) ?? 0,
+      ];
       const frequency = of > 0 ? count / of : 0;
       bigram.counts.push({ count, of, frequency });
       total += bigram.decisions * frequency;
     }
     results.push({
       name: corpus.name,
-      summaries: singles.get(START)!,
+      summaries: unigramCounts.get(START)!,
       mean: decisions > 0 ? total / decisions : null,
     });
   }
@@ -98,8 +106,8 @@ async function bigramsOfFt(
 ): Promise<{ bigrams: Bigram[]; settings: Settings }> {
   const found = new Map<number, Bigram>();
   let settings: Settings | undefined;
-  for await (const { decisions, settings: own } of paced(records, signal)) {
-    settings ??= own;
+  for await (const { decisions, settings: recordSettings } of paced(records, signal)) {
+    settings ??= recordSettings;
     decisions.forEach(({ id, text, mode }, i) => {
       if (mode !== "FT") return;
       const previous = i > 0 ? { id: decisions[i - 1].id, text: decisions[i - 1].text } : null;
@@ -123,7 +131,7 @@ async function tokenizerFor(settings: Settings, bigrams: Bigram[], given?: strin
     const message = `${cause.message}\nIf the records' model has moved, name it with --tokenizer.`;
     throw new SumscopeError(cause.code, message, { cause });
   });
-  // Only whole words of ASCII are compared: a piece of a character has that whole character as its text.
+  // Only ASCII words are compared, because a token that holds part of a character has the whole character as its text.
   const mismatch = bigrams.find(
     ({ token }) =>
       /^ ?\w+$/.test(token.text) &&

@@ -1,12 +1,15 @@
-/** Words and their 7-grams. A word is a run of letters, marks and digits, in any case. */
+/** Hashes and indexes word 7-grams. A word is a run of letters, marks and digits, and case is ignored. */
 
 export const N = 7;
 
-/** By code point: a word's character in lower case, -1 for any other, and 0 until first met. */
-const folded = new Int32Array(0x110000);
+/**
+ * For each code point: its lower-case form if it is a word character, -1 if it is not, or 0 if it has not been seen
+ * yet.
+ */
+const caseFoldCache = new Int32Array(0x110000);
 
 function fold(point: number): number {
-  return (folded[point] ||= lowerCaseOf(String.fromCodePoint(point)));
+  return (caseFoldCache[point] ||= lowerCaseOf(String.fromCodePoint(point)));
 }
 
 function lowerCaseOf(character: string): number {
@@ -16,7 +19,7 @@ function lowerCaseOf(character: string): number {
 const BASE = 0x9e3779b1;
 const BASE_TO_THE_N = Array.from({ length: N }).reduce<number>((power) => Math.imul(power, BASE), 1);
 
-/** Visits each word with its hash and its span. No string is made, which is what keeps it quick. */
+/** Visits each word with its hash and its span. For speed, the loop allocates no strings. */
 export function forEachWord(text: string, visit: (hash: number, start: number, end: number) => void): void {
   let [word, start] = [0, -1];
   for (let at = 0; at <= text.length; at++) {
@@ -34,29 +37,29 @@ export function forEachWord(text: string, visit: (hash: number, start: number, e
   }
 }
 
-/** The hash of some words and one more. */
-export const extended = (hash: number, word: number): number => (Math.imul(hash, BASE) + word) | 0;
+/** Returns the hash of a word sequence after one more word is appended. */
+export const extendHash = (hash: number, word: number): number => (Math.imul(hash, BASE) + word) | 0;
 
 /** Visits each 7-gram with a rolling hash and its span. */
 export function forEachGram(text: string, visit: (hash: number, start: number, end: number) => void): void {
-  const [hashes, starts] = [new Int32Array(N), new Int32Array(N)]; // rings of the last N words
+  const [hashes, starts] = [new Int32Array(N), new Int32Array(N)]; // These ring buffers hold the last N words.
   let [words, gram] = [0, 0];
   forEachWord(text, (word, start, end) => {
     const slot = words++ % N;
-    gram = (extended(gram, word) - Math.imul(hashes[slot], BASE_TO_THE_N)) | 0;
+    gram = (extendHash(gram, word) - Math.imul(hashes[slot], BASE_TO_THE_N)) | 0;
     hashes[slot] = word;
     starts[slot] = start;
     if (words >= N) visit(gram, starts[words % N], end);
   });
 }
 
-/** A word's code points, in lower case. */
+/** Returns a word's code points, in lower case. */
 export function foldedWord(word: string): Int32Array {
   return Int32Array.from(word, (character) => fold(character.codePointAt(0)!));
 }
 
-/** Whether this stretch of the text is that word. */
-export function spells(text: string, start: number, end: number, word: Int32Array): boolean {
+/** Whether the text from `start` to `end` equals `word`, which is a result of `foldedWord`. */
+export function equalsFoldedWord(text: string, start: number, end: number, word: Int32Array): boolean {
   let length = 0;
   for (let at = start; at < end; at++) {
     const point = text.codePointAt(at)!;
@@ -66,8 +69,11 @@ export function spells(text: string, start: number, end: number, word: Int32Arra
   return length === word.length;
 }
 
-/** A bit for each hash. It fits the processor's cache, and turns most of a corpus away. */
-export class Sieve {
+/**
+ * A Bloom filter with one bit per hash. It fits in the processor's cache, and rejects most of a corpus before any
+ * lookup.
+ */
+export class BloomFilter {
   readonly #bits = new Uint8Array(2 ** 20);
 
   add(hash: number): void {
@@ -79,7 +85,7 @@ export class Sieve {
   }
 }
 
-/** The same string for two stretches of text exactly when their words are the same. */
+/** Returns a key that is equal for two texts exactly when they have the same words. */
 function wordsKey(text: string): string {
   return text
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
@@ -88,25 +94,27 @@ function wordsKey(text: string): string {
     .toLowerCase();
 }
 
-interface Gram {
-  /** The same for no two grams of the index. */
+interface GramMatch {
+  /** An id that is unique among the index's 7-grams. */
   gram: number;
-  /** The place of its text among those added. */
+  /** The index of the text that contains the 7-gram, in the order in which the texts were added. */
   owner: number;
 }
 
 const [HASH, OWNER, START, END, NEXT, FIELDS] = [0, 1, 2, 3, 4, 5];
 const BUCKET_BITS = 22;
 
-/** The distinct 7-grams of each of many texts: a chained hash table in typed arrays, 20 bytes a gram. */
+/**
+ * An index of the distinct 7-grams of many texts. It is a chained hash table in typed arrays, with 20 bytes per 7-gram.
+ */
 export class GramIndex {
   readonly #texts: string[] = [];
   readonly #buckets = new Int32Array(2 ** BUCKET_BITS).fill(-1);
-  readonly #sieve = new Sieve();
+  readonly #filter = new BloomFilter();
   #entries = new Int32Array(1024 * FIELDS);
   #used = 0;
 
-  /** Returns how many distinct 7-grams the text has. */
+  /** Adds a text to the index, and returns its number of distinct 7-grams. */
   add(text: string): number {
     const owner = this.#texts.push(text) - 1;
     const seen = new Set<string>();
@@ -118,17 +126,20 @@ export class GramIndex {
       const bucket = hash >>> (32 - BUCKET_BITS);
       this.#entries.set([hash, owner, start, end, this.#buckets[bucket]], this.#used);
       this.#buckets[bucket] = this.#used;
-      this.#sieve.add(hash);
+      this.#filter.add(hash);
       this.#used += FIELDS;
     });
     return seen.size;
   }
 
-  /** Visits each 7-gram of `text` once for every indexed text that has it. Equal hashes are never trusted. */
-  search(text: string, visit: (found: Gram, start: number, end: number) => void): void {
-    const [sieve, buckets, entries] = [this.#sieve, this.#buckets, this.#entries];
+  /**
+   * Visits each 7-gram of `text` once for every indexed text that contains it. Hash matches are verified against the
+   * words.
+   */
+  search(text: string, visit: (found: GramMatch, start: number, end: number) => void): void {
+    const [filter, buckets, entries] = [this.#filter, this.#buckets, this.#entries];
     forEachGram(text, (hash, start, end) => {
-      if (!sieve.mayHave(hash)) return;
+      if (!filter.mayHave(hash)) return;
       let key: string | undefined;
       for (let gram = buckets[hash >>> (32 - BUCKET_BITS)]; gram >= 0; gram = entries[gram + NEXT]) {
         if (entries[gram + HASH] !== hash) continue;

@@ -1,4 +1,7 @@
-/** Section 4's search for summaries in a training corpus. The summaries are indexed; the corpus streams by. */
+/**
+ * Searches a training corpus for summaries, as in the paper's Section 4. The summaries are indexed, and the corpus is
+ * streamed.
+ */
 import type { Span } from "../../text/span.js";
 import { GramIndex } from "./ngrams.js";
 import { rate, type Rate } from "../modes.js";
@@ -8,14 +11,14 @@ export interface OverlapMatch {
   /** The summary's id. */
   id: string;
   summary: string;
-  /** The summary's distinct 7-grams. */
+  /** The number of distinct 7-grams in the summary. */
   grams: number;
-  /** How many of the corpus's documents meet the rule. */
+  /** The number of corpus documents that share more than three distinct 7-grams with the summary. */
   documents: number;
-  /** The first of those that share the most. */
+  /** The id of the document that shares the most 7-grams. The earliest document wins a tie. */
   document: string;
   shared: number;
-  /** The stretch of that document with the most shared 7-grams. */
+  /** The passage of that document with the most shared 7-grams. */
   passage: string;
 }
 
@@ -24,19 +27,19 @@ export interface CorpusOverlap {
   documents: number;
   characters: number;
   found: Rate;
-  /** Those that share the most come first. */
+  /** The summaries that were found, with the most shared 7-grams first. */
   matches: OverlapMatch[];
 }
 
 export interface Overlap {
   summaries: number;
-  /** Summaries with too few 7-grams ever to meet the rule. */
+  /** The number of summaries that have too few 7-grams ever to match. */
   tooShort: number;
   corpora: CorpusOverlap[];
 }
 
-/** The paper's "more than three". */
-const LEAST_SHARED = 4;
+/** The paper requires "more than three" shared 7-grams. */
+const MIN_SHARED_GRAMS = 4;
 /** Shared 7-grams that lie further apart than this many characters belong to different passages. */
 const PASSAGE_GAP = 200;
 
@@ -57,7 +60,7 @@ export async function findOverlap(
   }
   const results = [];
   for (const corpus of corpora) results.push(await search(corpus, index, indexed, options));
-  const tooShort = indexed.filter(({ grams }) => grams < LEAST_SHARED).length;
+  const tooShort = indexed.filter(({ grams }) => grams < MIN_SHARED_GRAMS).length;
   return { summaries: indexed.length, tooShort, corpora: results };
 }
 
@@ -74,7 +77,7 @@ async function search(
       documents++;
       characters += document.text.length;
       for (const [owner, spans] of sharedGrams(index, document.text)) {
-        if (spans.size < LEAST_SHARED) continue;
+        if (spans.size < MIN_SHARED_GRAMS) continue;
         const { id, text: summary, grams } = summaries[owner];
         const match = best.get(owner) ?? {
           id,
@@ -89,7 +92,7 @@ async function search(
         match.documents++;
         if (spans.size <= match.shared) continue;
         const passage = densestPassage(document.text, [...spans.values()]);
-        // Copied, since a slice of a string keeps all of it alive.
+        // The strings are copied because a slice keeps the whole original string in memory.
         Object.assign(match, structuredClone({ document: document.id, shared: spans.size, passage }));
       }
     }
@@ -98,7 +101,9 @@ async function search(
   return { name: corpus.name, documents, characters, found: rate(matches.length, summaries.length), matches };
 }
 
-/** For each summary, where each 7-gram that it shares with the text first occurs there. */
+/**
+ * Maps each summary's index to the 7-grams that it shares with the text, and each 7-gram to its first span in the text.
+ */
 function sharedGrams(index: GramIndex, text: string): Map<number, Map<number, Span>> {
   const shared = new Map<number, Map<number, Span>>();
   index.search(text, ({ owner, gram }, start, end) => {

@@ -1,3 +1,4 @@
+/** The input types of the corpus studies, and the reading of a corpus in batches. */
 import { setImmediate } from "node:timers/promises";
 import { MARK_FLOOD } from "../../record/document.js";
 import { aborted, SumscopeError } from "../../base/errors.js";
@@ -9,7 +10,7 @@ export interface NamedText {
 
 type Item = string | { id?: string; text: string };
 
-/** Read once, lazily. A text with no id is named by its place, from 1. */
+/** Texts that are read once, lazily. A text with no id is named by its position, counted from 1. */
 export type Texts = Iterable<Item> | AsyncIterable<Item>;
 
 export interface Corpus {
@@ -25,13 +26,13 @@ export interface StudyOptions {
 
 const BATCH_CHARACTERS = 100_000;
 
-/** A corpus in NFC, in batches small enough that the event loop gets its turns. */
+/** Yields a corpus's texts in NFC, in batches that are small enough not to block the event loop. */
 export async function* batchesOf(
   { name, texts }: Corpus,
   { signal, onProgress }: StudyOptions,
 ): AsyncGenerator<NamedText[]> {
   const read = { corpus: name, texts: 0, characters: 0 };
-  let [batch, full] = [[] as NamedText[], BATCH_CHARACTERS];
+  let [batch, batchEnd] = [[] as NamedText[], BATCH_CHARACTERS];
   for await (const item of texts) {
     if (signal?.aborted) throw aborted(signal);
     read.texts++;
@@ -40,13 +41,13 @@ export async function* batchesOf(
       throw new SumscopeError("INVALID_INPUT", `Item ${id} of ${name} has no text.`);
     batch.push({ id, text: MARK_FLOOD.test(text) ? text : text.normalize() });
     read.characters += text.length;
-    if (read.characters < full) continue;
+    if (read.characters < batchEnd) continue;
     yield batch;
-    [batch, full] = [[], read.characters + BATCH_CHARACTERS];
+    [batch, batchEnd] = [[], read.characters + BATCH_CHARACTERS];
     onProgress?.({ ...read });
     await setImmediate();
   }
-  // Zero matches in a corpus that was never read would pass for a finding.
+  // An empty corpus is an error, because its zero matches would look like a real result.
   if (read.characters === 0) throw new SumscopeError("INVALID_INPUT", `There is no text in ${name}.`);
   yield batch;
   onProgress?.({ ...read });

@@ -1,4 +1,4 @@
-/** Where a model may have learnt its PT and FT decisions: the phrases that end in them, sought in corpora. */
+/** Searches corpora for the phrases that end in PT and FT decisions, to show where the model may have learnt them. */
 import type { SummaryRecord } from "../../record/record.js";
 import type { Span } from "../../text/span.js";
 import { forEachWord, N } from "./ngrams.js";
@@ -6,7 +6,7 @@ import { type PhraseNode, PhraseIndex } from "./phrases.js";
 import { paced, type Records } from "../records.js";
 import { batchesOf, type Corpus, type NamedText, type StudyOptions } from "./texts.js";
 
-/** A phrase as one document has it, between some of the text around it. */
+/** An occurrence of a phrase in one document, with some text before and after it. */
 export interface TracePlace {
   document: string;
   before: string;
@@ -21,36 +21,41 @@ export interface TracedDecision {
   mode: "PT" | "FT";
   /** The word that the decision is a part of. */
   word: string;
-  /** The summary's 2 to 7 words that end in that one, as far as it has so many, and how many documents hold them. */
+  /**
+   * The summary's phrases of 2 to 7 words that end in `word`, each with the number of documents that contain it. A word
+   * near the start of the summary has fewer phrases.
+   */
   phrases: { words: number; text: string; documents: number }[];
-  /** The words of the longest phrase that occurs, or 0. */
+  /** The number of words in the longest phrase that occurs in the corpus, or 0 if no phrase occurs. */
   longest: number;
-  /** That phrase in the first three documents that hold it. */
+  /** The occurrences of the longest phrase in the first three documents that contain it. */
   places: TracePlace[];
 }
 
 export interface Trace {
-  /** PT and FT decisions. */
+  /** The number of PT and FT decisions. */
   decisions: number;
-  /** Of those, the ones that end no phrase: punctuation, and a summary's first word. */
+  /**
+   * The number of PT and FT decisions that end no phrase, because they are punctuation or in a summary's first word.
+   */
   untraceable: number;
-  /** Each has the other decisions, in the records' order. */
+  /** The result for each corpus. `traces` lists the traceable decisions, in the records' order. */
   corpora: { name: string; documents: number; characters: number; traces: TracedDecision[] }[];
 }
 
-const PLACES = 3;
-/** The characters shown on each side of a place. */
-const CONTEXT = 60;
+const MAX_PLACES = 3;
+/** The number of characters shown on each side of an occurrence. */
+const CONTEXT_CHARACTERS = 60;
 
-interface Sought extends Pick<TracedDecision, "id" | "decision" | "mode" | "word"> {
-  /** From two words up. */
+interface DecisionQuery extends Pick<TracedDecision, "id" | "decision" | "mode" | "word"> {
+  /** The phrases that end in the decision's word, shortest first, starting at two words. */
   phrases: { text: string; phrase: PhraseNode }[];
 }
 
 interface PhraseMatches {
   documents: number;
-  /** The number of the last that was counted. */
-  latest: number;
+  /** The number of the last document that was counted, so that no document is counted twice. */
+  lastDocument: number;
   places: TracePlace[];
 }
 
@@ -60,26 +65,27 @@ export async function trace(
   options: StudyOptions = {},
 ): Promise<Trace> {
   const index = new PhraseIndex();
-  const sought: Sought[] = [];
+  const queries: DecisionQuery[] = [];
   let decisions = 0;
   for await (const record of paced(records, options.signal)) {
     decisions += record.decisions.filter(({ mode }) => mode === "PT" || mode === "FT").length;
-    sought.push(...soughtIn(record, index));
+    queries.push(...queriesOf(record, index));
   }
   const results: Trace["corpora"] = [];
   for (const corpus of corpora) {
-    const findings = new Map<PhraseNode, PhraseMatches>();
+    const matchesByPhrase = new Map<PhraseNode, PhraseMatches>();
     let [documents, characters] = [0, 0];
     for await (const batch of batchesOf(corpus, options)) {
       for (const document of batch) {
         const number = ++documents;
         characters += document.text.length;
         index.search(document.text, (phrase, start, end) => {
-          let finding = findings.get(phrase);
-          if (!finding) findings.set(phrase, (finding = { documents: 0, latest: 0, places: [] }));
-          if (finding.latest === number) return;
-          finding.latest = number;
-          if (++finding.documents <= PLACES) finding.places.push(placeIn(document, { start, end }));
+          let matches = matchesByPhrase.get(phrase);
+          if (!matches)
+            matchesByPhrase.set(phrase, (matches = { documents: 0, lastDocument: 0, places: [] }));
+          if (matches.lastDocument === number) return;
+          matches.lastDocument = number;
+          if (++matches.documents <= MAX_PLACES) matches.places.push(placeIn(document, { start, end }));
         });
       }
     }
@@ -87,13 +93,13 @@ export async function trace(
       name: corpus.name,
       documents,
       characters,
-      traces: sought.map((one) => traced(one, findings)),
+      traces: queries.map((query) => traceOf(query, matchesByPhrase)),
     });
   }
-  return { decisions, untraceable: decisions - sought.length, corpora: results };
+  return { decisions, untraceable: decisions - queries.length, corpora: results };
 }
 
-function soughtIn({ id, summary: { text }, decisions }: SummaryRecord, index: PhraseIndex): Sought[] {
+function queriesOf({ id, summary: { text }, decisions }: SummaryRecord, index: PhraseIndex): DecisionQuery[] {
   const words: Span[] = [];
   forEachWord(text, (_, start, end) => words.push({ start, end }));
   return decisions.flatMap(({ mode, start, end }, decision) => {
@@ -103,7 +109,7 @@ function soughtIn({ id, summary: { text }, decisions }: SummaryRecord, index: Ph
     const from = reach > end ? end : start;
     const last = words.findLastIndex((word) => word.start < reach && from < word.end);
     if (last < 1) return [];
-    // In NFC, as the corpus is read.
+    // The phrase is normalized to NFC because the corpus is read in NFC.
     const ending = (count: number): string =>
       text.slice(words[last + 1 - count].start, words[last].end).normalize();
     const found = index.add(ending(Math.min(N, last + 1)));
@@ -113,20 +119,24 @@ function soughtIn({ id, summary: { text }, decisions }: SummaryRecord, index: Ph
 }
 
 function placeIn({ id, text }: NamedText, { start, end }: Span): TracePlace {
-  // A word that the cut runs through is left out. Where there are no spaces, only half a character is.
-  const before = text.slice(Math.max(0, start - CONTEXT), start);
-  const after = text.slice(end, end + CONTEXT);
-  // Copied, since a slice of a string keeps all of it alive.
+  // A word that the context window cuts in two is dropped. In text with no spaces, only half a surrogate pair is
+  // dropped.
+  const before = text.slice(Math.max(0, start - CONTEXT_CHARACTERS), start);
+  const after = text.slice(end, end + CONTEXT_CHARACTERS);
+  // The strings are copied because a slice keeps the whole original string in memory.
   return structuredClone({
     document: id,
-    before: start > CONTEXT ? before.replace(/^\S*\s+|^[\udc00-\udfff]/, "") : before,
+    before: start > CONTEXT_CHARACTERS ? before.replace(/^\S*\s+|^[\udc00-\udfff]/, "") : before,
     text: text.slice(start, end),
-    after: end + CONTEXT < text.length ? after.replace(/\s+\S*$|[\ud800-\udbff]$/, "") : after,
+    after: end + CONTEXT_CHARACTERS < text.length ? after.replace(/\s+\S*$|[\ud800-\udbff]$/, "") : after,
   });
 }
 
-function traced({ phrases, ...decision }: Sought, findings: Map<PhraseNode, PhraseMatches>): TracedDecision {
-  const found = phrases.map(({ phrase }) => findings.get(phrase));
+function traceOf(
+  { phrases, ...decision }: DecisionQuery,
+  matchesByPhrase: Map<PhraseNode, PhraseMatches>,
+): TracedDecision {
+  const found = phrases.map(({ phrase }) => matchesByPhrase.get(phrase));
   const longest = found.findLastIndex(Boolean);
   return {
     ...decision,
