@@ -1,4 +1,4 @@
-/** How one text became another, word by word. The terminal and the page show the same. */
+/** Computes the word-by-word diff of two texts, for both the terminal and the page. */
 import { diffArrays } from "diff";
 
 export interface DiffPart {
@@ -6,15 +6,18 @@ export interface DiffPart {
   kind: "same" | "removed" | "added";
 }
 
-/** The work grows with the square of the differences. Past this many, a text counts as written anew. */
-const MOST_EDITS = 1000;
+/**
+ * The time grows with the square of the number of edits. Beyond this many edits, the whole text counts as
+ * replaced.
+ */
+const MAX_EDITS = 1000;
 
 export function diffWords(old: string, fresh: string): DiffPart[] {
-  // A word owns the space before it, so that shared spaces do not cut a new phrase into bits.
+  // Each word includes the space before it, so that matching spaces do not split a new phrase into fragments.
   const pieces = (text: string): string[] => ` ${text}`.match(/\s*(?:[\p{L}\p{N}\p{M}]+|\S)/gu) ?? [];
   const changes = diffArrays(pieces(old), pieces(fresh), {
     comparator: (a, b) => a.trim() === b.trim(),
-    maxEditLength: MOST_EDITS,
+    maxEditLength: MAX_EDITS,
   });
   return (
     changes?.map(({ value, added, removed }, i) => ({

@@ -1,4 +1,7 @@
-/** What a report keeps of a document that it embeds: the article in whole words, and what lights them up. */
+/**
+ * The data that a report keeps for an embedded document: the article in whole words, and the scores that
+ * highlight them.
+ */
 import type { WhatIf } from "../analysis/what-if.js";
 import { ranksOf } from "../attribution/by-word.js";
 import { largestSize, type Scores } from "../attribution/scores.js";
@@ -17,11 +20,14 @@ import type { Span } from "../text/span.js";
 import { wordsOf } from "../text/words.js";
 
 export interface EmbeddedDocument {
-  /** The article's, each with its leading space. */
+  /** The article's words, each with its leading space. */
   words: string[];
-  /** How many tokens each has. */
+  /** The number of tokens in each word. */
   wordTokens: number[];
-  /** Each one's place in the source, which citations point into, and its first word and one past its last. */
+  /**
+   * Each sentence's span in the source, which citations also point into, and its range of `words` (end
+   * exclusive).
+   */
   sentences: (Span & { words: [number, number] })[];
   tokensRead: number;
   /** The end of the article, which the model did not read. */
@@ -31,16 +37,19 @@ export interface EmbeddedDocument {
   toCheck: ReviewedSpan[];
   cited?: CitedSentence[];
   unchecked?: Unchecked[];
-  /** In a page that was saved from the live one. */
+  /** The reader's edits. Present only in a report that was saved from the live page. */
   trial?: Trial;
 }
 
-/** A change that the reader has made to the article, and what it did. */
+/** The reader's edits to the article, and their effect on the summary. */
 export interface Trial {
-  /** A dropped sentence has no fresh text. The one after the last stands for all that the model did not read. */
+  /**
+   * `fresh` is empty for a removed sentence. The index after the last sentence stands for all the text that
+   * the model did not read.
+   */
   changes: { sentence: number; old: string; fresh: string }[];
   answer?: Pick<WhatIf, "words" | "regenerated"> & { note?: string };
-  /** Whether the answer is that to an earlier change. */
+  /** Whether `answer` belongs to an earlier edit. */
   outdated?: boolean;
 }
 
@@ -86,7 +95,8 @@ export function embed(record: SummaryRecord, spans: ReviewedSpan[]): EmbeddedDoc
     unchecked: summary.unchecked,
     decisions: decisions.map((decision) => {
       const { id, text, probability, top, pair, foil } = decision;
-      // Most of P_sent is next to 0, in digits that the page never shows.
+      // Most values of P_sent are close to 0, and the page never shows their later digits, so only four
+      // decimals are kept.
       const sentences = decision.sentences?.map((p) => Math.floor(p * 1e4 + 1e-9) / 1e4);
       return {
         id,
@@ -110,7 +120,9 @@ function scoresOf(decision: Decision, { name, kind }: EmbeddedDocument["methods"
   return [{ method: name, ...scores, residual, curves: decision.evaluation?.[name] }];
 }
 
-/** Keeps four digits of the largest score. Most others are then small whole numbers, which compress well. */
+/**
+ * Keeps four digits of the largest score. Most other scores then become small integers, which compress well.
+ */
 function quantized(row: Scores): Pick<EmbeddedScores, "multiples" | "unit"> {
   const largest = largestSize(row);
   const unit = Number(`1e${Math.max(-300, Math.floor(Math.log10(largest || 1)) - 3)}`);

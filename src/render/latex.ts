@@ -12,7 +12,7 @@ const COMMANDS: Record<string, string> = {
   "∅": "$_\\emptyset$",
 };
 
-/** Tables to paste into a paper. */
+/** Renders tables as LaTeX, to paste into a paper. */
 export function renderLatex(tables: Table[]): string {
   return [PREAMBLE, ...tables.filter(({ rows }) => rows.length > 0).map(renderTable)].join("\n\n");
 }
@@ -39,7 +39,7 @@ function escape(text: string): string {
   return printable(text).replace(/./gsu, (character) => {
     if (character in COMMANDS) return COMMANDS[character];
     if ("#$%&_{}".includes(character)) return `\\${character}`;
-    // At the start of a row, these would be read as arguments of the command before.
+    // At the start of a row, LaTeX would read these characters as arguments of the preceding command.
     if ("[*".includes(character)) return `{${character}}`;
     if (/[ -~¡-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž‘’“”–—€]/.test(character)) return character;
     // pdfLaTeX stops at a character that its fonts lack.

@@ -1,4 +1,4 @@
-/** All that the product says about a word, for the terminal, the tables and the page alike. */
+/** The wording that describes a word's results, shared by the terminal, the tables and the page. */
 import { hundredths, isLikely, knownBy, raisesToken } from "../ablation/findings.js";
 import type { ChangedWord } from "../analysis/what-if.js";
 import type { CitedSentence, Decision, Mode, ScoreKind, Settings, Unchecked } from "../record/record.js";
@@ -10,7 +10,10 @@ import { controlOf, type Guessed } from "../text/controls.js";
 import { visible } from "../text/printable.js";
 import { formatCount, percent } from "./tables/table.js";
 
-/** A mode compares whole distributions. So these speak of the models' predictions at a place, never of its token. */
+/**
+ * A mode compares whole distributions, so these texts describe the models' predictions at a position, never
+ * the token there.
+ */
 export const MODE_GUIDE: Record<Mode, { name: string; meaning: string }> = {
   CTX: {
     name: "Depends on the article",
@@ -31,7 +34,7 @@ export const HARD = "no one sentence is enough";
 export const UNPROBED = "the sentences were not probed";
 export const ADD_PROBING = "To add the probing, run again on these records without --no-probing.";
 
-/** Of the PT and FT tokens that the model in question does predict. */
+/** Descriptions of the PT and FT tokens that the corresponding model actually predicts. */
 export const KNOWN = {
   PT: "With no article, the language model predicts the token, and the summarizer does not",
   FT: "With no article, the summarizer predicts the token, and the language model does not",
@@ -51,28 +54,34 @@ export function probability(value: number): string {
   return hundredths(value) === 0 ? "<0.01" : (hundredths(value) / 100).toFixed(2);
 }
 
-/** Cut and not rounded, for a figure that must stay on its side of a threshold, as a support or a distance must. */
+/**
+ * Truncates to two decimals, for a number that must not be rounded across a threshold, such as a support or a
+ * distance.
+ */
 export function cutFigure(value: number): string {
   const nearest = Number(value.toFixed(2));
   return (nearest > value ? nearest - 0.01 : nearest).toFixed(2);
 }
 
-/** A word's score, with its sign, or else its rank from 1. */
+/** Formats a word's score with its sign, or as a rank from 1 if the method only ranks words. */
 export function scoreLabel(kind: ScoreKind, score: number, digits = 3): string {
   if (kind === "order") return `rank ${1 - score}`;
-  // The way back through a number keeps 120 from becoming 1.2e+2.
+  // Converting back to a number prints 120 instead of 1.2e+2.
   const size = Math.abs(score).toPrecision(digits);
   return score === 0 ? "0" : `${score > 0 ? "+" : "−"}${size.includes("e+") ? Number(size) : size}`;
 }
 
-/** The two probabilities where these tokens part from their foil. Old records have none for the foil. */
+/**
+ * States both probabilities at the first token that differs from the foil. Old records lack the foil's
+ * probability, and get no note.
+ */
 export function foilNote(
   decisions: readonly Pick<Decision, "id" | "text" | "probability" | "foil">[],
 ): string | undefined {
-  const parting = decisions.find(({ id, foil }) => foil && foil.id !== id);
-  if (parting?.foil?.probability === undefined) return undefined;
-  const [own, other] = [parting.probability.full, parting.foil.probability].map(probability);
-  return `“${tokenName(parting)}” has a probability of ${own}, and the foil's “${tokenName(parting.foil)}” of ${other}.`;
+  const firstDifferent = decisions.find(({ id, foil }) => foil && foil.id !== id);
+  if (firstDifferent?.foil?.probability === undefined) return undefined;
+  const [own, other] = [firstDifferent.probability.full, firstDifferent.foil.probability].map(probability);
+  return `“${tokenName(firstDifferent)}” has a probability of ${own}, and the foil's “${tokenName(firstDifferent.foil)}” of ${other}.`;
 }
 
 export const WEAK = "weak evidence";
@@ -81,16 +90,16 @@ export function partlyScored(scored: number, tokens: number): string {
   return `only ${scored} of its ${tokens} tokens ${scored === 1 ? "was" : "were"} scored`;
 }
 
-/** A token that has no place in a text, such as one of a model's guesses. */
+/** Names a token that is shown outside any text, such as one of a model's predictions. */
 export function tokenName(guess: Guessed): string {
   const [{ text }, control] = [guess, controlOf(guess)];
   if (control) return `(${control} of summary)`;
   return text.includes("\ufffd") ? "(part of a character)" : visible(text);
 }
 
-type Measured = Pick<Decision, "mode" | "probability" | "sentences">;
+type TokenMeasurements = Pick<Decision, "mode" | "probability" | "sentences">;
 
-/** What it takes to make a CTX token likely. Without sentence probing, that may be unknown. */
+/** The evidence that a CTX token needs to become likely. Without sentence probing, this may be unknown. */
 export type Need = "lowered" | "unlikely" | "unraised" | "one" | "several" | "unprobed";
 
 export const NEEDS: Record<Need, string> = {
@@ -102,7 +111,7 @@ export const NEEDS: Record<Need, string> = {
   unprobed: "unknown, not probed",
 };
 
-export function needOf({ mode, sentences, probability: { full, empty } }: Measured): Need | null {
+export function needOf({ mode, sentences, probability: { full, empty } }: TokenMeasurements): Need | null {
   if (mode !== "CTX") return null;
   if (hundredths(full) < hundredths(empty)) return "lowered";
   if (!isLikely(full)) return "unlikely";
@@ -112,33 +121,42 @@ export function needOf({ mode, sentences, probability: { full, empty } }: Measur
   return isLikely(best) ? "one" : "several";
 }
 
-/** Models that are near each other give no token probabilities further apart than this, in hundredths. */
-const AGREEING = 25;
+/**
+ * Two models that are near each other on the map differ by at most this much in any token's probability, in
+ * hundredths.
+ */
+const MAX_AGREEING_GAP = 25;
 
-/** Whether a token's own numbers show what its mode's name says. The mode may come from any other guess. */
-function bearsOutMode({ mode, probability }: Measured): boolean {
+/**
+ * Returns whether a token's own probabilities agree with its mode's name. The mode may be caused by any other
+ * candidate token.
+ */
+function agreesWithMode({ mode, probability }: TokenMeasurements): boolean {
   const [full, empty, lm] = [probability.full, probability.empty, probability.lm].map(hundredths);
   if (mode === "OTHER") return true;
   if (mode === "CTX") return full !== empty;
-  const [emptyAgrees, lmAgrees] = [empty, lm].map((other) => Math.abs(full - other) <= AGREEING);
+  const [emptyAgrees, lmAgrees] = [empty, lm].map((other) => Math.abs(full - other) <= MAX_AGREEING_GAP);
   const byMode = { LM: emptyAgrees && lmAgrees, PT: lmAgrees && !emptyAgrees, FT: emptyAgrees && !lmAgrees };
   return isLikely(probability.full) && byMode[mode];
 }
 
-export function modeHeading(measured: Measured): string {
-  return bearsOutMode(measured) ? MODE_GUIDE[measured.mode].name : "The mode comes from other guesses here";
+export function modeHeading(measured: TokenMeasurements): string {
+  return agreesWithMode(measured) ? MODE_GUIDE[measured.mode].name : "The mode comes from other guesses here";
 }
 
-/** Of a likely token outside CTX. A word takes one token's mode, though its others may need the article. */
-function withoutNeed(measured: Measured, noun: string): string {
+/**
+ * Returns the headline for a likely token outside CTX. A word takes the mode of one token, although its other
+ * tokens may need the article.
+ */
+function headlineOutsideCtx(measured: TokenMeasurements, noun: string): string {
   const { full, empty, lm } = measured.probability;
-  if (hundredths(full) - hundredths(Math.max(empty, lm)) > 2 * AGREEING)
+  if (hundredths(full) - hundredths(Math.max(empty, lm)) > 2 * MAX_AGREEING_GAP)
     return `The article makes this ${noun} likely.`;
-  return bearsOutMode(measured) ? MODE_GUIDE[measured.mode].meaning : `The model expects this ${noun}.`;
+  return agreesWithMode(measured) ? MODE_GUIDE[measured.mode].meaning : `The model expects this ${noun}.`;
 }
 
-/** What a token's own numbers show, or a word's: a headline, then the figures behind it. */
-export function findingOf(measured: Measured, noun = "token"): [string, string] {
+/** Describes the probabilities of a token or a word. Returns a headline, and the numbers that support it. */
+export function findingOf(measured: TokenMeasurements, noun = "token"): [string, string] {
   const { sentences } = measured;
   const { full, empty } = measured.probability;
   const figures = `Its probability is ${probability(full)} with the article, and ${probability(empty)} with none.`;
@@ -146,7 +164,7 @@ export function findingOf(measured: Measured, noun = "token"): [string, string] 
   if (known) return [`${KNOWN[known].replace("token", noun)}.`, figures];
   if (need === "lowered") return [`The article makes this ${noun} less likely.`, figures];
   if (!isLikely(full)) return [`The model doubts this ${noun}, even with the article.`, figures];
-  if (need === null) return [withoutNeed(measured, noun), figures];
+  if (need === null) return [headlineOutsideCtx(measured, noun), figures];
   if (!sentences)
     return [
       `With the article, the model expects this ${noun}.`,
@@ -166,10 +184,16 @@ export function findingOf(measured: Measured, noun = "token"): [string, string] 
 
 type Move = Pick<ChangedWord, "before" | "after">;
 
-/** Whether a change to the source made a word a tenth likelier, or less likely by as much. */
+/**
+ * Returns whether an edit to the source changed a word's probability by a factor of at least 1.1, in either
+ * direction.
+ */
 export const hasMoved = ({ before, after }: Move): boolean => Math.abs(after - before) >= Math.log(1.1);
 
-/** Two digits of a probability however small, since a fall from 0.004 to 0.00004 is no less a fall. */
+/**
+ * Formats a probability with two significant digits however small it is, because a fall from 0.004 to 0.00004
+ * also matters.
+ */
 export function fineProbability(logProbability: number): string {
   const value = Math.exp(logProbability);
   if (value >= 0.0995) return value.toFixed(2);
@@ -188,7 +212,7 @@ export const UNCONVERGED_NOTE =
 export const RISK_NOTE =
   "A risk is the estimated chance that the words are unsupported. It says what to check, and is no verdict.";
 
-/** What a list of words to check may have missed. It matters most when the list is empty. */
+/** Says what a list of words to check may have missed. This matters most when the list is empty. */
 export function blindSpot(settings: Pick<Settings, "judge" | "chat" | "prompt">): string {
   if (!hasFindings({ settings }))
     return "Without a judge, risks were not shown to work for this kind of model: --cite checks any summary.";
@@ -201,7 +225,7 @@ export function evidenceLabel({ evidence }: Pick<ReviewedSpan, "evidence">): str
   return `sentence ${evidence.sentence + 1}${evidence.unread ? ", in the part that the model did not read" : ""}`;
 }
 
-/** What the source says in a span's place, or else what the model would have said. */
+/** Says what the source has in place of a span, or else what the model would have written. */
 export function alternativeOf({ instead, sourceSays }: Pick<ReviewedSpan, "instead" | "sourceSays">): string {
   if (sourceSays) return `The source says “${sourceSays}”.`;
   if (!instead.text) return "The model has no other choice of note.";
@@ -225,7 +249,7 @@ export function supportLabel(sentence: CitedSentence): string {
   return labels[verdictOf(sentence)];
 }
 
-/** What was not checked, with one note for all that has the same reason. */
+/** Describes the text that was not checked, with one note for each distinct reason. */
 export function uncheckedNotes(unchecked: Unchecked[]): { label: string; texts: string; reason: string }[] {
   return [...new Set(unchecked.map(({ reason }) => reason))].map((reason) => {
     const same = unchecked.filter((part) => part.reason === reason);
@@ -237,7 +261,10 @@ export function uncheckedNotes(unchecked: Unchecked[]): { label: string; texts: 
   });
 }
 
-/** What the figures of sentence probing leave out. Undefined if every decision was probed. */
+/**
+ * Says which decisions the statistics of sentence probing omit. Returns undefined if every decision was
+ * probed.
+ */
 export function unprobedNote({ unprobed, decisions }: ModeStatistics): string | undefined {
   if (unprobed === 0) return undefined;
   const gap =

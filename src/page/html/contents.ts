@@ -1,4 +1,4 @@
-/** What the generator hands to the page. Both sides import this file, so neither can drift. */
+/** The data that the report writer passes to the page. Both import these types, so they cannot disagree. */
 import type { EvaluationTables } from "../../evaluation/tables.js";
 import type { Settings } from "../../record/record.js";
 import type { DocumentPair, RunComparison } from "../../studies/compare.js";
@@ -8,11 +8,11 @@ import type { RunMethod } from "../../render/figures/palette.js";
 import type { DocumentOutline } from "./outline.js";
 
 export interface Contents {
-  /** One, or two to compare. */
+  /** One run, or two runs to compare. */
   runs: RunContents[];
   pairs: DocumentPair[];
   comparison?: RunComparison;
-  /** The part of the address from `#`, for a page that is opened with none. */
+  /** The URL fragment, including `#`, to use when the page is opened without a fragment. */
   opensAt?: string;
 }
 
@@ -20,13 +20,13 @@ export interface RunContents {
   name: string;
   settings: Settings;
   methods: RunMethod[];
-  /** What an unfinished run lacks, in words. */
+  /** A description of what an unfinished run is missing. */
   gaps?: string;
   statistics: ModeStatistics;
   evaluation: EvaluationTables;
   riskiest: ReviewedSpan[];
   outlines: DocumentOutline[];
-  /** The places in `outlines` of the documents that are embedded. */
+  /** The indices in `outlines` of the embedded documents. */
   articles: number[];
 }
 

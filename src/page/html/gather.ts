@@ -25,7 +25,10 @@ export interface Gathered {
   embedded: Set<string>;
 }
 
-/** Which articles to embed: those with these ids, or else the first ones up to this many bytes. */
+/**
+ * Which articles to embed: the articles with these `ids`, or without `ids`, the first articles that fit in
+ * `bytes`.
+ */
 export interface Allowance {
   ids?: ReadonlySet<string>;
   bytes: number;
@@ -46,7 +49,7 @@ export async function gather(
   const articles: number[] = [];
   const gathered = { packed: [] as string[], embedded: new Set<string>() };
   const distinct = distinctNames();
-  let room = allowance.bytes;
+  let bytesLeft = allowance.bytes;
 
   for await (const record of paced(source.records(), signal)) {
     const named = { ...record, id: distinct(record.id) };
@@ -59,10 +62,10 @@ export async function gather(
     const index = outlines.push(outlineOf(named, tags)) - 1;
 
     const { ids } = allowance;
-    if (ids ? !ids.has(record.id) && !ids.has(named.id) : room <= 0) continue;
+    if (ids ? !ids.has(record.id) && !ids.has(named.id) : bytesLeft <= 0) continue;
     const packed = await packDocument(embed(record, spans));
-    room -= packed.length;
-    if (!ids && room < 0) continue;
+    bytesLeft -= packed.length;
+    if (!ids && bytesLeft < 0) continue;
     articles.push(index);
     gathered.packed.push(packed);
     gathered.embedded.add(record.id).add(named.id);
@@ -78,7 +81,10 @@ export async function gather(
   return { ...gathered, contents: { name, settings, methods, gaps, ...tables, outlines, articles } };
 }
 
-/** Numbers the repeats of a name. Two files of records may each have a document "1", and each needs a link. */
+/**
+ * Returns a function that numbers repeated names. Two files of records may each have a document "1", and each
+ * document needs its own link.
+ */
 function distinctNames(): (name: string) => string {
   const repeats = new Map<string, number>();
   return function distinct(name): string {

@@ -1,4 +1,4 @@
-/** What the server hands to the live page. Both sides import this file, so neither can drift. */
+/** The data that the server passes to the live page. Both import these types, so they cannot disagree. */
 import type { Decision, Settings, SummaryRecord } from "../../record/record.js";
 import type { Span } from "../../text/span.js";
 import type { RunContents } from "./contents.js";
@@ -6,11 +6,11 @@ import type { Bundle } from "./markup.js";
 
 export interface Start {
   settings: Settings;
-  /** Those that may be asked for. */
+  /** The attribution methods that the page may request. */
   methods: string[];
-  /** The id and the first words of each article on offer. */
+  /** The id and the first words of each article that the server offers. */
   articles: { id: string; opening: string }[];
-  /** The offline page's. With it at hand, saving needs no server. */
+  /** The offline report's script and styles, so that the live page can save a report without the server. */
   bundle: Bundle;
 }
 
@@ -20,16 +20,19 @@ export interface Article {
   summary?: string;
 }
 
-/** One record, as a report of it would hold it. */
+/** One record, in the form in which a report holds it. */
 export interface View {
   run: RunContents;
   packed: string;
-  /** Only in the first view of a document. The page sends the record with each later question. */
+  /** Present only in a document's first view. The page sends the record back with each later request. */
   first?: {
     record: SummaryRecord;
-    /** Whole, though the model may have read only a part of one, or none. */
+    /** The article's full sentences, even if the model read only part of a sentence or none of it. */
     sentences: Span[];
   };
-  /** Only if this question made the server probe the sentences. The page adds these to its record. */
+  /**
+   * Present only if this request made the server probe the sentences. The page adds the results to its
+   * record.
+   */
   probes?: Pick<Decision, "sentences" | "hard">[];
 }

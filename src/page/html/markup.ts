@@ -1,4 +1,7 @@
-/** The HTML around a page. No Node imports: the live page writes a report with it too. */
+/**
+ * Writes the HTML that wraps a page. This file imports nothing from Node, because the live page also uses it
+ * to save a report.
+ */
 import { articleElement, CONTENTS_ELEMENT } from "./contents.js";
 
 export interface Bundle {
@@ -8,8 +11,11 @@ export interface Bundle {
   digest: string;
 }
 
-/** The policy lets the browser run this one script, and fetch nothing but what `connects` names. */
-function opening({ styles, digest }: Bundle, title: string, connects: "none" | "self"): string {
+/**
+ * The content security policy lets the browser run only the bundled script, and connect only to what
+ * `connects` names.
+ */
+function pageHead({ styles, digest }: Bundle, title: string, connects: "none" | "self"): string {
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -28,7 +34,10 @@ export interface PackedArticle {
   packed: string;
 }
 
-/** The data is gzip in base64, an alphabet in which no text is markup. */
+/**
+ * Yields a report's HTML in parts. The data is gzipped and base64-encoded, so no text in it can be read as
+ * markup.
+ */
 export function* reportMarkup(
   bundle: Bundle,
   contents: string,
@@ -36,13 +45,13 @@ export function* reportMarkup(
 ): Generator<string> {
   const data = (id: string, packed: string): string =>
     `<script type="text/plain" id="${id}">${packed}</script>\n`;
-  yield opening(bundle, "sumscope report", "none");
+  yield pageHead(bundle, "sumscope report", "none");
   yield data(CONTENTS_ELEMENT, contents);
   yield `<script>${bundle.script}</script>\n`;
-  // The articles come last: they are most of the file, and the map does not wait for them.
+  // The articles come last, because they make up most of the file and the map can be drawn without them.
   for (const { run, document, packed } of articles) yield data(articleElement(run, document), packed);
 }
 
 export function liveMarkup(bundle: Bundle): string {
-  return `${opening(bundle, "sumscope", "self")}<script>${bundle.script}</script>\n`;
+  return `${pageHead(bundle, "sumscope", "self")}<script>${bundle.script}</script>\n`;
 }

@@ -1,8 +1,11 @@
-/** The little that a report keeps of every document: enough for the map, its filters and a coloured summary. */
+/**
+ * A report keeps an outline of every document, which is enough for the map, its filters and a coloured
+ * summary.
+ */
 import type { Mode, SummaryRecord } from "../../record/record.js";
 import { type Need, needOf } from "../../render/wording.js";
 
-/** One decision. A tuple, because a report holds hundreds of thousands. */
+/** One decision, stored as a tuple because a report can hold hundreds of thousands of decisions. */
 export type Mark = [
   start: number,
   end: number,
@@ -11,10 +14,10 @@ export type Mark = [
   tag: string,
   x: number,
   y: number,
-  /** This and `hard` are null without sentence probing. */
+  /** `maxSentence` and `hard` are null without sentence probing. */
   maxSentence: number | null,
   hard: boolean | null,
-  /** Under S∅. It says which token gives a word its mode, so it is not shortened. */
+  /** The probability under S∅. It is not truncated, because it decides which token gives a word its mode. */
   emptyProbability: number,
 ];
 
@@ -36,16 +39,16 @@ export function outlineOf(
     decision.mode,
     needOf(decision),
     tags[i],
-    shortened(decision.distance.lm),
-    shortened(decision.distance.empty),
-    decision.sentences ? shortened(decision.sentences.reduce((best, p) => Math.max(best, p), 0)) : null,
+    truncate(decision.distance.lm),
+    truncate(decision.distance.empty),
+    decision.sentences ? truncate(decision.sentences.reduce((best, p) => Math.max(best, p), 0)) : null,
     decision.hard ?? null,
     decision.probability.empty,
   ]);
   return { id, summary: summary.text, generated: summary.generated, prefix: summary.prefix, marks };
 }
 
-/** Cut and not rounded, so that 0.4996 stays on its side of a border. */
-function shortened(value: number): number {
+/** Truncates to three decimals. Rounding could move 0.4996 across a region's border. */
+function truncate(value: number): number {
   return Math.floor(value * 1000) / 1000;
 }

@@ -1,4 +1,4 @@
-/** Sorts what a report is given into one run, or two to compare. */
+/** Groups a report's input into one run, or two runs to compare. */
 import { Readable } from "node:stream";
 import { toSumscopeError, refuse, SumscopeError } from "../../base/errors.js";
 import { recordSchema, type Settings, type SummaryRecord } from "../../record/record.js";
@@ -7,7 +7,10 @@ import { bySettings, type NamedRun, openBySettings } from "../../store/groups.js
 import { differences } from "../../options/settings.js";
 import { peek } from "../../studies/records.js";
 
-/** Paths of run folders and of files of records, or the records themselves. Those of a stream share their settings. */
+/**
+ * Paths of run folders and of files of records, or the records themselves. All records in a stream must have
+ * the same settings.
+ */
 export type ReportInput =
   string | readonly string[] | readonly SummaryRecord[] | AsyncIterable<SummaryRecord>;
 
@@ -32,7 +35,7 @@ export async function sourcesOf(input: ReportInput): Promise<ReportedRun[]> {
 
 const isStream = (input: unknown): input is AsyncIterable<unknown> => Symbol.asyncIterator in Object(input);
 
-/** Reads each record only when the report asks for it, so that no more than one is held. */
+/** Reads each record only when the report asks for it, so that only one record is in memory at a time. */
 async function fromStream(stream: AsyncIterable<unknown>): Promise<ReportedRun> {
   async function* records(): AsyncGenerator<SummaryRecord> {
     let index = 0;
@@ -50,7 +53,7 @@ async function fromStream(stream: AsyncIterable<unknown>): Promise<ReportedRun> 
   return runOf(0, first.settings, all);
 }
 
-/** Records that were handed over have no costs, and none is known to be missing. */
+/** Wraps records that were passed in directly. Such a run has no costs, and no list of missing records. */
 function runOf(index: number, settings: Settings, records: AsyncIterable<SummaryRecord>): ReportedRun {
   return { name: `run ${index + 1}`, settings, records: () => records };
 }

@@ -1,4 +1,4 @@
-/** One record at a time, for the server. */
+/** Builds the data and pages that the server sends, for one record at a time. */
 import { Readable } from "node:stream";
 import { text as textOf } from "node:stream/consumers";
 import { isProbed } from "../../ablation/findings.js";
@@ -11,7 +11,7 @@ import { bundleOf, htmlFile } from "./file.js";
 import { gather, type Gathered } from "./gather.js";
 import type { Article, Start, View } from "./live.js";
 
-const OPENING = 80;
+const PREVIEW_LENGTH = 80;
 
 export function articleOf(input: Input, index: number): Article {
   const id = String(input.id ?? index);
@@ -26,12 +26,14 @@ export async function startOf(settings: Settings, articles: Article[]): Promise<
   return {
     settings,
     methods: METHOD_NAMES,
-    articles: articles.map(({ id, text }) => ({ id, opening: text.slice(0, OPENING) })),
+    articles: articles.map(({ id, text }) => ({ id, opening: text.slice(0, PREVIEW_LENGTH) })),
     bundle: await bundleOf("main"),
   };
 }
 
-/** `input` is what the page sent: an article at first, and then its record. */
+/**
+ * `input` is what the page sent: an article in the first request, and the article's record in later requests.
+ */
 export async function viewOf(record: SummaryRecord, input: Input): Promise<View> {
   const { contents, packed } = await gatherOne(record);
   const view = { run: contents, packed: packed[0] };
@@ -46,7 +48,10 @@ export async function pageOf(record: SummaryRecord): Promise<string> {
   return textOf(Readable.from(htmlFile({ runs: [contents], pairs: [] }, [packed])));
 }
 
-/** A record that was continued has the scores of earlier calls too, which its settings do not name. */
+/**
+ * Takes the methods from the scores, because a continued record also has scores from earlier calls, which its
+ * settings do not name.
+ */
 function gatherOne(record: SummaryRecord): Promise<Gathered> {
   const settings = { ...record.settings, methods: scoredMethods(record) };
   const run = { name: record.id, settings, records: () => Readable.from([record]) };

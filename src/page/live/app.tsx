@@ -1,10 +1,11 @@
+/** The live page's root component, which switches between the input form and the explanation. */
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Article, Start } from "../html/live.js";
 import { Provenance } from "../report/provenance.js";
 import { href, useRoute } from "../report/route.js";
 import { ThemeSwitch } from "../report/theme.js";
-import { Compose, useDraft } from "./compose.js";
+import { ArticleForm, useDraft } from "./compose.js";
 import { Explanation } from "./explanation.js";
 import { savePage } from "./save.js";
 import { Status } from "./status.js";
@@ -16,11 +17,11 @@ export function LiveApp({ start }: { start: Start }): JSX.Element {
   const route = useRoute();
   const tasks = useMemo(() => new PageTasks(), []);
   const [draft, setDraft] = useDraft();
-  const [study, setStudy] = useState<ArticleSession>();
+  const [session, setStudy] = useState<ArticleSession>();
   useChanges(tasks);
-  useChanges(study);
-  const reading = route.document === undefined ? undefined : study;
-  useLayoutEffect(() => scrollTo(0, 0), [reading]);
+  useChanges(session);
+  const activeSession = route.document === undefined ? undefined : session;
+  useLayoutEffect(() => scrollTo(0, 0), [activeSession]);
 
   function explain(article: Article): void {
     setDraft(article);
@@ -34,11 +35,11 @@ export function LiveApp({ start }: { start: Start }): JSX.Element {
       <header class="masthead">
         <span class="wordmark">sumscope</span>
         <nav class="tabs" aria-label="Views">
-          <a href={href({})} aria-current={reading ? undefined : "page"}>
+          <a href={href({})} aria-current={activeSession ? undefined : "page"}>
             Input
           </a>
-          {study && (
-            <a href={href({ document: study.article.id })} aria-current={reading && "page"}>
+          {session && (
+            <a href={href({ document: session.article.id })} aria-current={activeSession && "page"}>
               Result
             </a>
           )}
@@ -46,16 +47,16 @@ export function LiveApp({ start }: { start: Start }): JSX.Element {
         <span class="about muted">
           <bdi>{start.settings.model.name}</bdi>
         </span>
-        {reading?.shown && (
-          <button onClick={() => void savePage(start.bundle, reading, route)}>Save page</button>
+        {activeSession?.shown && (
+          <button onClick={() => void savePage(start.bundle, activeSession, route)}>Save page</button>
         )}
         <ThemeSwitch />
       </header>
       <main>
-        {reading ? (
-          <Explanation study={reading} route={route} methods={start.methods} onExplain={explain} />
+        {activeSession ? (
+          <Explanation session={activeSession} route={route} methods={start.methods} onExplain={explain} />
         ) : (
-          <Compose
+          <ArticleForm
             offered={start.articles}
             draft={draft}
             tasks={tasks}
@@ -65,7 +66,7 @@ export function LiveApp({ start }: { start: Start }): JSX.Element {
         )}
       </main>
       <Status tasks={tasks} />
-      {reading?.shown && <Provenance run={reading.shown.summary.run} />}
+      {activeSession?.shown && <Provenance run={activeSession.shown.summary.run} />}
     </>
   );
 }

@@ -8,10 +8,13 @@ import { get } from "./client.js";
 import type { PageTasks } from "./tasks.js";
 
 const BLANK: Article = { id: "article", text: "" };
-/** The storage has room for little more, and the server refuses far less. */
-const MOST_KEPT = 1_000_000;
+/**
+ * The longest draft to store, in characters. The storage holds little more, and the server's own limit is far
+ * lower.
+ */
+const MAX_DRAFT_LENGTH = 1_000_000;
 
-/** What is in the form. A reload does not lose it. */
+/** Returns the form's contents and their setter. The contents survive a reload. */
 export function useDraft(): [Article, (draft: Article) => void] {
   const [draft, setDraft] = useState(
     () => JSON.parse(tabStorage?.getItem("draft") ?? "null") as Article | null,
@@ -19,7 +22,7 @@ export function useDraft(): [Article, (draft: Article) => void] {
   function change(next: Article): void {
     setDraft(next);
     const json = JSON.stringify(next);
-    if (json.length <= MOST_KEPT) tabStorage?.setItem("draft", json);
+    if (json.length <= MAX_DRAFT_LENGTH) tabStorage?.setItem("draft", json);
   }
   return [draft ?? BLANK, change];
 }
@@ -32,12 +35,12 @@ interface Props {
   onExplain: (article: Article) => void;
 }
 
-export function Compose({ offered, draft, tasks, onChange, onExplain }: Props): JSX.Element {
-  // Ids may repeat, so the menu remembers the place of the one that was picked.
+export function ArticleForm({ offered, draft, tasks, onChange, onExplain }: Props): JSX.Element {
+  // Ids may repeat, so the menu remembers the index of the picked article.
   const [picked, setPicked] = useState(offered.findIndex(({ id }) => id === draft.id));
   const box = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
-    // On a phone, the focus would put the keyboard over the menu.
+    // On a phone, focusing the box would open the keyboard over the menu.
     if (matchMedia("(hover: hover)").matches) box.current!.focus();
   }, []);
 
@@ -50,7 +53,8 @@ export function Compose({ offered, draft, tasks, onChange, onExplain }: Props): 
   }
 
   function type(text: string): void {
-    // A small edit of a picked article keeps its name. One that is pasted over it is another, and needs another summary.
+    // A picked article keeps its id after a small edit. Text that is pasted over it is a different article,
+    // which needs a different summary.
     const isSame =
       picked < 0 || text.startsWith(draft.text.slice(0, 20)) || text.endsWith(draft.text.slice(-20));
     if (!isSame) setPicked(-1);

@@ -1,4 +1,7 @@
-/** The reader's changes to an article. It is edited a sentence at a time, so that the sentences keep their numbers. */
+/**
+ * Applies the reader's edits to an article. Each sentence is edited separately, so that the sentences keep
+ * their numbers.
+ */
 import { removals, spliced } from "../../text/changes.js";
 import type { Span } from "../../text/span.js";
 import type { Trial } from "../../render/embedded.js";
@@ -9,7 +12,10 @@ export interface EditableSentence extends Span {
   on: boolean;
 }
 
-/** A piece for each of the `read` sentences that the model began, and one for all the rest. */
+/**
+ * Returns an item for each of the `read` sentences that the model began to read, and one item for all the
+ * remaining text.
+ */
 export function editableSentencesOf(text: string, sentences: Span[], read: number): EditableSentence[] {
   const rest = sentences.length > read ? [{ start: sentences[read].start, end: sentences.at(-1)!.end }] : [];
   return [...sentences.slice(0, read), ...rest].map(({ start, end }) => {
@@ -18,16 +24,16 @@ export function editableSentencesOf(text: string, sentences: Span[], read: numbe
   });
 }
 
-const isGone = ({ on, text }: EditableSentence): boolean => !on || text.trim() === "";
+const isRemoved = ({ on, text }: EditableSentence): boolean => !on || text.trim() === "";
 
 export function editedText(text: string, pieces: EditableSentence[]): string {
-  const gone = [...pieces.keys()].filter((i) => isGone(pieces[i]));
-  return spliced(text, [...removals(text, pieces, gone), ...pieces.filter((piece) => !isGone(piece))]);
+  const removed = [...pieces.keys()].filter((i) => isRemoved(pieces[i]));
+  return spliced(text, [...removals(text, pieces, removed), ...pieces.filter((piece) => !isRemoved(piece))]);
 }
 
 export function changesOf(pieces: EditableSentence[]): Trial["changes"] {
   return pieces.flatMap((piece, sentence) => {
-    const [old, fresh] = [piece.original, isGone(piece) ? "" : piece.text];
+    const [old, fresh] = [piece.original, isRemoved(piece) ? "" : piece.text];
     return old === fresh ? [] : { sentence, old, fresh };
   });
 }

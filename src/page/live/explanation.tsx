@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Article } from "../html/live.js";
 import { tokenLabel } from "../report/characters.js";
-import { AskerContext, AskFor, decisionsOf } from "../report/document/asking.js";
+import { RequesterContext, RequestButton, decisionsOf } from "../report/document/asking.js";
 import type { Choice } from "../report/document/choice.js";
 import { type Controls, DocumentView } from "../report/document/view.js";
 import { amendRoute, type Route } from "../report/route.js";
@@ -11,27 +11,27 @@ import { Editor, SentenceSwitch } from "./editor.js";
 import type { ArticleSession } from "./study.js";
 
 interface Props {
-  study: ArticleSession;
+  session: ArticleSession;
   route: Route;
   methods: string[];
   onExplain: (article: Article) => void;
 }
 
-export function Explanation({ study, route, methods, onExplain }: Props): JSX.Element {
+export function Explanation({ session, route, methods, onExplain }: Props): JSX.Element {
   const [editing, setEditing] = useState(false);
-  const { shown, article, trial } = study;
-  if (!shown) return <Unexplained study={study} />;
+  const { shown, article, trial } = session;
+  if (!shown) return <PendingExplanation session={session} />;
 
   const controls: Controls = {
-    switchOf: (sentence) => <SentenceSwitch study={study} index={sentence} />,
-    editor: editing ? <Editor study={study} /> : undefined,
+    switchOf: (sentence) => <SentenceSwitch session={session} index={sentence} />,
+    editor: editing ? <Editor session={session} /> : undefined,
     forArticle: (
       <p class="tools">
         <button aria-pressed={editing} onClick={() => setEditing(!editing)}>
           Edit the text
         </button>
         {trial ? (
-          <button onClick={() => study.undo()}>Undo all changes</button>
+          <button onClick={() => session.undo()}>Undo all changes</button>
         ) : (
           <small class="muted">or switch a sentence off, and see which words move.</small>
         )}
@@ -41,33 +41,35 @@ export function Explanation({ study, route, methods, onExplain }: Props): JSX.El
       <div class="tools">
         {trial && (
           <>
-            <button onClick={() => study.regenerate()}>Write the summary again</button>
-            <button onClick={() => onExplain({ ...article, text: study.edited })}>
+            <button onClick={() => session.regenerate()}>Write the summary again</button>
+            <button onClick={() => onExplain({ ...article, text: session.edited })}>
               Explain the changed article
             </button>
           </>
         )}
-        {!trial && !shown.embedded.cited && <AskFor question={{ cite: true }} label="Find citations" />}
+        {!trial && !shown.embedded.cited && <RequestButton request={{ cite: true }} label="Find citations" />}
       </div>
     ),
-    forChoice: (choice) => <AnotherMethod study={study} choice={choice} methods={methods} />,
+    forChoice: (choice) => <AnotherMethod session={session} choice={choice} methods={methods} />,
   };
   return (
-    // A new value each time, so that the buttons learn what is awaited.
-    <AskerContext.Provider value={{ ask: (one) => study.ask(one), awaits: (one) => study.awaits(one) }}>
-      {Array.from(study.warnings.values(), (warning) => (
+    // The context gets a new value on each render, so that the buttons see which requests are pending.
+    <RequesterContext.Provider
+      value={{ ask: (request) => session.ask(request), awaits: (request) => session.awaits(request) }}
+    >
+      {Array.from(session.warnings.values(), (warning) => (
         <p class="missing">{warning}</p>
       ))}
       <DocumentView {...shown} trial={trial} route={route} controls={controls} />
-    </AskerContext.Provider>
+    </RequesterContext.Provider>
   );
 }
 
-function AnotherMethod(props: { study: ArticleSession; choice: Choice; methods: string[] }): JSX.Element {
-  const { study, choice, methods } = props;
+function AnotherMethod(props: { session: ArticleSession; choice: Choice; methods: string[] }): JSX.Element {
+  const { session, choice, methods } = props;
   const [method, setMethod] = useState("integrated-gradients");
   function ask(): void {
-    study.ask({ methods: [method], decisions: decisionsOf(choice) });
+    session.ask({ methods: [method], decisions: decisionsOf(choice) });
     const sum = choice.noun === "word" ? "word" : undefined;
     amendRoute({ method, decision: String(choice.point.index), sum, sentence: undefined, check: undefined });
   }
@@ -89,8 +91,10 @@ function AnotherMethod(props: { study: ArticleSession; choice: Choice; methods: 
   );
 }
 
-/** The summary comes some seconds before its modes, and stands where it will stay. */
-function Unexplained({ study: { article, summary } }: { study: ArticleSession }): JSX.Element {
+/**
+ * Shows the summary, which arrives some seconds before its modes, in the position that it keeps afterwards.
+ */
+function PendingExplanation({ session: { article, summary } }: { session: ArticleSession }): JSX.Element {
   return (
     <div class="reader">
       <section class="card summary-card" aria-label="Summary">

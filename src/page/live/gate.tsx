@@ -1,11 +1,11 @@
-/** Comes before the page: reaches the server, and asks for its token if it has one. */
+/** Connects to the server before the live page is shown, and asks for a token if the server requires one. */
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Start } from "../html/live.js";
 import { LiveApp } from "./app.js";
 import { type RequestError, get, setToken } from "./client.js";
 
-export function Gate(): JSX.Element {
+export function ConnectionGate(): JSX.Element {
   const [outcome, setOutcome] = useState<{ start?: Start; failure?: RequestError }>({});
   const [tried, setTried] = useState(false);
   function connect(): Promise<void> {

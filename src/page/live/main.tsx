@@ -2,8 +2,8 @@
 import { render } from "preact";
 import "../styles/all.css";
 import "../styles/live.css";
-import { Gate } from "./gate.js";
+import { ConnectionGate } from "./gate.js";
 
 const root = document.getElementById("app")!;
 root.replaceChildren();
-render(<Gate />, root);
+render(<ConnectionGate />, root);

@@ -5,7 +5,7 @@ import { pack } from "../report/packing.js";
 import { href, type Route } from "../report/route.js";
 import type { ArticleSession } from "./study.js";
 
-/** Writes what is shown as the offline page, which opens on the same word. */
+/** Saves the current view as an offline report, which opens with the same word selected. */
 export async function savePage(
   bundle: Bundle,
   { article, shown, trial }: ArticleSession,

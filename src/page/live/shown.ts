@@ -1,44 +1,47 @@
-/** What the page knows of a document. Each reply holds one answer, and they are put together here. */
+/**
+ * The data that the live page has about a document. Each reply answers one request, and this file merges the
+ * replies.
+ */
 import { isProbed } from "../../ablation/findings.js";
 import type { RunContents } from "../html/contents.js";
 import type { EmbeddedDocument } from "../../render/embedded.js";
 import type { View } from "../html/live.js";
-import { inflate, type ReportDocument } from "../report/data.js";
+import { expandRun, type ReportDocument } from "../report/data.js";
 import { unpack } from "../report/packing.js";
 
-export interface Shown {
+export interface DocumentState {
   run: RunContents;
   embedded: EmbeddedDocument;
   summary: ReportDocument;
 }
 
-export async function shownOf({ run, packed }: View): Promise<Shown> {
+export async function documentStateOf({ run, packed }: View): Promise<DocumentState> {
   return withSummary(run, await unpack(packed));
 }
 
-function withSummary(run: RunContents, embedded: EmbeddedDocument): Shown {
-  return { run, embedded, summary: inflate(run, 0).summaries[0] };
+function withSummary(run: RunContents, embedded: EmbeddedDocument): DocumentState {
+  return { run, embedded, summary: expandRun(run, 0).summaries[0] };
 }
 
-/** A fresh item takes the place of an old one of its name. */
-function joined<Item>(old: Item[], fresh: Item[], nameOf: (item: Item) => string): Item[] {
+/** Merges two lists. A new item replaces an old item with the same name. */
+function mergeByName<Item>(old: Item[], fresh: Item[], nameOf: (item: Item) => string): Item[] {
   return [...new Map([...old, ...fresh].map((item) => [nameOf(item), item])).values()];
 }
 
-/** The summary's tokens and their places on the map, which no later question changes. */
-function mapOf({ summary: { text, points } }: Shown): string {
+/** Serializes the summary's tokens and their positions on the map. No later request should change them. */
+function mapFingerprint({ summary: { text, points } }: DocumentState): string {
   return JSON.stringify([text, points.map(({ start, end, mode, x, y }) => [start, end, mode, x, y])]);
 }
 
-export function mergeShown(old: Shown, fresh: Shown): Shown {
-  if (mapOf(old) !== mapOf(fresh))
+export function mergeDocumentState(old: DocumentState, fresh: DocumentState): DocumentState {
+  if (mapFingerprint(old) !== mapFingerprint(fresh))
     throw new Error("The server now has other models or settings. Explain the article again.");
 
   // Only citations change the words to check.
   const checked = fresh.embedded.cited ? fresh : old;
-  // The answer to a question that was asked before the probing may arrive after it.
+  // The reply to a request that was sent before the probing may arrive after the probing's reply.
   const probed = isProbed(fresh.embedded.decisions) ? fresh : old;
-  const methods = joined(old.run.methods, fresh.run.methods, ({ name }) => name);
+  const methods = mergeByName(old.run.methods, fresh.run.methods, ({ name }) => name);
   const { settings } = old.run;
   return withSummary(
     {
@@ -57,7 +60,7 @@ export function mergeShown(old: Shown, fresh: Shown): Shown {
     },
     {
       ...checked.embedded,
-      methods: joined(old.embedded.methods, fresh.embedded.methods, ({ name }) => name),
+      methods: mergeByName(old.embedded.methods, fresh.embedded.methods, ({ name }) => name),
       decisions: old.embedded.decisions.map((decision, i) => {
         const { pair = decision.pair, methods } = fresh.embedded.decisions[i];
         const { sentences } = probed.embedded.decisions[i];
@@ -65,7 +68,7 @@ export function mergeShown(old: Shown, fresh: Shown): Shown {
           ...decision,
           sentences,
           pair,
-          methods: joined(decision.methods, methods, ({ method }) => method),
+          methods: mergeByName(decision.methods, methods, ({ method }) => method),
         };
       }),
     },

@@ -1,10 +1,10 @@
-/** A line for each task: how far it is, or why it stopped. */
+/** Shows a line for each task, with its progress or the reason why it stopped. */
 import type { JSX } from "preact";
 import { percent } from "../report/format.js";
 import type { PageTask, PageTasks } from "./tasks.js";
 import { useChanges } from "./watched.js";
 
-/** Any other is a method, which the task's label names, or a download. */
+/** A stage that is not listed here is either a download or a method, which the task's label already names. */
 const STAGES: Record<string, string | undefined> = {
   summary: "writing the summary",
   ablation: "finding the modes",
@@ -54,7 +54,7 @@ export function Status({ tasks }: { tasks: PageTasks }): JSX.Element {
   );
 }
 
-/** Stages may run side by side. The largest that is unfinished speaks for them. */
+/** Stages may run concurrently, so this reports the progress of the largest unfinished stage. */
 function progressOf({ label, stages }: PageTask): { words: string; share?: number } {
   const [largest] = [...stages.values()]
     .filter(({ done, total }) => done < total)

@@ -1,35 +1,38 @@
-/** One article on the live page, and the questions about it. The server keeps nothing between them. */
+/**
+ * The state of one article on the live page, and the requests about it. The server keeps no state between
+ * requests.
+ */
 import { isProbed } from "../../ablation/findings.js";
 import type { Warning } from "../../analysis/options.js";
 import type { WhatIf } from "../../analysis/what-if.js";
 import type { SummaryRecord } from "../../record/record.js";
 import type { Trial } from "../../render/embedded.js";
 import type { Article, View } from "../html/live.js";
-import { type Asker, EVERY_WORD, PROBING, type AnalysisRequest } from "../report/document/asking.js";
+import { type Requester, EVERY_WORD, PROBING, type AnalysisRequest } from "../report/document/asking.js";
 import { type Listeners, post } from "./client.js";
 import { changesOf, editedText, type EditableSentence, editableSentencesOf } from "./edits.js";
-import { mergeShown, type Shown, shownOf } from "./shown.js";
+import { mergeDocumentState, type DocumentState, documentStateOf } from "./shown.js";
 import type { PageTasks } from "./tasks.js";
-import { Watched } from "./watched.js";
+import { ObservableState } from "./watched.js";
 
 const TRIAL = "trial";
-/** How long typing must pause before the model is asked. */
-const PAUSE_MS = 150;
+/** How long typing must pause before the edit is sent to the model. */
+const DEBOUNCE_MS = 150;
 
-export class ArticleSession extends Watched implements Asker {
-  /** Known before all else. */
+export class ArticleSession extends ObservableState implements Requester {
+  /** The summary's text, which arrives before the other results. */
   summary?: string;
-  shown?: Shown;
+  shown?: DocumentState;
   pieces: EditableSentence[] = [];
   readonly warnings = new Map<Warning["code"], string>();
-  /** With no scores, so that it stays small. */
+  /** The record that is sent with each later request. It has no scores, so that it stays small. */
   #record?: SummaryRecord;
   #answer?: { edited: string } & NonNullable<Trial["answer"]>;
 
   constructor(
     readonly article: Article,
     private readonly tasks: PageTasks,
-    /** Whether to probe the sentences unasked, once the evidence is shown. */
+    /** Whether to probe the sentences automatically once the evidence is shown. */
     private readonly probes: boolean,
   ) {
     super();
@@ -41,7 +44,7 @@ export class ArticleSession extends Watched implements Asker {
     return editedText(this.#record!.source.text, this.pieces);
   }
 
-  /** While an answer is awaited, the last one stays in view, so that the summary does not flicker. */
+  /** While a request is pending, the previous answer stays in view, so that the summary does not flicker. */
   get trial(): Trial | undefined {
     const changes = changesOf(this.pieces);
     if (changes.length === 0) return undefined;
@@ -50,35 +53,35 @@ export class ArticleSession extends Watched implements Asker {
     return { changes, answer: this.#answer, outdated };
   }
 
-  ask(question: AnalysisRequest): void {
-    this.tasks.start(JSON.stringify(question), this.#labelOf(question), async (listeners) => {
-      const body = { record: this.#record, options: question };
-      const view = await post<View>("live/explain", body, this.#heeding(listeners));
-      const fresh = await shownOf(view);
+  ask(request: AnalysisRequest): void {
+    this.tasks.start(JSON.stringify(request), this.#labelOf(request), async (listeners) => {
+      const body = { record: this.#record, options: request };
+      const view = await post<View>("live/explain", body, this.#withWarningListener(listeners));
+      const fresh = await documentStateOf(view);
       listeners.signal.throwIfAborted();
-      this.shown = mergeShown(this.shown!, fresh);
+      this.shown = mergeDocumentState(this.shown!, fresh);
       if (view.probes) this.#keepProbes(view.probes);
-      else if (question === EVERY_WORD) this.#probeLast();
+      else if (request === EVERY_WORD) this.#probeLast();
       this.changed();
     });
   }
 
-  awaits(question: AnalysisRequest): boolean {
-    return this.tasks.isRunning(JSON.stringify(question));
+  awaits(request: AnalysisRequest): boolean {
+    return this.tasks.isRunning(JSON.stringify(request));
   }
 
   edit(index: number, change: Partial<Pick<EditableSentence, "text" | "on">>): void {
     this.pieces = this.pieces.with(index, { ...this.pieces[index], ...change });
-    this.#tryChange({ pause: change.text === undefined ? 0 : PAUSE_MS });
+    this.#requestWhatIf({ pause: change.text === undefined ? 0 : DEBOUNCE_MS });
   }
 
   undo(): void {
     this.pieces = this.pieces.map((piece) => ({ ...piece, text: piece.original, on: true }));
-    this.#tryChange({});
+    this.#requestWhatIf({});
   }
 
   regenerate(): void {
-    this.#tryChange({ regenerate: true });
+    this.#requestWhatIf({ regenerate: true });
   }
 
   async #explain(listeners: Listeners): Promise<void> {
@@ -86,8 +89,11 @@ export class ArticleSession extends Watched implements Asker {
       this.summary = event.summary;
       this.changed();
     };
-    const view = await post<View>("live/explain", this.article, { ...this.#heeding(listeners), summary });
-    const shown = await shownOf(view);
+    const view = await post<View>("live/explain", this.article, {
+      ...this.#withWarningListener(listeners),
+      summary,
+    });
+    const shown = await documentStateOf(view);
     listeners.signal.throwIfAborted();
     const { record, sentences } = view.first!;
     [this.shown, this.#record] = [shown, record];
@@ -96,18 +102,20 @@ export class ArticleSession extends Watched implements Asker {
     this.changed();
   }
 
-  /** Probing is the slowest stage, and neither the modes nor the evidence need it. */
+  /** Probing runs last, because it is the slowest stage and neither the modes nor the evidence need it. */
   #probeLast(): void {
     if (this.probes && !isProbed(this.#record!.decisions) && !this.awaits(PROBING)) this.ask(PROBING);
   }
 
-  /** Later questions send them along, so that the server never probes again. */
+  /**
+   * Adds the probing results to the record. Later requests include them, so the server never probes again.
+   */
   #keepProbes(probes: NonNullable<View["probes"]>): void {
     this.#record!.decisions.forEach((decision, i) => Object.assign(decision, probes[i]));
     this.tasks.drop(JSON.stringify(PROBING));
   }
 
-  #tryChange({ pause = 0, regenerate = false }): void {
+  #requestWhatIf({ pause = 0, regenerate = false }): void {
     if (changesOf(this.pieces).length === 0) {
       this.#answer = undefined;
       return this.tasks.drop(TRIAL);
@@ -127,8 +135,8 @@ export class ArticleSession extends Watched implements Asker {
     });
   }
 
-  #heeding(listeners: Listeners): Listeners {
-    // The page shows these two in their own places.
+  #withWarningListener(listeners: Listeners): Listeners {
+    // The page shows truncation and non-convergence elsewhere, so those two warnings are skipped.
     const warning = (given: Warning): void => {
       if (given.code !== "TRUNCATED" && given.code !== "UNCONVERGED")
         this.warnings.set(given.code, asSentence(given));
@@ -145,7 +153,7 @@ export class ArticleSession extends Watched implements Asker {
   }
 }
 
-/** There is only one document here, so a warning need not name it. */
+/** Removes the document's id from a warning, because the live page shows only one document. */
 function asSentence({ id, message }: Warning): string {
   const opening = `Document "${id}": `;
   if (!message.startsWith(opening)) return message;

@@ -1,27 +1,30 @@
-/** The work that the page has asked for: how far it is, and how it ended if not well. */
+/** Tracks the live page's requests: their progress, and whether they failed or were cancelled. */
 import type { Progress } from "../../analysis/options.js";
 import { messageOf } from "../../base/errors.js";
 import type { Listeners } from "./client.js";
-import { Watched } from "./watched.js";
+import { ObservableState } from "./watched.js";
 
 export interface PageTask {
   label: string;
   state: "running" | "cancelled" | "failed";
   failure?: string;
-  /** By stage, with when each was first heard of, and how much was then done. */
+  /**
+   * The progress of each stage. `since` has the time of the stage's first event, and how much was done by
+   * then.
+   */
   stages: Map<string, Progress & { since: { time: number; done: number } }>;
   cancel(): void;
   retry(): void;
 }
 
-export class PageTasks extends Watched {
+export class PageTasks extends ObservableState {
   readonly all = new Map<string, PageTask>();
 
   isRunning(key: string): boolean {
     return this.all.get(key)?.state === "running";
   }
 
-  /** It replaces any task of the same key, whose request is then dropped. */
+  /** Starts a task. Any task with the same key is replaced, and its request is aborted. */
   start(key: string, label: string, work: (listeners: Listeners) => Promise<void>): void {
     this.all.get(key)?.cancel();
     const control = new AbortController();

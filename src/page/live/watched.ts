@@ -1,14 +1,14 @@
 import { useLayoutEffect, useReducer } from "preact/hooks";
 
-/** State that changes as replies come, outside any component. */
-export class Watched extends EventTarget {
+/** A base class for state that lives outside any component and changes as replies arrive. */
+export class ObservableState extends EventTarget {
   protected changed(): void {
     this.dispatchEvent(new Event("change"));
   }
 }
 
-/** Draws the component again whenever `event` fires. */
-export function useChanges(state: Watched | undefined, event = "change"): void {
+/** Renders the component again whenever `event` fires. */
+export function useChanges(state: ObservableState | undefined, event = "change"): void {
   const [, count] = useReducer((changes: number) => changes + 1, 0);
   useLayoutEffect(() => {
     const redraw = (): void => count(undefined);

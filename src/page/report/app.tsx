@@ -1,3 +1,4 @@
+/** The report's root component, which shows the map, a document or the corpus view according to the URL. */
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { tellingToken } from "../../ablation/regions.js";
@@ -10,7 +11,7 @@ import { MapView } from "./map/view.js";
 import { Notices } from "./parts.js";
 import {
   href,
-  isSpelt,
+  matchesUrlValue,
   pointRoute,
   type Route,
   runKey,
@@ -24,12 +25,12 @@ import { ThemeSwitch } from "./theme.js";
 export function App({ runs, comparison }: Report): JSX.Element {
   const given = useRoute();
   const run = runs[Number(given.run) - 1] ?? runs[0];
-  // One document says more than its map, so it opens first.
+  // A run with a single document opens on that document, which is more informative than its map.
   const alone = run.summaries.length === 1 && given.view === undefined;
   const route = alone ? { document: run.summaries[0].id, ...given } : given;
   const view = route.document !== undefined ? "document" : route.view === "corpus" ? "corpus" : "map";
   const summary =
-    run.byId.get(route.document ?? "") ?? run.summaries.find(({ id }) => isSpelt(id, route.document));
+    run.byId.get(route.document ?? "") ?? run.summaries.find(({ id }) => matchesUrlValue(id, route.document));
   const notices = [
     given.run !== undefined &&
       !runs[Number(given.run) - 1] &&
@@ -50,7 +51,10 @@ export function App({ runs, comparison }: Report): JSX.Element {
     document.title = `${summary?.id ?? run.name} · sumscope`;
   }, [run, summary]);
 
-  /** The same place in a run. A decision's number means nothing in another summary. */
+  /**
+   * Returns the route to the same place in `other`. A decision's index is not valid in another summary, so it
+   * is translated.
+   */
   function inRun(other: ReportRun): Route {
     const same = { ...route, run: runKey(other.index) };
     if (other === run || !summary) return same;
@@ -89,7 +93,7 @@ export function App({ runs, comparison }: Report): JSX.Element {
       <main>
         {run.gaps && <p class="missing">This run is incomplete: {run.gaps}.</p>}
         <Notices notices={notices} />
-        {/* The map stays mounted, since a large one is slow to draw. */}
+        {/* The map stays mounted, because a large map is slow to draw. */}
         <div hidden={view !== "map"}>
           <MapView key={run.index} run={run} route={route} shown={view === "map"} />
         </div>

@@ -1,4 +1,7 @@
-/** A token may be a few bytes of a character. Readers see only whole characters. */
+/**
+ * A token may hold only some bytes of a character. These functions make sure that readers see whole
+ * characters.
+ */
 import { visible } from "../../text/printable.js";
 import type { Span } from "../../text/span.js";
 
@@ -12,7 +15,7 @@ export function wholeCharacters(text: string, { start, end }: Span): Span {
   return { start: characters.containing(start)!.index, end: last.index + last.segment.length };
 }
 
-/** A token as a label: its whole characters, or a sign if it is blank. */
+/** Returns a token's label: its whole characters, or a visible symbol if the token is blank. */
 export function tokenLabel(text: string, token: Span): string {
   const { start, end } = wholeCharacters(text, token);
   return visible(text.slice(start, end));

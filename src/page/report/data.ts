@@ -1,4 +1,4 @@
-/** Unpacks what the file holds: every decision at once, and an article when it is opened. */
+/** Unpacks the data in the HTML file: all decisions at the start, and each article when it is opened. */
 import type { Mode } from "../../record/record.js";
 import type { Span } from "../../text/span.js";
 import type { MapPoint } from "../../render/figures/map.js";
@@ -20,16 +20,16 @@ export interface ReportDocument {
   id: string;
   text: string;
   generated: boolean;
-  /** The start of the text that the user gave. */
+  /** The beginning of the summary, if the user supplied it. */
   prefix?: string;
-  /** Whether the file holds its article. */
+  /** Whether the HTML file includes this document's article. */
   embedded: boolean;
   points: Point[];
-  /** The same article in the other run, whatever its summary. */
+  /** The document with the same article in the other run, even if its summary differs. */
   twin?: ReportDocument;
 }
 
-/** A decision. */
+/** One decision, which is a point on the map. */
 export interface Point extends MapPoint, Span {
   summary: ReportDocument;
   index: number;
@@ -48,9 +48,9 @@ export interface Report extends Pick<Contents, "comparison"> {
 }
 
 export async function loadReport(): Promise<Report> {
-  const contents = await unpack<Contents>(stored(CONTENTS_ELEMENT));
+  const contents = await unpack<Contents>(packedText(CONTENTS_ELEMENT));
   if (contents.opensAt && !location.hash) location.replace(contents.opensAt);
-  const runs = contents.runs.map(inflate);
+  const runs = contents.runs.map(expandRun);
   for (const { ids, decisions = [] } of contents.pairs) {
     const [first, second] = ids.map((id, run) => runs[run].byId.get(id)!);
     [first.twin, second.twin] = [second, first];
@@ -60,16 +60,16 @@ export async function loadReport(): Promise<Report> {
   return { runs, comparison: contents.comparison };
 }
 
-const wholeFile = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+const fileLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
 export async function loadEmbedded({ run, index }: ReportDocument): Promise<EmbeddedDocument> {
-  await wholeFile;
-  return unpack(stored(articleElement(run.index, index)));
+  await fileLoaded;
+  return unpack(packedText(articleElement(run.index, index)));
 }
 
-const stored = (id: string): string => document.getElementById(id)!.textContent;
+const packedText = (id: string): string => document.getElementById(id)!.textContent;
 
-export function inflate({ outlines, ...rest }: RunContents, index: number): ReportRun {
+export function expandRun({ outlines, ...rest }: RunContents, index: number): ReportRun {
   const run: ReportRun = { ...rest, index, summaries: [], byId: new Map(), points: [] };
   const articles = new Set(run.articles);
   for (const [i, { id, summary: text, generated, prefix, marks }] of outlines.entries()) {

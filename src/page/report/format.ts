@@ -1,3 +1,4 @@
+/** Formats numbers and part-of-speech tags for the page. */
 import type { ScoreKind } from "../../record/record.js";
 import { fixed } from "../../render/tables/table.js";
 import { probability, scoreLabel } from "../../render/wording.js";
@@ -5,12 +6,12 @@ import { probability, scoreLabel } from "../../render/wording.js";
 export { formatCount, percent } from "../../render/tables/table.js";
 export { cutFigure, probability, tokenName } from "../../render/wording.js";
 
-/** A score or a rank, with no trailing zeros. */
+/** Formats a score or a rank without trailing zeros. */
 export function score(kind: ScoreKind, value: number): string {
   return scoreLabel(kind, value).replace(/(\.\d*[1-9])0+$|\.0+$/, "$1");
 }
 
-/** A token's probability given its best sentence alone, which is unknown without sentence probing. */
+/** Formats a token's probability given its best sentence alone, which is unknown without sentence probing. */
 export function bestSentence(maxSentence: number | null): string {
   return `best sentence ${maxSentence === null ? "unknown" : probability(maxSentence)}`;
 }
@@ -39,7 +40,7 @@ const TAG_NAMES: Record<string, string | undefined> = {
   VERB: "verb",
 };
 
-/** A Universal Dependencies tag in plain words. */
+/** Returns the plain name of a Universal Dependencies tag. */
 export function tagName(tag: string): string {
   return TAG_NAMES[tag] ?? "other";
 }

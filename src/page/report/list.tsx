@@ -1,4 +1,4 @@
-/** Links to decisions, a page at a time. */
+/** A paginated list of links to decisions. */
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Point } from "./data.js";
@@ -6,39 +6,39 @@ import { formatCount } from "./format.js";
 import { InContext } from "./parts.js";
 import { href, pointRoute } from "./route.js";
 
-const PAGE = 40;
+const PAGE_SIZE = 40;
 
-/** Where the reader was in each list, for when they come back to it. */
-const places = new Map<string, { length: number; top: number }>();
+/** Each list's length and scroll position, which are restored when the reader returns to the list. */
+const listPositions = new Map<string, { length: number; top: number }>();
 
 interface Props<Listed> {
-  /** Lists of one name hold the same points. */
+  /** Lists with the same name must hold the same points. */
   name: string;
   points: Listed[];
   describe: (point: Listed) => string;
 }
 
 export function DecisionList<Listed extends Point>({ name, points, describe }: Props<Listed>): JSX.Element {
-  const place = places.get(name) ?? { length: PAGE, top: 0 };
-  places.set(name, place);
+  const position = listPositions.get(name) ?? { length: PAGE_SIZE, top: 0 };
+  listPositions.set(name, position);
   const [firstNew, setFirstNew] = useState<{ index: number }>();
   const pane = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    pane.current!.scrollTop = place.top;
+    pane.current!.scrollTop = position.top;
   }, [name]);
   useLayoutEffect(() => {
     if (firstNew) pane.current!.querySelectorAll("a")[firstNew.index].focus();
   }, [firstNew]);
 
   function showMore(): void {
-    setFirstNew({ index: place.length });
-    place.length += 4 * PAGE;
+    setFirstNew({ index: position.length });
+    position.length += 4 * PAGE_SIZE;
   }
 
   return (
-    <div class="scroll" ref={pane} onScroll={({ currentTarget }) => (place.top = currentTarget.scrollTop)}>
+    <div class="scroll" ref={pane} onScroll={({ currentTarget }) => (position.top = currentTarget.scrollTop)}>
       <ul class="decisions">
-        {points.slice(0, place.length).map((point) => (
+        {points.slice(0, position.length).map((point) => (
           <li>
             <a href={href(pointRoute(point))}>
               <InContext point={point} />
@@ -50,9 +50,9 @@ export function DecisionList<Listed extends Point>({ name, points, describe }: P
           </li>
         ))}
       </ul>
-      {points.length > place.length && (
+      {points.length > position.length && (
         <button class="more" onClick={showMore}>
-          Show more ({formatCount(points.length - place.length)} left)
+          Show more ({formatCount(points.length - position.length)} left)
         </button>
       )}
     </div>

@@ -4,7 +4,7 @@ import { App } from "./app.js";
 import { loadReport } from "./data.js";
 import "../styles/all.css";
 
-// In a notebook's `srcdoc` frame, the page's own links would otherwise lead to the notebook's address.
+// In a notebook's `srcdoc` frame, the page's links would lead to the notebook's URL without this base.
 if (location.protocol === "about:")
   document.head.append(Object.assign(document.createElement("base"), { href: "about:srcdoc" }));
 

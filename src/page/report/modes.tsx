@@ -1,4 +1,4 @@
-/** The paper's modes and models in plain words. */
+/** Names and styles for the paper's modes and model configurations. */
 import type { JSX } from "preact";
 import type { Decision, Mode } from "../../record/record.js";
 import { MODE_COLOURS } from "../../render/figures/palette.js";
@@ -15,8 +15,11 @@ export const CONFIGURATIONS: [key: keyof Decision["top"], name: string, reads: s
   ["full", "Summarizer", "with article, S_full"],
 ];
 
-/** Gives an element its mode's colour, and the underline that says the same without colour. */
-export function inMode(mode: Mode): { "data-mode": Mode; style: Record<string, string> } {
+/**
+ * Returns the attributes that give an element its mode's colour, and an underline that shows the mode without
+ * colour.
+ */
+export function modeAttributes(mode: Mode): { "data-mode": Mode; style: Record<string, string> } {
   return { "data-mode": mode, style: { "--mode": MODE_COLOURS[mode] } };
 }
 
@@ -25,7 +28,7 @@ export function ModeBadge({ mode }: { mode: Mode }): JSX.Element {
     <span
       class="badge inked"
       title={`${MODE_GUIDE[mode].name}. ${MODE_GUIDE[mode].meaning}`}
-      {...inMode(mode)}
+      {...modeAttributes(mode)}
     >
       {mode}
     </span>

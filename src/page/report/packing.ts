@@ -1,4 +1,4 @@
-/** The page's data is JSON, as gzip in base64. */
+/** Packs and unpacks the page's data, which is gzipped JSON in base64. */
 
 export async function unpack<T>(base64: string): Promise<T> {
   const binary = atob(base64);

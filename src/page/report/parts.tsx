@@ -1,13 +1,13 @@
-/** The pieces that more than one view uses. */
+/** Components and hooks that several views share. */
 import * as Plot from "@observablehq/plot";
 import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { standInNote } from "../../render/wording.js";
 import { tokenLabel, wholeCharacters } from "./characters.js";
 import type { Point, ReportRun } from "./data.js";
-import { inMode } from "./modes.js";
+import { modeAttributes } from "./modes.js";
 
-/** An element's width. While it is hidden, the last one stands. */
+/** Returns an element's width. While the element is hidden, this is its last visible width. */
 export function useWidth(element: RefObject<HTMLElement | null>): number {
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
@@ -15,13 +15,14 @@ export function useWidth(element: RefObject<HTMLElement | null>): number {
       if (contentRect.width > 0) setWidth(Math.floor(contentRect.width));
     });
     observer.observe(element.current!);
-    setWidth(Math.floor(element.current!.getBoundingClientRect().width)); // The observer would cost a frame.
+    // Waiting for the observer would cost a frame.
+    setWidth(Math.floor(element.current!.getBoundingClientRect().width));
     return () => observer.disconnect();
   }, [element]);
   return width;
 }
 
-/** A plot as wide as its place. */
+/** Draws a plot that fills the width of its container. */
 export function Figure({ plot }: { plot: (width: number) => Plot.PlotOptions }): JSX.Element {
   const holder = useRef<HTMLDivElement>(null);
   const width = useWidth(holder);
@@ -33,7 +34,7 @@ export function Figure({ plot }: { plot: (width: number) => Plot.PlotOptions }):
 
 const CONTEXT = { before: 48, after: 24 };
 
-/** A decision among the words around it. */
+/** Shows a decision's token with the words around it. */
 export function InContext({ point }: { point: Point }): JSX.Element {
   const { text } = point.summary;
   const token = wholeCharacters(text, point);
@@ -46,7 +47,7 @@ export function InContext({ point }: { point: Point }): JSX.Element {
   return (
     <bdi class="context">
       {start > 0 ? `…${before.replace(/^\S{0,16} /, "")}` : before}
-      <mark class="inked" {...inMode(point.mode)}>
+      <mark class="inked" {...modeAttributes(point.mode)}>
         {tokenLabel(text, point)}
       </mark>
       <span class="muted">{end < text.length ? `${after.replace(/ \S{0,16}$/, "")}…` : after}</span>
@@ -58,8 +59,14 @@ export function Bar({ share }: { share: number }): JSX.Element {
   return <span class="bar" style={{ "--share": String(share) }} />;
 }
 
-/** Says that the run lacks something, and which option gives it. */
-export function Missing({ option, children }: { option: string; children: ComponentChildren }): JSX.Element {
+/** Says that the run lacks something, and names the option that adds it. */
+export function MissingResult({
+  option,
+  children,
+}: {
+  option: string;
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <p class="missing">
       {children} <code>{option}</code>
@@ -67,8 +74,8 @@ export function Missing({ option, children }: { option: string; children: Compon
   );
 }
 
-/** The caution that belongs wherever PT and FT are shown. */
-export function Ancestry({ run }: { run: ReportRun }): JSX.Element {
+/** Says which language model PT and FT compare with. This caveat belongs wherever those modes are shown. */
+export function StandInNote({ run }: { run: ReportRun }): JSX.Element {
   return <p class="muted hint">{standInNote(run.settings)}</p>;
 }
 

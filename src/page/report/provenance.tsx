@@ -1,4 +1,4 @@
-/** The models and settings behind the page. */
+/** Lists the models and settings that produced the page's results. */
 import type { JSX } from "preact";
 import type { Settings } from "../../record/record.js";
 import type { ReportRun } from "./data.js";
@@ -11,7 +11,7 @@ const MODEL_ROLES: Record<string, string> = {
   judge: "Judge",
 };
 
-/** Each setting by a readable name, as text. */
+/** Returns each setting's value as text, keyed by a readable name. */
 export function describeSettings(settings: Settings): Map<string, string> {
   const rows = Object.entries(settings)
     .filter(([, value]) => value !== undefined)

@@ -1,4 +1,7 @@
-/** The spans that `sumscope review` ranks highest. Each links to its least likely token and its evidence. */
+/**
+ * Lists the spans that `sumscope review` ranks highest. Each span links to its least likely token and its
+ * evidence.
+ */
 import type { JSX } from "preact";
 import { hasFindings } from "../../check/finding.js";
 import type { ReviewedSpan } from "../../check/review/review.js";
@@ -8,15 +11,18 @@ import { probability } from "./format.js";
 import { Bar, InContext } from "./parts.js";
 import { href, pointRoute } from "./route.js";
 
-/** `apart` is for a list away from the summaries, where each span needs its context. */
+/**
+ * Set `withContext` for a list that is shown away from the summaries, where each span needs the words around
+ * it.
+ */
 export function WordsToCheck({
   run,
   spans,
-  apart,
+  withContext,
 }: {
   run: ReportRun;
   spans: ReviewedSpan[];
-  apart?: true;
+  withContext?: true;
 }): JSX.Element {
   return (
     <>
@@ -33,7 +39,7 @@ export function WordsToCheck({
               </span>
               <div>
                 <a href={href({ ...pointRoute(point), check: String(span.start) })}>
-                  {apart ? (
+                  {withContext ? (
                     <InContext point={{ ...point, start: span.start, end: span.end }} />
                   ) : (
                     <bdi>{span.text}</bdi>
@@ -43,7 +49,7 @@ export function WordsToCheck({
                   {span.reason} {alternativeOf(span)}
                 </p>
                 <p class="muted">
-                  {apart && (
+                  {withContext && (
                     <>
                       In the {span.summary} summary of <bdi>{span.id}</bdi>.{" "}
                     </>

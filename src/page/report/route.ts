@@ -1,38 +1,46 @@
-/** What the page shows lives in the address, so that any decision has a link and Back works. */
+/**
+ * The page's state is kept in the URL fragment, so that every decision has a link and the Back button works.
+ */
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Point, ReportDocument } from "./data.js";
 import { tabStorage } from "./storage.js";
 
 export interface Route {
-  /** `map` or `corpus`. A `document` implies its own view. */
+  /** Either `map` or `corpus`. Setting `document` selects the document view instead. */
   view?: string;
   /** `2` for the second of two runs. */
   run?: string;
   document?: string;
   decision?: string;
   method?: string;
-  /** `word` chooses the decision's whole word, and not that one token. */
+  /** The value `word` selects the decision's whole word instead of its single token. */
   sum?: string;
-  /** Lights the citations of this sentence of the summary. */
+  /** The index of the summary sentence whose citations are highlighted. */
   sentence?: string;
-  /** Lights the evidence for the words to check that start at this offset of the summary. */
+  /** The offset in the summary of the words to check whose evidence is highlighted. */
   check?: string;
 
-  /** The map's filters and its area, and the chosen cell of the table of changes. */
+  /**
+   * The next six fields hold the map's filters, its selected area, and the selected cell in the table of mode
+   * changes.
+   */
   modes?: string;
   support?: string;
   tag?: string;
   text?: string;
   area?: string;
   cell?: string;
-  /** `light` or `dark`, until the reader switches. */
+  /** Either `light` or `dark`. It applies until the reader switches the theme. */
   theme?: string;
 }
 
-/** A link leaves these as they are, unless it names them. */
-const LASTING = ["method", "modes", "support", "tag", "text", "area", "cell"] as const;
+/** A link keeps the current values of these keys, unless it sets them. */
+const PERSISTENT_KEYS = ["method", "modes", "support", "tag", "text", "area", "cell"] as const;
 
-/** As it is this instant. A handler must ask for it, since the last drawing may be several key presses old. */
+/**
+ * Reads the route from the URL. Event handlers must call this, because the last render may be several key
+ * presses old.
+ */
 export function currentRoute(): Route {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }
@@ -52,15 +60,18 @@ export function href(route: Route): string {
   const now = currentRoute();
   const all: Route = {
     ...route,
-    ...Object.fromEntries(LASTING.filter((key) => !(key in route)).map((key) => [key, now[key]])),
+    ...Object.fromEntries(PERSISTENT_KEYS.filter((key) => !(key in route)).map((key) => [key, now[key]])),
   };
   const given = Object.entries(all).filter((entry): entry is [string, string] => entry[1] !== undefined);
   // A bare # would take the browser to the top of the page.
   return `#${new URLSearchParams(given).toString() || "&"}`;
 }
 
-/** Whether a part of the address spells a name. A plus that was typed there has been read as a space. */
-export function isSpelt(name: string, given?: string): boolean {
+/**
+ * Returns whether a value from the URL matches a name. A plus sign that was typed in the URL is decoded as a
+ * space.
+ */
+export function matchesUrlValue(name: string, given?: string): boolean {
   return name === given || name.replaceAll("+", " ") === given;
 }
 
@@ -76,24 +87,27 @@ export function pointRoute({ summary, index }: Point): Route {
   return { ...summaryRoute(summary), decision: String(index) };
 }
 
-/** For moves within one view, which Back should skip. */
+/**
+ * Navigates without a history entry. Use this for moves within one view, which the Back button should skip.
+ */
 export function replaceRoute(route: Route): void {
   location.replace(href(route));
-  dispatchEvent(new Event("hashchange")); // the browser's own comes late, and a text box would lose letters to it
+  // The browser's own event comes late, which would make a text box lose typed letters.
+  dispatchEvent(new Event("hashchange"));
 }
 
 export function amendRoute(changes: Route): void {
   replaceRoute({ ...currentRoute(), ...changes });
 }
 
-/** Gives each view its scroll position back, after Back, a reload or a switch of the run. */
+/** Restores each view's scroll position after Back, a reload or a switch to the other run. */
 export function useScrollMemory(view: string): void {
   useLayoutEffect(() => {
     history.scrollRestoration = "manual";
     const key = `${location.pathname} ${view}`;
     const top = Number(tabStorage?.getItem(key) ?? 0);
     const remember = (): void => tabStorage?.setItem(key, String(scrollY));
-    // Figures take their height only once they know their width.
+    // Scrolling waits for a frame, because figures get their height only after their width is measured.
     const frame = requestAnimationFrame(() => {
       if (currentRoute().check === undefined) scrollTo(0, top);
       addEventListener("scroll", remember);

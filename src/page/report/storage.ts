@@ -1,4 +1,7 @@
-/** What outlasts a reload, and goes with the tab. A sandboxed frame, as in a notebook, has none. */
+/**
+ * Storage that survives a reload and is cleared with the tab. It is undefined in a sandboxed frame, as in a
+ * notebook.
+ */
 export const tabStorage = ((): Storage | undefined => {
   try {
     return sessionStorage;

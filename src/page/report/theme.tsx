@@ -1,4 +1,7 @@
-/** The theme is the reader's and not the place's, so it is kept apart from the address, and Back leaves it alone. */
+/**
+ * The theme is the reader's preference, so it is stored outside the URL and the Back button does not change
+ * it.
+ */
 import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { currentRoute } from "./route.js";

@@ -1,4 +1,4 @@
-/** The paper's Figure 3, for a run or for one decision, and each method's quality against its cost. */
+/** Draws the paper's Figure 3, for a run or for one decision, and each method's quality against its cost. */
 import * as Plot from "@observablehq/plot";
 import { BUDGETS, type Test } from "../../evaluation/budgets.js";
 import type { Estimate } from "../../evaluation/bootstrap.js";
@@ -31,7 +31,7 @@ export const TEST_GUIDE: Record<Test, { name: string; axis: string; better: stri
 
 export interface Panel {
   test: Test;
-  /** All of the run's methods, so that each looks the same in every figure. */
+  /** All of the run's methods, so that a method has the same style in every figure. */
   methods: readonly RunMethod[];
   width: number;
   height: number;
@@ -41,8 +41,8 @@ export function curvesOf({ methods }: EvaluationTables, test: Test): Curve[] {
   return methods.map(({ method, tests }) => ({ method, estimates: tests[test].curve }));
 }
 
-/** The methods that were both evaluated and timed. */
-export function offersOf({ methods, costs }: EvaluationTables, test: Test): MethodEstimate[] {
+/** Returns the Δ and the cost of each method that was both evaluated and timed. */
+export function timedEstimatesOf({ methods, costs }: EvaluationTables, test: Test): MethodEstimate[] {
   return methods
     .filter(({ method }) => Object.hasOwn(costs, method))
     .map(({ method, tests }) => {
@@ -71,10 +71,10 @@ export function curvePanel(curves: readonly Curve[], panel: Panel): Plot.PlotOpt
   });
 }
 
-export function costPanel(offers: readonly MethodEstimate[], panel: Panel): Plot.PlotOptions {
-  // A baseline costs nothing, which a plain logarithm has no place for.
-  const paid = offers.map((offer) => offer.seconds).filter((seconds) => seconds > 0);
-  const powers = (paid.length > 0 ? paid : [1]).map(Math.log10);
+export function costPanel(estimates: readonly MethodEstimate[], panel: Panel): Plot.PlotOptions {
+  // The scale is symlog, because a baseline costs nothing and a log scale cannot show 0.
+  const positiveCosts = estimates.map((estimate) => estimate.seconds).filter((seconds) => seconds > 0);
+  const powers = (positiveCosts.length > 0 ? positiveCosts : [1]).map(Math.log10);
   const [least, most] = [Math.floor(Math.min(...powers)), Math.ceil(Math.max(...powers))];
   const ticks = [0, ...Array.from({ length: most - least + 1 }, (_, i) => Number(`1e${least + i}`))];
   return frame(panel, `${TEST_GUIDE[panel.test].name}: up and left is better`, {
@@ -89,18 +89,18 @@ export function costPanel(offers: readonly MethodEstimate[], panel: Panel): Plot
       label: "Seconds for the evaluated decisions",
     },
     y: { label: "Δ", zero: true },
-    marks: offers.map((offer) => {
-      const { colour, symbol } = styleOf(offer.method, panel.methods);
-      const title = describe(offer.method);
+    marks: estimates.map((estimate) => {
+      const { colour, symbol } = styleOf(estimate.method, panel.methods);
+      const title = describe(estimate.method);
       return [
-        Plot.ruleX([offer], { x: "seconds", ...INTERVAL, stroke: colour, strokeOpacity: 0.6 }),
-        Plot.dot([offer], { x: "seconds", y: "mean", fill: colour, symbol, r: 4.5, title }),
+        Plot.ruleX([estimate], { x: "seconds", ...INTERVAL, stroke: colour, strokeOpacity: 0.6 }),
+        Plot.dot([estimate], { x: "seconds", y: "mean", fill: colour, symbol, r: 4.5, title }),
       ];
     }),
   });
 }
 
-/** The methods' names beside their symbols, in as many columns as fit. */
+/** Draws a legend of the methods' names and symbols, in as many columns as fit. */
 export function methodKey(
   shown: readonly string[],
   methods: readonly RunMethod[],

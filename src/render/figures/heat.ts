@@ -1,17 +1,23 @@
-/** How a stretch of the summary lights the article. The page and the figures both draw from this, so they agree. */
+/**
+ * Computes the article's heat map for a span of the summary. The page and the figures both use it, so they
+ * agree.
+ */
 import { jointProbabilities, scoresByWord, type SourceScores } from "../../attribution/by-word.js";
 import { type Scale, scaleOf } from "../../attribution/strength.js";
 import type { Word } from "../../text/words.js";
 import type { EmbeddedDocument } from "../embedded.js";
 
 export interface Heat extends SourceScores, Scale {
-  /** The method, in words. */
+  /** The method's display name. */
   name: string;
-  /** How many tokens the stretch has. */
+  /** The number of tokens in the summary's span. */
   tokens: number;
 }
 
-/** By a method, for the decisions from `first` up to `end`. Undefined if it scored none of them. */
+/**
+ * Returns a method's heat for the decisions from `first` to `end` (exclusive), or undefined if it scored none
+ * of them.
+ */
 export function heatByMethod(
   document: EmbeddedDocument,
   [first, end]: [number, number],
@@ -29,7 +35,10 @@ export function heatByMethod(
 
 const tokenRanges = new WeakMap<number[], Pick<Word, "tokens">[]>();
 
-/** Each source word's tokens. They are kept, since the matrix needs them again for each of its rows. */
+/**
+ * Returns each source word's range of tokens. The ranges are cached, because the matrix needs them for every
+ * row.
+ */
 function tokenRangesOf({ wordTokens }: EmbeddedDocument): Pick<Word, "tokens">[] {
   let token = 0;
   if (!tokenRanges.has(wordTokens))
@@ -41,8 +50,8 @@ function tokenRangesOf({ wordTokens }: EmbeddedDocument): Pick<Word, "tokens">[]
 }
 
 /**
- * With no method. Any sentence "gives" what the model would write with none, so only its gain is lit. Undefined
- * without sentence probing.
+ * Returns the heat from sentence probing, or undefined without probing. A token that is likely with no
+ * article is likely with any sentence, so a sentence's score is only its gain over the empty source.
  */
 export function heatByProbing(
   { decisions, sentences }: EmbeddedDocument,
@@ -57,7 +66,7 @@ export function heatByProbing(
   return { name: "gain in P_sent", kind: "sentences", scores, scale: 1, tokens, scoredTokens: tokens };
 }
 
-/** Each sentence's score, which under a method of sentences all its words have. */
+/** Returns each sentence's score. A sentence-level method gives that score to every word of the sentence. */
 export function sentenceScores({ sentences }: EmbeddedDocument, { scores }: Heat): (number | null)[] {
   return sentences.map(({ words: [first, end] }) => (first < end ? scores[first] : null));
 }

@@ -11,7 +11,10 @@ export interface MapPoint {
   maxSentence: number | null;
 }
 
-/** Decisions too close together to be drawn apart: their means, and a radius that grows with their number. */
+/**
+ * A group of decisions too close together to draw separately. It has their mean values, and a radius that
+ * grows with their number.
+ */
 export interface Dot extends MapPoint {
   radius: number;
 }
@@ -28,11 +31,14 @@ const BINS = 40;
 const TICKS = [0, 0.5, 1, 1.5, 2];
 const MARGINS = { marginLeft: 46, marginRight: 2, marginTop: 8, marginBottom: 42 };
 const INSET = 0.04;
-// The histograms and the colour key lie beyond the square of distances, in its coordinates.
+// The histograms and the colour key lie outside the square of distances, but use the same coordinates.
 const BARS = { from: 2.06, length: 0.24 };
 const KEY = { left: 1.4, right: 1.92, bottom: 2.4, top: 2.435, steps: 32 };
 
-/** Merges the decisions of each small cell, so that a figure's size has a bound and no dot hides a crowd. */
+/**
+ * Merges the decisions in each cell of a fine grid, so that a figure's size is bounded and no dot hides many
+ * others.
+ */
 export function dotsOf(points: readonly MapPoint[], width: number): Dot[] {
   const cells = new Map<number, Record<keyof MapPoint | "count" | "probed", number>>();
   for (const { x, y, maxSentence } of points) {
@@ -56,7 +62,9 @@ export function dotsOf(points: readonly MapPoint[], width: number): Dot[] {
     }));
 }
 
-/** Everything but the dots, which the page paints on a canvas. `paper` is the colour behind the figure. */
+/**
+ * Describes the map without its dots, which the page paints on a canvas. `paper` is the background colour.
+ */
 export function mapFrame(points: readonly MapPoint[], width: number, paper: string): Plot.PlotOptions {
   const regions = Object.entries(REGIONS).map(([mode, box]) => ({ mode: mode as Mode, ...box }));
   const colour = ({ mode }: { mode: Mode }): string => MODE_COLOURS[mode];
@@ -132,7 +140,7 @@ export function mapFigure(points: readonly MapPoint[], width: number, paper: str
   return { ...frame, marks: [dots, frame.marks] };
 }
 
-/** How many decisions lie in each twentieth of a unit along one axis. */
+/** Counts the decisions in bins of width 0.05 along one axis. */
 export function countsAlong(points: readonly MapPoint[], axis: "x" | "y"): number[] {
   const counts = new Array<number>(BINS).fill(0);
   for (const point of points) counts[binOf(point[axis], BINS)]++;

@@ -1,4 +1,7 @@
-/** The summary's words by the source's. For the page and for files. */
+/**
+ * Draws the attribution matrix, with summary words as rows and source words as columns, for the page and for
+ * SVG files.
+ */
 import stringWidth from "string-width";
 import { ranking } from "../../attribution/scores.js";
 import { CLEAR, strengthOf, strongest } from "../../attribution/strength.js";
@@ -8,35 +11,46 @@ import type { EmbeddedDocument } from "../embedded.js";
 import { scoreLabel } from "../wording.js";
 import { type Heat, heatByMethod, heatByProbing } from "./heat.js";
 import { AGAINST, FOR } from "./palette.js";
-import { at, escaped, svgFile } from "./sheet.js";
+import { at, escapeXml, svgFile } from "./sheet.js";
 
 interface MatrixRow {
-  /** The word's place in the summary. */
+  /** The word's index in the summary. */
   index: number;
   label: string;
   heat: Heat;
 }
 
 interface MatrixColumn {
-  /** The first source word, and one past the last. A cell shows the strongest of their scores. */
+  /** The column's range of source words (end exclusive). A cell shows the strongest of their scores. */
   words: [number, number];
   sentence: number;
-  /** A thin column has none. */
+  /** The column's heading. A thin column has no label. */
   label?: string;
   x: number;
   width: number;
 }
 
-/** In pixels: a character at the font's size, a cell's side, and the room that all the unlabelled columns share. */
-const [CHARACTER, CELL, MARGIN, UNLABELLED_ROOM] = [6.6, 13, 8, 240];
-/** A source with more words, or sentences, has labels only for those that matter most, or the figure would be metres wide. */
-const MOST_LABELS = 90;
-/** The strength from which a cell is drawn. */
-const FAINT = 0.04;
-/** In pixels: the narrowest sentence that gets a line, and a digit of a sentence's number. */
-const [LEAST_SENTENCE, DIGIT] = [4, 5.5];
+/**
+ * Sizes in pixels: a character's width, a cell's side, the margin, and the total width of the unlabelled
+ * columns.
+ */
+const [CHARACTER, CELL, MARGIN, UNLABELLED_WIDTH] = [6.6, 13, 8, 240];
+/**
+ * If a source has more words or sentences than this, only the most important get labels. Otherwise the figure
+ * would be metres wide.
+ */
+const MAX_LABELS = 90;
+/** A cell with a lower strength than this is not drawn. */
+const MIN_STRENGTH = 0.04;
+/**
+ * Widths in pixels: the narrowest sentence that gets a dividing line, and one digit of a sentence's number.
+ */
+const [MIN_SENTENCE_WIDTH, DIGIT] = [4, 5.5];
 
-/** With no method, the columns are sentences, lit by their gain in P_sent. Undefined if no word has scores. */
+/**
+ * Draws the matrix, or returns undefined if no word has scores. Without a method, the columns are sentences,
+ * coloured by their gain in P_sent.
+ */
 export function matrixFigure(
   document: EmbeddedDocument,
   summary: string,
@@ -57,10 +71,10 @@ export function matrixFigure(
   const units = kind === "sentences" ? sentenceUnits(document) : wordUnits(document);
   const columns = columnsOf(units, rows, kind === "sentences" ? 2 * CELL : CELL);
   const names = units.flatMap(({ words: [first, end], label }) => Array<string>(end - first).fill(label));
-  const roomFor = (texts: string[]): number =>
+  const widthOfLongest = (texts: string[]): number =>
     CHARACTER * Math.max(0, ...texts.map((text) => stringWidth(text)));
-  const left = 2 * MARGIN + roomFor(rows.map(({ label }) => label));
-  const top = MARGIN + CELL + roomFor(columns.flatMap(({ label }) => label ?? []));
+  const left = 2 * MARGIN + widthOfLongest(rows.map(({ label }) => label));
+  const top = MARGIN + CELL + widthOfLongest(columns.flatMap(({ label }) => label ?? []));
   const [width, height] = [columns.at(-1)!.x + columns.at(-1)!.width, CELL * rows.length];
 
   const notes = [
@@ -79,10 +93,10 @@ export function matrixFigure(
   ].filter((note) => note !== false);
   const labels = rows.map(
     ({ index, label }, i) =>
-      `<text data-word="${index}" x="${at(left - MARGIN)}" y="${at(top + CELL * i + 10)}">${escaped(label)}</text>`,
+      `<text data-word="${index}" x="${at(left - MARGIN)}" y="${at(top + CELL * i + 10)}">${escapeXml(label)}</text>`,
   );
   return svgFile(
-    Math.max(left + width + 9 * CHARACTER, MARGIN + roomFor(notes)) + MARGIN,
+    Math.max(left + width + 9 * CHARACTER, MARGIN + widthOfLongest(notes)) + MARGIN,
     top + height + CELL * (notes.length + 1) + MARGIN,
     11,
     [
@@ -90,18 +104,19 @@ export function matrixFigure(
       ...columnHeads(columns, height, kind !== "sentences"),
       ...rows.map((row, i) => drawRow(row, columns, CELL * i, names)),
       "</g>",
-      // Last, so that a page can keep them in view over the cells.
+      // The row labels come last, so that a page can keep them in view on top of the cells.
       `<g class="labels" text-anchor="end"><rect class="paper" width="${at(left - 1)}" height="${at(top + height)}" fill="white"/>`,
       ...labels,
       "</g>",
       ...notes.map(
-        (note, i) => `<text x="${MARGIN}" y="${at(top + height + CELL * (i + 1.7))}">${escaped(note)}</text>`,
+        (note, i) =>
+          `<text x="${MARGIN}" y="${at(top + height + CELL * (i + 1.7))}">${escapeXml(note)}</text>`,
       ),
     ],
   );
 }
 
-/** A word of the source, or under a method of sentences, a sentence. */
+/** A word of the source, or a sentence if the method scores sentences. */
 type SourceColumn = Required<Pick<MatrixColumn, "words" | "sentence" | "label">>;
 
 function sentenceUnits({ words, sentences }: EmbeddedDocument): SourceColumn[] {
@@ -122,8 +137,8 @@ function wordUnits({ words, sentences }: EmbeddedDocument): SourceColumn[] {
 }
 
 function columnsOf(units: SourceColumn[], rows: MatrixRow[], labelledWidth: number): MatrixColumn[] {
-  const labelled = new Set(units.length <= MOST_LABELS ? units.keys() : clearestUnits(units, rows));
-  const thin = Math.min(3, UNLABELLED_ROOM / (units.length - labelled.size));
+  const labelled = new Set(units.length <= MAX_LABELS ? units.keys() : clearestUnits(units, rows));
+  const thin = Math.min(3, UNLABELLED_WIDTH / (units.length - labelled.size));
   const columns: MatrixColumn[] = [];
   units.forEach(({ words, sentence, label }, i) => {
     const last = columns.at(-1);
@@ -131,7 +146,7 @@ function columnsOf(units: SourceColumn[], rows: MatrixRow[], labelledWidth: numb
     if (labelled.has(i)) {
       columns.push({ words, sentence, label, x, width: labelledWidth });
     } else if (last && last.width + thin <= 1) {
-      // Units that share a pixel share a column, so the number of cells does not grow with the source.
+      // Units within one pixel share a column, so that the number of cells does not grow with the source.
       last.words = [last.words[0], words[1]];
       last.width += thin;
     } else {
@@ -141,7 +156,7 @@ function columnsOf(units: SourceColumn[], rows: MatrixRow[], labelledWidth: numb
   return columns;
 }
 
-/** The units that are clear evidence in some row, as many as may have labels. */
+/** Returns the indices of the units that are clear evidence in some row, up to the limit on labels. */
 function clearestUnits(units: SourceColumn[], rows: MatrixRow[]): number[] {
   const peaks = units.map(() => 0);
   for (const { heat } of rows) {
@@ -151,10 +166,10 @@ function clearestUnits(units: SourceColumn[], rows: MatrixRow[]): number[] {
   }
   return ranking(peaks)
     .filter((i) => peaks[i] >= CLEAR)
-    .slice(0, Math.max(MOST_LABELS, rows.length));
+    .slice(0, Math.max(MAX_LABELS, rows.length));
 }
 
-/** The columns' labels, and a line where each sentence starts, with its number, as far as these fit. */
+/** Draws the column labels, and a numbered line at the start of each sentence where there is room. */
 function columnHeads(columns: MatrixColumn[], height: number, numbered: boolean): string[] {
   const starts = columns
     .filter(({ sentence }, i) => sentence !== columns[i - 1]?.sentence)
@@ -166,7 +181,7 @@ function columnHeads(columns: MatrixColumn[], height: number, numbered: boolean)
   const labels = columns.flatMap(({ x, width, label }) =>
     label === undefined
       ? []
-      : `<text transform="translate(${at(x + width / 2 + 4)},${-CELL - 2}) rotate(-90)">${escaped(label)}</text>`,
+      : `<text transform="translate(${at(x + width / 2 + 4)},${-CELL - 2}) rotate(-90)">${escapeXml(label)}</text>`,
   );
   let free = 0;
   const numbers = starts.flatMap(({ x, number, room }) => {
@@ -175,7 +190,7 @@ function columnHeads(columns: MatrixColumn[], height: number, numbered: boolean)
     return `<text x="${at(x + 1.5)}" y="-3" font-size="9" opacity="0.6">${number}</text>`;
   });
   const lines = starts
-    .filter(({ room }) => room >= LEAST_SENTENCE)
+    .filter(({ room }) => room >= MIN_SENTENCE_WIDTH)
     .map(({ x }) => `M${at(x)} ${2 - CELL}V${height}`)
     .join("");
   return [
@@ -185,7 +200,7 @@ function columnHeads(columns: MatrixColumn[], height: number, numbered: boolean)
   ];
 }
 
-/** `names` says what a cell's tooltip calls each source word. */
+/** `names` has the text that a cell's tooltip shows for each source word. */
 function drawRow(
   { index, label, heat }: MatrixRow,
   columns: MatrixColumn[],
@@ -198,12 +213,12 @@ function drawRow(
   const cells = columns.flatMap((column, i) => {
     const word = shown[i];
     const strength = word === undefined ? 0 : strengthOf(heat, scores[word]);
-    if (word === undefined || Math.abs(strength) < FAINT) return [];
+    if (word === undefined || Math.abs(strength) < MIN_STRENGTH) return [];
     const paint = `fill="${strength < 0 ? AGAINST : FOR}" fill-opacity="${Math.abs(strength).toFixed(2)}"`;
-    const title = escaped(`${label} ← ${names[word]}: ${scoreLabel(kind, scores[word]!)}`);
+    const title = escapeXml(`${label} ← ${names[word]}: ${scoreLabel(kind, scores[word]!)}`);
     return `<rect x="${at(column.x)}" width="${at(Math.max(1, column.width))}" height="${CELL}" ${paint}><title>${title}</title></rect>`;
   });
-  // One bar for each run of words that the method did not look at.
+  // Each run of consecutive unscored words gets one grey bar.
   const isUnscored = (i: number): boolean => i in shown && shown[i] === undefined;
   const bars = columns.map(({ x, width }, i) =>
     isUnscored(i)

@@ -1,4 +1,7 @@
-/** Okabe and Ito's colours, which stay apart under colour blindness, and show on light and on dark. */
+/**
+ * Okabe and Ito's colours, which colour-blind readers can tell apart, and which show on light and dark
+ * backgrounds.
+ */
 import type { Mode } from "../../record/record.js";
 
 export const MODE_COLOURS: Record<Mode, string> = {
@@ -9,13 +12,13 @@ export const MODE_COLOURS: Record<Mode, string> = {
   OTHER: "#8a8f98",
 };
 
-/** For a score that speaks for a word, and against it. */
+/** The colours of a score that supports a word, and of a score that opposes it. */
 export const [FOR, AGAINST] = ["#ffb92e", "#8fa6ff"];
 
-/** For max P_sent from 0 to 1. It darkens all the way, so it reads in greyscale too. */
+/** The colour scale for max P_sent from 0 to 1. It darkens steadily, so it also works in greyscale. */
 export const SENTENCE_RAMP = ["#f2a72e", "#cf5684", "#585edb"];
 
-/** For a decision whose P_sent is unknown. */
+/** The colour of a decision whose P_sent is unknown. */
 export const UNPROBED_COLOUR = "#8a8f98";
 
 const COLOURS = ["#0d7fc4", "#e0661a", "#009e73", "#cc79a7", "#d9a400", "#56b4e9", "currentColor"];
@@ -32,7 +35,9 @@ export interface MethodStyle {
   dashes?: string;
 }
 
-/** Colour and symbol both tell methods apart. The baselines stand back, grey and dashed. */
+/**
+ * Gives each method a colour and a symbol. Baselines are grey and dashed, so that they are less prominent.
+ */
 export function styleOf(method: string, methods: readonly RunMethod[]): MethodStyle {
   const symbol = SYMBOLS[methods.findIndex(({ name }) => name === method) % SYMBOLS.length];
   const rank = methods.filter(({ baseline }) => !baseline).findIndex(({ name }) => name === method);

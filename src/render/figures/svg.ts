@@ -1,42 +1,44 @@
-/** The page's figures as files for a paper: black on white, with no style sheet and no script. */
+/** Renders the page's figures as SVG files for a paper: black on white, with no style sheet and no script. */
 import * as Plot from "@observablehq/plot";
 import { DOMParser } from "linkedom";
 import { type Test, TESTS } from "../../evaluation/budgets.js";
 import type { EvaluationTables } from "../../evaluation/tables.js";
-import { costPanel, curvePanel, curvesOf, methodKey, offersOf } from "./curves.js";
+import { costPanel, curvePanel, curvesOf, methodKey, timedEstimatesOf } from "./curves.js";
 import { mapFigure, type MapPoint } from "./map.js";
 import type { RunMethod } from "./palette.js";
 
 const MAP_WIDTH = 520;
 const PANEL = { width: 240, height: 220 };
 
-/** By name: `map`, and where the run has them, `curves` and `costs`. */
+/** Returns the figures by name: `map`, and also `curves` and `costs` if the run has their data. */
 export function svgFigures(
   points: readonly MapPoint[],
   evaluation: EvaluationTables,
   methods: readonly RunMethod[],
 ): Map<string, string> {
-  const figures = new Map([["map", sheet([[mapFigure(points, MAP_WIDTH, "white")]])]]);
+  const figures = new Map([["map", layOutPlots([[mapFigure(points, MAP_WIDTH, "white")]])]]);
   const fourPanels = (shown: { method: string }[], panel: (test: Test) => Plot.PlotOptions): string => {
     const names = shown.map(({ method }) => method);
-    return sheet([[methodKey(names, methods, TESTS.length * PANEL.width)], TESTS.map(panel)]);
+    return layOutPlots([[methodKey(names, methods, TESTS.length * PANEL.width)], TESTS.map(panel)]);
   };
   if (evaluation.methods.length > 0) {
     const panel = (test: Test): Plot.PlotOptions =>
       curvePanel(curvesOf(evaluation, test), { test, methods, ...PANEL });
     figures.set("curves", fourPanels(evaluation.methods, panel));
   }
-  const timed = offersOf(evaluation, TESTS[0]);
+  const timed = timedEstimatesOf(evaluation, TESTS[0]);
   if (timed.length > 0) {
     const panel = (test: Test): Plot.PlotOptions =>
-      costPanel(offersOf(evaluation, test), { test, methods, ...PANEL });
+      costPanel(timedEstimatesOf(evaluation, test), { test, methods, ...PANEL });
     figures.set("costs", fourPanels(timed, panel));
   }
   return figures;
 }
 
-/** As much of an element as is used here. This side of the project has no DOM types. */
-interface Drawing {
+/**
+ * The members of a DOM element that this file uses. The code outside the page is compiled without DOM types.
+ */
+interface PlotElement {
   getAttribute(name: string): string;
   removeAttribute(name: string): void;
   querySelector(selector: string): { remove(): void };
@@ -44,14 +46,14 @@ interface Drawing {
 }
 
 /** Lays out rows of plots in one SVG document. */
-function sheet(rows: Plot.PlotOptions[][]): string {
+function layOutPlots(rows: Plot.PlotOptions[][]): string {
   const document = new DOMParser().parseFromString("<html></html>", "text/html");
   const groups: string[] = [];
   let [width, height] = [0, 0];
   for (const row of rows) {
     let [left, tallest] = [0, 0];
     for (const options of row) {
-      const plot = Plot.plot({ ...options, document }) as Drawing;
+      const plot = Plot.plot({ ...options, document }) as PlotElement;
       plot.querySelector("style").remove();
       for (const inherited of ["font-family", "font-size"]) plot.removeAttribute(inherited);
       groups.push(`<g transform="translate(${left},${height})">${plot.outerHTML}</g>`);

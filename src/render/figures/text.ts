@@ -1,4 +1,7 @@
-/** Text as a figure: an article lit for one word, and a summary coloured by mode. For the page and for files. */
+/**
+ * Draws text as figures, for the page and for SVG files: an article highlighted for one word, and a summary
+ * coloured by mode.
+ */
 import stringWidth from "string-width";
 import { tellingToken } from "../../ablation/regions.js";
 import { isWeak, strengthOf } from "../../attribution/strength.js";
@@ -10,14 +13,14 @@ import type { EmbeddedDocument } from "../embedded.js";
 import { MODE_GUIDE, partlyScored, scoreLabel, WEAK } from "../wording.js";
 import { type Heat, sentenceScores } from "./heat.js";
 import { AGAINST, FOR, MODE_COLOURS } from "./palette.js";
-import { at, escaped, svgFile } from "./sheet.js";
+import { at, escapeXml, svgFile } from "./sheet.js";
 
-/** A word with its leading space, on a colour. */
+/** A word with its leading space, and its background colour. */
 interface ColouredWord {
   text: string;
   colour?: string;
   strength?: number;
-  /** The dashes of an underline, which says the same without colour. */
+  /** The dash pattern of an underline, which gives the same information without colour. */
   underline?: string;
   faded?: boolean;
 }
@@ -31,10 +34,10 @@ const UNDERLINES: Record<Mode, string | undefined> = {
   OTHER: undefined,
 };
 
-/** The article, lit for a `stretch` of the summary. */
+/** Draws the article, highlighted for the span `stretch` of the summary. */
 export function heatMap(document: EmbeddedDocument, heat: Heat, summary: string, stretch: Span): string {
   const { name, kind, scores, scale, scoredTokens, tokens } = heat;
-  function lit(text: string, score: number | null): ColouredWord {
+  function highlighted(text: string, score: number | null): ColouredWord {
     const strength = strengthOf(heat, score);
     const underline = strength < -0.1 ? "1 2" : undefined;
     return {
@@ -47,7 +50,7 @@ export function heatMap(document: EmbeddedDocument, heat: Heat, summary: string,
   }
   const totals = kind === "sentences" ? sentenceScores(document, heat) : [];
   const article = document.sentences.flatMap(({ words: [first, end] }, i) => [
-    ...document.words.slice(first, end).map((text, k) => lit(text, scores[first + k])),
+    ...document.words.slice(first, end).map((text, k) => highlighted(text, scores[first + k])),
     ...(Math.abs(strengthOf(heat, totals[i])) >= 0.005
       ? [{ text: ` [${scoreLabel(kind, totals[i]!, 2)}]` }]
       : []),
@@ -55,13 +58,13 @@ export function heatMap(document: EmbeddedDocument, heat: Heat, summary: string,
   const ends = scores.some((score) => (score ?? 0) < 0) ? [scale, -scale] : [scale];
   const key =
     kind === "order"
-      ? [lit(" rank 1", 0), lit(" rank 4", -3)]
-      : ends.map((end) => lit(` ${scoreLabel(kind, end, 2)} ${end < 0 ? "against" : "for"} it`, end));
+      ? [highlighted(" rank 1", 0), highlighted(" rank 4", -3)]
+      : ends.map((end) => highlighted(` ${scoreLabel(kind, end, 2)} ${end < 0 ? "against" : "for"} it`, end));
   const before = summary
     .slice(0, stretch.start)
     .split(/(?=\s)/)
     .slice(-12);
-  return sheet([
+  return layOutParagraphs([
     [
       ...before.map((text) => ({ text })),
       {
@@ -75,7 +78,7 @@ export function heatMap(document: EmbeddedDocument, heat: Heat, summary: string,
       { text: `${name}:` },
       ...key,
       ...(isWeak(heat, scores) ? [{ text: ` (${WEAK})` }] : []),
-      ...(scores.includes(null) ? [lit(" not scored", null)] : []),
+      ...(scores.includes(null) ? [highlighted(" not scored", null)] : []),
       ...(scoredTokens < tokens ? [{ text: ` (${partlyScored(scoredTokens, tokens)})` }] : []),
     ],
   ]);
@@ -91,7 +94,7 @@ export function modeFigure(
     strength: 0.25,
     underline: UNDERLINES[mode],
   });
-  return sheet([
+  return layOutParagraphs([
     wordsOf(text, decisions).map(({ start, end, tokens }) =>
       inMode(text.slice(start, end), tellingToken(decisions.slice(...tokens)).mode),
     ),
@@ -101,20 +104,23 @@ export function modeFigure(
   ]);
 }
 
-/** Paragraphs, wrapped. A line breaks before a space, or else where it is full. */
-function sheet(paragraphs: ColouredWord[][]): string {
+/** Lays out wrapped paragraphs as SVG. A line breaks before a space, or else where it is full. */
+function layOutParagraphs(paragraphs: ColouredWord[][]): string {
   const elements: string[] = [];
   let line = 0;
   for (const runs of paragraphs) {
     let column = 0;
     runs.forEach(({ text: whole, colour, strength, underline, faded }, i) => {
-      const glued = runs
+      const attachedText = runs
         .slice(i + 1, i + 4)
         .map(({ text }) => text)
         .join("")
         .split(/\s/)[0];
       const spaced = /^\s/.test(whole);
-      if (column > 0 && (whole.includes("\n") || (spaced && column + stringWidth(whole + glued) > COLUMNS)))
+      if (
+        column > 0 &&
+        (whole.includes("\n") || (spaced && column + stringWidth(whole + attachedText) > COLUMNS))
+      )
         [line, column] = [line + 1, 0];
       else if (column > 0 && spaced) column++;
 
@@ -133,7 +139,7 @@ function sheet(paragraphs: ColouredWord[][]): string {
             `<path d="M${x} ${y + 16}h${width}" stroke="${colour}" stroke-width="1.5" stroke-dasharray="${underline}"/>`,
           );
         elements.push(
-          `<text x="${x}" y="${y + 12}" textLength="${width}"${faded ? ' opacity="0.5"' : ""}>${escaped(text)}</text>`,
+          `<text x="${x}" y="${y + 12}" textLength="${width}"${faded ? ' opacity="0.5"' : ""}>${escapeXml(text)}</text>`,
         );
         column += cells;
       }

@@ -3,13 +3,13 @@ import type { Bigrams } from "../../studies/corpus/bigrams.js";
 import { standInNote } from "../wording.js";
 import { formatCount, fixed, type Table, withToken } from "./table.js";
 
-const SHOWN = 20;
+const MAX_ROWS = 20;
 
-/** The paper's Table 4. */
+/** Builds the paper's Table 4. */
 export function bigramTable({ decisions, corpora, bigrams }: Bigrams, settings: Settings): Table {
   const title = "FT bigrams in training summaries: count(previous token, token) / count(previous token)";
   const rows = bigrams
-    .slice(0, SHOWN)
+    .slice(0, MAX_ROWS)
     .map(({ previous, token, decisions, counts }) => [
       withToken(previous?.text.trimStart() ?? "(start) ", token.text),
       formatCount(decisions),
@@ -34,8 +34,8 @@ export function bigramTable({ decisions, corpora, bigrams }: Bigrams, settings: 
       ...(bigrams.some(({ counts }) => counts.some(({ of }) => of === 0))
         ? ["n/a: the previous token never occurs there. In the mean, that counts as 0."]
         : []),
-      ...(bigrams.length > SHOWN
-        ? [`These are ${SHOWN} of ${formatCount(bigrams.length)} bigrams; --json lists all.`]
+      ...(bigrams.length > MAX_ROWS
+        ? [`These are ${MAX_ROWS} of ${formatCount(bigrams.length)} bigrams; --json lists all.`]
         : []),
       standInNote(settings),
     ],

@@ -6,17 +6,20 @@ import { changesNote } from "../wording.js";
 import { FEWEST_DOCUMENTS } from "./evaluation.js";
 import { formatCount, fixed, formatRange, type Table } from "./table.js";
 
-const NAMED = 12;
+const MAX_NAMED = 12;
 
-/** All that `compare` prints. `differing` says how the second run's settings differ from the first's. */
+/**
+ * Builds all the tables that `compare` prints. `differing` says how the second run's settings differ from the
+ * first run's.
+ */
 export function comparisonTables(comparison: RunComparison, names: string[], differing?: string): Table[] {
   const { documents, unit, shares, changes, methods } = comparison;
   const enough = documents.shared >= FEWEST_DOCUMENTS;
   const cells = ({ first, second, difference }: Paired, format: (value: number) => string): string[] => {
     const cell = ({ mean, interval }: Estimate): string =>
       `${format(mean)} (${formatRange(interval, format)})`;
-    const clear = enough && difference.interval && difference.interval[0] * difference.interval[1] > 0;
-    return [cell(first), cell(second), cell(difference) + (clear ? " *" : "")];
+    const significant = enough && difference.interval && difference.interval[0] * difference.interval[1] > 0;
+    return [cell(first), cell(second), cell(difference) + (significant ? " *" : "")];
   };
   const key =
     "Intervals are 95%, from resampling documents. The difference is the second less the first, and has a * if its interval leaves out 0.";
@@ -70,8 +73,8 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
 
 function changedNames({ changed }: RunComparison): string[] {
   const names = changed
-    .slice(0, NAMED)
+    .slice(0, MAX_NAMED)
     .map(({ text, modes }) => `“${visible(text)}” (${modes.join(" to ")})`);
-  const rest = changed.length > NAMED ? ", and more: --json lists all" : "";
+  const rest = changed.length > MAX_NAMED ? ", and more: --json lists all" : "";
   return names.length > 0 ? [`They are ${names.join(", ")}${rest}.`] : [];
 }

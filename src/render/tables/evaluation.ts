@@ -9,10 +9,13 @@ const TITLES: Record<Test, string> = {
   rmSent: "RmSent: NLL with the n best sentences removed (higher is better)",
 };
 
-/** With fewer, a bootstrap's interval is far too narrow. */
+/** With fewer documents than this, a bootstrap confidence interval is far too narrow. */
 export const FEWEST_DOCUMENTS = 5;
 
-/** The halves of the paper's Tables 10 and 11. */
+/**
+ * Builds a table for each test, which is half of the paper's Table 10 or 11. Several methods also get a
+ * ranking.
+ */
 export function testTables(evaluation: EvaluationTables): Table[] {
   const { budgets, methods } = evaluation;
   if (methods.length === 0) return [];
@@ -64,7 +67,7 @@ function rankingTable(evaluation: EvaluationTables): Table {
   };
 }
 
-/** Which method leads, and which of the others it cannot be told from. */
+/** Says which method leads, and which other methods are not significantly behind it. */
 export function conclusionOf({ methods, leader }: EvaluationTables): string {
   if (methods[0].documents < FEWEST_DOCUMENTS)
     return `${leader} leads, but so few documents cannot settle the order.`;

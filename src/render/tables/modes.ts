@@ -7,7 +7,9 @@ import { formatCount, fixed, percent, formatRange, type Table, withToken } from 
 const TOP_TAGS = 3;
 const UNKNOWN_CELLS = ["n/a", "n/a", "n/a"];
 
-/** The paper's Table 2, the figures of its sections 3.1 and 6, and its Table 3 for PT and for FT. */
+/**
+ * Builds the paper's Table 2, the statistics of its sections 3.1 and 6, and its Table 3 for PT and for FT.
+ */
 export function modeTables(statistics: ModeStatistics, settings: Settings): Table[] {
   const { PT, FT } = statistics.cases;
   const caveat = standInNote(settings);
@@ -112,7 +114,7 @@ function caseTable(title: string, cases: BiasCase[]): Table {
   };
 }
 
-/** The shares for each value of a field. */
+/** Builds a table of the modes' shares for each value of a field. */
 export function groupTable(field: string, groups: [value: string, statistics: ModeStatistics][]): Table {
   return {
     title: `Regions by ${field}, with 95% intervals`,

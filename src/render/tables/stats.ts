@@ -9,7 +9,7 @@ import { formatCount, fixed, type Table } from "./table.js";
 
 const FAILURES_SHOWN = 5;
 
-/** All that `stats` prints. */
+/** Builds all the tables that `stats` prints. */
 export function statsTables(stats: Stats, settings: Settings, status: RunStatus): Table[] {
   return [
     statusTable(status, stats.truncated),
@@ -21,7 +21,9 @@ export function statsTables(stats: Stats, settings: Settings, status: RunStatus)
   ];
 }
 
-/** The costs above are means over these processes, whose speeds may differ. */
+/**
+ * Lists the processes that made the run. The costs are means over these processes, whose speeds may differ.
+ */
 function provenanceTable(shares: ProvenanceShare[], done: number): Table {
   const sharded = shares.some(({ shard }) => shard);
   const unknown = shares.reduce((left, { documents }) => left - documents, done);
@@ -60,7 +62,7 @@ function provenanceTable(shares: ProvenanceShare[], done: number): Table {
   };
 }
 
-/** What the other tables rest on, and what they lack. */
+/** Counts the documents that the other tables are based on, and the documents that failed or are missing. */
 function statusTable(
   { done, failed, failures, missing, missingShards }: RunStatus,
   truncated: number,

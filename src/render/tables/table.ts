@@ -2,10 +2,10 @@
 export interface Table {
   title: string;
   head: string[];
-  /** For each column: `l` or `r`, or `p` for prose that wraps. */
+  /** One letter for each column: `l` for left, `r` for right, or `p` for prose that wraps. */
   align: string;
   rows: string[][];
-  /** Where each row comes from. A terminal shows it under the row; a paper has no use for it. */
+  /** Where each row comes from. The terminal prints this under the row, and LaTeX omits it. */
   origins?: string[];
   notes?: string[];
 }
@@ -19,12 +19,12 @@ export function percent(share: number | null, digits = 1): string {
   return share === null ? "n/a" : `${(100 * share).toFixed(digits)}%`;
 }
 
-/** Never "-0.00". */
+/** Formats a number like `toFixed`, but never returns "-0.00". */
 export function fixed(value: number, digits = 2): string {
   return (Number(value.toFixed(digits)) + 0).toFixed(digits);
 }
 
-/** Text that ends in a token, which is set off by brackets. */
+/** Appends a token to the text before it, and puts the token in brackets. */
 export function withToken(before: string, token: string): string {
   return /^ \S/.test(token) ? `${before} [${token.slice(1)}]`.trimStart() : `${before}[${token}]`;
 }

@@ -1,4 +1,7 @@
-/** What `cite` found, for a reader who knows nothing of modes: each sentence, its verdict, its evidence, its words to check. */
+/**
+ * Renders the results of `cite` for a reader who does not know the modes: each sentence with its verdict,
+ * evidence and words to check.
+ */
 import type { CitedSummary } from "../../analysis/steps/cite.js";
 import type { CitedSentence, Unchecked } from "../../record/record.js";
 import { findingsOf, LEAST_SUPPORT, worthChecking } from "../../check/finding.js";
@@ -54,7 +57,7 @@ export function renderSentences(sentences: CitedSentence[], unchecked: Unchecked
   return [...checked, ...(notes.length > 0 ? ["", ...notes] : [])];
 }
 
-/** Each citation with its context, in the source's order. */
+/** Returns each citation joined with its context, in the source's order. */
 function quotations(citations: CitedSentence["citations"]): string[] {
   const groups: CitedSentence["citations"][] = [];
   for (const citation of citations)
@@ -65,7 +68,7 @@ function quotations(citations: CitedSentence["citations"]): string[] {
   });
 }
 
-/** With brackets around its words to check, which show without colour. */
+/** Returns the sentence with «brackets» around the words to check, so that they show without colour. */
 function marked({ text, start }: CitedSentence, spans: CitedSentence["spans"]): string {
   const lastFirst = spans.toSorted((a, b) => b.start - a.start);
   return clean(

@@ -1,4 +1,7 @@
-/** For the words that depend on the source: the sentence behind them, and a method's top words. */
+/**
+ * Renders the evidence for the words that depend on the source: the best sentence, and each method's top
+ * words.
+ */
 import { isProbed } from "../../ablation/findings.js";
 import { isWeak, scaleOf, standingOut, strongest } from "../../attribution/strength.js";
 import { scoredMethods } from "../../attribution/word-scores.js";
@@ -15,7 +18,7 @@ const UNABRIDGED = "See any word's with --target WORD, or all on the page that -
 const NO_EVIDENCE = `Unknown: no method ran, and ${UNPROBED}. For every word's evidence, use --method direct-gradients. ${ADD_PROBING}`;
 const TOP_WORDS = 3;
 
-/** A section for each method that ran; with none, one by P_sent. */
+/** Returns a section for each method that ran. If no method ran, it returns one section based on P_sent. */
 export function renderEvidence(record: SummaryRecord, style: Style): string[][] {
   const methods = scoredMethods(record);
   const probed = isProbed(record.decisions);
@@ -24,7 +27,8 @@ export function renderEvidence(record: SummaryRecord, style: Style): string[][] 
       probed ? byProbing(record, style) : [heading("Evidence", style), ...indented(NO_EVIDENCE, style)],
     ];
 
-  // The evidence for a whole summary fills several screens. What the user chose is all shown.
+  // The evidence for a whole summary fills several screens, so it is abridged. Decisions that the user
+  // selected are all shown.
   const { decisions, target, sample, sameDecisions } = record.settings;
   if (decisions !== "all" || (target ?? sample ?? sameDecisions) !== undefined)
     return methods.map((method) => byMethod(record, method, () => true, style));
@@ -71,7 +75,7 @@ function byMethod(
     const inside = alignment.sourceWords.filter((word, i) => marked.has(i) && word.sentence === sentence);
     return [
       ...own.flatMap((phrase) => [
-        ...indented(claimOf(record, method, alignment, phrase), style).map((line) =>
+        ...indented(describePhrase(record, method, alignment, phrase), style).map((line) =>
           hasWeakEvidence(alignment, phrase) ? paint(line, "dim", style) : line,
         ),
         ...indented(foilNote(record.decisions.slice(...phrase.tokens)) ?? "", style),
@@ -92,7 +96,10 @@ function byMethod(
 
 type ScoredPhrase = MethodAlignment["phrases"][number];
 
-/** The source words that speak most for a phrase, or against it. A method of sentences favours no word. */
+/**
+ * Returns the source words with the strongest positive or negative scores for a phrase. A sentence-level
+ * method has no top words.
+ */
 function topWords({ kind }: MethodAlignment, { scores }: ScoredPhrase): number[] {
   return kind === "sentences" ? [] : standingOut(kind, scores).slice(0, TOP_WORDS);
 }
@@ -101,8 +108,8 @@ function hasWeakEvidence({ kind }: MethodAlignment, { scores }: ScoredPhrase): b
   return isWeak(scaleOf(kind, scores), scores);
 }
 
-/** A phrase, its scores, and what to know before trusting them. */
-function claimOf(
+/** Formats a phrase with its scores, and any warnings about those scores. */
+function describePhrase(
   record: SummaryRecord,
   method: string,
   alignment: MethodAlignment,
@@ -131,10 +138,13 @@ function claimOf(
 const indented = (text: string, { width }: Style): string[] =>
   wrap(text, width - 2).map((line) => `  ${line}`);
 
-/** A sentence of the source, numbered from 1 as in the paper, with «marks» around some of its words, which are in order. */
+/**
+ * Quotes a source sentence, numbered from 1 as in the paper, with «marks» around the `marked` words, which
+ * must be in order.
+ */
 function quotation({ source }: SummaryRecord, sentence: number, marked: Span[], style: Style): string[] {
   const { start, end } = source.sentences[sentence];
-  // Neighbours share one pair of marks.
+  // Adjacent words share one pair of marks.
   const edges = marked
     .flatMap((word) => [word.start, word.end])
     .filter((edge, i, all) => edge !== all[i - 1] && edge !== all[i + 1]);

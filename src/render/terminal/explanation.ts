@@ -1,4 +1,7 @@
-/** One record for a person to read: the summary by mode as in the paper's Table 8, then the evidence. */
+/**
+ * Renders one record for the terminal: the summary marked by mode as in the paper's Table 8, and then the
+ * evidence.
+ */
 import { hundredths, isProbed, knownBy } from "../../ablation/findings.js";
 import type { Decision, SummaryRecord } from "../../record/record.js";
 import { review, type ReviewedSpan } from "../../check/review/review.js";
@@ -8,7 +11,16 @@ import { alternativeOf, blindSpot, needOf, probability, standInNote, UNPROBED } 
 import { renderSentences } from "./cite.js";
 import { renderEvidence } from "./evidence.js";
 import { renderFusion } from "./fusion.js";
-import { guessed, heading, type ModeLabel, modeLabel, LABELS, paint, quoted, type Style } from "./paint.js";
+import {
+  formatPrediction,
+  heading,
+  type ModeLabel,
+  modeLabel,
+  LABELS,
+  paint,
+  quoted,
+  type Style,
+} from "./paint.js";
 import { FLAG, renderSummary } from "./summary.js";
 import { renderTables, wrap } from "./table.js";
 
@@ -71,7 +83,10 @@ function renderFlags({ settings }: SummaryRecord, flags: ReviewedSpan[], style: 
   ];
 }
 
-/** These depend on the article too, which a reader would otherwise take for support. */
+/**
+ * Lists the tokens that the article makes less likely. They are CTX too, which a reader could mistake for
+ * support.
+ */
 function renderLowered(record: SummaryRecord, words: Word[], style: Style): string[] {
   const cases = record.decisions.flatMap((decision, index) => {
     const { full, empty } = decision.probability;
@@ -84,19 +99,22 @@ function renderLowered(record: SummaryRecord, words: Word[], style: Style): stri
     : [];
 }
 
-/** A token by name, and by its word if it is only a piece of one. */
+/** Quotes a token, and also its word if the token is only part of that word. */
 function nameOf(index: number, { summary, decisions }: SummaryRecord, words: Word[]): string {
   const { start, end, tokens } = words.find(({ tokens }) => index < tokens[1])!;
   const word = quoted(summary.text.slice(start, end));
   return tokens[1] - tokens[0] === 1 ? word : `${quoted(decisions[index].text)} in ${word}`;
 }
 
-/** The PT and FT tokens that a model predicts with no article, with what each configuration would say, as in the paper's Table 3. */
+/**
+ * Lists the PT and FT tokens that a model predicts with no article, with each configuration's top token, as
+ * in the paper's Table 3.
+ */
 function renderMemorized(record: SummaryRecord, words: Word[], style: Style): string[] {
   const rows = record.decisions.flatMap((decision, index) => {
     const { mode, top } = decision;
     const choices = [top.lm, top.empty, top.full].map(
-      ([first]) => `${probability(first.probability)} ${guessed(first)}`,
+      ([first]) => `${probability(first.probability)} ${formatPrediction(first)}`,
     );
     return knownBy(decision) ? [[mode, nameOf(index, record, words), ...choices]] : [];
   });
@@ -119,7 +137,7 @@ function renderSecondChoices(record: SummaryRecord, words: Word[], style: Style)
         },
       },
       index,
-    ) => (first.id === id ? [] : `${nameOf(index, record, words)} (over ${guessed(first)})`),
+    ) => (first.id === id ? [] : `${nameOf(index, record, words)} (over ${formatPrediction(first)})`),
   );
   const lines = wrap(cases.join(", "), style.width - 2).map((line) => `  ${line}`);
   return cases.length > 0 ? [heading("Not the model's first choice", style), ...lines] : [];

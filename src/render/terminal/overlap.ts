@@ -1,11 +1,12 @@
+/** Renders the summaries that share word 7-grams with a corpus document. */
 import type { CorpusOverlap, Overlap, OverlapMatch } from "../../studies/corpus/overlap.js";
 import { printable } from "../../text/printable.js";
 import { formatCount, percent } from "../tables/table.js";
 import { renderTables, wrap } from "./table.js";
 
-const SHOWN = 10;
+const MAX_MATCHES = 10;
 
-/** The best matches, then the totals, which stay on the screen. */
+/** Renders the best matches and then the totals. The totals come last so that they stay on the screen. */
 export function renderOverlap({ summaries, tooShort, corpora }: Overlap): string {
   const totals = renderTables([
     {
@@ -25,9 +26,9 @@ export function renderOverlap({ summaries, tooShort, corpora }: Overlap): string
 }
 
 function renderMatches({ name, matches }: CorpusOverlap): string[] {
-  const rest = matches.length - SHOWN;
+  const rest = matches.length - MAX_MATCHES;
   return [
-    ...matches.slice(0, SHOWN).map((match) => renderMatch(match, name)),
+    ...matches.slice(0, MAX_MATCHES).map((match) => renderMatch(match, name)),
     ...(rest > 0 ? [printable(`And ${formatCount(rest)} more in ${name}; --json lists all.`)] : []),
   ];
 }

@@ -1,4 +1,4 @@
-/** How the modes look in a terminal. Each has a mark, so that colour is never needed. */
+/** Styles the modes for a terminal. Each mode also has a mark, so the output is readable without colour. */
 import picocolors from "picocolors";
 import type { Decision, Mode } from "../../record/record.js";
 import type { Guessed } from "../../text/controls.js";
@@ -7,7 +7,7 @@ import { HARD, MODE_GUIDE, tokenName } from "../wording.js";
 
 export interface Style {
   colour: boolean;
-  /** Of a line, in columns. */
+  /** The width of a line, in columns. */
   width: number;
 }
 
@@ -41,7 +41,7 @@ export function quoted(text: string): string {
   return `“${printable(visible(text))}”`;
 }
 
-/** One of a model's guesses, which may be a control token. */
-export function guessed(guess: Guessed): string {
+/** Formats a token that a model predicted, which may be a control token. */
+export function formatPrediction(guess: Guessed): string {
   return tokenName(guess) === visible(guess.text) ? quoted(guess.text) : tokenName(guess);
 }

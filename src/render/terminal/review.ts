@@ -1,3 +1,4 @@
+/** Renders the spans that `sumscope review` ranks as riskiest. */
 import type { Settings } from "../../record/record.js";
 import type { Listed } from "../../check/review/shortlist.js";
 import { printable } from "../../text/printable.js";
@@ -6,15 +7,15 @@ import { alternativeOf, blindSpot, evidenceLabel, RISK_NOTE } from "../wording.j
 import { paint, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
-const LABEL = 10;
+const LABEL_WIDTH = 10;
 
-/** A label, and a text that hangs beside it. */
+/** Formats a label, with its text beside it in a hanging indent. */
 export function field(label: string, text: string, indent: number, style: Style): string {
-  const lines = wrap(text, Math.max(20, style.width - indent - LABEL));
+  const lines = wrap(text, Math.max(20, style.width - indent - LABEL_WIDTH));
   return (
     " ".repeat(indent) +
-    paint(label.padEnd(LABEL), "dim", style) +
-    lines.join(`\n${" ".repeat(indent + LABEL)}`)
+    paint(label.padEnd(LABEL_WIDTH), "dim", style) +
+    lines.join(`\n${" ".repeat(indent + LABEL_WIDTH)}`)
   );
 }
 

@@ -1,4 +1,7 @@
-/** A summary with a mark for each word's mode beneath it. Its own line breaks and indentation are kept. */
+/**
+ * Renders a summary with each word's mode marked beneath it. The summary's own line breaks and indentation
+ * are kept.
+ */
 import stringWidth from "string-width";
 import { tellingToken } from "../../ablation/regions.js";
 import type { SummaryRecord } from "../../record/record.js";
@@ -7,7 +10,7 @@ import { overlaps, type Span } from "../../text/span.js";
 import type { Word } from "../../text/words.js";
 import { type ModeLabel, modeLabel, LABELS, paint, type Style } from "./paint.js";
 
-/** Stands beneath a word to check. */
+/** The mark that is printed beneath a word to check. */
 export const FLAG = "^";
 
 interface PaintedText {
@@ -33,7 +36,7 @@ export function renderSummary(record: SummaryRecord, words: Word[], flags: Span[
   });
 }
 
-/** The words between the summary's own line breaks. */
+/** Groups the words into paragraphs at the summary's own line breaks. */
 function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[], flags: Span[]): PaintedText[][] {
   const paragraphs: PaintedText[][] = [[]];
   for (const { start, end, tokens } of words) {
@@ -48,7 +51,7 @@ function paragraphsOf({ summary, decisions }: SummaryRecord, words: Word[], flag
   return paragraphs;
 }
 
-/** A line breaks only before a space. */
+/** Wraps a paragraph into lines. A line breaks only before a space. */
 function wrapped(pieces: PaintedText[], width: number): PaintedText[][] {
   const unbroken: PaintedText[][] = [];
   for (const piece of pieces) {

@@ -10,7 +10,7 @@ export function renderTables(tables: Table[]): string {
 }
 
 function renderTable({ title, head, align, rows, origins, notes = [] }: Table): string {
-  // [row][column][line]
+  // `cells` is indexed by [row][column][line].
   const cells = [head, ...rows].map((row) =>
     row.map((cell, column) => (align[column] === "p" ? wrap(cell, PROSE_WIDTH) : [printable(cell)])),
   );
@@ -39,7 +39,7 @@ function renderTable({ title, head, align, rows, origins, notes = [] }: Table): 
   );
 }
 
-/** Printable lines. A word longer than the width stays whole. */
+/** Makes text printable and wraps it into lines. A word longer than the width stays whole. */
 export function wrap(text: string, width = NOTE_WIDTH): string[] {
   return printable(text).match(new RegExp(`\\S(?:.{0,${width - 2}}\\S)?(?!\\S)|\\S+`, "gu")) ?? [];
 }

@@ -1,3 +1,4 @@
+/** Renders the corpus phrases that end in a PT or FT decision. */
 import type { Settings } from "../../record/record.js";
 import type { Trace, TracedDecision } from "../../studies/corpus/trace.js";
 import { printable } from "../../text/printable.js";
@@ -5,16 +6,19 @@ import { formatCount, type Table } from "../tables/table.js";
 import { standInNote } from "../wording.js";
 import { renderTables } from "./table.js";
 
-const SHOWN = 10;
+const MAX_PHRASES = 10;
 const LENGTHS = [0, 2, 3, 4, 5, 6, 7];
 
-/** The longest phrases found, then the totals, which stay on the screen. */
+/**
+ * Renders the longest phrases found and then the totals. The totals come last so that they stay on the
+ * screen.
+ */
 export function renderTrace(trace: Trace, settings: Settings): string {
   return [...trace.corpora.flatMap(renderLongest), renderTables([totalsTable(trace, settings)])].join("\n\n");
 }
 
 function renderLongest({ name, traces }: Trace["corpora"][number]): string[] {
-  // The pieces of one word have one phrase.
+  // The tokens of one word share a phrase, so only the first token is kept.
   const words = traces.filter(
     ({ id, decision, phrases, longest }, i) =>
       longest > 0 &&
@@ -24,8 +28,8 @@ function renderLongest({ name, traces }: Trace["corpora"][number]): string[] {
         traces[i - 1].phrases.at(-1)!.text === phrases.at(-1)!.text
       ),
   );
-  const rest = words.length - SHOWN;
-  const shown = words.sort((a, b) => b.longest - a.longest).slice(0, SHOWN);
+  const rest = words.length - MAX_PHRASES;
+  const shown = words.sort((a, b) => b.longest - a.longest).slice(0, MAX_PHRASES);
   return [
     ...shown.map((traced) => renderDecision(traced, name)),
     ...(rest > 0 ? [printable(`And ${formatCount(rest)} more in ${name}; --json lists all.`)] : []),

@@ -1,4 +1,4 @@
-/** What a change to the source did to a summary's words. */
+/** Renders how an edit to the source changed the probabilities of a summary's words. */
 import type { WhatIf } from "../../analysis/what-if.js";
 import { visible } from "../../text/printable.js";
 import { diffWords, type DiffPart } from "../difference.js";
@@ -7,24 +7,24 @@ import { fineProbability, hasMoved, moveLabel, NOTHING_MOVED, scoreLabel } from 
 import { heading, paint, quoted, type Style } from "./paint.js";
 import { renderTables, wrap } from "./table.js";
 
-/** How much of the summary stands before a word in the table, to tell it from its repeats. */
-const CONTEXT = 28;
+/** How many characters of the summary the table shows before a word, to distinguish repeats of that word. */
+const CONTEXT_LENGTH = 28;
 
 export function renderWhatIf({ id, summary, words, regenerated }: WhatIf, style: Style): string {
   const indented = (text: string): string[] => wrap(text, style.width - 2).map((line) => `  ${line}`);
-  const [moved, still] = [words.filter(hasMoved), words.filter((word) => !hasMoved(word))];
+  const [moved, unmoved] = [words.filter(hasMoved), words.filter((word) => !hasMoved(word))];
   const rows = moved.map(({ start, text, before, after }) => [
     visible(text),
     fineProbability(before),
     fineProbability(after),
     scoreLabel("additive", after - before, 2),
-    start > CONTEXT
-      ? `…${summary.slice(start - CONTEXT, start).replace(/^\S* /, "")}`
+    start > CONTEXT_LENGTH
+      ? `…${summary.slice(start - CONTEXT_LENGTH, start).replace(/^\S* /, "")}`
       : summary.slice(0, start),
   ]);
   const head = ["word", "before", "after", "nats", "follows"];
   const [, ...table] = renderTables([{ title: "", head, align: "lrrrl", rows }]).split("\n");
-  const others = still.map((word) => `${quoted(word.text)} ${moveLabel(word).replaceAll(" ", "")}`);
+  const others = unmoved.map((word) => `${quoted(word.text)} ${moveLabel(word).replaceAll(" ", "")}`);
 
   const sections = [
     [
@@ -33,7 +33,7 @@ export function renderWhatIf({ id, summary, words, regenerated }: WhatIf, style:
     ],
     moved.length > 0 ? table : indented(NOTHING_MOVED),
   ];
-  if (still.length > 0) {
+  if (unmoved.length > 0) {
     const lines = indented(others.join(", "));
     sections.push([heading("Hardly moved", style), ...lines.map((line) => paint(line, "dim", style))]);
   }
@@ -50,7 +50,7 @@ export function renderWhatIf({ id, summary, words, regenerated }: WhatIf, style:
   return sections.map((lines) => lines.join("\n")).join("\n\n");
 }
 
-/** As `git diff --word-diff` does. */
+/** Marks added and removed text as `git diff --word-diff` does. */
 function marked({ text, kind }: DiffPart): string {
   if (kind === "same") return text;
   const [open, close] = kind === "added" ? ["{+", "+}"] : ["[-", "-]"];

@@ -1,10 +1,10 @@
-/** The paper's Table 3: tokens that one model knew without the article, and the other did not. */
+/** The paper's Table 3: tokens that one model predicted without the article, and the other model did not. */
 import type { JSX } from "preact";
 import { KNOWN } from "../../../render/wording.js";
 import type { ReportRun } from "../data.js";
 import { tokenName, probability } from "../format.js";
 import { CONFIGURATIONS } from "../modes.js";
-import { Ancestry, InContext, Section } from "../parts.js";
+import { StandInNote, InContext, Section } from "../parts.js";
 import { href, pointRoute } from "../route.js";
 
 const TITLES = { PT: "Predicted by the language model (PT)", FT: "Predicted by the summarizer alone (FT)" };
@@ -20,7 +20,7 @@ export function Cases({ run, mode }: { run: ReportRun; mode: "PT" | "FT" }): JSX
           ? "These are the surest cases, and the last column is the token itself."
           : "This run has no such case with a probability of 0.5."}
       </p>
-      {cases.length > 0 && <Ancestry run={run} />}
+      {cases.length > 0 && <StandInNote run={run} />}
       {cases.length > 0 && (
         <div class="wide">
           <table class="cases">

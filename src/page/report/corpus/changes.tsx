@@ -8,11 +8,11 @@ import { wordAround } from "../document/choice.js";
 import { formatCount } from "../format.js";
 import { DecisionList } from "../list.js";
 import { MODE_ORDER, ModeBadge } from "../modes.js";
-import { Missing, Section } from "../parts.js";
+import { MissingResult, Section } from "../parts.js";
 import { describeSettings } from "../provenance.js";
 import { amendRoute } from "../route.js";
 
-export const moveOf = (modes: Mode[]): string => modes.join(" to ");
+export const transitionLabel = (modes: Mode[]): string => modes.join(" to ");
 
 export function Changes({ runs, comparison, chosen }: Report & { chosen?: string }): JSX.Element {
   const [from, to] = runs;
@@ -22,9 +22,9 @@ export function Changes({ runs, comparison, chosen }: Report & { chosen?: string
       {comparison?.documents.sameSummary ? (
         <ModeTransitions runs={runs} comparison={comparison} chosen={chosen} />
       ) : (
-        <Missing option="sumscope run FIRST-RUN --out SECOND-RUN">
+        <MissingResult option="sumscope run FIRST-RUN --out SECOND-RUN">
           The runs have no summary in common. To explain the same summaries twice, give one run as the data:
-        </Missing>
+        </MissingResult>
       )}
     </Section>
   );
@@ -37,7 +37,7 @@ function ModeTransitions({
 }: Required<Report> & { chosen?: string }): JSX.Element {
   const { unit, changes, changed } = comparison;
   const listed = useMemo(() => {
-    const inCell = changed.filter(({ modes }) => moveOf(modes) === chosen);
+    const inCell = changed.filter(({ modes }) => transitionLabel(modes) === chosen);
     return (inCell.length > 0 ? inCell : changed).map(({ ids, decisions, modes }) => {
       const point = from.byId.get(ids[0])!.points[decisions[0]];
       const tokens = unit === "word" ? wordAround(point) : [point];
@@ -46,7 +46,7 @@ function ModeTransitions({
   }, [chosen]);
 
   function cell(before: Mode, after: Mode): JSX.Element {
-    const [move, size] = [moveOf([before, after]), changes[before][after]];
+    const [move, size] = [transitionLabel([before, after]), changes[before][after]];
     if (before === after || size === 0) return <td class="muted">{formatCount(size)}</td>;
     return (
       <td>
@@ -93,7 +93,11 @@ function ModeTransitions({
             </tbody>
           </table>
         </div>
-        <DecisionList name={`changes ${chosen}`} points={listed} describe={({ modes }) => moveOf(modes)} />
+        <DecisionList
+          name={`changes ${chosen}`}
+          points={listed}
+          describe={({ modes }) => transitionLabel(modes)}
+        />
       </div>
     </>
   );

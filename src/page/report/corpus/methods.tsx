@@ -1,4 +1,4 @@
-/** How well each attribution method does in the four tests, and at what price. */
+/** Shows how well each attribution method does in the four tests, and what it costs. */
 import type { JSX } from "preact";
 import { TESTS } from "../../../evaluation/budgets.js";
 import type { Estimate } from "../../../evaluation/bootstrap.js";
@@ -8,14 +8,14 @@ import {
   curvePanel,
   curvesOf,
   methodKey,
-  offersOf,
+  timedEstimatesOf,
   TEST_GUIDE,
 } from "../../../render/figures/curves.js";
 import { conclusionOf, costNote } from "../../../render/tables/evaluation.js";
 import { UNCONVERGED_NOTE } from "../../../render/wording.js";
 import type { ReportRun } from "../data.js";
 import { formatCount, decimal } from "../format.js";
-import { Figure, Missing, Section } from "../parts.js";
+import { Figure, MissingResult, Section } from "../parts.js";
 
 const SECONDS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
@@ -32,9 +32,9 @@ export function Methods({
     ];
     return (
       <Section title={title}>
-        <Missing option={options.filter(Boolean).join(" ")}>
+        <MissingResult option={options.filter(Boolean).join(" ")}>
           No decision was evaluated. For the four curves, and quality against cost, run with
-        </Missing>
+        </MissingResult>
       </Section>
     );
   }
@@ -82,19 +82,21 @@ export function Methods({
           Δ is how far a curve moves from its start, on average, in the good direction. The cost is what a
           method would take alone, on the machine that made the run. {costNote(evaluation)}
         </p>
-        {offersOf(evaluation, TESTS[0]).length > 0 ? (
+        {timedEstimatesOf(evaluation, TESTS[0]).length > 0 ? (
           <>
             {key}
             <div class="panels">
               {TESTS.map((test) => (
-                <Figure plot={(width) => costPanel(offersOf(evaluation, test), { test, width, ...size })} />
+                <Figure
+                  plot={(width) => costPanel(timedEstimatesOf(evaluation, test), { test, width, ...size })}
+                />
               ))}
             </div>
           </>
         ) : (
-          <Missing option="sumscope run">
+          <MissingResult option="sumscope run">
             Records hold no timings. For costs, report on a folder written by
-          </Missing>
+          </MissingResult>
         )}
         <Deltas evaluation={evaluation} />
       </Section>
@@ -103,7 +105,9 @@ export function Methods({
 }
 
 function Deltas({ evaluation }: { evaluation: EvaluationTables }): JSX.Element {
-  const seconds = new Map(offersOf(evaluation, TESTS[0]).map((offer) => [offer.method, offer.seconds]));
+  const seconds = new Map(
+    timedEstimatesOf(evaluation, TESTS[0]).map((estimate) => [estimate.method, estimate.seconds]),
+  );
   const cell = ({ mean, interval }: Estimate): JSX.Element => (
     <td>
       {decimal(mean)} {interval && <small class="muted">{interval.map(decimal).join(" to ")}</small>}

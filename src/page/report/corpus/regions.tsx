@@ -1,9 +1,9 @@
-/** The paper's Table 2, and the figures of sentence probing. */
+/** The paper's Table 2, and the statistics from sentence probing. */
 import type { ComponentChildren, JSX } from "preact";
 import type { Region, ModeStatistics } from "../../../studies/modes.js";
 import { unprobedNote } from "../../../render/wording.js";
 import { formatCount, decimal, percent, tagName } from "../format.js";
-import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
+import { modeAttributes, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
 import { Bar, Section } from "../parts.js";
 
 export function Regions({ statistics }: { statistics: ModeStatistics }): JSX.Element {
@@ -22,7 +22,7 @@ export function Regions({ statistics }: { statistics: ModeStatistics }): JSX.Ele
           </thead>
           <tbody>
             {MODE_ORDER.map((mode) => (
-              <tr {...inMode(mode)}>
+              <tr {...modeAttributes(mode)}>
                 <th scope="row">
                   <ModeBadge mode={mode} /> {MODE_GUIDE[mode].name}
                 </th>

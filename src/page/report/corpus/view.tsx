@@ -1,10 +1,11 @@
+/** The corpus view, which shows the statistics over all the documents of a run. */
 import type { JSX } from "preact";
 import type { Report, ReportRun } from "../data.js";
-import { Missing, Notices, Section } from "../parts.js";
+import { MissingResult, Notices, Section } from "../parts.js";
 import { WordsToCheck } from "../review.js";
 import type { Route } from "../route.js";
 import { Cases } from "./cases.js";
-import { Changes, moveOf } from "./changes.js";
+import { Changes, transitionLabel } from "./changes.js";
 import { Methods } from "./methods.js";
 import { Regions } from "./regions.js";
 
@@ -14,7 +15,8 @@ export function CorpusView({
   comparison,
   route,
 }: Report & { run: ReportRun; route: Route }): JSX.Element {
-  const isEmptyCell = route.cell && !comparison?.changed.some(({ modes }) => moveOf(modes) === route.cell);
+  const isEmptyCell =
+    route.cell && !comparison?.changed.some(({ modes }) => transitionLabel(modes) === route.cell);
   return (
     <div class="corpus">
       <Notices notices={[isEmptyCell && `No ${comparison?.unit ?? "token"} changed from “${route.cell}”.`]} />
@@ -30,12 +32,12 @@ export function CorpusView({
       <Cases run={run} mode="PT" />
       <Cases run={run} mode="FT" />
       <Section title="Words to check">
-        <WordsToCheck run={run} spans={run.riskiest} apart />
+        <WordsToCheck run={run} spans={run.riskiest} withContext />
       </Section>
       {runs.length === 1 && (
-        <Missing option="sumscope report RUN OTHER-RUN">
+        <MissingResult option="sumscope report RUN OTHER-RUN">
           To see which tokens change mode under another model or setting, give two runs of the same summaries:
-        </Missing>
+        </MissingResult>
       )}
     </div>
   );

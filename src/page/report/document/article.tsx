@@ -1,4 +1,4 @@
-/** The article, a sentence to a row, lit up for a word or a token of the summary. */
+/** Shows the article with one sentence per row, highlighted for the selected word or token of the summary. */
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { hundredths, isProbed } from "../../../ablation/findings.js";
@@ -19,22 +19,25 @@ interface Props {
   embedded: EmbeddedDocument;
   choice?: Choice;
   heat?: Heat;
-  /** Whether the heat is a method's, and not the gain in P_sent, which stands beside each sentence anyway. */
+  /**
+   * Whether `heat` comes from an attribution method. Otherwise it is the gain in P_sent, and P_sent is
+   * already shown beside each sentence.
+   */
   byMethod: boolean;
-  /** Places in the source to mark. With `onlyCited`, nothing else is lit. */
+  /** The spans of the source to mark. With `onlyCited`, nothing else is highlighted. */
   cited: Span[];
   onlyCited: boolean;
 }
 
-interface Changeable {
+interface EditProps {
   changes?: Trial["changes"];
   switchOf?: (sentence: number) => JSX.Element;
 }
 
-/** An article of more words is several screens long, and gets a strip. */
-const LONG = 300;
+/** An article with more words than this is several screens long, and gets an evidence strip. */
+const LONG_ARTICLE_WORDS = 300;
 
-export function ArticlePanel(given: Props & Changeable): JSX.Element {
+export function ArticlePanel(given: Props & EditProps): JSX.Element {
   const { embedded, choice, byMethod, cited, onlyCited, changes, switchOf } = given;
   const { words, sentences, decisions, unread } = embedded;
   const heat = onlyCited ? undefined : given.heat;
@@ -43,24 +46,25 @@ export function ArticlePanel(given: Props & Changeable): JSX.Element {
   const pair = choice && decisions[choice.point.index].pair;
   const best = heat && strongest(heat.kind, heat.scores);
   const pane = useRef<HTMLDivElement>(null);
-  const isLong = words.length > LONG;
+  const isLong = words.length > LONG_ARTICLE_WORDS;
   const near = useNearView(pane, isLong);
   useEffect(
     () => reveal(pane.current!, onlyCited),
     [String(choice?.tokens), heat?.name, onlyCited, cited[0]],
   );
 
-  // A step holds until another word or method is chosen. Answers that arrive meanwhile do not undo it.
-  const lighting = `${String(choice?.tokens)} ${heat?.name}`;
-  const [step, setStep] = useState<{ lighting: string; place: EvidencePlace }>();
-  const place = step?.lighting === lighting ? step.place : undefined;
-  useEffect(() => setStep(undefined), [lighting]);
+  // The place that the reader stepped to is kept until another word or method is chosen, even if replies
+  // arrive meanwhile.
+  const highlightKey = `${String(choice?.tokens)} ${heat?.name}`;
+  const [step, setStep] = useState<{ highlightKey: string; place: EvidencePlace }>();
+  const place = step?.highlightKey === highlightKey ? step.place : undefined;
+  useEffect(() => setStep(undefined), [highlightKey]);
   useEffect(() => scrollTo(pane.current!, pane.current!.querySelector("[data-place]")), [step]);
 
   function word(text: string, index: number): JSX.Element {
     const value = heat?.scores[index];
-    const lit = heat && !totals && typeof value === "number";
-    const strength = lit ? strengthOf(heat, value) : 0;
+    const highlighted = heat && !totals && typeof value === "number";
+    const strength = highlighted ? strengthOf(heat, value) : 0;
     return (
       <>
         {text[0] === " " && " "}
@@ -69,7 +73,7 @@ export function ArticlePanel(given: Props & Changeable): JSX.Element {
           style={{ "--strength": Math.abs(strength).toFixed(3) }}
           data-best={index === best || undefined}
           data-place={index === place?.word || undefined}
-          title={value === null ? "Not scored" : lit ? score(heat.kind, value) : undefined}
+          title={value === null ? "Not scored" : highlighted ? score(heat.kind, value) : undefined}
         >
           {text.replace(/^ /, "")}
         </span>
@@ -77,13 +81,16 @@ export function ArticlePanel(given: Props & Changeable): JSX.Element {
     );
   }
 
-  /** Thousands of lit words would make each step slow, so a sentence that is far from view is plain text. */
+  /**
+   * A sentence far outside the viewport is plain text, because thousands of highlighted words would make each
+   * step slow.
+   */
   function wordsIn(sentence: number): JSX.Element[] | string {
     const [first, end] = sentences[sentence].words;
     const holds = (index = -1): boolean => first <= index && index < end;
     const own = words.slice(first, end);
-    const isLit = !isLong || near.has(sentence) || holds(best) || holds(place?.word);
-    return isLit ? own.map((text, k) => word(text, first + k)) : own.join("");
+    const isHighlighted = !isLong || near.has(sentence) || holds(best) || holds(place?.word);
+    return isHighlighted ? own.map((text, k) => word(text, first + k)) : own.join("");
   }
 
   function changed(index: number): JSX.Element | undefined {
@@ -99,14 +106,14 @@ export function ArticlePanel(given: Props & Changeable): JSX.Element {
           const total = totals?.[i] ?? null;
           const strength = heat ? strengthOf(heat, total) : 0;
           const isCited = cited.some((span) => overlaps(span, sentence));
-          const looks = [
+          const classes = [
             pair?.fused && pair.sentences.includes(i) && "paired",
             isCited && "cited",
             strength < 0 && "against",
           ];
           return (
             <li
-              class={looks.filter(Boolean).join(" ")}
+              class={classes.filter(Boolean).join(" ")}
               style={{ "--gain": (onlyCited ? Number(isCited) : Math.abs(strength)).toFixed(3) }}
             >
               <Gutter class="number">
@@ -152,7 +159,7 @@ export function ArticlePanel(given: Props & Changeable): JSX.Element {
           embedded={embedded}
           heat={heat}
           current={place}
-          onStep={(next) => setStep({ lighting, place: next })}
+          onStep={(next) => setStep({ highlightKey, place: next })}
         />
       )}
     </div>
@@ -167,7 +174,10 @@ function withMarks({ text, start }: EmbeddedDocument["unread"], spans: Span[]): 
   );
 }
 
-/** Scrolls the pane to what is lit most. The page moves too only for evidence that the reader asked for. */
+/**
+ * Scrolls the pane to the strongest highlight. The page itself scrolls only to evidence that the reader asked
+ * for.
+ */
 function reveal(pane: HTMLElement, asked: boolean): void {
   if (asked) return pane.querySelector(".cited")?.scrollIntoView({ block: "nearest" });
   const best = pane.querySelector<HTMLElement>("[data-best]");
@@ -181,8 +191,15 @@ function scrollTo(pane: HTMLElement, word: HTMLElement | null): void {
   if (word) pane.scrollTo({ top: word.offsetTop - pane.clientHeight / 3 });
 }
 
-/** What the article's colours and numbers mean. */
-export function Key({ embedded, choice, heat, byMethod, cited, onlyCited }: Required<Props>): JSX.Element {
+/** Explains the article's colours and numbers. */
+export function ArticleLegend({
+  embedded,
+  choice,
+  heat,
+  byMethod,
+  cited,
+  onlyCited,
+}: Required<Props>): JSX.Element {
   const { kind, scale, scoredTokens, tokens } = heat;
   const foil = embedded.decisions.slice(...choice.tokens).findLast((decision) => decision.foil)?.foil;
   function meaning(): JSX.Element | string {

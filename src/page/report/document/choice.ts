@@ -1,4 +1,4 @@
-/** What the reader has chosen: a word of the summary, or one token of it. */
+/** The reader's selection: a word of the summary, or one token of a word. */
 import { tellingToken } from "../../../ablation/regions.js";
 import { type Word, wordsOf } from "../../../text/words.js";
 import { wholeCharacters } from "../characters.js";
@@ -7,13 +7,16 @@ import { pointRoute, type Route } from "../route.js";
 
 export interface Choice extends Word {
   noun: "word" | "token";
-  /** The chosen token, or the one that gives the word its mode. What only a token has is shown for it. */
+  /**
+   * The selected token, or the token that gives the selected word its mode. Per-token results are shown for
+   * this token.
+   */
   point: Point;
-  /** All the tokens of its word. */
+  /** All the tokens of the word that contains the selection. */
   word: Point[];
 }
 
-/** The decisions that spell the word in which this one lies. */
+/** Returns the decisions of the word that contains the given decision. */
 export function wordAround({ summary: { text, points }, index }: Point): Point[] {
   return points.slice(...wordsOf(text, points).find(({ tokens }) => index < tokens[1])!.tokens);
 }
@@ -31,7 +34,7 @@ export function choiceOf(point: Point, wholeWord: boolean): Choice {
   };
 }
 
-/** The address of the whole word in which a decision lies. */
+/** Returns the route to the whole word that contains a decision. */
 export function wordRoute(point: Point): Route {
   const word = wordAround(point);
   return { ...pointRoute(tellingToken(word)), sum: word.length > 1 ? "word" : undefined };

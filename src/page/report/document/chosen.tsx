@@ -1,4 +1,7 @@
-/** The chosen word or token: its mode, its verdict, its word's tokens, and its twin in the other run. */
+/**
+ * Describes the selected word or token: its mode, its verdict, the word's tokens, and its counterpart in the
+ * other run.
+ */
 import type { ComponentChildren, JSX } from "preact";
 import { tellingToken } from "../../../ablation/regions.js";
 import { jointProbabilities } from "../../../attribution/by-word.js";
@@ -7,7 +10,7 @@ import type { EmbeddedDocument } from "../../../render/embedded.js";
 import { modeHeading } from "../../../render/wording.js";
 import { tokenLabel } from "../characters.js";
 import { cutFigure, tagName } from "../format.js";
-import { inMode, MODE_GUIDE, ModeBadge } from "../modes.js";
+import { modeAttributes, MODE_GUIDE, ModeBadge } from "../modes.js";
 import { href, pointRoute, replaceRoute, type Route } from "../route.js";
 import { type Choice, wordRoute } from "./choice.js";
 import { WordVerdict } from "./verdict.js";
@@ -15,7 +18,7 @@ import { WordVerdict } from "./verdict.js";
 interface Props {
   choice: Choice;
   embedded?: EmbeddedDocument;
-  /** Absent on the live page, where a link would lead to nothing. */
+  /** The current route. It is absent on the live page, where a link would not work. */
   route?: Route;
   children?: ComponentChildren;
 }
@@ -68,7 +71,7 @@ export function SelectedWord({ choice, embedded, route, children }: Props): JSX.
                   class="inked"
                   title={`${one.mode}: ${MODE_GUIDE[one.mode].name}`}
                   data-hard={one.hard || undefined}
-                  {...inMode(one.mode)}
+                  {...modeAttributes(one.mode)}
                 >
                   {tokenLabel(text, one)}
                 </span>

@@ -1,4 +1,7 @@
-/** The summary's sentences with their support. Choosing one lights its citations in the article. */
+/**
+ * Lists the summary's sentences with their support. Choosing a sentence highlights its citations in the
+ * article.
+ */
 import type { JSX } from "preact";
 import type { CitedSentence, Unchecked } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";

@@ -1,4 +1,4 @@
-/** The document's figures for a paper, as files to save. */
+/** Saves files from the page, such as a document's figures for a paper. */
 import type { ComponentChildren, JSX } from "preact";
 
 export function download(name: string, parts: string[], type: string): void {
@@ -7,7 +7,7 @@ export function download(name: string, parts: string[], type: string): void {
   URL.revokeObjectURL(href);
 }
 
-/** `name` has the parts of the file's name. */
+/** `name` holds the parts of the file name, which are joined with hyphens. */
 export function SaveButton(props: {
   name: (string | number)[];
   draw: () => string;

@@ -1,11 +1,11 @@
-/** The figure of `sumscope figure --matrix`. A click on a row chooses its word. */
+/** Shows the figure of `sumscope figure --matrix`. Clicking a row selects its word. */
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 interface Props {
-  /** Our own drawing, in which every text is escaped. */
+  /** The SVG markup. It is safe to insert, because sumscope draws it and escapes all text. */
   svg: string;
-  /** The chosen word's place in the summary. */
+  /** The index of the selected word in the summary. */
   chosen: number;
   onChoose: (word: number) => void;
 }

@@ -1,7 +1,10 @@
 import type { RefObject } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
-/** The indices of a scrolling pane's list items that are within one pane's height of being seen. */
+/**
+ * Returns the indices of a scrolling pane's list items that are visible, or within one pane height of being
+ * visible.
+ */
 export function useNearView(pane: RefObject<HTMLElement | null>, enabled: boolean): ReadonlySet<number> {
   const [near, setNear] = useState<ReadonlySet<number>>(new Set());
   useEffect(() => {

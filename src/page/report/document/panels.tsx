@@ -1,4 +1,7 @@
-/** What stands behind one decision: the models' guesses, the words that scored most, and the four tests. */
+/**
+ * The detail panels for one decision: the models' top predictions, the highest-scoring words, and the four
+ * tests.
+ */
 import type { JSX } from "preact";
 import { strengthOf, strongestFirst } from "../../../attribution/strength.js";
 import { TESTS } from "../../../evaluation/budgets.js";
@@ -10,12 +13,21 @@ import type { EmbeddedDecision, EmbeddedDocument } from "../../../render/embedde
 import { tokenName, percent, probability, score } from "../format.js";
 import type { Point } from "../data.js";
 import { CONFIGURATIONS } from "../modes.js";
-import { Bar, Figure, Missing } from "../parts.js";
-import { AskFor, EVERY_WORD } from "./asking.js";
+import { Bar, Figure, MissingResult } from "../parts.js";
+import { RequestButton, EVERY_WORD } from "./asking.js";
 import type { Choice } from "./choice.js";
 
-/** Each model's likeliest tokens. The real token, named `label`, is added where it is not among them. */
-export function Guesses({ decision, label }: { decision: EmbeddedDecision; label: string }): JSX.Element {
+/**
+ * Lists each model's likeliest tokens. The actual token, shown as `label`, is appended if it is not among
+ * them.
+ */
+export function TopPredictions({
+  decision,
+  label,
+}: {
+  decision: EmbeddedDecision;
+  label: string;
+}): JSX.Element {
   return (
     <div class="guesses">
       {CONFIGURATIONS.map(([key, name, reads]) => {
@@ -42,9 +54,12 @@ export function Guesses({ decision, label }: { decision: EmbeddedDecision; label
   );
 }
 
-const TOP = 5;
+const TOP_COUNT = 5;
 
-/** The strongest words, for or against, or under a method of sentences, the sentences. */
+/**
+ * Lists the words with the strongest positive or negative scores, or the sentences for a sentence-level
+ * method.
+ */
 export function TopScores({
   embedded,
   choice,
@@ -59,7 +74,7 @@ export function TopScores({
   const scores = ofSentences ? sentenceScores(embedded, heat) : heat.scores;
   const ranked = strongestFirst(heat.kind, scores)
     .filter((i) => strengthOf(heat, scores[i]) !== 0)
-    .slice(0, TOP);
+    .slice(0, TOP_COUNT);
   const placeOf = (i: number): string | false =>
     words.filter((word) => word.trim() === words[i].trim()).length > 1 &&
     ` in sentence ${sentences.findIndex(({ words: [, end] }) => i < end) + 1}`;
@@ -90,34 +105,34 @@ export function TopScores({
         })}
       </p>
       {residuals.length > 0 && (
-        <Missing option="--steps">
+        <MissingResult option="--steps">
           These scores did not converge: a token's sum is off by {percent(Math.max(...residuals))}. Raise
-        </Missing>
+        </MissingResult>
       )}
     </>
   );
 }
 
-/** `method` is the one that lights the article, if any. */
+/** `method` is the attribution method that currently highlights the article, if there is one. */
 export function FourTests(props: { decision: EmbeddedDecision; point: Point; method?: string }): JSX.Element {
   const { decision, point, method = EVERY_WORD.methods![0] } = props;
   const { methods, settings } = point.summary.run;
   const evaluated = decision.methods.filter(({ curves }) => curves);
-  const offer = (lack?: JSX.Element): JSX.Element => (
-    <AskFor
-      question={{ methods: [method], decisions: [point.index], evaluate: true }}
+  const requestButton = (fallback?: JSX.Element): JSX.Element => (
+    <RequestButton
+      request={{ methods: [method], decisions: [point.index], evaluate: true }}
       label={`Put ${method} to the four tests`}
     >
-      {lack}
-    </AskFor>
+      {fallback}
+    </RequestButton>
   );
   if (evaluated.length === 0) {
     const option = methods.length > 0 ? "--evaluate" : "--method occlusion --evaluate";
-    return offer(
+    return requestButton(
       settings.evaluate ? (
-        <Unpicked point={point} lacks="token has no curves" />
+        <NotAttributedNote point={point} lacks="token has no curves" />
       ) : (
-        <Missing option={option}>To put the scores to four tests, run with</Missing>
+        <MissingResult option={option}>To put the scores to four tests, run with</MissingResult>
       ),
     );
   }
@@ -138,29 +153,32 @@ export function FourTests(props: { decision: EmbeddedDecision; point: Point; met
           return <Figure plot={(width) => curvePanel(curves, { test, methods, width, height: 160 })} />;
         })}
       </div>
-      {!names.includes(method) && offer()}
+      {!names.includes(method) && requestButton()}
     </>
   );
 }
 
-/** For a decision that the run's attribution passed over. */
-export function Unpicked({ point, lacks }: { point: Point; lacks: string }): JSX.Element {
+/** Explains why the run did not attribute a decision. */
+export function NotAttributedNote({ point, lacks }: { point: Point; lacks: string }): JSX.Element {
   const { settings } = point.summary.run;
   const narrowing = (["sample", "target"] as const).filter((name) => settings[name] !== undefined);
   return (
-    <Missing option="--decisions all">
-      This {lacks}, because {whyUnpicked(point, settings)}. To cover every token, run{" "}
+    <MissingResult option="--decisions all">
+      This {lacks}, because {whyNotAttributed(point, settings)}. To cover every token, run{" "}
       {narrowing.map((name) => (
         <>
           without <code>--{name}</code> and{" "}
         </>
       ))}
       with
-    </Missing>
+    </MissingResult>
   );
 }
 
-function whyUnpicked({ mode, index }: Point, { decisions, target, sample, sameDecisions }: Settings): string {
+function whyNotAttributed(
+  { mode, index }: Point,
+  { decisions, target, sample, sameDecisions }: Settings,
+): string {
   if (sameDecisions) return "the earlier run had none for it";
   if (decisions === "ctx" && mode !== "CTX") return `only CTX tokens were scored, and it is ${mode}`;
   if (Array.isArray(decisions) && !decisions.includes(index))

@@ -1,3 +1,4 @@
+/** The menu and buttons that move between a run's documents. */
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { abridged } from "../characters.js";
@@ -5,7 +6,7 @@ import type { ReportDocument } from "../data.js";
 import { formatCount } from "../format.js";
 import { href, summaryRoute } from "../route.js";
 
-// A menu of ten thousand entries takes a browser long to lay out, so it holds only the neighbours.
+// A browser is slow to lay out a menu of ten thousand entries, so the menu lists only nearby documents.
 const NEIGHBOURS = 250;
 
 export function DocumentPicker({

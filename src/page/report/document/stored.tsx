@@ -1,4 +1,4 @@
-/** A document of a report, whose article is unpacked when it is opened. */
+/** Shows one document of a report, and unpacks its article when the document is opened. */
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { EmbeddedDocument } from "../../../render/embedded.js";

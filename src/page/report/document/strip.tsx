@@ -1,4 +1,7 @@
-/** A strip beside a long article. It shows where the chosen word's evidence lies, and steps between those places. */
+/**
+ * A strip beside a long article, which shows where the selected word's evidence is and lets the reader step
+ * through it.
+ */
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { standingOut, strengthOf, strongest } from "../../../attribution/strength.js";
@@ -16,19 +19,19 @@ export interface EvidencePlace {
 interface Props {
   embedded: EmbeddedDocument;
   heat: Heat;
-  /** Where the reader has stepped to. */
+  /** The place that the reader has stepped to. */
   current?: EvidencePlace;
   onStep: (place: EvidencePlace) => void;
 }
 
-const MOST_PLACES = 20;
+const MAX_PLACES = 20;
 
-/** The strongest first. */
+/** Returns the places that hold evidence, strongest first. */
 function evidencePlacesOf({ sentences }: EmbeddedDocument, { kind, scores }: Heat): EvidencePlace[] {
   const words = sentences.map((sentence) => strongest(kind, scores, ...sentence.words));
   const peaks = words.map((word) => (word === undefined ? null : scores[word]));
   return standingOut(kind, peaks)
-    .slice(0, MOST_PLACES)
+    .slice(0, MAX_PLACES)
     .map((sentence) => ({ sentence, word: words[sentence]! }));
 }
 
@@ -55,7 +58,7 @@ export function EvidenceStrip({ embedded, heat, current, onStep }: Props): JSX.E
     step(by);
   }
 
-  /** A mark is too thin for a finger, so a click anywhere goes to the nearest. */
+  /** A mark is too thin to tap, so a click anywhere on the strip goes to the nearest mark. */
   function goToNearest({ currentTarget, clientY }: MouseEvent): void {
     const { top, height } = (currentTarget as Element).getBoundingClientRect();
     const distanceTo = (place: EvidencePlace): number => Math.abs(top + height * depthOf(place) - clientY);

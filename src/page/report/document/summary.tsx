@@ -7,18 +7,21 @@ import { overlaps, type Span } from "../../../text/span.js";
 import type { Word } from "../../../text/words.js";
 import { HARD } from "../../../render/wording.js";
 import type { ReportDocument } from "../data.js";
-import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
-import { inMove } from "./trial.js";
+import { modeAttributes, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
+import { changeAttributes } from "./trial.js";
 
 interface Props {
   summary: ReportDocument;
   words: Word[];
-  /** The chosen word's place among them. */
+  /** The index of the selected word in `words`. */
   chosen: number;
   marked: Word[];
   /** The words to check. */
   flags: Span[];
-  /** If the article was changed, these colour the words in place of their modes. */
+  /**
+   * The words' changes in probability after an edit to the article. If present, they colour the words instead
+   * of the modes.
+   */
   moves?: ChangedWord[];
   onChoose: (word: number) => void;
 }
@@ -36,9 +39,13 @@ export function SummaryText({ summary, words, chosen, marked, flags, moves, onCh
     const text = summary.text.slice(word.start, word.end);
     const move = moves?.find(({ start }) => start === word.start);
     const colour = move
-      ? inMove(move)
-      : { title: `${mode}: ${MODE_GUIDE[mode].name}`, "data-hard": hard || undefined, ...inMode(mode) };
-    const looks = [
+      ? changeAttributes(move)
+      : {
+          title: `${mode}: ${MODE_GUIDE[mode].name}`,
+          "data-hard": hard || undefined,
+          ...modeAttributes(mode),
+        };
+    const classes = [
       !move && "inked",
       marked.includes(word) && "scored",
       word.start < (summary.prefix?.length ?? 0) && "given",
@@ -48,7 +55,7 @@ export function SummaryText({ summary, words, chosen, marked, flags, moves, onCh
       <>
         {text[0] === " " && " "}
         <span
-          class={["word", ...looks].filter(Boolean).join(" ")}
+          class={["word", ...classes].filter(Boolean).join(" ")}
           role="button"
           tabIndex={index === chosen ? 0 : -1}
           aria-current={index === chosen || undefined}
@@ -79,7 +86,7 @@ export function Legend({ marks, flags, probed }: Record<"marks" | "flags" | "pro
         </span>
       ))}
       <span>
-        <span class="badge inked" data-hard {...inMode("CTX")}>
+        <span class="badge inked" data-hard {...modeAttributes("CTX")}>
           CTX-Hd
         </span>{" "}
         {probed ? HARD : "unknown without sentence probing"}

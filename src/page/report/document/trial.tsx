@@ -1,4 +1,4 @@
-/** What a change to the article did to the summary. */
+/** Shows how an edit to the article affected the summary. */
 import type { JSX } from "preact";
 import type { ChangedWord } from "../../../analysis/what-if.js";
 import { visible } from "../../../text/printable.js";
@@ -8,19 +8,22 @@ import { hasMoved, moveLabel, NOTHING_MOVED } from "../../../render/wording.js";
 import type { ReportDocument } from "../data.js";
 import { formatCount } from "../format.js";
 
-const LISTED = 6;
-/** A word that is this many nats likelier, or less likely, has the full colour. */
-const FULL = 3;
+const MAX_LISTED = 6;
+/** A word whose log-probability changes by this many nats, in either direction, gets the full colour. */
+const FULL_COLOUR_NATS = 3;
 
-/** Gives a word the colour of its move, and the sign that says the same without colour. */
-export function inMove(word: ChangedWord): {
+/**
+ * Returns the attributes that colour a word by its change in probability, and add a sign that shows the
+ * change without colour.
+ */
+export function changeAttributes(word: ChangedWord): {
   title: string;
   "data-move"?: string;
   style?: Record<string, string>;
 } {
   const by = word.after - word.before;
   if (!hasMoved(word)) return { title: moveLabel(word) };
-  const style = { "--strength": Math.min(1, Math.abs(by) / FULL).toFixed(3) };
+  const style = { "--strength": Math.min(1, Math.abs(by) / FULL_COLOUR_NATS).toFixed(3) };
   return { title: moveLabel(word), "data-move": by < 0 ? "fell" : "rose", style };
 }
 
@@ -44,7 +47,7 @@ export function Difference({ old, fresh }: { old: string; fresh: string }): JSX.
 interface Props {
   summary: ReportDocument;
   answer: NonNullable<Trial["answer"]>;
-  /** Where the chosen word starts. */
+  /** The offset in the summary at which the selected word starts. */
   chosen?: number;
   onChoose: (start: number) => void;
 }
@@ -56,7 +59,7 @@ export function MovedWords({
   onChoose,
 }: Props): JSX.Element {
   const moved = words.filter(hasMoved);
-  const listed = words.filter((word, i) => i < Math.min(LISTED, moved.length) || word.start === chosen);
+  const listed = words.filter((word, i) => i < Math.min(MAX_LISTED, moved.length) || word.start === chosen);
   const { temperature } = summary.run.settings;
   return (
     <div class="trial" role="group" aria-label="What the change did">
@@ -71,7 +74,7 @@ export function MovedWords({
       <p class="moved-words">
         {listed.map((word) => (
           <button aria-pressed={word.start === chosen} onClick={() => onChoose(word.start)}>
-            <bdi {...inMove(word)}>{visible(word.text)}</bdi> <small>{moveLabel(word)}</small>
+            <bdi {...changeAttributes(word)}>{visible(word.text)}</bdi> <small>{moveLabel(word)}</small>
           </button>
         ))}
       </p>

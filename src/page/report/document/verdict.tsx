@@ -6,8 +6,8 @@ import { findingOf, foilNote, MODE_GUIDE } from "../../../render/wording.js";
 import { tokenLabel } from "../characters.js";
 import type { Point } from "../data.js";
 import { probability } from "../format.js";
-import { Ancestry, Missing } from "../parts.js";
-import { AskFor } from "./asking.js";
+import { StandInNote, MissingResult } from "../parts.js";
+import { RequestButton } from "./asking.js";
 import type { Choice } from "./choice.js";
 
 export function WordVerdict({
@@ -22,7 +22,7 @@ export function WordVerdict({
   const decisions = embedded?.decisions.slice(...tokens);
   const [headline, figures] = decisions
     ? findingOf({ ...jointProbabilities(decisions), mode }, noun)
-    : outlined(point);
+    : findingFromOutline(point);
   const pair = embedded?.decisions[point.index].pair;
   const foil = decisions && foilNote(decisions);
   const piece = tokens[1] - tokens[0] > 1 && `“${tokenLabel(summary.text, point)}” `;
@@ -41,17 +41,22 @@ export function WordVerdict({
         </p>
       )}
       {hard && !summary.run.settings.fusion && (
-        <AskFor question={{ fusion: true }} label="Search for a pair of sentences that gives it">
-          <Missing option="--fusion">To search for a pair of sentences that gives it, run with</Missing>
-        </AskFor>
+        <RequestButton request={{ fusion: true }} label="Search for a pair of sentences that gives it">
+          <MissingResult option="--fusion">
+            To search for a pair of sentences that gives it, run with
+          </MissingResult>
+        </RequestButton>
       )}
-      {(mode === "PT" || mode === "FT") && <Ancestry run={summary.run} />}
+      {(mode === "PT" || mode === "FT") && <StandInNote run={summary.run} />}
     </div>
   );
 }
 
-/** Without its article, the file holds only the mode and the best sentence's probability. */
-function outlined({ mode, maxSentence }: Point): [string, string] {
+/**
+ * Describes a token of a document that is not embedded, from only its mode and its best sentence's
+ * probability.
+ */
+function findingFromOutline({ mode, maxSentence }: Point): [string, string] {
   const best =
     maxSentence === null
       ? "Whether one sentence is enough is unknown without sentence probing."

@@ -1,3 +1,4 @@
+/** The document view: a summary, its article, and the evidence for the selected word. */
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { tellingToken } from "../../../ablation/regions.js";
@@ -11,27 +12,27 @@ import { UNPROBED } from "../../../render/wording.js";
 import { tokenLabel } from "../characters.js";
 import type { Point, ReportDocument } from "../data.js";
 import { formatCount } from "../format.js";
-import { Missing, Notices } from "../parts.js";
+import { MissingResult, Notices } from "../parts.js";
 import { WordsToCheck } from "../review.js";
-import { amendRoute, currentRoute, isSpelt, pointRoute, replaceRoute, type Route } from "../route.js";
-import { ArticlePanel, Key } from "./article.js";
-import { AskFor, decisionsOf, EVERY_WORD, PROBING } from "./asking.js";
+import { amendRoute, currentRoute, matchesUrlValue, pointRoute, replaceRoute, type Route } from "../route.js";
+import { ArticlePanel, ArticleLegend } from "./article.js";
+import { RequestButton, decisionsOf, EVERY_WORD, PROBING } from "./asking.js";
 import { type Choice, choiceOf, wordAround, wordRoute } from "./choice.js";
 import { SelectedWord } from "./chosen.js";
 import { CitationList } from "./citations.js";
 import { SaveButton } from "./downloads.js";
 import { Matrix } from "./matrix.js";
-import { FourTests, Guesses, TopScores, Unpicked } from "./panels.js";
+import { FourTests, TopPredictions, TopScores, NotAttributedNote } from "./panels.js";
 import { Legend, MovesLegend, SummaryText } from "./summary.js";
 import { MovedWords } from "./trial.js";
 
-/** In the address, `method=` with no name lights the article by sentence. */
+/** In the URL, an empty `method=` highlights the article by sentence. */
 const BY_SENTENCE = "";
 
-/** What the live page adds, by the place where it stands. */
+/** The controls that the live page adds, named after where they appear. */
 export interface Controls {
   switchOf: (sentence: number) => JSX.Element;
-  /** Takes the place of the article's text. */
+  /** An editor that replaces the article's text. */
   editor?: JSX.Element;
   forArticle: JSX.Element;
   forSummary: JSX.Element;
@@ -51,15 +52,15 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
   const { run, points, text } = summary;
   const words = useMemo(() => wordsOf(text, points), [summary]);
   const linked: Point | undefined = points[Number(route.decision)];
-  const point = linked ?? opening(summary, embedded);
+  const point = linked ?? initialDecision(summary, embedded);
   const choice = point && choiceOf(point, !linked || route.sum === "word");
   const chosenWord = words.findIndex(({ tokens }) => point && point.index < tokens[1]);
 
   const methods = [BY_SENTENCE, ...run.settings.methods];
-  // On the live page, the address may name a method whose scores are still to come.
-  const named = methods.find((name) => isSpelt(name, route.method)) ?? (controls && route.method);
+  // On the live page, the URL may name a method whose scores have not arrived yet.
+  const named = methods.find((name) => matchesUrlValue(name, route.method)) ?? (controls && route.method);
   const method = named ?? run.methods.find(({ baseline }) => !baseline)?.name ?? BY_SENTENCE;
-  // The live page draws again at each keystroke, and the article's heat must outlast that.
+  // The heat is memoized, because the live page renders again at each keystroke.
   const [scored, heat] = useMemo(() => {
     if (!embedded || !choice) return [];
     const byMethod = heatByMethod(embedded, choice.tokens, method);
@@ -70,7 +71,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
     [embedded, method],
   );
 
-  // Where a run scored only a few words, readers need to be shown which.
+  // If a run scored only a few words, the summary marks those words.
   const hasScores = ({ tokens }: Word): boolean =>
     !!embedded?.decisions.slice(...tokens).some(({ methods }) => methods.length > 0);
   const few =
@@ -81,7 +82,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
   const checked = flags.find(({ start }) => String(start) === route.check);
   const linkedSentence = embedded?.cited?.[Number(route.sentence)];
   const sentence = linkedSentence ?? embedded?.cited?.find((one) => point && overlaps(one, point));
-  const lighting = {
+  const highlighting = {
     byMethod: scored !== undefined,
     cited: checked ? [checked.evidence] : (sentence?.citations ?? []),
     onlyCited: (checked ?? linkedSentence) !== undefined,
@@ -218,7 +219,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
           )}
           {controls?.forArticle}
           {embedded && choice && heat && !controls?.editor && (
-            <Key embedded={embedded} choice={choice} heat={heat} {...lighting} />
+            <ArticleLegend embedded={embedded} choice={choice} heat={heat} {...highlighting} />
           )}
           {controls?.editor ??
             (embedded && (
@@ -228,39 +229,41 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
                 heat={heat}
                 changes={trial?.changes}
                 switchOf={controls?.switchOf}
-                {...lighting}
+                {...highlighting}
               />
             ))}
           {embedded && choice && methods.length === 1 && (
-            <AskFor question={EVERY_WORD} label="Find every word's evidence">
-              <Missing option="--method direct-gradients">To see which words mattered, run with</Missing>
-            </AskFor>
+            <RequestButton request={EVERY_WORD} label="Find every word's evidence">
+              <MissingResult option="--method direct-gradients">
+                To see which words mattered, run with
+              </MissingResult>
+            </RequestButton>
           )}
           {embedded && choice && method !== BY_SENTENCE && !scored && (
-            <AskFor
-              question={{ methods: [method], decisions: decisionsOf(choice) }}
+            <RequestButton
+              request={{ methods: [method], decisions: decisionsOf(choice) }}
               label={`Score this ${choice.noun} by ${method}`}
             >
-              <Unpicked point={choice.point} lacks={`${choice.noun} has no scores`} />
-            </AskFor>
+              <NotAttributedNote point={choice.point} lacks={`${choice.noun} has no scores`} />
+            </RequestButton>
           )}
           {embedded && !probed && (
-            <AskFor question={PROBING} label="Read each sentence alone">
-              <Missing option="--no-probing">
+            <RequestButton request={PROBING} label="Read each sentence alone">
+              <MissingResult option="--no-probing">
                 P_sent is unknown: {UNPROBED}. To add the probing, run again on these records without
-              </Missing>
-            </AskFor>
+              </MissingResult>
+            </RequestButton>
           )}
           {damaged && <p class="missing">This article cannot be read: the file is damaged or cut short.</p>}
           {!summary.embedded && (
-            <Missing option={`sumscope report --embed=${shellQuoted(summary.id)}`}>
+            <MissingResult option={`sumscope report --embed=${shellQuoted(summary.id)}`}>
               This file does not hold this document's article. To include it, use
-            </Missing>
+            </MissingResult>
           )}
         </section>
 
         {embedded && choice && (
-          <Details embedded={embedded} choice={choice} heat={heat} byMethod={lighting.byMethod} />
+          <Details embedded={embedded} choice={choice} heat={heat} byMethod={highlighting.byMethod} />
         )}
       </div>
 
@@ -305,7 +308,7 @@ function Details({
     <section class="card evidence-card" aria-label="Evidence">
       {heat && byMethod && <TopScores embedded={embedded} choice={choice} heat={heat} />}
       <h3>What each model would write {isPiece ? `in place of “${token}”` : "here"}</h3>
-      <Guesses decision={decision} label={token} />
+      <TopPredictions decision={decision} label={token} />
       <h3>Do the scores hold up{isPiece && ` for “${token}”`}?</h3>
       <FourTests decision={decision} point={point} method={byMethod ? heat?.name : undefined} />
       <h3>Words to check in this summary</h3>
@@ -328,8 +331,11 @@ function Details({
   );
 }
 
-/** The decision that a document opens on: of those with scores, if any, a name or a number that needs the article. */
-function opening({ points }: ReportDocument, embedded?: EmbeddedDocument): Point | undefined {
+/**
+ * Returns the decision to select when a document opens. It prefers decisions with scores, and among them a
+ * name or a number that needs the article.
+ */
+function initialDecision({ points }: ReportDocument, embedded?: EmbeddedDocument): Point | undefined {
   const scored = points.filter(({ index }) => embedded?.decisions[index].methods.length);
   const pool = scored.length > 0 ? scored : points;
   const dependent = pool.filter(({ mode }) => mode === "CTX");
@@ -338,7 +344,7 @@ function opening({ points }: ReportDocument, embedded?: EmbeddedDocument): Point
   return point && tellingToken(wordAround(point));
 }
 
-/** An id as one word of a shell command. */
+/** Quotes an id so that a shell reads it as one argument. */
 function shellQuoted(id: string): string {
   return /^[\w./:-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
 }

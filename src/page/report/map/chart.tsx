@@ -1,4 +1,7 @@
-/** The map itself. Plot draws its frame; the dots, too many for SVG, are painted on a canvas beneath it. */
+/**
+ * The interactive map. Plot draws the frame. The dots are too many for SVG, so they are painted on a canvas
+ * beneath it.
+ */
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
@@ -18,11 +21,14 @@ interface Props {
 }
 
 type Pixel = [x: number, y: number];
-type Drawn = ReturnType<typeof draw>;
+type DrawnMap = ReturnType<typeof draw>;
 
-const REACH = 14; // pixels from which a dot answers the pointer
-const SLIP = 4; // pixels that a click may move before it is a drag
-const SNAP = 8; // pixels from which an area's edge goes to a border
+/** The pointer selects a dot within this many pixels. */
+const HOVER_RADIUS = 14;
+/** A click that moves more pixels than this is a drag. */
+const DRAG_THRESHOLD = 4;
+/** An area's edge snaps to a border within this many pixels. */
+const SNAP_DISTANCE = 8;
 const BORDERS = [0, NEAR, FAR, 2];
 const KEY_STEP = 0.25;
 const ARROWS: Record<string, Pixel | undefined> = {
@@ -76,7 +82,7 @@ export function MapChart({ points, area, onArea }: Props): JSX.Element {
     setHover(undefined);
   }
 
-  function steer(event: KeyboardEvent): void {
+  function handleKey(event: KeyboardEvent): void {
     if (event.key === "Escape") onArea(undefined);
     if (event.altKey || event.metaKey || event.ctrlKey) return;
     const [, region] = Object.entries(REGIONS).find(([mode]) => mode[0] === event.key.toUpperCase()) ?? [];
@@ -104,16 +110,24 @@ export function MapChart({ points, area, onArea }: Props): JSX.Element {
       onPointerUp={release}
       onPointerLeave={leave}
       onPointerCancel={leave}
-      onKeyDown={steer}
+      onKeyDown={handleKey}
     >
       <div class="layers" ref={layers} />
       {map && shownArea && <div class="area" style={boxOf(map, shownArea)} />}
-      {map && hover && !drag?.to && <Tip {...hover} map={map} />}
+      {map && hover && !drag?.to && <Tooltip {...hover} map={map} />}
     </div>
   );
 }
 
-function Tip({ point, crowd, map }: { point: Point; crowd: number; map: Drawn }): JSX.Element {
+function Tooltip({
+  point,
+  nearbyCount,
+  map,
+}: {
+  point: Point;
+  nearbyCount: number;
+  map: DrawnMap;
+}): JSX.Element {
   const at = { "--x": `${map.x.apply(point.x)}px`, "--y": `${map.y.apply(point.y)}px` };
   return (
     <div style={at}>
@@ -124,7 +138,9 @@ function Tip({ point, crowd, map }: { point: Point; crowd: number; map: Drawn })
           <ModeBadge mode={point.mode} /> at {cutFigure(point.x)}, {cutFigure(point.y)} ·{" "}
           {bestSentence(point.maxSentence)}
         </p>
-        {crowd > 1 && <p class="muted">One of {formatCount(crowd)} near here. Drag to list them all.</p>}
+        {nearbyCount > 1 && (
+          <p class="muted">One of {formatCount(nearbyCount)} near here. Drag to list them all.</p>
+        )}
       </div>
     </div>
   );
@@ -142,39 +158,43 @@ function draw(points: Point[], width: number): { frame: Element; canvas: Element
   const canvas = document.createElement("canvas");
   canvas.width = width * devicePixelRatio;
   canvas.height = Number(frame.getAttribute("height")) * devicePixelRatio;
-  const pen = canvas.getContext("2d")!;
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.globalAlpha = 0.8;
+  const context = canvas.getContext("2d")!;
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.globalAlpha = 0.8;
   for (const dot of dotsOf(points, width)) {
-    pen.fillStyle = colour.apply(dot.maxSentence) as string;
-    pen.beginPath();
-    pen.arc(x.apply(dot.x), y.apply(dot.y), dot.radius, 0, 2 * Math.PI);
-    pen.fill();
+    context.fillStyle = colour.apply(dot.maxSentence) as string;
+    context.beginPath();
+    context.arc(x.apply(dot.x), y.apply(dot.y), dot.radius, 0, 2 * Math.PI);
+    context.fill();
   }
   return { frame, canvas, x, y };
 }
 
-function nearest(points: Point[], map: Drawn, at: Pixel): { point: Point; crowd: number } | undefined {
+function nearest(
+  points: Point[],
+  map: DrawnMap,
+  at: Pixel,
+): { point: Point; nearbyCount: number } | undefined {
   const [x, y] = [map.x.invert(at[0]), map.y.invert(at[1])];
-  const reach = (map.x.invert(at[0] + REACH) - x) ** 2;
-  let [best, least, crowd] = [undefined as Point | undefined, Infinity, 0];
+  const reach = (map.x.invert(at[0] + HOVER_RADIUS) - x) ** 2;
+  let [best, least, nearbyCount] = [undefined as Point | undefined, Infinity, 0];
   for (const point of points) {
     const distance = (point.x - x) ** 2 + (point.y - y) ** 2;
     if (distance > reach) continue;
-    crowd++;
+    nearbyCount++;
     if (distance < least) [best, least] = [point, distance];
   }
-  return best && { point: best, crowd };
+  return best && { point: best, nearbyCount };
 }
 
 function moved(from: Pixel, to: Pixel): boolean {
-  return Math.hypot(to[0] - from[0], to[1] - from[1]) > SLIP;
+  return Math.hypot(to[0] - from[0], to[1] - from[1]) > DRAG_THRESHOLD;
 }
 
-function areaBetween(map: Drawn, from: Pixel, to: Pixel): Area {
+function areaBetween(map: DrawnMap, from: Pixel, to: Pixel): Area {
   function range(axis: Axis, ...pixels: number[]): number[] {
-    // A short drag snaps less, or both its edges would go to one border.
-    const reach = Math.min(SNAP, Math.abs(pixels[1] - pixels[0]) / 8);
+    // A short drag snaps over a shorter distance, so that its two edges do not snap to the same border.
+    const reach = Math.min(SNAP_DISTANCE, Math.abs(pixels[1] - pixels[0]) / 8);
     return pixels
       .map(
         (pixel) =>
@@ -187,7 +207,7 @@ function areaBetween(map: Drawn, from: Pixel, to: Pixel): Area {
   return { x1, x2, y1, y2 };
 }
 
-function boxOf({ x, y }: Drawn, { x1, x2, y1, y2 }: Area): Record<string, string> {
+function boxOf({ x, y }: DrawnMap, { x1, x2, y1, y2 }: Area): Record<string, string> {
   return {
     left: `${x.apply(x1)}px`,
     top: `${y.apply(y2)}px`,

@@ -1,3 +1,4 @@
+/** Reads and writes the map's filters in the URL, and applies them to a run's decisions. */
 import type { Mode } from "../../../record/record.js";
 import { overlaps } from "../../../text/span.js";
 import { type Need, NEEDS, unprobedNote } from "../../../render/wording.js";
@@ -5,10 +6,10 @@ import type { Point, ReportRun } from "../data.js";
 import { MODE_ORDER } from "../modes.js";
 import { amendRoute, type Route } from "../route.js";
 
-/** An empty value lets every decision through. */
+/** The map's filters. An empty value matches every decision. */
 export interface Filters {
   modes: Mode[];
-  /** Named as in the address. */
+  /** The kind of evidence that a token needs. The field has the same name as its URL parameter. */
   support: Need | "";
   tag: string;
   text: string;
@@ -38,13 +39,13 @@ export function areaOf({ area = "" }: Route): Area | undefined {
   return [x1, x2, y1, y2].every(Number.isFinite) ? { x1, x2, y1, y2 } : undefined;
 }
 
-/** What to tell of the filters in an address that mean nothing in this run. */
+/** Returns notices about the filters in the URL that do not apply to this run. */
 export function unknownFilters(run: ReportRun, route: Route): (string | false | undefined)[] {
   const { modes = "", support = "", tag = "", area = "" } = route;
   const filters = filtersOf(route);
-  const strange = modes.split(",").filter((mode) => mode && !filters.modes.includes(mode as Mode));
+  const unknownModes = modes.split(",").filter((mode) => mode && !filters.modes.includes(mode as Mode));
   return [
-    strange.length > 0 && `There is no mode “${strange.join()}”.`,
+    unknownModes.length > 0 && `There is no mode “${unknownModes.join()}”.`,
     support !== filters.support && `There is no kind of evidence “${support}”.`,
     PROBED_NEEDS.includes(support) && unprobedNote(run.statistics),
     tag !== "" && !run.points.some((point) => point.tag === tag) && `No decision is tagged “${tag}”.`,
@@ -65,7 +66,7 @@ export function setArea(area?: Area): void {
 }
 
 export function filtered(run: ReportRun, { modes, support, tag, text }: Filters): Point[] {
-  return (text.trim() ? spelling(run, text.trim()) : run.points).filter(
+  return (text.trim() ? searchPhrase(run, text.trim()) : run.points).filter(
     (point) =>
       (modes.length === 0 || modes.includes(point.mode)) &&
       (!support || point.need === support) &&
@@ -74,21 +75,24 @@ export function filtered(run: ReportRun, { modes, support, tag, text }: Filters)
 }
 
 export function within(points: readonly Point[], { x1, x2, y1, y2 }: Area): Point[] {
-  // As for the regions, an upper edge belongs to the next area, unless the map ends there.
+  // As with the regions, an upper edge belongs to the next area, except at the edge of the map.
   const inside = (at: number, from: number, to: number): boolean => at >= from && (at < to || to === 2);
   return points.filter(({ x, y }) => inside(x, x1, x2) && inside(y, y1, y2));
 }
 
-/** The decisions that spell a word or a phrase. If none does, it is taken to be unfinished, as it is while someone types. */
-function spelling(run: ReportRun, phrase: string): Point[] {
+/**
+ * Returns the decisions that spell a word or a phrase. If there are none, the phrase is matched as a prefix,
+ * since the reader may still be typing.
+ */
+function searchPhrase(run: ReportRun, phrase: string): Point[] {
   const literal = phrase
     .normalize()
     .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
     .replace(/['’]/g, "['’]")
     .replace(/\s+/g, "\\s+");
-  const begun = /^\w/.test(phrase) ? `(?<![\\p{L}\\d])${literal}` : literal;
-  const whole = matching(run, new RegExp(`${begun}(?![\\p{L}\\d])`, "giu"));
-  return whole.length > 0 ? whole : matching(run, new RegExp(begun, "giu"));
+  const prefixPattern = /^\w/.test(phrase) ? `(?<![\\p{L}\\d])${literal}` : literal;
+  const whole = matching(run, new RegExp(`${prefixPattern}(?![\\p{L}\\d])`, "giu"));
+  return whole.length > 0 ? whole : matching(run, new RegExp(prefixPattern, "giu"));
 }
 
 function matching(run: ReportRun, pattern: RegExp): Point[] {

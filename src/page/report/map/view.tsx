@@ -1,3 +1,4 @@
+/** The map view: the chart, its filters, and the list of matching decisions. */
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Mode } from "../../../record/record.js";
@@ -5,8 +6,8 @@ import { NEEDS, unprobedNote } from "../../../render/wording.js";
 import type { Point, ReportRun } from "../data.js";
 import { bestSentence, formatCount, decimal, percent, tagName } from "../format.js";
 import { DecisionList } from "../list.js";
-import { inMode, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
-import { Ancestry, Missing, Notices } from "../parts.js";
+import { modeAttributes, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
+import { StandInNote, MissingResult, Notices } from "../parts.js";
 import type { Route } from "../route.js";
 import { MapChart } from "./chart.js";
 import {
@@ -40,7 +41,8 @@ export function MapView({
 
   function list(next?: Area): void {
     setArea(next);
-    if (next) tally.current!.scrollIntoView({ block: "nearest" }); // on a phone it is below the map
+    // On a phone, the list is below the map.
+    if (next) tally.current!.scrollIntoView({ block: "nearest" });
   }
 
   function clear(): void {
@@ -86,13 +88,13 @@ export function MapView({
           />
         </section>
       </div>
-      <Ancestry run={run} />
+      <StandInNote run={run} />
       {run.articles.length < run.summaries.length && (
-        <Missing option="sumscope report --embed ID…">
+        <MissingResult option="sumscope report --embed ID…">
           The map and the tables cover every decision, but this file holds the articles of only{" "}
           {formatCount(run.articles.length)} of the {formatCount(run.summaries.length, "document")}. Choose
           others with
-        </Missing>
+        </MissingResult>
       )}
     </>
   );
@@ -112,7 +114,7 @@ function ModeCards(props: {
         <button
           aria-pressed={chosen.includes(mode)}
           onClick={() => onChange(toggled(mode))}
-          {...inMode(mode)}
+          {...modeAttributes(mode)}
         >
           <span class="heading">
             <ModeBadge mode={mode} />
@@ -134,7 +136,8 @@ function FilterBar(props: {
 }): JSX.Element {
   const { run, filters, onChange } = props;
   const tags = useMemo(() => Array.from(new Set(run.points.map((point) => point.tag))).sort(), [run]);
-  // An empty list would read as "no token needs several sentences", so only what is known is offered.
+  // The menu offers only the kinds of evidence that this run can know. An empty list would wrongly suggest
+  // that no token needs several sentences.
   const { hard, unprobed } = run.statistics;
   const unknowable = hard ? (unprobed > 0 ? [] : ["unprobed"]) : PROBED_NEEDS;
   const needs = Object.entries(NEEDS).filter(
