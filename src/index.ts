@@ -14,7 +14,7 @@ export type {
 } from "./analysis/options.js";
 export type { WorkEstimate } from "./runtime/dry-run/estimate.js";
 export type { Document } from "./record/document.js";
-export type { Input } from "./analysis/intake.js";
+export type { Input } from "./analysis/prepare.js";
 export type { Device } from "./engine/engine.js";
 export type {
   CitedSentence,

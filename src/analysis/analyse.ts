@@ -1,10 +1,10 @@
 import { addPairs } from "../ablation/fusion.js";
 import { probeSentences, storeProbes } from "../ablation/probing.js";
 import { directGradients } from "../attribution/direct-gradients.js";
-import { FORMAT, type SummaryRecord } from "../record/record.js";
 import { VERSION } from "../base/version.js";
-import type { PreparedDocument } from "./intake.js";
+import { FORMAT, type SummaryRecord } from "../record/record.js";
 import type { Plan } from "./plan.js";
+import type { PreparedDocument } from "./prepare.js";
 import { keptCitations, keptDecisions } from "./reuse.js";
 import { ablate } from "./steps/ablate.js";
 import { attribute } from "./steps/attribute.js";
@@ -16,27 +16,27 @@ import { read } from "./steps/read.js";
 import { select } from "./steps/select.js";
 import { generate, givenSummary, stillGenerated, withMarkup } from "./steps/summarize.js";
 
-/** One document, from its text to its record. */
+/** Takes one document from its text to its record. Start reading the analysis here. */
 export async function analyse(
   context: Context,
-  intake: PreparedDocument,
+  document: PreparedDocument,
   { options, methods }: Plan,
 ): Promise<SummaryRecord> {
   const { id, settings } = context;
   // Another method or a foil would read the source again in between, while the kept copy took up memory.
   context.keepsSource = methods[0] === directGradients && settings.foil === undefined;
-  const given = await givenSummary(context, intake);
+  const given = await givenSummary(context, document);
   const { source, frame } = await read(
     context,
-    intake.source,
+    document.source,
     given?.tokens.length ?? settings.maxLength - 1,
   );
   const summary = given ?? (await generate(context, source, frame));
   context.announce(summary.text);
   const scorers = context.scorersFor(frame, summary.tokens);
 
-  const scoredEarlier = intake.earlier?.decisions.filter(({ attribution }) => attribution);
-  const kept = intake.earlier && keptDecisions(intake.earlier, settings, source, summary.tokens);
+  const scoredEarlier = document.earlier?.decisions.filter(({ attribution }) => attribution);
+  const kept = document.earlier && keptDecisions(document.earlier, settings, source, summary.tokens);
   const needsProbing = settings.probing !== false && !kept?.every(({ sentences }) => sentences);
   const [decisions, probes] = await Promise.all([
     kept ?? ablate(context, scorers.tempered, source, summary),
@@ -49,23 +49,23 @@ export async function analyse(
     format: FORMAT,
     version: VERSION,
     id,
-    ...(intake.fields && { fields: intake.fields }),
-    // Each record has its own, which its reader may change.
+    ...(document.fields && { fields: document.fields }),
+    // Each record gets its own copy, because the caller may change it.
     ...structuredClone({ settings, ...(options && { options }) }),
     source,
     summary: {
       text: summary.text,
-      generated: !given || stillGenerated(context, intake.earlier, source),
+      generated: !given || stillGenerated(context, document.earlier, source),
       ...(summary.prefix && { prefix: summary.prefix }),
-      ...withMarkup(intake, summary.text),
+      ...withMarkup(document, summary.text),
     },
     decisions,
-    ...(kept && intake.earlier?.scoreKinds && { scoreKinds: intake.earlier.scoreKinds }),
+    ...(kept && document.earlier?.scoreKinds && { scoreKinds: document.earlier.scoreKinds }),
   };
 
   if (settings.judge) {
-    const stored = intake.earlier && keptCitations(intake.earlier, record);
-    Object.assign(record.summary, stored ?? (await citeInRecord(context, intake, record)));
+    const stored = document.earlier && keptCitations(document.earlier, record);
+    Object.assign(record.summary, stored ?? (await citeInRecord(context, document, record)));
   }
   if (settings.fusion) await addPairs(scorers.tempered, source, record.decisions, context.meter("fusion"));
   let selected = methods.length > 0 ? select(context, record, scoredEarlier) : [];

@@ -4,7 +4,7 @@ import { firstIssue, refuse } from "../base/errors.js";
 import { MAX_DOCUMENT_CHARACTERS } from "../record/document.js";
 import { literally, removals, type Splice, spliced } from "../text/changes.js";
 import type { SplitText } from "../text/source.js";
-import { rejectDocument } from "./intake.js";
+import { rejectDocument } from "./prepare.js";
 
 export const changeSchema = z.strictObject({
   replace: z

@@ -1,11 +1,11 @@
-/** The tokens that a decoder writes before every summary without being forced to. */
+/** Finds the tokens that a decoder writes before every summary without being forced to. */
 import type { Checkpoint } from "../checkpoints/checkpoint.js";
 import { Call } from "../engine/call.js";
 import { Meter } from "../engine/meter.js";
 import type { Model } from "../engine/model.js";
 import { type Frame, Scorer } from "../engine/scorer.js";
 
-/** The likeliest of these tokens to follow the frame's opening, and the probability that any of them does. */
+/** Returns the likeliest of these tokens to follow the frame's opening, and the probability that any of them does. */
 export async function likeliestStart(
   model: Model,
   frame: Frame,
@@ -21,8 +21,8 @@ export async function likeliestStart(
 }
 
 /**
- * Many fine-tunes write a start token or a language's code that nothing forces. It belongs to the opening, for
- * supplied summaries too, and only the weights can tell.
+ * Many fine-tuned models write a start token or a language code that no setting forces. Such a token belongs to the
+ * opening, for supplied summaries too, and only running the model can reveal it.
  */
 export async function detectDecoderStartTokens(checkpoint: Checkpoint, model: Model): Promise<Checkpoint> {
   const { opening, unforced, tokenizer, shape } = checkpoint;

@@ -1,7 +1,7 @@
 import { copiedDirectGradients, directGradients } from "../attribution/direct-gradients.js";
 import type { Method } from "../attribution/method.js";
-import type { CheckpointMetadata } from "../checkpoints/checkpoint.js";
 import { refuse } from "../base/errors.js";
+import type { CheckpointMetadata } from "../checkpoints/checkpoint.js";
 import {
   STORED_OPTIONS,
   type StoredOptions,
@@ -10,8 +10,8 @@ import {
   type Settings,
 } from "../options/settings.js";
 import type { Dtype, ModelIdentity } from "../record/record.js";
-import { type Checkpoints, conventionsOf } from "./roles.js";
 import { resolveMethods, type OpenOptions } from "./options.js";
+import { type Checkpoints, conventionsOf } from "./roles.js";
 
 /** What to do with each document: options that are checked, and resolved against the models. */
 export interface Plan {
@@ -30,7 +30,7 @@ export interface Copied {
   directSteps?: number;
 }
 
-/** A plan made with no language model has none in its settings. It serves work that stores no record. */
+/** A plan that is made without a language model names none in its settings, and is only for work that stores no record. */
 export function planOf(
   checkpoints: Checkpoints,
   dtype: Dtype,
@@ -73,7 +73,7 @@ export function planOf(
   return { ...stored, checkpoints, methods };
 }
 
-/** Each setting as it was given, or else its default. */
+/** Returns each setting as it was given, or else its default. */
 export function resolveSettings(
   { shape, search, defaults }: CheckpointMetadata,
   given: OpenOptions,
@@ -85,7 +85,7 @@ export function resolveSettings(
     summarizer: { kind: shape.kind, ...search, ...defaults },
   };
   const entries = SETTINGS.map(([name, entry]) => {
-    // A method's setting is stored only beside a method that reads it, so that a new one changes no other run's.
+    // A method's setting is stored only if a method reads it, so that adding a setting changes no other run's records.
     const idle =
       entry.stages!.includes("method") &&
       isOptional(name) &&

@@ -8,7 +8,7 @@ import { rounded } from "../record/rounding.js";
 import { clean, resplit } from "../text/source.js";
 import { sumToWords, wordsOf } from "../text/words.js";
 import { type Change, changedText } from "./change.js";
-import { type PreparedDocument, prepareDocument } from "./intake.js";
+import { type PreparedDocument, prepareDocument } from "./prepare.js";
 import { keptDecisions } from "./reuse.js";
 import type { Context } from "./steps/context.js";
 import { read } from "./steps/read.js";
@@ -37,11 +37,11 @@ interface FramedSource {
   frame: Frame;
 }
 
-export async function whatIf(context: Context, intake: PreparedDocument, change: Change): Promise<WhatIf> {
+export async function whatIf(context: Context, document: PreparedDocument, change: Change): Promise<WhatIf> {
   const { id, settings } = context;
-  const given = await givenSummary(context, intake);
+  const given = await givenSummary(context, document);
   const longest = settings.maxLength - 1;
-  const original = await read(context, intake.source, given?.tokens.length ?? longest);
+  const original = await read(context, document.source, given?.tokens.length ?? longest);
   // Sentences are numbered as a record of this source would have them.
   const text = changedText(id, resplit(original.source), change, settings.verbatim);
   const summary = given ?? (await generate(context, original.source, original.frame));
@@ -57,7 +57,8 @@ export async function whatIf(context: Context, intake: PreparedDocument, change:
     const { own } = context.scorersFor(frame, summary.tokens);
     return own.ask(idsOf(source), own.queries(), meter);
   }
-  const stored = intake.earlier && keptDecisions(intake.earlier, settings, original.source, summary.tokens);
+  const stored =
+    document.earlier && keptDecisions(document.earlier, settings, original.source, summary.tokens);
   const words = wordsOf(summary.text, summary.tokens);
   const [before, after] = (
     await Promise.all([

@@ -1,11 +1,6 @@
-import type { ModelIdentity } from "../record/record.js";
-import type { Limits } from "../engine/limits.js";
-import { readJudge } from "../checkpoints/judge.js";
-import { omitRules, validateOptions } from "../options/validate.js";
-import { LoadedDevice } from "../runtime/device.js";
 import { existsSync } from "node:fs";
-import { languageModelOf } from "../runtime/checkpoints.js";
 import { MODEL_RULES, type ModelOptions, resolveOptions } from "../analysis/options.js";
+import { messageOf } from "../base/errors.js";
 import {
   openFallbackTokenizer,
   type CheckpointMetadata,
@@ -13,10 +8,15 @@ import {
   readMetadata,
 } from "../checkpoints/checkpoint.js";
 import { hubCache } from "../checkpoints/hub.js";
+import { readJudge } from "../checkpoints/judge.js";
 import { describeBf16, measureBf16Gain } from "../engine/bf16.js";
 import { Engine } from "../engine/engine.js";
-import { messageOf } from "../base/errors.js";
+import type { Limits } from "../engine/limits.js";
 import { OPTIONS } from "../options/table.js";
+import { omitRules, validateOptions } from "../options/validate.js";
+import type { ModelIdentity } from "../record/record.js";
+import { languageModelOf } from "../runtime/checkpoints.js";
+import { LoadedDevice } from "../runtime/device.js";
 import { addonFolder, toolsToBuild } from "../setup/build.js";
 import { defaultDevice, gpuNames, hasGpu, requireRecentGpu } from "../setup/gpu.js";
 import { libtorchFolder, PLATFORM } from "../setup/libtorch.js";

@@ -1,14 +1,14 @@
-import { validateOptions } from "../options/validate.js";
 import { basename, dirname, join, resolve } from "node:path";
-import { setupOf } from "../runtime/checkpoints.js";
 import { MODEL_RULES, type OpenOptions, PROGRESS_RULES } from "../analysis/options.js";
+import { toSumscopeError, messageOf } from "../base/errors.js";
 import { readCheckpoint, openFallbackTokenizer } from "../checkpoints/checkpoint.js";
 import { ARCHIVE_MARK, TOKENIZER_FILES } from "../checkpoints/store.js";
 import { Engine } from "../engine/engine.js";
 import { loadNetwork } from "../engine/model.js";
-import { toSumscopeError, messageOf } from "../base/errors.js";
 import { refuseToOverwriteInputs } from "../files/paths.js";
 import { replaceFile } from "../files/replace.js";
+import { validateOptions } from "../options/validate.js";
+import { setupOf } from "../runtime/checkpoints.js";
 
 /** Writes a model as one TorchScript archive, tokenizer and settings inside, for `open` and for `torch.jit.load`. */
 export async function exportModel(

@@ -1,34 +1,34 @@
 /** The public functions, each with the arguments that it expects. A function checks its own options. */
 import { z } from "zod";
-import * as scopes from "../runtime/scope.js";
 import * as outside from "../attribution/outside-scores.js";
 import * as scoring from "../attribution/scores.js";
 import * as sPlus from "../attribution/two-stage.js";
 import * as byWord from "../attribution/word-scores.js";
 import * as stages from "../bench/stages.js";
 import * as twoStages from "../bench/two-stage.js";
+import * as support from "../check/review/review.js";
+import * as tables from "../export/export-table.js";
 import * as input from "../input/documents.js";
 import * as texts from "../input/texts.js";
-import * as doctor from "./doctor.js";
-import * as archives from "./export-model.js";
-import * as tables from "../export/export-table.js";
-import * as provision from "./setup.js";
 import { callback, isIterable } from "../options/values.js";
+import * as report from "../page/html/report.js";
 import { FORMAT } from "../record/record.js";
 import * as figures from "../render/figures/record.js";
-import * as report from "../page/html/report.js";
 import * as worker from "../run/queue/worker.js";
 import * as runs from "../run/run.js";
+import * as scopes from "../runtime/scope.js";
 import * as server from "../server/serve.js";
 import * as store from "../store/records.js";
-import * as bigrams from "../studies/corpus/bigrams.js";
 import * as compare from "../studies/compare.js";
+import * as bigrams from "../studies/corpus/bigrams.js";
 import * as overlap from "../studies/corpus/overlap.js";
-import * as stats from "../studies/stats.js";
 import * as tracing from "../studies/corpus/trace.js";
-import * as support from "../check/review/review.js";
+import * as stats from "../studies/stats.js";
 import * as words from "../text/words.js";
+import * as doctor from "./doctor.js";
 import { entry } from "./entry.js";
+import * as archives from "./export-model.js";
+import * as provision from "./setup.js";
 
 /** Only an array's items can be checked, since any other iterable has been used up. */
 function many(item: z.ZodType): z.ZodType {

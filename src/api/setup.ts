@@ -6,8 +6,8 @@ import {
   resolveOptions,
 } from "../analysis/options.js";
 import { distinct } from "../analysis/roles.js";
-import { omitRules, type OptionRules, validateOptions } from "../options/validate.js";
 import type { OptionsIn } from "../options/settings.js";
+import { omitRules, type OptionRules, validateOptions } from "../options/validate.js";
 import { flag } from "../options/values.js";
 import { CheckpointReader, modelGroupsFor, setupOf } from "../runtime/checkpoints.js";
 import { defaultDevice, hasGpu } from "../setup/gpu.js";

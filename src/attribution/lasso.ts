@@ -1,7 +1,7 @@
 const SWEEPS = 1000;
 const SETTLED = 1e-7;
 
-const mean = (values: readonly number[]): number =>
+const average = (values: readonly number[]): number =>
   values.reduce((sum, value) => sum + value) / values.length;
 
 /**
@@ -10,10 +10,12 @@ const mean = (values: readonly number[]): number =>
  */
 export function lasso(features: number[][], targets: number[], penalty: number): number[] {
   const centred = (values: number[]): number[] => {
-    const centre = mean(values);
+    const centre = average(values);
     return values.map((value) => value - centre);
   };
-  const scales = features.map((feature) => Math.sqrt(mean(centred(feature).map((value) => value ** 2))) || 1);
+  const scales = features.map(
+    (feature) => Math.sqrt(average(centred(feature).map((value) => value ** 2))) || 1,
+  );
   const columns = features.map((feature, i) => centred(feature).map((value) => value / scales[i]));
   const residuals = centred(targets);
   const weights = features.map(() => 0);

@@ -1,12 +1,12 @@
 /** The methods' means and ratios. Their intervals come from resampling the documents, for all methods alike. */
 import { drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
 import type { Measurement } from "./measurements.js";
-import type { Timing, Trial } from "./trial.js";
+import type { Timing, MethodTrial } from "./trial.js";
 
-/** 95%. Null for a single document. */
+/** A 95% confidence interval, or null for a single document. */
 type Interval = Estimate["interval"];
 
-/** Summed over the documents, but for the peaks. */
+/** Each figure is summed over the documents, except the peaks. */
 export interface Totals extends Timing {
   perDocument: Record<"seconds" | "gflop" | "passes", Estimate>;
 }
@@ -24,7 +24,7 @@ export interface Ratios {
 export interface MethodCosts extends Totals, Ratios {
   method: string;
   extrapolated: boolean;
-  /** Of an `s+` method: sentence probing, then the method on the sentences chosen. */
+  /** The two stages of an `s+` method: sentence probing, then the method on the chosen sentences. */
   stages?: { probing: Totals; attribution: Totals };
   /** The mean NLL at each budget. */
   dispTok: number[] | null;
@@ -33,7 +33,7 @@ export interface MethodCosts extends Totals, Ratios {
 
 /** `plain` and `twoStage` are the first two of the `methods`, and the ratios are the second's. */
 export interface MethodComparison extends Ratios {
-  /** Those that had a decision to explain. */
+  /** The number of documents that had a decision to explain. */
   documents: number;
   decisions: number;
   plain: MethodCosts;
@@ -41,7 +41,7 @@ export interface MethodComparison extends Ratios {
   methods: MethodCosts[];
 }
 
-/** A figure of a sample that holds each document so many times. */
+/** Computes a statistic for a resample, which holds each document the given number of times. */
 type Statistic = (counts: number[]) => number;
 
 const total =
@@ -99,7 +99,7 @@ export function compareMethods(methods: string[], measurements: Measurement[]): 
     };
   }
 
-  const trialsOf = (method: number): Trial[] => measurements.map(({ trials }) => trials[method]);
+  const trialsOf = (method: number): MethodTrial[] => measurements.map(({ trials }) => trials[method]);
   const wholes = methods.map((_, i) =>
     trialsOf(i).map(({ probing, attribution }) => sumOf(probing ? [probing, attribution] : [attribution])),
   );

@@ -1,14 +1,14 @@
 /** Where the time of an analysis goes. */
-import { modelGroupsFor } from "../runtime/checkpoints.js";
-import { validateOptions } from "../options/validate.js";
-import type { Input } from "../analysis/intake.js";
-import { provenanceOf } from "../runtime/provenance.js";
 import { EXPLAIN_RULES, type ExplainOptions } from "../analysis/options.js";
-import type { Scope } from "../runtime/scope.js";
+import type { Input } from "../analysis/prepare.js";
 import { type Device, measureRate } from "../engine/engine.js";
 import { addCost } from "../engine/meter.js";
 import type { Usage } from "../engine/usage.js";
+import { validateOptions } from "../options/validate.js";
 import type { Cost } from "../record/record.js";
+import { modelGroupsFor } from "../runtime/checkpoints.js";
+import { provenanceOf } from "../runtime/provenance.js";
+import type { Scope } from "../runtime/scope.js";
 
 export interface Machine extends Device {
   processor: string;

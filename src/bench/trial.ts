@@ -1,12 +1,12 @@
 /** One method on one document, under the stopwatch. */
 import { z } from "zod";
 import { onlyTokens } from "../ablation/partial.js";
-import type { Runtime } from "../runtime/runtime.js";
 import { attributeWith } from "../attribution/attribute.js";
 import type { Method, Subject } from "../attribution/method.js";
 import { tokenRanking } from "../attribution/scores.js";
 import { BUDGETS } from "../evaluation/budgets.js";
 import { fillBudget } from "../evaluation/fill.js";
+import type { Runtime } from "../runtime/runtime.js";
 
 const timingSchema = z.object({
   seconds: z.number(),
@@ -25,10 +25,10 @@ export const trialSchema = z.object({
 });
 
 export type Timing = z.infer<typeof timingSchema>;
-export type Trial = z.infer<typeof trialSchema>;
+export type MethodTrial = z.infer<typeof trialSchema>;
 
 /** DispTok is taken after the watch stops. */
-export async function tryMethod(runtime: Runtime, method: Method, subject: Subject): Promise<Trial> {
+export async function tryMethod(runtime: Runtime, method: Method, subject: Subject): Promise<MethodTrial> {
   const lap = stopwatch(runtime);
   let probing: Timing | undefined;
   const probeSentences = (): Promise<number[][]> => subject.probeSentences().finally(() => (probing = lap()));
@@ -54,7 +54,11 @@ export async function tryMethod(runtime: Runtime, method: Method, subject: Subje
  * Times one batch of occlusion, and scales it to the whole source. The masks are spread evenly, since a chat model's
  * row costs less the later its mask stands.
  */
-export async function extrapolateOcclusion(runtime: Runtime, subject: Subject, rows: number): Promise<Trial> {
+export async function extrapolateOcclusion(
+  runtime: Runtime,
+  subject: Subject,
+  rows: number,
+): Promise<MethodTrial> {
   const { length } = subject.source.tokens;
   const masks = Math.min(length, rows - 1); // the whole source is a row too
   const lap = stopwatch(runtime);

@@ -1,13 +1,7 @@
 /** The paper's Table 7: a method over the whole source, against the same method after sentence probing, or any others. */
-import { modelGroupsFor } from "../runtime/checkpoints.js";
 import { z } from "zod";
-import { type OptionRules, validateOptions } from "../options/validate.js";
-import { callback, flag, oneOf, text } from "../options/values.js";
-import type { Input } from "../analysis/intake.js";
-import { provenanceOf } from "../runtime/provenance.js";
 import { ANALYSIS_RULES, type ExplainOptions, PROGRESS_RULES, resolveMethods } from "../analysis/options.js";
-import type { Runtime } from "../runtime/runtime.js";
-import type { Scope } from "../runtime/scope.js";
+import type { Input } from "../analysis/prepare.js";
 import { subjectFor } from "../analysis/steps/attribute.js";
 import { read } from "../analysis/steps/read.js";
 import { select } from "../analysis/steps/select.js";
@@ -15,13 +9,19 @@ import { methodNamed } from "../attribution/catalogue.js";
 import type { Method } from "../attribution/method.js";
 import { refuse, SumscopeError } from "../base/errors.js";
 import { OCCLUSION_ROWS } from "../engine/limits.js";
+import { type OptionRules, validateOptions } from "../options/validate.js";
+import { callback, flag, oneOf, text } from "../options/values.js";
 import type { SummaryRecord } from "../record/record.js";
+import { modelGroupsFor } from "../runtime/checkpoints.js";
+import { provenanceOf } from "../runtime/provenance.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Scope } from "../runtime/scope.js";
 import { digestOf } from "../store/digest.js";
 import { resplit } from "../text/source.js";
-import { type MethodComparison, compareMethods } from "./method-comparison.js";
 import { type Conditions, type Measurement, Measurements, type Protocol, PROTOCOLS } from "./measurements.js";
+import { type MethodComparison, compareMethods } from "./method-comparison.js";
 import { type Machine, warmUp } from "./stages.js";
-import { extrapolateOcclusion, type Trial, tryMethod } from "./trial.js";
+import { extrapolateOcclusion, type MethodTrial, tryMethod } from "./trial.js";
 
 type Following = Pick<ExplainOptions, "signal" | "onProgress" | "onWarning">;
 
@@ -194,7 +194,7 @@ class Bench {
       .call(plan, { ...this.following, onWarning: undefined, id: record.id }, async (context) => {
         const selected = select(context, { ...record, settings: plan.settings });
         const { frame } = await read(context, resplit(record.source), record.decisions.length);
-        const trials: Trial[] = [];
+        const trials: MethodTrial[] = [];
         for (const method of selected.length > 0 ? methods : []) {
           // Scorers of its own, so that no method finds another's passes done.
           const subject = subjectFor(

@@ -1,9 +1,9 @@
 /** Finds the spans of a summary that could be wrong: names, numbers, dates and other content words. */
 import type { SummaryRecord } from "../record/record.js";
-import { claimsOf, originOf } from "./claims/claims.js";
 import { resplit, spansInto } from "../text/source.js";
 import type { Span } from "../text/span.js";
 import { type Tag, tagSpans } from "../text/tags.js";
+import { claimsOf, originOf } from "./claims/claims.js";
 import { type WordOccurrences, type Presence, SourceIndex } from "./source-index.js";
 import { MONTH, type Term, termsOf } from "./terms.js";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Network } from "../engine/addon.js";
 import { refuse, SumscopeError } from "../base/errors.js";
+import type { Network } from "../engine/addon.js";
 import { FAMILIES } from "../families/catalogue.js";
 import type { Description, Family, TensorSpec } from "../families/family.js";
 import type { ModelIdentity } from "../record/record.js";

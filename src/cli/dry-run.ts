@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { WorkEstimate } from "../runtime/dry-run/estimate.js";
-import type { Input } from "../analysis/intake.js";
 import type { OpenOptions } from "../analysis/options.js";
-import type { Scope } from "../runtime/scope.js";
+import type { Input } from "../analysis/prepare.js";
 import { refuse } from "../base/errors.js";
 import { formatCount } from "../render/tables/table.js";
+import type { WorkEstimate } from "../runtime/dry-run/estimate.js";
+import type { Scope } from "../runtime/scope.js";
 import { print } from "./output.js";
 import { reportFailure } from "./print-results.js";
 import { duration, formatBytes, withProgress } from "./progress.js";

@@ -5,11 +5,11 @@ import type { ExplainAllOptions } from "../runtime/scope.js";
 import { note, print, warn } from "./output.js";
 import { showProgress } from "./progress.js";
 
-type Listeners = Pick<ExplainAllOptions, "onProgress" | "onWarning" | "onError">;
+type Callbacks = Pick<ExplainAllOptions, "onProgress" | "onWarning" | "onError">;
 
 /** Shows progress, warnings and failures on standard error, and passes each result on once it is printed. */
 export async function* printEach<Result>(
-  start: (listeners: Listeners) => AsyncIterable<Result>,
+  start: (listeners: Callbacks) => AsyncIterable<Result>,
   render: (result: Result) => string,
 ): AsyncGenerator<Result> {
   const progress = showProgress();

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
-import type { Input } from "../analysis/intake.js";
+import type { Input } from "../analysis/prepare.js";
 import type { ServeOptions } from "../server/options.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { addInputFlags, documentsOf } from "./input-flags.js";

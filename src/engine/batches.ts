@@ -1,7 +1,7 @@
 /** Which of the waiting rows make the next batch. */
 import type { Operation, Requests } from "./addon.js";
-import type { Limits } from "./limits.js";
 import type { Call } from "./call.js";
+import type { Limits } from "./limits.js";
 
 export interface Size {
   tokens: number;

@@ -42,7 +42,7 @@ export function cpuLimits(threads: number): Limits {
   };
 }
 
-/** The rest is for what the estimates miss, and for fragments. */
+/** Use 60% of the free GPU memory, to leave room for underestimates and fragmentation. */
 export const gpuMemoryLimit = (freeBytes: number): number => 0.6 * freeBytes;
 
 /** A job should take about half a second, at 100 TFLOP/s. */

@@ -3,10 +3,10 @@ import { aborted, toSumscopeError, RowFailure, type SumscopeError } from "../bas
 import type { Cost } from "../record/record.js";
 import type { Job, Operation, JobResult } from "./addon.js";
 import { type Batch, type Kind, nextBatch, type Size, type Waiting } from "./batches.js";
+import type { Call } from "./call.js";
 import type { Runner } from "./engine.js";
 import { KeptSources } from "./kept-sources.js";
 import type { Limits } from "./limits.js";
-import type { Call } from "./call.js";
 import { addCost, type Meter } from "./meter.js";
 import { Usage } from "./usage.js";
 

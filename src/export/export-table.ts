@@ -1,9 +1,9 @@
-/** `export`, which replaces an earlier table but never a data set. */
-import { validateOptions } from "../options/validate.js";
+/** The entries of `export`, which replace an earlier table but never a data set. */
 import { stat } from "node:fs/promises";
 import { refuse } from "../base/errors.js";
 import type { FileRow } from "../input/formats/row.js";
 import { readFileRows } from "../input/rows.js";
+import { validateOptions } from "../options/validate.js";
 import { EXPORT_RULES, type ExportOptions, type ExportSet, writeTable } from "./write.js";
 
 /** Writes a row for each decision to a `.csv` or `.parquet` file, and returns how many. */
@@ -19,7 +19,7 @@ export async function exportDecisions(
   );
 }
 
-/** The same for any of the tables, and for several runs in one file, which has the columns of them all. */
+/** Writes any of the tables, for one run or several. The file has the columns of all the runs. */
 export async function exportTable(
   sets: ExportSet[],
   path: string,
@@ -32,10 +32,10 @@ export async function exportTable(
 }
 
 const ROWS_SEEN = 50;
-/** Three words, or a sentence of a script that has no spaces. */
+/** Matches three words, or a sentence in a script that has no spaces. */
 const PROSE = /\p{L}\S* +\S+ +\S|[^\0-\u2e7f]{8}/u;
 
-/** A run does not know where its data are by now, so the file's content must tell. */
+/** A run does not know where its data set is now, so this looks at the file's content. */
 async function holdsDocuments(path: string): Promise<boolean> {
   if (!(await stat(path).catch(() => undefined))?.isFile()) return false;
   let seen = 0;
@@ -50,7 +50,7 @@ async function holdsDocuments(path: string): Promise<boolean> {
     }
     return false;
   } catch {
-    // It may be a data set with a fault, such as another encoding. No Parquet file has so few bytes.
+    // An unreadable file may be a data set in another encoding. A Parquet file of 100 bytes or less holds nothing.
     return (await stat(path)).size > (/\.csv$/i.test(path) ? 0 : 100);
   }
 }

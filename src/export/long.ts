@@ -3,8 +3,8 @@
  * check.
  */
 import { scoredMethods, scoreRows, scoreKindOf } from "../attribution/word-scores.js";
-import type { ScoreKind } from "../record/record.js";
 import { review, type ReviewedSpan } from "../check/review/review.js";
+import type { ScoreKind } from "../record/record.js";
 import type { Span } from "../text/span.js";
 import { wordsOf } from "../text/words.js";
 import {

@@ -2,8 +2,8 @@
  * The types and columns that the `export` tables share. A table's columns depend only on the settings, so they are
  * known before any row is written.
  */
-import type { Decision, Settings, SummaryRecord } from "../record/record.js";
 import { termsOf } from "../check/terms.js";
+import type { Decision, Settings, SummaryRecord } from "../record/record.js";
 import { overlaps, type Span } from "../text/span.js";
 import { type Word, wordsOf } from "../text/words.js";
 

@@ -1,8 +1,8 @@
-import type { OptionRules } from "../options/validate.js";
-import { abortSignal, oneOf, whole } from "../options/values.js";
 import { extname } from "node:path";
 import { toSumscopeError, refuse } from "../base/errors.js";
 import { replaceFile } from "../files/replace.js";
+import type { OptionRules } from "../options/validate.js";
+import { abortSignal, oneOf, whole } from "../options/values.js";
 import type { Settings } from "../record/record.js";
 import { paced, peek, type Records } from "../studies/records.js";
 import { decisionTable } from "./decisions.js";
@@ -19,7 +19,7 @@ export const TABLES = {
   spans: spanTable,
 };
 
-/** Records that share their settings. A name tells it from another run of the same model. */
+/** Records that share their settings. The name tells them apart from another run of the same model. */
 export interface ExportSet {
   name?: string;
   settings: Settings;
@@ -27,7 +27,7 @@ export interface ExportSet {
 }
 
 export interface ExportOptions {
-  /** Default `decisions`. */
+  /** The default is `decisions`. */
   table?: keyof typeof TABLES;
   /** For the table `words`: keep only this many source words for each summary word and method, the best first. */
   top?: number;
@@ -62,7 +62,7 @@ export async function writeTable(
   let written = 0;
 
   async function writeTo(draft: string): Promise<void> {
-    // The fields that a run kept show only in its records.
+    // Only the records say which input fields a run has kept.
     const runs = await Promise.all(sets.map((set) => peek(paced(set.records(), signal))));
     const fields = [...new Set(runs.flatMap(({ first }) => Object.keys(first?.fields ?? {})))];
     const own = ["model", "run", ...fields].map((name, i) =>
@@ -89,7 +89,7 @@ export async function writeTable(
     await write(draft, headings, blocks(), sets.length === 1 ? settings[0] : settings);
   }
 
-  // Half a table would pass for a whole one, so the file gets its name last.
+  // A partial table could be taken for a whole one, so the file gets its name only when it is complete.
   await replaceFile(path, writeTo).catch((error: unknown) => {
     throw toSumscopeError(error, "WRITE_FAILED", `Cannot write ${path}`);
   });

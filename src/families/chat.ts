@@ -1,6 +1,6 @@
 /** What all decoder-only models share: how they are prompted, masked, and asked as a language model. */
-import type { Shape } from "../engine/addon.js";
 import { toSumscopeError } from "../base/errors.js";
+import type { Shape } from "../engine/addon.js";
 import { ChatTemplate } from "../text/chat.js";
 import type { Sides } from "../text/tokenizer.js";
 import { type Description, type ModelFiles, requireTokenId, type Wrapping } from "./family.js";

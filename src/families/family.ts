@@ -1,9 +1,9 @@
 /** What sumscope must be told of a kind of checkpoint. docs/architecture.md shows how to add one. */
 import { z } from "zod";
+import { SumscopeError } from "../base/errors.js";
 import type { Architecture, Edit, Row, Shape } from "../engine/addon.js";
 import type { Rows } from "../engine/model.js";
 import type { Frame } from "../engine/scorer.js";
-import { SumscopeError } from "../base/errors.js";
 import type { Sides, Tokenizer } from "../text/tokenizer.js";
 
 export interface Family {

@@ -1,22 +1,22 @@
 /** Reads a data set, in any of the formats, as a stream of documents. */
 import { z } from "zod";
-import { type OptionRules, pickOptions, validateOptions } from "../options/validate.js";
-import { callback, oneOf, text as someText } from "../options/values.js";
-import { type Document, limitProblemOf } from "../record/document.js";
 import { refuse, SumscopeError } from "../base/errors.js";
 import { displayName } from "../files/bytes.js";
 import { pathKind } from "../files/paths.js";
 import { describePlace, type Place } from "../files/place.js";
+import { type OptionRules, pickOptions, validateOptions } from "../options/validate.js";
+import { callback, oneOf, text as someText } from "../options/values.js";
+import { type Document, limitProblemOf } from "../record/document.js";
 import type { SummaryRecord } from "../record/record.js";
 import { isRunFolder, type Shard } from "../store/folder.js";
 import { describeGaps, openRecords } from "../store/records.js";
+import * as field from "./fields.js";
 import { filesOf } from "./files.js";
 import { type Format, FORMATS, targetOf } from "./formats/names.js";
 import type { FieldsRow } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
 import { readFileRows } from "./rows.js";
 import { withVagueSettled } from "./vague.js";
-import * as field from "./fields.js";
 
 export interface InputOptions {
   /** Names the files' format, where their extensions do not. */

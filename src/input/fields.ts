@@ -53,7 +53,7 @@ export class RowFault extends Error {
 }
 
 const plainly = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
-const quoted = (names: string[], joint: string): string => names.map((name) => `"${name}"`).join(joint);
+const quotedNames = (names: string[], joint: string): string => names.map((name) => `"${name}"`).join(joint);
 
 /** Tells whether a name is a usual one, or one of those given. */
 export function knownNames(...given: (string | undefined)[]): (name: string) => boolean {
@@ -125,8 +125,8 @@ export function theField(fields: Fields, candidates: string[], wanted: string, f
   if (layout) throw new RowFault(layout, true);
   const doubt =
     candidates.length > 1
-      ? `The fields ${quoted(candidates, " and ")} could each be the ${wanted}.`
-      : `There is no ${wanted} among the fields (${quoted(names, ", ").slice(0, 200)}).`;
+      ? `The fields ${quotedNames(candidates, " and ")} could each be the ${wanted}.`
+      : `There is no ${wanted} among the fields (${quotedNames(names, ", ").slice(0, 200)}).`;
   throw new RowFault(`${doubt} Name one with ${flag}.`, true);
 }
 

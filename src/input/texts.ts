@@ -1,10 +1,10 @@
 /** Reads one field of a corpus, for the studies that need no model. */
-import { type OptionRules, validateOptions } from "../options/validate.js";
-import { callback, oneOf, text as someText } from "../options/values.js";
 import { SumscopeError } from "../base/errors.js";
 import { displayName } from "../files/bytes.js";
 import { pathKind } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
+import { type OptionRules, validateOptions } from "../options/validate.js";
+import { callback, oneOf, text as someText } from "../options/values.js";
 import {
   articleIn,
   interpret,

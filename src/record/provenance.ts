@@ -4,7 +4,7 @@ import { z } from "zod";
 export const provenanceSchema = z.object({
   /** When it took its first document, in UTC. */
   started: z.string(),
-  /** Such as `cpu` or `cuda:0,cuda:1`, and the model of that CPU or GPU. */
+  /** The device, such as `cpu` or `cuda:0,cuda:1`. `processor` is the model of that CPU or GPU. */
   device: z.string(),
   processor: z.string(),
   dtype: z.string(),
@@ -12,5 +12,5 @@ export const provenanceSchema = z.object({
   versions: z.object({ sumscope: z.string(), libtorch: z.string(), node: z.string() }),
 });
 
-/** It names no host and no user, since run folders get published. */
+/** Provenance names no host and no user, since run folders get published. */
 export type Provenance = z.infer<typeof provenanceSchema>;

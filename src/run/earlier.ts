@@ -1,5 +1,4 @@
 /** What a run takes over from the run that is its data. */
-import { requireComparable, setupOf } from "../runtime/checkpoints.js";
 import { type OpenOptions, requireMethod, resolveOptions } from "../analysis/options.js";
 import type { Copied } from "../analysis/plan.js";
 import { methodNamed } from "../attribution/catalogue.js";
@@ -13,6 +12,7 @@ import {
   type Settings,
   settingsReadBy,
 } from "../options/settings.js";
+import { requireComparable, setupOf } from "../runtime/checkpoints.js";
 import type { Setup } from "../setup/cache.js";
 import { inferChoices, spelledOut } from "./unrecorded-options.js";
 

@@ -2,15 +2,15 @@
 import { randomUUID } from "node:crypto";
 import { readdir } from "node:fs/promises";
 import { SumscopeError } from "../base/errors.js";
+import { VERSION } from "../base/version.js";
 import { withLock } from "../files/lock.js";
+import { differences } from "../options/settings.js";
 import { FORMAT } from "../record/record.js";
 import type { Shard } from "../store/folder.js";
+import * as folder from "../store/folder.js";
 import { readLog, replaceLog } from "../store/log.js";
-import { differences } from "../options/settings.js";
-import { VERSION } from "../base/version.js";
 import type { Earlier } from "./earlier.js";
 import { mergeListing, readListing, type Seen } from "./listing.js";
-import * as folder from "../store/folder.js";
 
 /** What needs neither the data nor a model to be refused. */
 export async function checkFolder(out: string, shard: Shard): Promise<folder.Manifest | undefined> {
@@ -71,7 +71,7 @@ export function join({ out, shard, settings, options, seen, whole }: Joining): P
       rows: 0,
       whole: whole || Boolean(before?.whole),
     };
-    async function* rows(): AsyncGenerator<folder.Listed> {
+    async function* rows(): AsyncGenerator<folder.ListedRow> {
       const comparison = { listedWhole: Boolean(before?.whole), seenWhole: whole, failed };
       const listing = before ? readListing(folder.listingPath(out)) : (async function* () {})();
       for await (const row of mergeListing(listing, seen, comparison)) {

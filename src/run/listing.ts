@@ -3,11 +3,11 @@ import { SumscopeError } from "../base/errors.js";
 import { describePlace, type Place } from "../files/place.js";
 import type { DataSetRow, NamedInput } from "../input/documents.js";
 import { digestOf } from "../store/digest.js";
-import { type Listed, listedOf } from "../store/folder.js";
+import { type ListedRow, listedOf } from "../store/folder.js";
 import { readLog } from "../store/log.js";
 
 /** A row as this process read it. Places stay out of the folder's list, since files may move. */
-export type Seen = Listed & { place: Place };
+export type Seen = ListedRow & { place: Place };
 
 /** Of what the row means, so the same documents in another file or format have the same digests. */
 export function documentDigest(document: NamedInput): string {
@@ -40,10 +40,10 @@ export interface ListingCheck {
 
 /** The folder's list, with the rows that were mended or that a higher limit adds. Throws at any other change. */
 export async function* mergeListing(
-  listing: AsyncGenerator<Listed>,
+  listing: AsyncGenerator<ListedRow>,
   seen: AsyncIterable<Seen>,
   comparison: ListingCheck,
-): AsyncGenerator<Listed> {
+): AsyncGenerator<ListedRow> {
   try {
     let position = 0;
     for await (const { place, ...row } of seen) {
@@ -74,7 +74,7 @@ export async function* mergeListing(
   }
 }
 
-export function readListing(path: string): AsyncGenerator<Listed> {
+export function readListing(path: string): AsyncGenerator<ListedRow> {
   return readLog(path, listedOf);
 }
 

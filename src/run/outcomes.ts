@@ -1,14 +1,14 @@
 import { PassThrough } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import pMap from "p-map";
-import { provenanceOf } from "../runtime/provenance.js";
 import type { Observers, Warning } from "../analysis/options.js";
 import type { Plan } from "../analysis/plan.js";
-import type { Runtime } from "../runtime/runtime.js";
 import { aborted, concernsOneDocument } from "../base/errors.js";
 import type { DataSetRow, NamedInput } from "../input/documents.js";
 import type { Provenance } from "../record/provenance.js";
 import type { Costs, SummaryRecord } from "../record/record.js";
+import { provenanceOf } from "../runtime/provenance.js";
+import type { Runtime } from "../runtime/runtime.js";
 
 export type DocumentTask = Extract<DataSetRow, { document: NamedInput }>;
 

@@ -1,13 +1,13 @@
 /** A data set into a run folder. The same call again resumes. */
-import { omitRules, type OptionRules, pickOptions, validateOptions } from "../options/validate.js";
-import { callback, text, whole } from "../options/values.js";
 import { rm } from "node:fs/promises";
 import { OPEN_RULES, type OpenOptions, resolveOptions } from "../analysis/options.js";
-import { Runtime } from "../runtime/runtime.js";
 import { refuse, SumscopeError } from "../base/errors.js";
 import { tryLock, type Unlock } from "../files/lock.js";
 import { checkInput, INPUT_RULES, type InputOptions } from "../input/documents.js";
+import { omitRules, type OptionRules, pickOptions, validateOptions } from "../options/validate.js";
+import { callback, text, whole } from "../options/values.js";
 import { FORMAT } from "../record/record.js";
+import { Runtime } from "../runtime/runtime.js";
 import { type Failure, type Shard, shardFiles } from "../store/folder.js";
 import { unwritable } from "../store/log.js";
 import { Results } from "../store/results.js";

@@ -1,5 +1,4 @@
 /** Runs of versions 0.1 and 0.2 have their settings, but not what the user gave. This works that out. */
-import { languageModelOf } from "../runtime/checkpoints.js";
 import { type OpenOptions, resolveOptions } from "../analysis/options.js";
 import { resolveSettings } from "../analysis/plan.js";
 import { methodNamed } from "../attribution/catalogue.js";
@@ -8,6 +7,7 @@ import { openFallbackTokenizer, type CheckpointMetadata, readMetadata } from "..
 import { referenceTo } from "../checkpoints/hub.js";
 import { STORED_OPTIONS, type StoredOptions, MODELS, type Settings } from "../options/settings.js";
 import type { OptionDefinition } from "../options/table.js";
+import { languageModelOf } from "../runtime/checkpoints.js";
 import type { Setup } from "../setup/cache.js";
 
 /** Options that give these very settings, whatever the defaults have become; or those of them that are `wanted`. */

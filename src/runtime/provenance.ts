@@ -6,7 +6,7 @@ import type { Runtime } from "./runtime.js";
 
 const known = new WeakMap<Runtime, Promise<Provenance>>();
 
-/** What this runtime computes on. All its documents get the same answer. */
+/** Describes the device and the versions that this runtime computes with. All its documents get the same answer. */
 export function provenanceOf(runtime: Runtime): Promise<Provenance> {
   if (!known.has(runtime)) known.set(runtime, describe(runtime));
   return known.get(runtime)!;

@@ -1,7 +1,6 @@
 /** Owns the devices and the models. The library's `Scope`, runs, workers and benchmarks all work through it. */
 import { analyse } from "../analysis/analyse.js";
 import { CallContext, type CallSetup } from "../analysis/call-context.js";
-import { type Input, prepareDocument } from "../analysis/intake.js";
 import { detectDecoderStartTokens } from "../analysis/openings.js";
 import {
   type AnalysisOptions,
@@ -11,6 +10,7 @@ import {
   type Warning,
 } from "../analysis/options.js";
 import { type Copied, type Plan, planOf } from "../analysis/plan.js";
+import { type Input, prepareDocument } from "../analysis/prepare.js";
 import { type Checkpoints, distinct } from "../analysis/roles.js";
 import { Context } from "../analysis/steps/context.js";
 import {

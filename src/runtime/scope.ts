@@ -3,7 +3,6 @@ import { addAbortListener } from "node:events";
 import { pMapIterable } from "p-map";
 import { z } from "zod";
 import { type Change, checkedChange } from "../analysis/change.js";
-import { type Input, prepareDocument, prepareToCite } from "../analysis/intake.js";
 import {
   ANALYSIS_RULES,
   type AnalysisOptions,
@@ -18,6 +17,7 @@ import {
   type Warning,
 } from "../analysis/options.js";
 import type { Plan } from "../analysis/plan.js";
+import { type Input, prepareDocument, prepareToCite } from "../analysis/prepare.js";
 import { type WhatIf, whatIf } from "../analysis/what-if.js";
 import {
   concernsOneDocument,

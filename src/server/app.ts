@@ -1,10 +1,10 @@
 /** The routes, and what every request passes on its way to one. */
 import { Hono } from "hono";
 import { VERSION } from "../base/version.js";
-import type { SummaryRecord } from "../record/record.js";
 import { livePage } from "../page/html/file.js";
 import type { Article } from "../page/html/live.js";
 import { pageOf, startOf, viewOf } from "../page/html/views.js";
+import type { SummaryRecord } from "../record/record.js";
 import { type Access, requireOwnSite, requireAccessToken } from "./access.js";
 import { answer, type Backend, type Environment } from "./answer.js";
 import { LIMITS } from "./limits.js";

@@ -1,10 +1,10 @@
 /** What the API asks of the models. Its routes and its OpenAPI document are both made from this table. */
 import { z } from "zod";
-import { type ModelGroup, modelGroupsFor } from "../runtime/checkpoints.js";
 import type { AnalysisOptions, Observers } from "../analysis/options.js";
-import type { Scope } from "../runtime/scope.js";
 import { whatIfSchema } from "../analysis/what-if.js";
 import { recordSchema } from "../record/record.js";
+import { type ModelGroup, modelGroupsFor } from "../runtime/checkpoints.js";
+import type { Scope } from "../runtime/scope.js";
 import {
   citeRequest,
   explainRequest,

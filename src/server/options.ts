@@ -2,7 +2,7 @@
 import { lookup } from "node:dns/promises";
 import { hostname } from "node:os";
 import { z } from "zod";
-import type { Input } from "../analysis/intake.js";
+import type { Input } from "../analysis/prepare.js";
 import { refuse } from "../base/errors.js";
 import { type OptionRules, validateOptions } from "../options/validate.js";
 import { callback, whole } from "../options/values.js";

@@ -2,14 +2,14 @@
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import { changeSchema } from "../analysis/change.js";
-import type { Input } from "../analysis/intake.js";
 import type { AnalysisOptions } from "../analysis/options.js";
+import type { Input } from "../analysis/prepare.js";
 import { METHOD_NAMES } from "../attribution/catalogue.js";
 import { messageOf, refuse } from "../base/errors.js";
+import { TABLES } from "../export/write.js";
 import { OPTION_DEFINITIONS, type Group } from "../options/table.js";
 import { oneOf, whole } from "../options/values.js";
 import { fieldsSchema, recordSchema } from "../record/record.js";
-import { TABLES } from "../export/write.js";
 import { bodyOf, requireShort } from "./limits.js";
 import { Refusal } from "./refusal.js";
 

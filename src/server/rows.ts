@@ -1,8 +1,8 @@
 /** The tables of `export`, as the list of objects that a data frame is made from. */
 import { refuse } from "../base/errors.js";
-import type { SummaryRecord } from "../record/record.js";
 import type { Cell, ExportTable } from "../export/table.js";
 import { type ExportOptions, TABLES } from "../export/write.js";
+import type { SummaryRecord } from "../record/record.js";
 import { formatCount } from "../render/tables/table.js";
 import { LIMITS } from "./limits.js";
 import { Refusal } from "./refusal.js";

@@ -59,7 +59,7 @@ const costsSchema = z.object({
 });
 
 export type Manifest = z.infer<typeof manifestSchema>;
-export type Listed = z.infer<typeof listedSchema>;
+export type ListedRow = z.infer<typeof listedSchema>;
 /** A row that was set aside: its place in the data set and in its file, and why. */
 export type Failure = z.infer<typeof failureSchema>;
 export type CostsLine = z.infer<typeof costsSchema>;

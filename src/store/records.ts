@@ -1,17 +1,17 @@
 /** Reads records back, from run folders and from the output of `explain --json`. It needs no model. */
 import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
-import { addCost } from "../engine/meter.js";
 import { SumscopeError } from "../base/errors.js";
+import { addCost } from "../engine/meter.js";
 import { bytesOf, isBlank, type Line, displayName } from "../files/bytes.js";
 import { exists, pathKind } from "../files/paths.js";
 import { describePlace } from "../files/place.js";
+import { differences } from "../options/settings.js";
 import type { Provenance } from "../record/provenance.js";
 import { type Costs, recordSchema, type Settings, type SummaryRecord } from "../record/record.js";
-import { isTorn, readLog, storedLines, valueOf } from "./log.js";
-import { differences } from "../options/settings.js";
 import { digestOf } from "./digest.js";
 import * as folder from "./folder.js";
+import { isTorn, readLog, storedLines, valueOf } from "./log.js";
 
 export interface RunStatus {
   done: number;

@@ -1,10 +1,10 @@
 /** Two runs side by side, on the articles that both have. */
-import { validateOptions } from "../options/validate.js";
-import { abortSignal } from "../options/values.js";
 import { tellingToken } from "../ablation/regions.js";
 import { SumscopeError } from "../base/errors.js";
 import { Bootstrap, pairedDifference, drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
 import { meanDelta } from "../evaluation/budgets.js";
+import { validateOptions } from "../options/validate.js";
+import { abortSignal } from "../options/values.js";
 import { type Mode, MODES, type SummaryRecord } from "../record/record.js";
 import { plainWordsOf } from "../text/plain-words.js";
 import { overlaps } from "../text/span.js";

@@ -3,7 +3,7 @@ import type { Costs } from "../record/record.js";
 
 export interface DocumentCosts {
   costs: Costs;
-  /** Such as `2/4`, if the run has several. */
+  /** The shard, such as `2/4`, if the run has several. */
   shard?: string;
   madeBy?: Provenance;
 }
@@ -27,7 +27,7 @@ export class ProvenanceTally {
     for (const { seconds } of Object.values(costs)) share.seconds += seconds;
   }
 
-  /** In the order of their first documents. */
+  /** Returns the processes in the order of their first documents. */
   result(): ProvenanceShare[] {
     return [...this.#shares.values()];
   }

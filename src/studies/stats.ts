@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { type OptionRules, validateOptions } from "../options/validate.js";
-import { abortSignal, isIterable } from "../options/values.js";
 import { refuse } from "../base/errors.js";
 import { type EvaluationTables, EvaluationTally } from "../evaluation/tables.js";
+import { type OptionRules, validateOptions } from "../options/validate.js";
+import { abortSignal, isIterable } from "../options/values.js";
 import type { SummaryRecord } from "../record/record.js";
 import { tagsOf } from "../text/tags.js";
+import { type ModeStatistics, ModeTally } from "./modes.js";
 import { type DocumentCosts, ProvenanceTally, type ProvenanceShare } from "./provenance.js";
 import { paced, type Records } from "./records.js";
-import { type ModeStatistics, ModeTally } from "./modes.js";
 
 export interface StatsOptions {
   /** Each document's costs, as a run folder keeps them. */

@@ -1,8 +1,8 @@
 /** Checks what is said of a token against the figures that are shown beside it, as a reader would. */
-import { findingOf, modeHeading, NEEDS, needOf, probability } from "../../dist/render/wording.js";
+import { findingOf, modeHeading, NEEDS, needOf, formatProbability } from "../../dist/render/wording.js";
 
 /** In hundredths, read back from the text. */
-const shown = (value) => Math.round(100 * Number(probability(value).replace("<0.01", "0")));
+const shown = (value) => Math.round(100 * Number(formatProbability(value).replace("<0.01", "0")));
 const near = (a, b) => Math.abs(a - b) <= 25;
 
 /** Each headline, heading and filter, and what must be true wherever it is said. */

@@ -5,7 +5,7 @@ import { checkerOf } from "../../check/judge.js";
 import type { SummaryRecord } from "../../record/record.js";
 import { spansInto, splitText } from "../../text/source.js";
 import type { Span } from "../../text/span.js";
-import type { PreparedDocument } from "../intake.js";
+import type { PreparedDocument } from "../prepare.js";
 import type { Context } from "./context.js";
 
 /** Checks a record's summary, with offsets into the record's texts. The part that the summarizer did not read counts too. */

@@ -1,10 +1,10 @@
 import { idsOf } from "../../ablation/partial.js";
-import type { Frame } from "../../engine/scorer.js";
 import { refuse } from "../../base/errors.js";
+import type { Frame } from "../../engine/scorer.js";
 import type { Source } from "../../record/record.js";
 import { readSource, type SplitText } from "../../text/source.js";
-import { rejectDocument } from "../intake.js";
 import { likeliestStart } from "../openings.js";
+import { rejectDocument } from "../prepare.js";
 import type { Context } from "./context.js";
 
 /** As much of the source as the summarizer reads beside a summary of this length, and the frame around it. */

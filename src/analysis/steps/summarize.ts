@@ -1,13 +1,13 @@
 import { idsOf } from "../../ablation/partial.js";
+import { refuse, SumscopeError } from "../../base/errors.js";
+import { claimsOf } from "../../check/claims/claims.js";
 import type { Search } from "../../engine/addon.js";
 import { type Frame, framed } from "../../engine/scorer.js";
-import { refuse, SumscopeError } from "../../base/errors.js";
 import type { Source, SummaryRecord, Token } from "../../record/record.js";
-import { claimsOf } from "../../check/claims/claims.js";
 import { clean, cleanLines } from "../../text/source.js";
-import { distinct } from "../roles.js";
-import { type PreparedDocument, rejectDocument } from "../intake.js";
+import { type PreparedDocument, rejectDocument } from "../prepare.js";
 import { whyNotGenerated } from "../reuse.js";
+import { distinct } from "../roles.js";
 import type { Context } from "./context.js";
 import { warnOfUnknown } from "./read.js";
 

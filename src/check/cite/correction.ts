@@ -2,9 +2,9 @@
  * Substitutes the source's words into an unsupported claim. If the judge scores the new claim much higher, the replaced
  * words are reported as wrong.
  */
-import type { Claim } from "../claims/claims.js";
 import { clean } from "../../text/source.js";
 import { overlaps } from "../../text/span.js";
+import type { Claim } from "../claims/claims.js";
 import type { Finding } from "../finding.js";
 import type { SourceIndex } from "../source-index.js";
 import type { Cited } from "./citations.js";

@@ -1,6 +1,6 @@
 /** The features of two logistic regressions: one scores a claim's support, and the other scores each word's risk. */
-import type { Claim } from "../claims/claims.js";
 import { kindsOf, type SpanKind } from "../candidates.js";
+import type { Claim } from "../claims/claims.js";
 import type { SourceIndex } from "../source-index.js";
 import { isNegation, stemOf, type Term, termsOf } from "../terms.js";
 import { unitWithContext } from "./passages.js";

@@ -2,9 +2,9 @@
  * The queries that `cite` sends to the judge about one claim. The answers are plain data, so the scorers can be fitted
  * without running the judge.
  */
+import { kindsOf } from "../candidates.js";
 import type { Claim } from "../claims/claims.js";
 import { isFragment } from "../claims/remarks.js";
-import { kindsOf } from "../candidates.js";
 import type { Match, SourceIndex } from "../source-index.js";
 import { stemOf, termsOf } from "../terms.js";
 import { withSourceNumberSpelling } from "./figures.js";

@@ -1,8 +1,8 @@
 /** Splits a summary into claims. Every word of the summary is either in a claim or skipped for a stated reason. */
-import { type ExcludedSpan, type TextBlock, blocksOf } from "./markup.js";
-import { isFragment, isGeneric, isSmallTalk, MAX_REMARK_CHARACTERS, topicSaidToBeAbsent } from "./remarks.js";
 import { splitSentences } from "../../text/sentences.js";
 import type { Span } from "../../text/span.js";
+import { type ExcludedSpan, type TextBlock, blocksOf } from "./markup.js";
+import { isFragment, isGeneric, isSmallTalk, MAX_REMARK_CHARACTERS, topicSaidToBeAbsent } from "./remarks.js";
 
 /** Text without its markup, in NFC and on one line. */
 export interface Prose {

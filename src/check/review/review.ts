@@ -3,12 +3,12 @@ import type { CitedSentence, SummaryRecord } from "../../record/record.js";
 import { rounded } from "../../record/rounding.js";
 import { clean, resplit } from "../../text/source.js";
 import { overlaps, type Span } from "../../text/span.js";
-import { type Alternative, alternativeTo } from "./alternative.js";
 import { type Candidate, candidatesOf, type SpanKind } from "../candidates.js";
 import { type Finding, findingsOf, reasonFor } from "../finding.js";
-import { featuresOf, riskOf } from "./risk.js";
 import { type Presence, SourceIndex } from "../source-index.js";
 import { termsOf } from "../terms.js";
+import { type Alternative, alternativeTo } from "./alternative.js";
+import { featuresOf, riskOf } from "./risk.js";
 
 /** A span of a summary. `start` and `end` are indices into the summary's text. */
 export interface ReviewedSpan extends Finding {

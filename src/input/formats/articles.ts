@@ -1,6 +1,6 @@
 /** Files that hold one article each. */
-import { MAX_DOCUMENT_CHARACTERS, TOO_LONG } from "../../record/document.js";
 import { type Bytes, decodeText } from "../../files/bytes.js";
+import { MAX_DOCUMENT_CHARACTERS, ABOVE_CHARACTER_LIMIT } from "../../record/document.js";
 import type { Fields, FileRow } from "./row.js";
 
 /** Takes a file's text apart, or says why it cannot. */
@@ -36,7 +36,7 @@ export async function* articleRow(
   for await (const piece of decodeText(bytes)) {
     text += piece;
     if (text.length > MAX_DOCUMENT_CHARACTERS)
-      return yield { place: { file }, problem: `The document ${TOO_LONG}.` };
+      return yield { place: { file }, problem: `The document ${ABOVE_CHARACTER_LIMIT}.` };
   }
   const fields = layout(text);
   if (typeof fields === "string") yield { place: { file }, problem: fields };

@@ -1,9 +1,9 @@
-import { z } from "zod";
-import { type OptionRules, validateOptions } from "../../options/validate.js";
-import { abortSignal } from "../../options/values.js";
 import { join } from "node:path";
+import { z } from "zod";
 import { toSumscopeError, refuse } from "../../base/errors.js";
 import { saveText } from "../../files/replace.js";
+import { type OptionRules, validateOptions } from "../../options/validate.js";
+import { abortSignal } from "../../options/values.js";
 import type { SummaryRecord } from "../../record/record.js";
 import { Comparer, type DocumentPair } from "../../studies/compare.js";
 import type { RunContents } from "./contents.js";

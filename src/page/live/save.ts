@@ -3,9 +3,9 @@ import { type Bundle, reportMarkup } from "../html/markup.js";
 import { download } from "../report/document/downloads.js";
 import { pack } from "../report/packing.js";
 import { href, type Route } from "../report/route.js";
-import type { ArticleSession } from "./study.js";
+import type { ArticleSession } from "./session.js";
 
-/** Writes what is shown as the offline page, which opens on the same word. */
+/** Saves the current view as an offline report, which opens with the same word selected. */
 export async function savePage(
   bundle: Bundle,
   { article, shown, trial }: ArticleSession,

@@ -1,7 +1,7 @@
-import { type OptionRules, validateOptions } from "../../options/validate.js";
-import { flag, text, whole } from "../../options/values.js";
 import { isBaseline } from "../../attribution/word-scores.js";
 import { refuse } from "../../base/errors.js";
+import { type OptionRules, validateOptions } from "../../options/validate.js";
+import { flag, text, whole } from "../../options/values.js";
 import type { SummaryRecord } from "../../record/record.js";
 import { type Word, wordsOf } from "../../text/words.js";
 import { embed } from "../embedded.js";
@@ -16,11 +16,11 @@ const NO_EVIDENCE = `no scores, and ${UNPROBED}. For scores, use --method direct
 export interface FigureOptions {
   /** Draw the heat map of this word of the summary, counting from 0. */
   word?: number;
-  /** Draw that of one token. */
+  /** Draw the heat map of this token of the summary. */
   decision?: number;
-  /** Draw the summary's words by the source's. */
+  /** Draw the matrix of the summary's words by the source's words. */
   matrix?: boolean;
-  /** Default: the first that has scores there, baselines aside. With none, each sentence is lit by its gain in P_sent. */
+  /** The default is the first method with scores there that is not a baseline. With none, each sentence is lit by its gain in P_sent. */
   method?: string;
 }
 
@@ -31,7 +31,7 @@ const FIGURE_RULES: OptionRules<FigureOptions> = {
   method: text.given,
 };
 
-/** One record's figure, as SVG. */
+/** Draws one record's figure as SVG. */
 export function drawFigure(record: SummaryRecord, options: FigureOptions = {}): string {
   const { word, decision, matrix, method } = validateOptions("drawFigure", options, FIGURE_RULES);
   const { id, summary, decisions } = record;

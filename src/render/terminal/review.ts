@@ -1,20 +1,21 @@
-import type { Settings } from "../../record/record.js";
+/** Renders the spans that `sumscope review` ranks as riskiest. */
 import type { Listed } from "../../check/review/shortlist.js";
+import type { Settings } from "../../record/record.js";
 import { printable } from "../../text/printable.js";
 import { formatCount } from "../tables/table.js";
 import { alternativeOf, blindSpot, evidenceLabel, RISK_NOTE } from "../wording.js";
 import { paint, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
-const LABEL = 10;
+const LABEL_WIDTH = 10;
 
-/** A label, and a text that hangs beside it. */
+/** Formats a label, with its text beside it in a hanging indent. */
 export function field(label: string, text: string, indent: number, style: Style): string {
-  const lines = wrap(text, Math.max(20, style.width - indent - LABEL));
+  const lines = wrap(text, Math.max(20, style.width - indent - LABEL_WIDTH));
   return (
     " ".repeat(indent) +
-    paint(label.padEnd(LABEL), "dim", style) +
-    lines.join(`\n${" ".repeat(indent + LABEL)}`)
+    paint(label.padEnd(LABEL_WIDTH), "dim", style) +
+    lines.join(`\n${" ".repeat(indent + LABEL_WIDTH)}`)
   );
 }
 

@@ -1,9 +1,9 @@
 import { setTimeout } from "node:timers/promises";
 import type { Job } from "bullmq";
 import type { Plan } from "../../analysis/plan.js";
-import type { Runtime } from "../../runtime/runtime.js";
 import { messageOf, SumscopeError } from "../../base/errors.js";
 import type { NamedInput } from "../../input/documents.js";
+import type { Runtime } from "../../runtime/runtime.js";
 import { type DocumentResult, resultOf } from "../outcomes.js";
 import type { Connection } from "./connection.js";
 import { ATTEMPTS, PREFIX } from "./protocol.js";

@@ -72,7 +72,7 @@ export async function* explainOnWorkers(
         (job) => job?.finishedOn,
       ) as Job<NamedInput, DocumentResult>[];
       if (jobs.length > 0) {
-        yield jobs.map((job) => ({ task: window.get(job.id!)!, ...(job.returnvalue ?? failureOf(job)) }));
+        yield jobs.map((job) => ({ task: window.get(job.id!)!, ...(job.returnvalue ?? jobFailureOf(job)) }));
         for (const job of jobs) window.delete(job.id!);
         await ask(Promise.all(jobs.map((job) => queue.remove(job.id!))));
         lastHeard = Date.now();
@@ -95,7 +95,7 @@ export async function* explainOnWorkers(
   }
 }
 
-function failureOf({ failedReason }: Job): DocumentResult {
+function jobFailureOf({ failedReason }: Job): DocumentResult {
   const reason = failedReason.includes("stalled") ? "Its worker died." : failedReason;
   return { problem: `It failed ${ATTEMPTS} times, lastly because: ${reason}` };
 }

@@ -1,17 +1,17 @@
 /** The side of the queue that has a device. It needs the models and the server's address, and no shared disk. */
-import { z } from "zod";
-import { omitRules, type OptionRules, validateOptions } from "../../options/validate.js";
-import { callback, text } from "../../options/values.js";
 import { setTimeout } from "node:timers/promises";
+import { z } from "zod";
 import { MODEL_RULES, type ModelOptions, type Observers, PROGRESS_RULES } from "../../analysis/options.js";
-import { Runtime } from "../../runtime/runtime.js";
 import { toSumscopeError, SumscopeError } from "../../base/errors.js";
 import { differences } from "../../options/settings.js";
+import { omitRules, type OptionRules, validateOptions } from "../../options/validate.js";
+import { callback, text } from "../../options/values.js";
+import { Runtime } from "../../runtime/runtime.js";
 import { carriedDtype, copiedFrom, pinsOf } from "../earlier.js";
 import { spelledOut } from "../unrecorded-options.js";
 import { connect, type Connection } from "./connection.js";
-import { OFFER, type Offer, offerOf } from "./protocol.js";
 import { Consumer } from "./consumer.js";
+import { OFFER, type Offer, offerOf } from "./protocol.js";
 
 /** The analysis is the run's. Models named here stand in for the run's names, and must have the same weights. */
 export interface WorkerOptions

@@ -1,6 +1,9 @@
-/** A dry run: on a sample, the real analysis and the real scheduler, over a runner that only counts. */
-import { isIterable } from "../../options/values.js";
+/** A dry run takes a sample through the real analysis and the real scheduler, with a runner that only counts the work. */
 import pMap from "p-map";
+import type { Observers } from "../../analysis/options.js";
+import type { Plan } from "../../analysis/plan.js";
+import { type Input } from "../../analysis/prepare.js";
+import { distinct } from "../../analysis/roles.js";
 import {
   toSumscopeError,
   concernsOneDocument,
@@ -12,19 +15,16 @@ import { parametersOf } from "../../checkpoints/tensors.js";
 import { measureBf16Gain } from "../../engine/bf16.js";
 import { elementBytes, Model } from "../../engine/model.js";
 import { Scheduler } from "../../engine/scheduler.js";
-import { distinct } from "../../analysis/roles.js";
+import { isIterable } from "../../options/values.js";
 import type { ModelLookup } from "../device.js";
+import type { Runtime } from "../runtime.js";
 import { Pilot } from "./pilot.js";
 import { DryRunner } from "./runner.js";
 import { type SampledDocument, drawSample } from "./sample.js";
-import { type Input } from "../../analysis/intake.js";
-import type { Observers } from "../../analysis/options.js";
-import type { Plan } from "../../analysis/plan.js";
-import type { Runtime } from "../runtime.js";
 
 export interface WorkEstimate {
   documents: number;
-  /** How many of them were counted. The totals are scaled from those. */
+  /** How many of the documents were counted. The totals are scaled up from this sample. */
   sampled: number;
   passes: number;
   gflop: number;
@@ -33,16 +33,16 @@ export interface WorkEstimate {
   /** The sample's sources, in the tokens that the model reads, and how many of them are cut. */
   sources?: { shortest: number; median: number; longest: number; truncated: number };
   seconds: number;
-  /** The GFLOP/s that the time assumes, of all the devices together: measured in real passes, unless `tflops` gave it. */
+  /** The GFLOP/s of all the devices together that the time assumes. It is measured in real passes, unless `tflops` gave it. */
   rate: number;
   /** The part of the time that searches take beyond their arithmetic. */
   searchSeconds: number;
-  /** If the model writes the summaries: their mean length, and how many real ones that comes from. With none, it is a guess. */
+  /** Present if the model writes the summaries: their mean length, and how many were really written. If none was, it is a guess. */
   summaries?: { tokens: number; written: number };
   /** The largest pass's working memory, and the models' weights, in bytes. */
   workingBytes: number;
   weightBytes: number;
-  /** A run folder at its largest: the records, and its copy of the documents. */
+  /** The size of the run folder at its largest, with the records and its copy of the documents. */
   diskBytes: number;
   /** On a CPU with bf16 units, how many times as fast it multiplies matrices with them. */
   bf16Gain?: number;
@@ -54,7 +54,7 @@ export interface DryRunOptions extends Pick<Observers, "signal" | "onProgress"> 
   onError?: (error: SumscopeError, document: Input) => void;
 }
 
-/** Where counting is slow, it stops after so many seconds, once it has the least. */
+/** If counting is slow, it stops after `seconds`, but not before it has counted `least` documents. */
 const SAMPLE = { most: 64, least: 16, seconds: 3 };
 
 export async function estimateWork(
@@ -70,7 +70,7 @@ export async function estimateWork(
   const drawing = drawSample(documents, SAMPLE.most, options).catch((error: unknown) => {
     throw toSumscopeError(error, "CALL_FAILED", "The documents' iterator threw");
   });
-  // The documents' input may never come.
+  // The input may stall for ever, so a cancellation does not wait for it.
   const { total, sample } = await (signal ? unlessAborted(drawing, signal) : drawing);
 
   onProgress?.({ stage: "timing the model", done: 0, total: 0 });

@@ -1,50 +1,50 @@
-/** The few seconds of a dry run in which the summarizer really runs, for what arithmetic cannot tell. */
+/** The few seconds of a dry run in which the summarizer really runs, to measure what counting arithmetic cannot tell. */
 import { idsOf } from "../../ablation/partial.js";
+import type { Plan } from "../../analysis/plan.js";
+import { prepareDocument } from "../../analysis/prepare.js";
+import type { Context } from "../../analysis/steps/context.js";
+import { read } from "../../analysis/steps/read.js";
+import { generate, searchOf } from "../../analysis/steps/summarize.js";
 import { concernsOneDocument } from "../../base/errors.js";
 import type { Search } from "../../engine/addon.js";
 import { expectedLength } from "../../engine/model.js";
 import { type Frame, framed } from "../../engine/scorer.js";
 import { Sizes } from "../../engine/sizes.js";
 import type { Cost, Source } from "../../record/record.js";
-import { prepareDocument } from "../../analysis/intake.js";
-import type { Plan } from "../../analysis/plan.js";
 import type { Runtime } from "../runtime.js";
-import type { Context } from "../../analysis/steps/context.js";
-import { read } from "../../analysis/steps/read.js";
-import { generate, searchOf } from "../../analysis/steps/summarize.js";
 import type { SampledDocument } from "./sample.js";
 
 export interface Pace {
   /** One device's GFLOP/s in teacher-forced passes. */
   rate: number;
-  /** A document's share of what a step of a search takes beyond its arithmetic: reading the weights, and launches. */
+  /** The time for each document that a search's step takes beyond its arithmetic, for reading weights and launching kernels. */
   stepSeconds: number;
-  /** What to take for a summary's length, if none is written. */
+  /** The length to assume for a summary if none is written. */
   usualLength: number;
   /** The arithmetic of one search. */
   searchGflop: number;
 }
 
-/** Real summaries are written for so long. A search that was expected to end by then may take half as long again. */
+/** Real summaries are written for this many seconds. A search that was expected to end by then may take half as long again. */
 const WRITING_SECONDS = 6;
 const MOST_WRITTEN = 16;
-/** About a sentence, and about a summary: the rows of sentence probing. */
+/** The rows that are timed resemble those of sentence probing: about a sentence, and about a summary. */
 const ROW = { source: 30, summary: 60 };
 const PROBE_STEPS = 8;
-/** What the SmolLM2 models of docs/performance.md write. */
+/** The usual length of the summaries that the SmolLM2 models of docs/performance.md write. */
 const CHAT_LENGTH = 150;
 
 export class Pilot {
-  /** Those that come with no summary. */
+  /** The sampled documents that come with no summary. */
   readonly #unwritten: SampledDocument[];
-  /** The documents of one search. */
+  /** How many documents share one search. */
   readonly #batch: number;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly plan: Plan,
     private readonly sample: SampledDocument[],
-    /** Of the whole data set. */
+    /** The number of documents in the whole data set. */
     documents: number,
     private readonly signal?: AbortSignal,
   ) {
@@ -53,7 +53,7 @@ export class Pilot {
     this.#batch = Math.min(rows ?? searches, searches, documents);
   }
 
-  /** Undefined if no document of the sample can be read. */
+  /** Returns undefined if no document of the sample can be read. */
   async measurePace(): Promise<Pace | undefined> {
     for (const drawn of this.sample) {
       const pace = await this.#on(drawn, this.signal, async (context, source, frame) => {
@@ -84,7 +84,7 @@ export class Pilot {
     return undefined;
   }
 
-  /** The lengths of as many real summaries as there is time for. With a large model on a CPU, that is none. */
+  /** Returns the lengths of as many real summaries as there is time to write. With a large model on a CPU, that is none. */
   async writeSummaries({ rate, stepSeconds, usualLength, searchGflop }: Pace): Promise<number[]> {
     const end = performance.now() + 1000 * WRITING_SECONDS;
     const deadline = AbortSignal.timeout(1500 * WRITING_SECONDS);
@@ -107,7 +107,7 @@ export class Pilot {
     return lengths;
   }
 
-  /** Undefined for a bad document, which the count will report. */
+  /** Returns undefined for a bad document, which is reported later, when the sample is counted. */
   async #on<Result>(
     { document, id }: SampledDocument,
     signal: AbortSignal | undefined,
@@ -115,9 +115,9 @@ export class Pilot {
   ): Promise<Result | undefined> {
     const { runtime, plan } = this;
     try {
-      const intake = prepareDocument(document, id, plan.settings.verbatim);
-      return await runtime.call(plan, { id: intake.id, signal, interactive: false }, async (context) => {
-        const { source, frame } = await read(context, intake.source, plan.settings.maxLength - 1);
+      const prepared = prepareDocument(document, id, plan.settings.verbatim);
+      return await runtime.call(plan, { id: prepared.id, signal, interactive: false }, async (context) => {
+        const { source, frame } = await read(context, prepared.source, plan.settings.maxLength - 1);
         return work(context, source, frame);
       });
     } catch (error) {
@@ -127,7 +127,7 @@ export class Pilot {
   }
 }
 
-/** From ever larger batches, until one takes long enough. The first, of one row, also brings the weights into memory. */
+/** Measures GFLOP/s on growing batches, until one takes long enough. The first batch also brings the weights into memory. */
 async function passRate(context: Context, ids: number[], frame: Frame): Promise<number> {
   const stretch = (from: number, length: number): number[] =>
     Array.from({ length }, (_, at) => ids[(from + at) % ids.length]);

@@ -2,7 +2,7 @@ import { seededUniforms } from "../../base/random.js";
 import type { EditedRow, Job, Operation, JobResult, Requests } from "../../engine/addon.js";
 import type { Runner } from "../../engine/engine.js";
 
-/** From the paper's Table 2. */
+/** The share of decisions that are CTX, from the paper's Table 2. */
 const CTX_SHARE = 0.7;
 
 /**
@@ -12,10 +12,10 @@ const CTX_SHARE = 0.7;
 export class DryRunner implements Runner {
   readonly #pool = Float32Array.from(seededUniforms(4099, "estimate"));
   #drawn = 0;
-  /** The summaries that it has made up. */
+  /** How many summaries the runner has made up. */
   searches = 0;
 
-  /** Its summaries have these lengths, in turn. */
+  /** The made-up summaries have these lengths, in turn. */
   constructor(private readonly lengths: number[]) {}
 
   submit<O extends Operation>(operation: O, request: Requests[O]): Job<JobResult> {
@@ -51,7 +51,7 @@ export class DryRunner implements Runner {
           1,
           Math.min(wanted - (search.given?.length ?? 0), search.maxLength - 2 - forced.length),
         );
-        // A stretch from the middle, which is clear of the frame.
+        // The summary copies tokens from the middle of the source, which are not part of the frame.
         const [middle, stretch] = [source.length >> 1, Math.max(1, source.length >> 2)];
         const copied = Array.from({ length }, (_, at) => source[middle + (at % stretch)]);
         values.set([...forced, ...copied], i * search.maxLength);
@@ -64,7 +64,7 @@ export class DryRunner implements Runner {
           Math.max(...paths.map(({ row }) => row.source.length)),
         (x) => (x - 0.5) / 100,
       ),
-    // So small that every integral converges.
+    // The scores are so small that every integral converges.
     integrate: ({ path: { row } }) =>
       this.#draw(row.positions.length * (row.source.length + 1), (x) => x * 1e-9),
   };

@@ -1,10 +1,10 @@
 /** Reproduces the paper's Table 4: how frequent the bigrams of FT decisions are in corpora of training summaries. */
-import { validateOptions } from "../../options/validate.js";
-import { model } from "../../options/values.js";
+import { SumscopeError } from "../../base/errors.js";
 import { loadTokenizer } from "../../checkpoints/checkpoint.js";
 import { referenceTo } from "../../checkpoints/hub.js";
+import { validateOptions } from "../../options/validate.js";
+import { model } from "../../options/values.js";
 import { MARK_FLOOD, MAX_DOCUMENT_CHARACTERS } from "../../record/document.js";
-import { SumscopeError } from "../../base/errors.js";
 import type { Decision, Settings } from "../../record/record.js";
 import { clean } from "../../text/source.js";
 import type { Tokenizer } from "../../text/tokenizer.js";

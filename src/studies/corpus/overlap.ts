@@ -4,8 +4,8 @@
  */
 import { validateOptions } from "../../options/validate.js";
 import type { Span } from "../../text/span.js";
-import { GramIndex } from "./ngrams.js";
 import { rate, type Rate } from "../modes.js";
+import { GramIndex } from "./ngrams.js";
 import {
   batchesOf,
   type Corpus,

@@ -1,9 +1,9 @@
 /** The input types of the corpus studies, and the reading of a corpus in batches. */
+import { setImmediate } from "node:timers/promises";
+import { aborted, SumscopeError } from "../../base/errors.js";
 import type { OptionRules } from "../../options/validate.js";
 import { abortSignal, callback } from "../../options/values.js";
-import { setImmediate } from "node:timers/promises";
 import { MARK_FLOOD } from "../../record/document.js";
-import { aborted, SumscopeError } from "../../base/errors.js";
 
 export interface NamedText {
   id: string;

@@ -2,9 +2,9 @@
 import { validateOptions } from "../../options/validate.js";
 import type { SummaryRecord } from "../../record/record.js";
 import type { Span } from "../../text/span.js";
+import { paced, type Records } from "../records.js";
 import { forEachWord, N } from "./ngrams.js";
 import { type PhraseNode, PhraseIndex } from "./phrases.js";
-import { paced, type Records } from "../records.js";
 import { batchesOf, type Corpus, type NamedText, STUDY_RULES, type StudyOptions } from "./texts.js";
 
 /** An occurrence of a phrase in one document, with some text before and after it. */

@@ -1,8 +1,11 @@
-/** The summary's sentences with their support. Choosing one lights its citations in the article. */
+/**
+ * Lists the summary's sentences with their support. Choosing a sentence highlights its citations in the
+ * article.
+ */
 import type { JSX } from "preact";
 import type { CitedSentence, Unchecked } from "../../../record/record.js";
-import { overlaps } from "../../../text/span.js";
 import { supportLabel, uncheckedNotes } from "../../../render/wording.js";
+import { overlaps } from "../../../text/span.js";
 import type { ReportDocument } from "../data.js";
 import { formatCount, cutFigure } from "../format.js";
 import { replaceRoute } from "../route.js";

@@ -5,9 +5,9 @@ import type { EmbeddedDocument } from "../../../render/embedded.js";
 import { findingOf, foilNote, MODE_GUIDE } from "../../../render/wording.js";
 import { tokenLabel } from "../characters.js";
 import type { Point } from "../data.js";
-import { probability } from "../format.js";
-import { Ancestry, Missing } from "../parts.js";
-import { AskFor } from "./asking.js";
+import { formatProbability } from "../format.js";
+import { StandInNote, MissingResult } from "../parts.js";
+import { RequestButton } from "./asking.js";
 import type { Choice } from "./choice.js";
 
 export function WordVerdict({
@@ -22,7 +22,7 @@ export function WordVerdict({
   const decisions = embedded?.decisions.slice(...tokens);
   const [headline, figures] = decisions
     ? findingOf({ ...jointProbabilities(decisions), mode }, noun)
-    : outlined(point);
+    : findingFromOutline(point);
   const pair = embedded?.decisions[point.index].pair;
   const foil = decisions && foilNote(decisions);
   const piece = tokens[1] - tokens[0] > 1 && `“${tokenLabel(summary.text, point)}” `;
@@ -36,25 +36,30 @@ export function WordVerdict({
         <p>
           <strong>{pair.fused ? "Fusion:" : "Best pair:"}</strong> sentences {pair.sentences[0] + 1} and{" "}
           {pair.sentences[1] + 1} together give {piece}
-          {probability(pair.probability)}
+          {formatProbability(pair.probability)}
           {pair.fused ? "." : ", too small a gain to call it fusion."}
         </p>
       )}
       {hard && !summary.run.settings.fusion && (
-        <AskFor question={{ fusion: true }} label="Search for a pair of sentences that gives it">
-          <Missing option="--fusion">To search for a pair of sentences that gives it, run with</Missing>
-        </AskFor>
+        <RequestButton request={{ fusion: true }} label="Search for a pair of sentences that gives it">
+          <MissingResult option="--fusion">
+            To search for a pair of sentences that gives it, run with
+          </MissingResult>
+        </RequestButton>
       )}
-      {(mode === "PT" || mode === "FT") && <Ancestry run={summary.run} />}
+      {(mode === "PT" || mode === "FT") && <StandInNote run={summary.run} />}
     </div>
   );
 }
 
-/** Without its article, the file holds only the mode and the best sentence's probability. */
-function outlined({ mode, maxSentence }: Point): [string, string] {
+/**
+ * Describes a token of a document that is not embedded, from only its mode and its best sentence's
+ * probability.
+ */
+function findingFromOutline({ mode, maxSentence }: Point): [string, string] {
   const best =
     maxSentence === null
       ? "Whether one sentence is enough is unknown without sentence probing."
-      : `The best sentence alone gives the token a probability of ${probability(maxSentence)}.`;
+      : `The best sentence alone gives the token a probability of ${formatProbability(maxSentence)}.`;
   return [MODE_GUIDE[mode].meaning, mode === "CTX" ? best : ""];
 }

@@ -1,9 +1,9 @@
 /** Checks what a caller hands in, and puts documents and stored records into one form. */
-import type { CheckInput } from "../check/check.js";
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { DEEP_NESTING, type Document, limitProblemOf } from "../record/document.js";
 import { firstIssue, SumscopeError } from "../base/errors.js";
+import type { CheckInput } from "../check/check.js";
+import { DEEP_NESTING, type Document, limitProblemOf } from "../record/document.js";
 import { fieldsSchema, recordSchema, type SummaryRecord } from "../record/record.js";
 import { joinSentences, type SplitText, splitText } from "../text/source.js";
 import { keptSplit } from "./reuse.js";
@@ -15,7 +15,7 @@ export interface PreparedDocument {
   source: SplitText;
   /** The source's text before it was cleaned. */
   given?: string;
-  /** As it was given. */
+  /** The summary as it was given. */
   summary?: string;
   fields?: SummaryRecord["fields"];
   /** The stored record that this came from, if its summary is that record's. */
@@ -35,7 +35,7 @@ export function rejectDocument(id: string, cause: string): never {
   throw new SumscopeError("INVALID_DOCUMENT", `Document "${id}" ${cause}.`);
 }
 
-/** Other fields are ignored, but this one's loss would have the model write a summary of its own. */
+/** Unknown fields are ignored, but ignoring a misspelt summary would make the model write a summary of its own. */
 function misspellsSummary(field: string): boolean {
   return !field.startsWith("summary") && distance(field.toLowerCase(), "summary") <= 2;
 }
@@ -94,7 +94,7 @@ export function prepareToCite(input: Input, fallbackId: string): CheckInput {
   const { sources, ...rest } = Object(input) as Document;
   const parsed = documentSchema.shape.sources.safeParse(sources);
   const texts = parsed.data?.map(({ text }) => text);
-  // Joined, they are held to the limits of any text.
+  // The sources are joined here so that the limits of one text apply to them together.
   const { id, source, summary, earlier } = prepareDocument(
     texts ? { text: texts.join("\n\n"), ...rest } : input,
     fallbackId,
