@@ -1,11 +1,11 @@
-// The manual's examples run as they are written.
+// The manual's examples run as they are written, and print what the manual says.
 import { readFileSync } from "node:fs";
 import test from "ava";
 import { followPage } from "../support/manual.js";
 
 for (const page of [
   "README.md",
-  ...["cite", "commands", "families", "library", "paper", "review", "what-if"].map(
+  ...["cite", "commands", "families", "library", "paper", "record", "review", "service", "what-if"].map(
     (name) => `docs/${name}.md`,
   ),
 ]) {

@@ -1,10 +1,10 @@
 // A program and the run folders of the releases, on the weights that they name.
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import test from "ava";
 import { run } from "../../dist/index.js";
 import { near, tolerances } from "../support/agreement.js";
-import { node } from "../support/cli.js";
+import { node, sumscope } from "../support/cli.js";
 import { linesIn, valuesIn } from "../support/runs.js";
 import { scratch } from "../support/scratch.js";
 import { fixture } from "../support/tiny.js";
@@ -91,3 +91,84 @@ for (const [name, { counts, options }] of Object.entries(FOLDERS)) {
     }
   });
 }
+
+/** Reads a run folder's files. It leaves out `.work`, which holds only the lock that even a refused run takes. */
+function filesIn(folder) {
+  const names = readdirSync(folder).filter((name) => name !== ".work");
+  return new Map(names.map((name) => [name, readFileSync(join(folder, name), "utf8")]));
+}
+
+const stagesIn = (folder) => valuesIn(folder, "costs").map(({ costs }) => Object.keys(costs));
+const directScoresOf = ({ decisions }) => decisions.map(({ attribution }) => attribution["direct-gradients"]);
+
+test("format-1-words keeps its earlier direct gradients until they are asked for again", async (t) => {
+  const folder = scratch(t);
+  cpSync(fixture("released/format-1-words"), folder, { recursive: true });
+  const [data, out, added, redone] = ["data.jsonl", "run", "added", "redone"].map((name) =>
+    join(folder, name),
+  );
+  const released = valuesIn(out, "records");
+  const releasedAs = (id) => released.find((record) => record.id === id);
+  const files = filesIn(out);
+
+  // The command that made the folder is refused, and names the remedy.
+  const options = {
+    ...released[0].options,
+    methods: ["direct-gradients"],
+    keepFields: ["domain"],
+    device: "cpu",
+  };
+  const { message } = await t.throwsAsync(run(data, { ...options, out }), { code: "RUN_MISMATCH" });
+  t.true(message.includes(`sumscope run ${out} --method direct-gradients --out NEW_FOLDER`), message);
+  t.deepEqual(filesIn(out), files);
+
+  // A new method leaves the stored scores and citations as they are.
+  const counts = { total: 2, done: 2, failed: 0 };
+  t.deepEqual(await run(out, { out: added, methods: ["attention"], device: "cpu" }), counts);
+  t.deepEqual(stagesIn(added), [["attention"], ["attention"]]);
+  for (const record of valuesIn(added, "records")) {
+    const earlier = releasedAs(record.id);
+    t.like(record.settings, {
+      methods: ["direct-gradients", "attention"],
+      directSteps: 8,
+      directPath: undefined,
+      judge: earlier.settings.judge,
+    });
+    t.deepEqual(record.summary, earlier.summary);
+    t.like(record.decisions, earlier.decisions);
+    for (const { mode, attribution } of record.decisions)
+      if (mode === "CTX") t.is(attribution.attention.length, record.source.tokens.length);
+  }
+
+  // The remedy computes the scores again, and nothing else.
+  const remedy = await sumscope([
+    "run",
+    out,
+    "--method",
+    "direct-gradients",
+    "--out",
+    redone,
+    "--device",
+    "cpu",
+  ]);
+  t.is(remedy.status, 0, remedy.stderr);
+  t.deepEqual(stagesIn(redone), [["direct-gradients"], ["direct-gradients"]]);
+  for (const record of valuesIn(redone, "records")) {
+    const earlier = releasedAs(record.id);
+    t.like(record.settings, { directSteps: 4, directPath: "scaled-values" });
+    t.deepEqual(record.summary, earlier.summary);
+    for (const [i, scores] of directScoresOf(record).entries()) {
+      t.is(scores.filter(Number.isFinite).length, record.source.tokens.length);
+      t.notDeepEqual(scores, directScoresOf(earlier)[i]);
+    }
+  }
+
+  // `bigrams` is the one reader that needs the model's tokenizer.
+  const bigrams = await sumscope(["bigrams", out, "--corpus", data, "--corpus-field", "text", "--json"]);
+  t.is(bigrams.status, 0, bigrams.stderr);
+  t.like(JSON.parse(bigrams.stdout), {
+    decisions: released.flatMap(({ decisions }) => decisions).filter(({ mode }) => mode === "FT").length,
+    corpora: [{ summaries: 2 }],
+  });
+  t.deepEqual(filesIn(out), files);
+});

@@ -14,7 +14,7 @@ const STAND_INS = {
   "HuggingFaceTB/SmolLM2-135M": fixture("families/qwen2"),
 };
 
-/** A folder with the package installed, and the tiny models cached under the real ones' names. */
+/** Makes a folder with the package installed, a data set, and the tiny models cached under the real ones' names. */
 export function workplace(t) {
   const cwd = scratch(t);
   for (const [name, folder] of Object.entries(STAND_INS)) {
@@ -26,8 +26,10 @@ export function workplace(t) {
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(resolve("."), join(cwd, "node_modules/sumscope"));
   symlinkSync(resolve("examples"), join(cwd, "examples"));
+  symlinkSync(resolve("examples/articles.jsonl"), join(cwd, "data.jsonl"));
   symlinkSync(BIN, join(cwd, "sumscope"));
   const env = {
+    FORCE_COLOR: "0",
     HF_HUB_CACHE: join(cwd, "hub"),
     HF_HUB_OFFLINE: "1",
     OMP_NUM_THREADS: "1",
