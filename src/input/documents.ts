@@ -39,7 +39,7 @@ export interface InputOptions {
   onNote?: (message: string) => void;
 }
 
-const SHARD = "a shard that counts from 0, such as one of 0/4 to 3/4";
+const SHARD = "an index and a count, where shards count from 0 (those of 4 are 0/4 to 3/4)";
 
 export const INPUT_RULES: OptionRules<InputOptions> = {
   format: oneOf(FORMATS).given,

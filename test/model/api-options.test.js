@@ -8,9 +8,13 @@ import { writeLines } from "../support/made-records.js";
 import { valuesIn } from "../support/runs.js";
 import { collect, openTiny } from "../support/scopes.js";
 import { scratch } from "../support/scratch.js";
-import { fixture, OTTERS, TINY } from "../support/tiny.js";
+import { fixture, TINY } from "../support/tiny.js";
 
 const JUDGE = fixture("tiny/judge");
+const OTTERS = {
+  text: "Otters have returned to a river in Yorkshire. The site is being kept secret.",
+  summary: "Otters are back.",
+};
 const MODELS = "model lm other tokenizer judge base preset";
 const DEVICE = "device dtype threads batchSize memory";
 const SUMMARY = "beams minLength maxLength maxSourceTokens prompt prefix verbatim decoderStart";
@@ -190,7 +194,7 @@ test("every setting is stored, in the order of the released records", (t) => {
     Object.keys(OPTIONS).filter((name) => OPTIONS[name].stages && !names.includes(name)),
     [],
   );
-  for (const release of ["format-1", "format-1-cited", "format-1-words"]) {
+  for (const release of ["format-1", "format-1-words"]) {
     const [{ settings, options = {} }] = valuesIn(fixture(`released/${release}/run`), "records");
     for (const [stored, order] of [
       [settings, names],

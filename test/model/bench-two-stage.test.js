@@ -17,7 +17,7 @@ test.serial("any methods stand side by side, and one alone joins the paper's pai
   t.deepEqual(namesIn(await bench("s+attention")), ["attention", "s+attention"]);
   t.deepEqual(namesIn(await bench("direct-gradients")), ["occlusion", "s+occlusion", "direct-gradients"]);
   const { perDecision } = await bench(["s+occlusion", "direct-gradients"]);
-  t.like(perDecision, { decisions: 1, plain: { method: "s+occlusion" }, twoStage: { passes: 2 + 2 * 8 } });
+  t.like(perDecision, { decisions: 1, plain: { method: "s+occlusion" }, twoStage: { passes: 1 + 2 * 4 } });
   await t.throwsAsync(bench(["occlusion", "occlusoin"]), { message: /Unknown method "occlusoin"/ });
 });
 

@@ -82,7 +82,10 @@ test("a GPU that is asked for but absent is an error, not a slow run", async (t)
 
 test("--dry-run estimates", async (t) => {
   const { stdout } = await explain([...SUPPLIED, "--dry-run", "--method", "occlusion"]);
-  t.regex(stdout, /^documents +1\npasses +about \d+.*\ntime +about.*\nmemory /);
+  t.regex(
+    stdout,
+    /^documents +1\nsources +34 tokens\npasses +about \d+.*\nstages .*occlusion \d+%.*\ntime +about.*\nmemory /,
+  );
 });
 
 test("bench gives each stage's passes and memory", async (t) => {
