@@ -1,4 +1,5 @@
 /** The judge: a model that says whether a passage supports a claim. It is a classifier, or it is asked a question. */
+import { basename } from "node:path";
 import { SumscopeError } from "../base/errors.js";
 import type { Network, Row } from "../engine/addon.js";
 import type { Classifier, TensorSpec } from "../families/family.js";
@@ -35,7 +36,7 @@ export async function readJudge(
 
 async function formOf(outline: CheckpointMetadata): Promise<Form> {
   const isT5 = outline.architecture.name === "t5";
-  if (isT5 && MINICHECK.name.test(outline.name)) return asMiniCheck(outline);
+  if (isT5 && MINICHECK.name.test(basename(outline.name))) return asMiniCheck(outline);
   if (isT5 || outline.chat) return asQuestion(outline);
 
   const classifier = outline.classifier?.();
