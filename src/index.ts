@@ -3,6 +3,7 @@ export * from "./api/functions.js";
 export type { CiteOptions, ExplainAllOptions, Scope, WhatIfOptions } from "./runtime/scope.js";
 export type { ChangedWord, WhatIf } from "./analysis/what-if.js";
 export type { CitedSummary } from "./check/check.js";
+export type { GateFailure } from "./check/gate.js";
 export type {
   AnalysisOptions,
   ExplainOptions,
@@ -13,7 +14,8 @@ export type {
   Warning,
 } from "./analysis/options.js";
 export type { WorkEstimate } from "./runtime/dry-run/estimate.js";
-export type { Document } from "./record/document.js";
+export type { Document, DocumentToCite } from "./record/document.js";
+export type { GivenSource } from "./record/sources.js";
 export type { Input } from "./analysis/prepare.js";
 export type { Device } from "./engine/engine.js";
 export type {

@@ -5,7 +5,8 @@ import { basename } from "node:path";
 import pMap from "p-map";
 import { citeSummary, weightsFor } from "#src/check/cite/cite.js";
 import { ROOM } from "#src/check/cite/passages.js";
-import { passes, worthChecking } from "#src/check/finding.js";
+import { worthChecking } from "#src/check/finding.js";
+import { applyGate } from "#src/check/gate.js";
 import { SourceIndex } from "#src/check/source-index.js";
 import { termsOf } from "#src/check/terms.js";
 import { splitText } from "#src/text/source.js";
@@ -51,7 +52,8 @@ function charactersIn({ sentences, spans = [] }) {
 const f1 = (counts) => (2 * mean(counts.map(([both]) => both))) / mean(counts.map(([, each]) => each));
 
 /** @type {(one: Cited) => number} the highest threshold that it passes */
-const leastSupport = (one) => (passes(one, 0) ? Math.min(...one.sentences.map(({ support }) => support)) : 0);
+const leastSupport = (one) =>
+  applyGate(one, 0).passed ? Math.min(...one.sentences.map(({ support }) => support)) : 0;
 
 /** @type {(one: Cited) => boolean[]} */
 function pinpoints({ sentences, spans = [] }) {
@@ -94,7 +96,7 @@ function report(cited) {
     for (const [kind, wrong] of Object.entries({ wrong: true, correct: false }))
       figure(
         `${kind} ones that fail at ${threshold}`,
-        (one) => (isWrong(one) === wrong ? [!passes(one, threshold)] : []),
+        (one) => (isWrong(one) === wrong ? [!applyGate(one, threshold).passed] : []),
         mean,
       );
   }

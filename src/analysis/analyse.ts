@@ -8,7 +8,7 @@ import type { PreparedDocument } from "./prepare.js";
 import { keptCitations, keptDecisions } from "./reuse.js";
 import { ablate } from "./steps/ablate.js";
 import { attribute } from "./steps/attribute.js";
-import { citeInRecord } from "./steps/cite.js";
+import { citeInRecord, withLayout } from "./steps/cite.js";
 import type { Context } from "./steps/context.js";
 import { evaluate } from "./steps/evaluate.js";
 import { setFoils } from "./steps/foil.js";
@@ -52,7 +52,7 @@ export async function analyse(
     ...(document.fields && { fields: document.fields }),
     // Each record gets its own copy, because the caller may change it.
     ...structuredClone({ settings, ...(options && { options }) }),
-    source,
+    source: { ...source, ...withLayout(document) },
     summary: {
       text: summary.text,
       generated: !given || stillGenerated(context, document.earlier, source),

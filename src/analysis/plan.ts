@@ -26,6 +26,8 @@ export interface Plan {
 export interface Copied {
   /** The judge of citations that an earlier check made. */
   judge?: ModelIdentity;
+  /** That check's revision. Version 0.2 stored none. */
+  citing?: number;
   /** The steps of direct gradients whose path began at a masked source. */
   directSteps?: number;
 }
@@ -58,7 +60,7 @@ export function planOf(
     methodRevisions: revisions.length > 0 ? Object.fromEntries(revisions) : undefined,
     chat: summarizer.chat || undefined,
     conventions: conventionsOf(checkpoints, resolved.prompt),
-    ...(copied.judge && { citing: undefined }),
+    ...(copied.judge && { citing: copied.citing }),
     ...(methods.includes(copiedDirectGradients) && {
       directSteps: copied.directSteps,
       directPath: undefined,

@@ -3,8 +3,10 @@ import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { firstIssue, SumscopeError } from "../base/errors.js";
 import type { CheckInput } from "../check/check.js";
-import { DEEP_NESTING, type Document, limitProblemOf } from "../record/document.js";
+import type { CheckedSource } from "../check/sources.js";
+import { DEEP_NESTING, type Document, type DocumentToCite, limitProblemOf } from "../record/document.js";
 import { fieldsSchema, recordSchema, type SummaryRecord } from "../record/record.js";
+import { type NamedText, sourceSchema } from "../record/sources.js";
 import { joinSentences, type SplitText, splitText } from "../text/source.js";
 import { keptSplit } from "./reuse.js";
 
@@ -26,7 +28,7 @@ const documentSchema = z.object({
   id: z.union([z.string(), z.number()]).nullish(),
   text: z.string().nullish(),
   sentences: z.array(z.string()).nullish(),
-  sources: z.array(z.object({ id: z.union([z.string(), z.number()]).nullish(), text: z.string() })).nullish(),
+  sources: z.array(sourceSchema).nullish(),
   summary: z.string().nullish(),
   fields: fieldsSchema.optional().catch(undefined),
 });
@@ -60,6 +62,7 @@ export function prepareDocument(input: Input, fallbackId: string, verbatim: bool
     return {
       id,
       source: keptSplit(earlier, verbatim),
+      given: earlier.source.layout,
       summary: earlier.summary.text,
       fields: earlier.fields,
       earlier,
@@ -84,41 +87,67 @@ export function prepareDocument(input: Input, fallbackId: string, verbatim: bool
   return {
     id,
     source,
-    given: text ?? undefined,
+    given: given.earlier?.source.layout ?? text ?? undefined,
     summary: summary ?? undefined,
     fields: fields ?? given.earlier?.fields,
   };
 }
 
-export function prepareToCite(input: Input, fallbackId: string): CheckInput {
-  const { sources, ...rest } = Object(input) as Document;
-  const parsed = documentSchema.shape.sources.safeParse(sources);
-  const texts = parsed.data?.map(({ text }) => text);
-  // The sources are joined here so that the limits of one text apply to them together.
-  const { id, source, summary, earlier } = prepareDocument(
-    texts ? { text: texts.join("\n\n"), ...rest } : input,
+/** Returns a document's source as the check reads it. Only the text as it was given has the lines of its headings, tables and turns. */
+export function sourceToCheck({ source, given }: PreparedDocument): CheckedSource {
+  if (!given?.includes("\n") || given === source.text) return source;
+  return { ...splitText(given, true), cleaned: source.text };
+}
+
+const citedParts = documentSchema.pick({ sources: true }).extend({ question: z.string().nullish() });
+
+export function prepareToCite(input: Input | DocumentToCite, fallbackId: string): CheckInput {
+  const given = Object(input) as Document;
+  const id = String(given.id ?? fallbackId);
+  const { data, error } = citedParts.safeParse(given);
+  if (error) rejectDocument(id, `is malformed (${firstIssue(error)})`);
+  const [sources, question] = [data.sources ?? undefined, data.question?.trim() || undefined];
+  if (sources && (given.text ?? given.sentences) != null)
+    rejectDocument(id, "has both `sources` and a text of its own. Give one of them");
+  const problem = sources && limitProblemOf({ sources, question, summary: given.summary ?? undefined });
+  if (problem) rejectDocument(id, problem);
+
+  const document = prepareDocument(
+    sources ? { ...given, text: sources.map(({ text }) => text).join("\n\n") } : (input as Input),
     fallbackId,
     true,
   );
-  if (texts && (rest.text ?? rest.sentences) != null)
-    rejectDocument(id, "has both `sources` and a text of its own. Give one of them");
+  const { summary, fields, earlier } = document;
   if (summary === undefined) {
-    const fields = Object.keys(input)
+    const names = Object.keys(input)
       .map((name) => `"${name}"`)
       .join(", ")
       .slice(0, 200);
     rejectDocument(
       id,
-      `has no summary to check among its fields (${fields}). Give it as "summary", or have the model write one with \`explain --cite\``,
+      `has no summary to check among its fields (${names}). Give it as "summary", or have the model write one with \`explain --cite\``,
     );
   }
   if (DEEP_NESTING.test(summary))
     rejectDocument(id, "has a summary whose lists or quotations are nested over 100 deep");
+  if (!/[\p{L}\p{N}]/u.test(document.source.text)) rejectDocument(id, "has no word in its source");
+  return {
+    id,
+    sources: sources ? sourcesToCheck(id, sources) : [sourceToCheck(document)],
+    summary: earlier?.summary.given ?? summary,
+    question,
+    fields,
+  };
+}
 
-  const all = parsed.data?.map(({ id, text }, i) => ({ id: String(id ?? i), ...splitText(text, true) }));
+function sourcesToCheck(documentId: string, sources: NamedText[]): CheckedSource[] {
   const ids = new Set<string>();
-  const twice = all?.find(({ id }) => ids.size === ids.add(id).size);
-  if (twice) rejectDocument(id, `has two sources with the id "${twice.id}"`);
-  if (!/[\p{L}\p{N}]/u.test(source.text)) rejectDocument(id, "has no word in its source");
-  return { id, sources: all ?? [source], summary: earlier?.summary.given ?? summary };
+  // An answer's "[2]" names the source whose own id is 2. Without such ids, it names the second.
+  const areNumbered = sources.every(({ id }) => /^\d{1,3}$/.test(id ?? ""));
+  return sources.map(({ id: own, title, text }, place) => {
+    const id = own ?? String(place);
+    if (ids.has(id)) rejectDocument(documentId, `has two sources with the id "${id}"`);
+    ids.add(id);
+    return { id, title, number: areNumbered ? Number(id) : undefined, ...splitText(text, true) };
+  });
 }

@@ -1,6 +1,8 @@
 /** What a stored record may keep. A stage's result holds while the settings that it reads do. */
 import { isDeepStrictEqual } from "node:util";
 import { methodNamed } from "../attribution/catalogue.js";
+import { differences, isOptional, settingsReadBy } from "../options/settings.js";
+import { CHECK_REVISION } from "../options/table.js";
 import {
   type Decision,
   type Settings,
@@ -8,7 +10,6 @@ import {
   type SummaryRecord,
   type Token,
 } from "../record/record.js";
-import { differences, isOptional, settingsReadBy } from "../options/settings.js";
 import { resplit, type SplitText, splitText } from "../text/source.js";
 
 // Each also reads the source, and all but the first the summary.
@@ -50,7 +51,11 @@ export function keptCitations(
   ];
   const same =
     isDeepStrictEqual(inputs(earlier), inputs(record)) &&
-    !differences(record.settings, earlier.settings, record.settings.citing ? CITATIONS : ["judge", "citing"]);
+    !differences(
+      record.settings,
+      earlier.settings,
+      record.settings.citing === CHECK_REVISION ? CITATIONS : ["judge", "citing"],
+    );
   const { sentences, unchecked } = earlier.summary;
   return same && sentences ? { sentences, ...(unchecked && { unchecked }) } : undefined;
 }
@@ -66,7 +71,11 @@ export function keptDecisions(
   const agree = (inputs: string[]): boolean => !differences(settings, earlier.settings, inputs);
   const sameSummary =
     decisions.length === summary.length && decisions.every(({ id }, i) => id === summary[i].id);
-  if (!sameSummary || !isDeepStrictEqual(earlier.source, source) || !agree(ABLATION)) return undefined;
+  const sameSource = isDeepStrictEqual(
+    { ...earlier.source, layout: undefined },
+    { ...source, layout: undefined },
+  );
+  if (!sameSummary || !sameSource || !agree(ABLATION)) return undefined;
 
   function holds(method: string): boolean {
     // Scores that are not asked for ride along, unless an option that made them is now said to be another.

@@ -1,19 +1,24 @@
 /** The check of one summary against its sources, with only a judge. Start reading the check here. */
-import type { CitedSentence, Verdict } from "../record/record.js";
-import type { SplitText } from "../text/source.js";
+import type { CitedSentence, SummaryRecord, Verdict } from "../record/record.js";
 import { citeSummary } from "./cite/cite.js";
 import type { Citations } from "./finding.js";
+import { applyGate, type GateResult } from "./gate.js";
 import { checkerOf, type JudgeContext } from "./judge.js";
+import type { CheckedSource } from "./sources.js";
 
 /** The texts are as the caller gave them, so that offsets index the caller's strings. */
 export interface CheckInput {
   id: string;
-  sources: (SplitText & { id?: string })[];
+  sources: CheckedSource[];
   summary: string;
+  question?: string;
+  fields?: SummaryRecord["fields"];
 }
 
-export interface CitedSummary extends Citations {
+export interface CitedSummary extends Citations, GateResult {
   id: string;
+  /** The document's `fields`, if it has any. */
+  fields?: SummaryRecord["fields"];
   /** The summary as it was given. */
   summary: string;
   sentences: (CitedSentence & { verdict: Verdict })[];
@@ -21,7 +26,15 @@ export interface CitedSummary extends Citations {
 
 export async function checkSummary(
   context: JudgeContext,
-  { id, sources, summary }: CheckInput,
+  { id, sources, summary, question, fields }: CheckInput,
+  failBelow?: number,
 ): Promise<CitedSummary> {
-  return { id, summary, ...(await citeSummary(sources, summary, checkerOf(context))) } as CitedSummary;
+  const citations = await citeSummary(sources, summary, checkerOf(context), question);
+  return {
+    id,
+    ...(fields && { fields }),
+    summary,
+    ...applyGate(citations, failBelow),
+    ...citations,
+  } as CitedSummary;
 }

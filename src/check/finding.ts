@@ -76,12 +76,6 @@ export interface Citations {
   unchecked: Unchecked[];
 }
 
-/** Whether the summary makes a claim, no part is unreadable, and every claim has at least `minSupport`. */
-export function passes({ sentences, unchecked }: Citations, minSupport: number): boolean {
-  const unread = unchecked.some(({ kind }) => kind === "unreadable");
-  return sentences.length > 0 && !unread && sentences.every(({ support }) => support >= minSupport);
-}
-
 /**
  * Whether a record with these settings has findings to show. Without a judge, the risk estimates were validated only
  * for a summarizer that reads the source with no prompt, as BART does.

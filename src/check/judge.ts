@@ -2,8 +2,9 @@
 import type { Judge } from "../checkpoints/judge.js";
 import type { Meter } from "../engine/meter.js";
 import type { Model } from "../engine/model.js";
-import { type Checker, FITTED_JUDGE, Unreadable, weightsFor } from "./cite/cite.js";
+import { FITTED_JUDGE, Unreadable, weightsFor } from "./cite/cite.js";
 import { roomFor } from "./cite/passages.js";
+import type { Checker } from "./cite/reading.js";
 import { CITE_WEIGHTS } from "./cite/weights.js";
 
 /** All that the check needs of the runtime. */

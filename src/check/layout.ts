@@ -1,8 +1,10 @@
 /** Splits a source into evidence units, and links each unit to its context: headings, table header and speaker. */
 import { clean, type SplitText } from "../text/source.js";
 import type { Span } from "../text/span.js";
+import { jsonRecordsOf, recordReading } from "./json-records.js";
+import { SPACED_NUMBER, withUsualNumbers } from "./terms.js";
 
-/** A sentence, a chunk of a very long sentence, a heading or a table row. */
+/** A sentence, a chunk of a very long sentence, a heading, a table row or a record in JSON. */
 export interface EvidenceUnit extends Span {
   /**
    * The text that the judge reads. A heading ends in a colon, and a row's cells are prefixed with their column names.
@@ -15,6 +17,7 @@ export interface EvidenceUnit extends Span {
   /** The speaker's name and colon, if an earlier unit opened this turn of a dialogue. */
   speaker?: string;
   role?: "heading" | "header";
+  isRecord?: true;
 }
 
 /** Matches up to 600 characters, ending at whitespace if possible. Nearly every sentence is shorter than that. */
@@ -24,11 +27,14 @@ const STANDALONE_LINE = /^(?: {0,3}#{1,6} .*|[^|\n]*\|[^|\n]+\|.*|[^\t\n]+\t.*)$
 const ITEM_OR_FIELD_START = /(?<=\n)[ \t]{0,8}(?:[-*•] |\d{1,3}[.)] |\p{Lu}[^:\n]{0,40}: )/gu;
 const SPEAKER = /^\p{Lu}[^\s:]{0,24}(?: [^\s:]{1,24}){0,2} ?:(?=\s)/u;
 const TITLE = /^[*_]{0,2}[\p{Lu}\d](?:[^\s:]+ ){0,7}[^\s:]*[\p{L}\d)]:?[*_]{0,2}:?$/u;
+/** Matches the name of a list of records, such as `{"orders": [`. */
+const LIST_OPENING = /^\W*"[^"]*" ?: ?\[$/;
 /** A plain-text heading ranks below all six levels of Markdown heading. */
 const PLAIN_HEADING_LEVEL = 7;
 
 export function* unitsOf(source: SplitText): Generator<EvidenceUnit> {
-  const spans = unitSpansOf(source);
+  const records = new Map(jsonRecordsOf(source.text).map(({ start, end }) => [start, end]));
+  const spans = unitSpansOf(source, records);
   let headings: { level: number; unit: number }[] = [];
   let table: { header: number; columns: string[] } | undefined;
   let speaker: string | undefined;
@@ -36,7 +42,20 @@ export function* unitsOf(source: SplitText): Generator<EvidenceUnit> {
 
   for (const [index, span] of spans.entries()) {
     const raw = source.text.slice(span.start, span.end);
-    const text = clean(raw);
+    const text = withUsualNumbers(clean(raw));
+    if (records.has(span.start)) {
+      yield { ...span, reading: recordReading(text), headings: [], isRecord: true };
+      continue;
+    }
+    if (records.size > 0 && LIST_OPENING.test(text)) {
+      yield {
+        ...span,
+        reading: `${recordReading(text).replace(/\W+$/, "")}:`,
+        headings: [],
+        role: "heading",
+      };
+      continue;
+    }
     const cells = cellsOf(raw);
     const level = cells || index === spans.length - 1 ? 0 : headingLevelOf(text);
     if (level) headings = headings.filter((heading) => heading.level < level);
@@ -76,7 +95,7 @@ export function* unitsOf(source: SplitText): Generator<EvidenceUnit> {
  * Returns the sentences' spans, also split at standalone lines, list items and fields. Spans with no letter or digit,
  * such as horizontal rules, are left out.
  */
-function unitSpansOf({ text, sentences }: SplitText): Span[] {
+function unitSpansOf({ text, sentences }: SplitText, records: Map<number, number>): Span[] {
   const cuts = new Uint8Array(text.length + 1);
   for (const { start, end } of sentences) cuts[start] = cuts[end] = 1;
   for (const { index } of text.matchAll(ITEM_OR_FIELD_START)) cuts[index] = 1;
@@ -85,8 +104,18 @@ function unitSpansOf({ text, sentences }: SplitText): Span[] {
     cuts.fill(0, index, index + line.length);
     cuts[index] = cuts[index + line.length] = 1;
   }
+  for (const { 0: number, index } of text.matchAll(SPACED_NUMBER))
+    cuts.fill(0, index + 1, index + number.length);
+  for (const [start, end] of records) {
+    cuts.fill(0, start, end);
+    cuts[start] = cuts[end] = 1;
+  }
   const spans: Span[] = [];
   for (let start = 0, end; (end = cuts.indexOf(1, start + 1)) > 0; start = end) {
+    if (records.has(start)) {
+      spans.push({ start, end });
+      continue;
+    }
     for (const { 0: piece, index } of text.slice(start, end).matchAll(CHUNK)) {
       if (/[\p{L}\p{N}]/u.test(piece))
         spans.push({ start: start + index, end: start + index + piece.trimEnd().length });

@@ -1,7 +1,7 @@
 /** An inverted index over sources of any length, for looking up a summary's words and retrieving a claim's evidence. */
-import type { SplitText } from "../text/source.js";
 import type { Span } from "../text/span.js";
 import { type EvidenceUnit, unitsOf } from "./layout.js";
+import { type CheckedSource, SourceLookup } from "./sources.js";
 import { stemOf, type Term, termsOf } from "./terms.js";
 
 export interface IndexedUnit extends EvidenceUnit {
@@ -40,6 +40,8 @@ const BIGRAM_WEIGHT = 0.3;
 /** Results are capped because a long source would give thousands, and no claim needs more than this. */
 const MAX_RESULTS = { matches: 48, places: 256 };
 
+const MAX_TITLE_TERMS = 20;
+
 export class SourceIndex {
   readonly units: IndexedUnit[] = [];
   /** The terms of all units, in order. `#unitOf` holds the index of each term's unit. */
@@ -48,8 +50,12 @@ export class SourceIndex {
   /** For each key (a stem or a bigram of stems), the indices in `#terms` at which the key starts. */
   readonly #postings = new Map<string, number[]>();
 
+  readonly lookup: SourceLookup;
+
   /** The index starts empty, and is complete once `indexUnits` has run to its end. */
-  constructor(readonly sources: readonly (SplitText & { id?: string })[]) {}
+  constructor(readonly sources: readonly CheckedSource[]) {
+    this.lookup = new SourceLookup(sources);
+  }
 
   static of(...sources: SourceIndex["sources"]): SourceIndex {
     const index = new SourceIndex(sources);
@@ -61,8 +67,10 @@ export class SourceIndex {
   *indexUnits(): Generator<void> {
     for (const [source, text] of this.sources.entries()) {
       const first = this.units.length;
+      // A title says what every sentence of its source is about, so its words count as words of each unit.
+      const titleTerms = termsOf(text.title ?? "").slice(0, MAX_TITLE_TERMS);
       for (const { headings, partner, ...unit } of unitsOf(text)) {
-        const terms = termsOf(text.text.slice(unit.start, unit.end), unit.start);
+        const terms = [...titleTerms, ...termsOf(text.text.slice(unit.start, unit.end), unit.start)];
         keysOf(terms).forEach((key, i) => {
           const at = this.#terms.length + (i % terms.length);
           if (!this.#postings.get(key)?.push(at)) this.#postings.set(key, [at]);
@@ -115,6 +123,12 @@ export class SourceIndex {
   /** Whether a source has these two words side by side. */
   hasPair(first: Term | undefined, second: Term | undefined): boolean {
     return Boolean(first && second && this.#postings.has(keysOf([first, second])[2]));
+  }
+
+  /** Returns the unit that has a key, if exactly one does. */
+  onlyUnitWith(key: string): number | undefined {
+    const units = this.#unitsWith(key);
+    return units[0] === units.at(-1) ? units[0] : undefined;
   }
 
   /** Returns a key's inverse document frequency over the units, so a rarer key weighs more. Bigrams are discounted. */

@@ -7,10 +7,15 @@ export interface Term extends Span {
   key: string;
 }
 
+/** Matches a number as tokenized text has it, such as "2 . 5" or "12 , 000". Other text has no space before a stop. */
+export const SPACED_NUMBER = /(?<![\d.,])\d{1,3}(?:(?: , \d{3}(?!\d))+(?: \. \d+)?| \. \d+)/g;
+const ISO_DATE = /(?<![\d-])(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?![\d-])/g;
 // A hyphen splits "three-year" but not the score "2-0". A unit of measure is a separate term in both "10km" and "10
 // km".
-const TERM =
-  /\d+(?:[.,:/-]\d+)*(?:(?:st|nd|rd|th|s)\b)?|(?:\p{Lu}\.){2,}|[\p{L}\p{M}][\p{L}\p{M}\d]*(?:['’]\p{L}+)*/gu;
+const TERM = new RegExp(
+  `${SPACED_NUMBER.source}|${/\d+(?:[.,:/-]\d+)*(?:(?:st|nd|rd|th|s)\b)?|(?:\p{Lu}\.){2,}|[\p{L}\p{M}][\p{L}\p{M}\d]*(?:['’]\p{L}+)*/u.source}`,
+  "gu",
+);
 
 const CARDINALS =
   "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen " +
@@ -44,8 +49,20 @@ const INNER_AND = new RegExp(
   "gi",
 );
 
-export const MONTH =
-  /^(?:January|February|March|April|May|June|July|August|September|October|November|December)$/;
+const MONTHS = "January February March April May June July August September October November December".split(
+  " ",
+);
+export const MONTH = new RegExp(`^(?:${MONTHS.join("|")})$`);
+
+/** Writes dates such as 2024-03-19, and numbers such as "2 . 5", in the way that a judge reads best. */
+export function withUsualNumbers(text: string): string {
+  return text
+    .replace(SPACED_NUMBER, (number) => number.replaceAll(" ", ""))
+    .replace(
+      ISO_DATE,
+      (_, year: string, month: string, day: string) => `${MONTHS[Number(month) - 1]} ${Number(day)}, ${year}`,
+    );
+}
 
 /**
  * Splits a text into terms. If the text is part of a longer text, `offset` is its start, and is added to all offsets.
@@ -53,6 +70,20 @@ export const MONTH =
 export function termsOf(text: string, offset = 0): Term[] {
   const terms: Term[] = [];
   for (const { 0: word, index } of text.replace(INNER_AND, "----").matchAll(TERM)) {
+    const [date] = word.length === 10 ? word.matchAll(ISO_DATE) : [];
+    if (date) {
+      // The year, the month and the day each match the same part of a date that is written in words.
+      const keys = [date[1], MONTHS[Number(date[2]) - 1].toLowerCase(), String(Number(date[3]))];
+      [0, 5, 8].forEach((at, i) =>
+        terms.push({
+          start: index + at,
+          end: index + at + date[i + 1].length,
+          text: date[i + 1],
+          key: keys[i],
+        }),
+      );
+      continue;
+    }
     const [last, key, end] = [terms.at(-1), keyOf(word), index + word.length];
     const joined =
       last && /^(?:[\s-]?| and )$/.test(text.slice(last.end, index)) ? joinNumbers(last, word, key) : NaN;
@@ -87,7 +118,7 @@ function joinNumbers({ text, key: first }: Term, word: string, key: string): num
 
 function keyOf(word: string): string {
   const plain = word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  if (/^\d/.test(plain)) return plain.replace(/,(?=\d{3})/g, "").replace(/(?:st|nd|rd)$/, "th");
+  if (/^\d/.test(plain)) return plain.replace(/ |,(?= ?\d{3})/g, "").replace(/(?:st|nd|rd)$/, "th");
   const bare = plain.replace(/['’]s$|\./g, "");
   return SPELLINGS.get(bare) ?? bare;
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { InputOptions } from "../input/documents.js";
 import { addAnalysisFlags, analysisOptionsOf, warnOfUnusedFlags } from "./analysis-flags.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { note, terminalStyle } from "./output.js";
@@ -8,6 +9,8 @@ import { share } from "./values.js";
 
 /** The other flags of models and summaries are for a summarizer. */
 const READ = ["judge", "tokenizer"];
+
+type Flags = { json?: true; failBelow?: number } & InputOptions["toCite"];
 
 export function citeCommand(program: Command): void {
   const command = program
@@ -20,20 +23,21 @@ export function citeCommand(program: Command): void {
       "exit with 3 if a claim has less support, such as 0.5, or goes unchecked",
       share,
     )
-    .option("--sources-field <name>", "the field with a list of sources (default: a usual name)");
+    .option("--sources-field <name>", "the field with a list of sources (default: a usual name)")
+    .option("--question <text>", "the question that every summary answers")
+    .option("--question-field <name>", "the field with the question (default: a usual name)");
   addAnalysisFlags(addInputFlags(command), ["Models", "Summary", "Device"]).action(cite);
 }
 
 async function cite(
   files: string[],
-  { json, failBelow }: { json?: true; failBelow?: number },
+  { json, failBelow, sourcesField, question, questionField }: Flags,
   command: Command,
 ): Promise<void> {
-  const [{ open }, { checkInput }, { renderCitedSummary }, { passes }] = await Promise.all([
+  const [{ open }, { checkInput }, { renderCitedSummary }] = await Promise.all([
     import("../runtime/scope.js"),
     import("../input/documents.js"),
     import("../render/terminal/cite.js"),
-    import("../check/finding.js"),
   ]);
   const options = await analysisOptionsOf(command);
   warnOfUnusedFlags(
@@ -41,15 +45,15 @@ async function cite(
     (flag) => ["Models:", "Summary:"].includes(flag.helpGroupHeading!) && !READ.includes(flag.name()),
     "cite reads with the judge alone",
   );
-  await checkInput(files, inputOptionsOf(command));
+  const toCite = { sourcesField, question, questionField };
+  await checkInput(files, { ...inputOptionsOf(command), toCite });
   await using scope = await withProgress((onProgress) => open({ ...options, citeOnly: true, onProgress }));
 
-  const toCite = { sourcesField: command.getOptionValue("sourcesField") as string };
   let failing = 0;
   const results = printEach(
-    (listeners) => scope.citeAll(documentsOf(files, command, { toCite }), listeners),
+    (listeners) => scope.citeAll(documentsOf(files, command, { toCite }), { ...listeners, failBelow }),
     (result) => {
-      if (failBelow !== undefined && !passes(result, failBelow)) failing++;
+      if (failBelow !== undefined && !result.passed) failing++;
       // The status is set before the result is printed, in case the reader of the output leaves early.
       if (failing > 0) process.exitCode = 3;
       return json ? JSON.stringify(result) : `${renderCitedSummary(result, terminalStyle())}\n`;

@@ -23,7 +23,7 @@ export function reviewCommand(program: Command): void {
 
 async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Promise<void> {
   const { review } = await import("../check/review/review.js");
-  const { passes } = await import("../check/finding.js");
+  const { applyGate } = await import("../check/gate.js");
   const shortlist = new (await import("../check/review/shortlist.js")).Shortlist(top);
   const set = await openRuns(paths);
   const totals = { summaries: 0, spans: 0, above: 0, unread: 0 };
@@ -33,7 +33,7 @@ async function reviewAll(paths: string[], { json, top, failAbove }: Flags): Prom
     totals.spans += spans.length;
     totals.above += spans.filter((span) => span.risk > (failAbove ?? 1)).length;
     const { sentences, unchecked } = record.summary;
-    if (sentences && unchecked && !passes({ sentences, unchecked }, 0)) totals.unread++;
+    if (sentences && unchecked && !applyGate({ sentences, unchecked }, 0).passed) totals.unread++;
     if (totals.above > 0) process.exitCode = 3; // now, in case the reader of the output leaves early
     if (json) for (const span of spans) await print(JSON.stringify(span));
     else shortlist.add(record, spans);

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import type { Input } from "../analysis/prepare.js";
+import { refuse } from "../base/errors.js";
 import type { ServeOptions } from "../server/options.js";
 import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { addInputFlags, documentsOf } from "./input-flags.js";
@@ -12,13 +13,14 @@ const EXAMPLES = fileURLToPath(new URL("../../examples/articles.jsonl", import.m
 /** They are held in memory, and listed in a menu. */
 const MOST_ARTICLES = 1000;
 
-type Flags = Pick<ServeOptions, "port" | "host" | "maxTflop"> & { allowHost?: string[] };
+type Flags = Pick<ServeOptions, "port" | "host" | "maxTflop" | "citeOnly"> & { allowHost?: string[] };
 
 export function serveCommand(program: Command): void {
   const command = program
     .command("serve")
     .description("serve the live page and the HTTP API over loaded models")
     .argument("[data...]", "articles for the page to offer (default: a few examples)")
+    .option("--cite-only", "load only the judge, and answer only /cite")
     .option("--port <n>", "0 takes any that is free (default: 8080)", number)
     .option("--host <address>", "any but loopback needs SUMSCOPE_TOKEN (default: 127.0.0.1)")
     .option("--allow-host <name>", "another name that clients use for it", (name, names: string[] = []) => [
@@ -42,7 +44,7 @@ export function serveCommand(program: Command): void {
 
 async function runServer(
   data: string[],
-  { port, host, allowHost, maxTflop }: Flags,
+  { port, host, allowHost, maxTflop, citeOnly }: Flags,
   command: Command,
 ): Promise<void> {
   const [{ open }, { accessOf }, { serve }] = await Promise.all([
@@ -50,17 +52,23 @@ async function runServer(
     import("../server/options.js"),
     import("../server/serve.js"),
   ]);
-  const serving = { port, host, allowHosts: allowHost, maxTflop, onNote: note };
+  const serving = { port, host, allowHosts: allowHost, maxTflop, citeOnly, onNote: note };
   await accessOf(serving);
+  if (citeOnly && data.length > 0)
+    refuse("With --cite-only there is no page to offer articles on. Leave out the data files.");
   const options = await analysisOptionsOf(command);
-  const articles = await articlesIn(data, command);
-  await using scope = await withProgress((onProgress) => open({ ...options, onProgress }));
+  const articles = citeOnly ? [] : await articlesIn(data, command);
+  await using scope = await withProgress((onProgress) => open({ ...options, citeOnly, onProgress }));
   // The default judge is large, and waits until it is asked for. One that is named is meant to be used.
   if (options.judge) await withProgress((onProgress) => scope.runtime.load(["judge"], { onProgress }));
 
   await using service = await serve(scope, { ...serving, articles });
   const stopped = firstSignal();
-  note("The live page and the API are ready. Ctrl-C stops them.");
+  note(
+    citeOnly
+      ? "POST /cite is ready. Ctrl-C stops it."
+      : "The live page and the API are ready. Ctrl-C stops them.",
+  );
   await print(service.url);
   await stopped;
   note("Stopping, once the requests in hand are answered. Another Ctrl-C stops at once.");

@@ -6,7 +6,7 @@ import { pathKind } from "../files/paths.js";
 import { describePlace, type Place } from "../files/place.js";
 import { type OptionRules, pickOptions, validateOptions } from "../options/validate.js";
 import { callback, oneOf, text as someText } from "../options/values.js";
-import { type Document, limitProblemOf } from "../record/document.js";
+import { type Document, limitProblemOf, type ReadDocument } from "../record/document.js";
 import type { SummaryRecord } from "../record/record.js";
 import { isRunFolder, type Shard } from "../store/folder.js";
 import { describeGaps, openRecords } from "../store/records.js";
@@ -15,6 +15,7 @@ import { filesOf } from "./files.js";
 import { type Format, FORMATS, targetOf } from "./formats/names.js";
 import type { FieldsRow } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
+import { documentOf } from "./row-document.js";
 import { readFileRows } from "./rows.js";
 import { withVagueSettled } from "./vague.js";
 
@@ -26,7 +27,7 @@ export interface InputOptions {
   /** Explain the summaries in this field. */
   summaryField?: string;
   /** Read rows as `cite` does: each must have a summary, and may have a list of sources in the place of its text. */
-  toCite?: { sourcesField?: string };
+  toCite?: { sourcesField?: string; question?: string; questionField?: string };
   textField?: string;
   idField?: string;
   /** Carry these fields of each row through to its record. */
@@ -45,7 +46,12 @@ export const INPUT_RULES: OptionRules<InputOptions> = {
   format: oneOf(FORMATS).given,
   summary: someText.given,
   summaryField: someText.given,
-  toCite: z.strictObject({ sourcesField: someText.given.optional() }, "an object"),
+  toCite: z
+    .strictObject(
+      { sourcesField: someText.given, question: someText.given, questionField: someText.given },
+      "an object",
+    )
+    .partial(),
   textField: someText.given,
   idField: someText.given,
   keepFields: z.array(z.string("a list of names"), "a list of names"),
@@ -57,7 +63,7 @@ export const INPUT_RULES: OptionRules<InputOptions> = {
 };
 
 /** A document that has its id, or the record of an earlier analysis. */
-export type NamedInput = (Document & { id: string }) | SummaryRecord;
+export type NamedInput = ReadDocument | SummaryRecord;
 
 /** A row of the data set. `position` counts from 0 over all files, and is the id of a row that has none. */
 export type DataSetRow = { position: number; place: Place } & (
@@ -99,10 +105,12 @@ export function inShard(position: number, shard?: Shard): boolean {
 
 /** Refuses wrong options and missing files, which should not wait for a model to load. */
 export async function checkInput(paths: string[], options: InputOptions): Promise<void> {
-  const { summary, summaryField } = validateOptions("readDocuments", options, INPUT_RULES);
+  const { summary, summaryField, toCite } = validateOptions("readDocuments", options, INPUT_RULES);
   if (paths.length === 0) refuse("Give the paths of the files or folders to read.");
   if (paths.filter((path) => path === "-").length > 1) refuse("Standard input can be read only once.");
   if (summary && summaryField) refuse("Give either --summary or --summary-field, not both.");
+  if (toCite?.question && toCite.questionField)
+    refuse("Give either --question or --question-field, not both.");
   for (const path of paths) await pathKind(path);
 }
 
@@ -114,7 +122,7 @@ export async function* readDataSetRows(paths: string[], options: InputOptions): 
     if ("problem" in row) {
       yield { position, place, problem: row.problem };
     } else {
-      const document = { ...row.value, id: row.value.id ?? String(position) };
+      const document = { ...row.value, id: row.value.id ?? String(position) } as NamedInput;
       const problem = "source" in document ? undefined : problemOf(document);
       yield problem ? { position, place, id: document.id, problem } : { position, place, document };
     }
@@ -133,7 +141,14 @@ async function* interpretAll(
   options: InputOptions,
 ): AsyncGenerator<field.Interpreted<Document | SummaryRecord>> {
   const { format, summary, summaryField, textField, idField, keepFields = [], toCite } = options;
-  const names = [summaryField, textField, idField, toCite?.sourcesField, ...keepFields];
+  const names = [
+    summaryField,
+    textField,
+    idField,
+    toCite?.sourcesField,
+    toCite?.questionField,
+    ...keepFields,
+  ];
   const known = field.knownNames(...names);
   const told = new Set<string>();
   function onNote(message: string): void {
@@ -157,9 +172,17 @@ async function* interpretAll(
       return document;
     }
     // Beside a model's answer, a summary or a reference may be the ideal one. To check that would pass anything.
-    const found = [
+    const usualOnes = [
       ...usual("answer"),
       ...usual("summary").filter((name) => usual("answer").length === 0 || !field.isReference(name)),
+    ];
+    // Data sets also keep the ideal one in "answer", and the model's in a field such as "generated_answer".
+    const mayBeIdeal =
+      usualOnes.length > 0 &&
+      usualOnes.every((name) => /^answer$/i.test(name) || field.roleOf(name) === "summary");
+    const found = [
+      ...usualOnes,
+      ...(mayBeIdeal ? field.modelOutputFields(row.fields, usualOnes).filter(isFree) : []),
     ];
     const remedy = "--summary-field, or give one with --summary. `explain --cite` has the model write one";
     const name = field.theField(row.fields, found, "summary to check", remedy);
@@ -198,68 +221,6 @@ async function* interpretAll(
   }
 }
 
-function documentOf(row: FieldsRow, options: InputOptions): Document {
-  const { fields } = row;
-  const candidates = (role: field.Role, name?: string): string[] =>
-    name ? field.namedFields(row, name) : field.usualFields(fields, role);
-  const find = (role: field.Role, name?: string, flag = `--${role}-field`): string =>
-    field.theField(fields, candidates(role, name), name ? `field "${name}"` : role, flag);
-
-  function textOf(): Pick<Document, "text" | "sentences" | "sources"> {
-    const { toCite, textField } = options;
-    const listed = toCite && !textField ? candidates("sources", toCite.sourcesField) : [];
-    // Beside a text, "sources" may as well be a list of addresses.
-    if (toCite?.sourcesField ?? (listed.length > 0 && candidates("text").every(field.isVague)))
-      return { sources: field.sourcesIn(fields, find("sources", toCite!.sourcesField)) };
-
-    const flag = toCite ? "--text-field, or a list of texts with --sources-field" : "--text-field";
-    const name = textField
-      ? find("text", textField, flag)
-      : field.theField(fields, field.textFields(row), "text", flag);
-    const text = field.articleIn(fields, name);
-    if (listed.length > 0)
-      options.onNote?.(
-        `Reading the articles from "${name}". To read "${listed[0]}", add --sources-field ${listed[0]}.`,
-      );
-    if (!textField && !row.unnamed && field.isVague(name))
-      options.onNote?.(`Reading the articles from "${name}". --text-field names another field.`);
-    if (typeof text === "string") return { text };
-    if (!/sentences$/i.test(name))
-      options.onNote?.(`Each list in "${name}" is read as the sentences of one document.`);
-    if (text.some((sentence) => !/\S/.test(sentence)))
-      options.onNote?.(
-        `Blank entries of "${name}" are left out, so the sentences after them have lower indices.`,
-      );
-    return { sentences: text };
-  }
-
-  function summaryIn(name: string): string {
-    const value = field.textIn(fields, name);
-    if (typeof value === "string") return value;
-    if (value.length > 1)
-      options.onNote?.(
-        `Each list in "${name}" is joined into one summary, though its items may be separate ones.`,
-      );
-    // Each item ends a claim, though it may have no stop.
-    return value.join(options.toCite ? "\n\n" : " ");
-  }
-
-  const text = textOf();
-  for (const name of options.keepFields ?? [])
-    if (field.namedFields(row, name).length === 0)
-      options.onNote?.(`A row has no field "${name}". It is kept as null wherever it is missing.`);
-  const hasId = options.idField ?? candidates("id").length > 0;
-  const summary = options.summaryField ? summaryIn(find("summary", options.summaryField)) : options.summary;
-  return {
-    id: hasId ? field.idIn(fields, find("id", options.idField)) : undefined,
-    ...text,
-    ...(summary !== undefined && { summary }),
-    ...(options.keepFields && {
-      fields: Object.fromEntries(options.keepFields.map((name) => [name, field.keptIn(row, name)])),
-    }),
-  };
-}
-
 function problemOf(document: Document): string | undefined {
   const problem = limitProblemOf(document);
   if (problem) return `The document ${problem}.`;
@@ -272,12 +233,17 @@ function problemOf(document: Document): string | undefined {
 }
 
 /** A record brings its summary along, unless another is given. */
-function earlier(record: SummaryRecord, { summary, summaryField }: InputOptions): Document | SummaryRecord {
+function earlier(
+  record: SummaryRecord,
+  { summary, summaryField, toCite }: InputOptions,
+): Document | SummaryRecord {
+  if (toCite?.questionField)
+    refuse("Records hold no question. Give the data set itself, or one question with --question.");
   if (summaryField && record.summary.generated) {
     const message = `Records hold only the model's summaries. To explain "${summaryField}", give the data set itself.`;
     throw new SumscopeError("INVALID_OPTION", message);
   }
-  return summary === undefined
-    ? record
-    : { id: record.id, text: record.source.text, summary, earlier: record };
+  const document =
+    summary === undefined ? record : { id: record.id, text: record.source.text, summary, earlier: record };
+  return toCite?.question ? { ...document, question: toCite.question } : document;
 }

@@ -1,6 +1,7 @@
 /** Finds the text, the id and the summary among a row's fields, by the names that data sets give them. */
 import { SumscopeError } from "../base/errors.js";
 import { describePlace, type Place } from "../files/place.js";
+import { type NamedText, sourceSchema } from "../record/sources.js";
 import { type Fields, type FieldsRow, isObject, type FileRow } from "./formats/row.js";
 import { isColumn, layoutOf, listIn, looksLikeList, PANDAS_REMEDY, transcriptOf } from "./shapes.js";
 
@@ -16,7 +17,8 @@ const USUAL = {
     ["summary", "highlights"],
     ["target", "abstract", "reference", "tgt"],
   ],
-  // Only `cite` looks for these two.
+  // Only `cite` looks for these three.
+  question: [["question"], ["query", "userinput"]],
   answer: [["answer", "response", "actualoutput", "generatedsummary", "prediction", "completion", "output"]],
   sources: [
     [
@@ -25,6 +27,7 @@ const USUAL = {
       "retrievedcontexts",
       "retrievalcontext",
       "sourcedocuments",
+      "sourcenodes",
       "passages",
       "documents",
       "chunks",
@@ -33,6 +36,10 @@ const USUAL = {
   ],
   id: [["id"], ["docid", "documentid", "articleid", "bbcid", "guid", "uid"]],
 };
+
+const OUTPUT_NAME =
+  /(?:answer|response|output|prediction|completion|generation|summary)s?$|^(?:generated|predicted|pred$)|(?:generated|predicted|pred)$/;
+const REFERENCE_NAME = /reference|^ref|gold|expected|truth|true|correct|ideal|target|human/;
 
 export type Role = keyof typeof USUAL;
 
@@ -166,18 +173,35 @@ export function articleIn(fields: Fields, name: string): string | string[] {
 }
 
 /** A list of texts, or of objects that each have one, as LangChain's and LlamaIndex's have. */
-export function sourcesIn(fields: Fields, name: string): { id: string; text: string }[] {
+export function sourcesIn(fields: Fields, name: string): NamedText[] {
   return [valueIn(fields, name) ?? []].flat().map((item: unknown, place) => {
-    if (typeof item === "string") return { id: String(place), text: item };
-    const own = isObject(item) ? item : {};
-    const [text] = [...usualFields(own, "text"), "page_content", "pageContent"].filter(
-      (key) => typeof own[key] === "string" && !/^source$/i.test(key),
-    );
-    if (!text)
-      throw new RowFault(`Item ${place} of "${name}" is neither a text nor an object with a "text".`, true);
-    const [id] = usualFields(own, "id");
-    return { id: (id && idIn(own, id)) ?? String(place), text: own[text] as string };
+    const { data } = sourceSchema.safeParse(isObject(item) ? withFixedNames(item) : item);
+    if (data) return data;
+    throw new RowFault(`Item ${place} of "${name}" is neither a text nor an object with a "text".`, true);
   });
+}
+
+/** In a file, a source's id and text may go by any of their usual names. */
+function withFixedNames(source: Fields): Fields {
+  // LlamaIndex wraps each source in `node`, and gives the pieces of one node the same id.
+  if (isObject(source.node)) return { ...withFixedNames(source.node), id: undefined };
+  const text = usualFields(source, "text").find(
+    (key) => typeof source[key] === "string" && !/^source$/i.test(key),
+  );
+  const [id] = usualFields(source, "id");
+  const title = ["string", "number"].includes(typeof source.title) ? String(source.title) : undefined;
+  return { ...source, id: id && idIn(source, id), title, text: text && source[text] };
+}
+
+/** Returns the fields, other than those given, whose names say that they hold what a model wrote, such as "generated_answer". */
+export function modelOutputFields(fields: Fields, besides: string[]): string[] {
+  return Object.keys(fields).filter(
+    (name) =>
+      !besides.includes(name) &&
+      typeof fields[name] === "string" &&
+      OUTPUT_NAME.test(plainly(name)) &&
+      !REFERENCE_NAME.test(plainly(name)),
+  );
 }
 
 /** A field to carry through as it is. A list or an object is carried as JSON, and a missing one as null. */

@@ -3,18 +3,7 @@
  * settings and the rules for reusing a result all follow from this table.
  */
 import { z } from "zod";
-import {
-  callback,
-  flag,
-  model,
-  modelIdentity,
-  oneOf,
-  optional,
-  text,
-  type Value,
-  value,
-  whole,
-} from "./values.js";
+import { callback, flag, model, oneOf, optional, text, type Value, value, whole } from "./values.js";
 
 export const DTYPES = ["fp32", "tf32", "fp16", "bf16"] as const;
 
@@ -85,6 +74,9 @@ const orSummarizers =
     given ?? summarizer[name];
 
 // A new setting must also go into STORED_ORDER, in settings.ts.
+/** It rises whenever the check would give other citations, so that one run never mixes two checks. */
+export const CHECK_REVISION = 3;
+
 export const OPTIONS = {
   model: {
     ...model,
@@ -382,7 +374,7 @@ export const OPTIONS = {
   citing: {
     stored: z.int().positive().optional(),
     help: "the revision of the check that made the citations",
-    resolve: (_: unknown, { given }: DefaultContext) => (given.cite ? 2 : undefined),
+    resolve: (_: unknown, { given }: DefaultContext) => (given.cite ? CHECK_REVISION : undefined),
     stages: ["citations"],
   },
 } as const satisfies Record<string, OptionDefinition>;

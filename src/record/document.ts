@@ -1,4 +1,5 @@
 import type { SummaryRecord } from "./record.js";
+import type { GivenSource, NamedText } from "./sources.js";
 
 /** An article to explain. Give either `text` or `sentences`, or to `cite`, `sources`. */
 export interface Document {
@@ -7,7 +8,9 @@ export interface Document {
   /** The text, already split. */
   sentences?: string[];
   /** Texts that are cited apart, as a retrieval pipeline has them. One with no id has its place, counted from 0. */
-  sources?: { id?: string; text: string }[];
+  sources?: NamedText[];
+  /** What the summary answers. Only `cite` reads it, as context and never as evidence. */
+  question?: string;
   /** The summary to explain or to check. Without one, `explain` has the model write its own. */
   summary?: string;
   /** Anything to carry through to the record, such as a domain, for `stats --by` and `export`. */
@@ -15,6 +18,16 @@ export interface Document {
   /** @internal The record whose text this is, when it gets another summary. Its sentences and settings carry over. */
   earlier?: SummaryRecord;
 }
+
+declare const wasRead: unique symbol;
+
+/** A document that `readDocuments` gave. Only the file decides which fields it has, so `cite` checks them when it runs. */
+export type ReadDocument = Document & { id: string; readonly [wasRead]: true };
+
+/** What `cite` checks: a summary, and either one text or a list of sources. */
+export type DocumentToCite = Pick<Document, "id" | "question" | "fields"> & { summary: string } & (
+    { text: string } | { sentences: string[] } | { sources: readonly GivenSource[] }
+  );
 
 /** Only a file that is no article reaches it. */
 export const MAX_DOCUMENT_CHARACTERS = 1_000_000;
@@ -31,11 +44,14 @@ export const ABOVE_CHARACTER_LIMIT = `is above the limit of ${MAX_DOCUMENT_CHARA
 export function limitProblemOf({
   text = "",
   sentences = [],
-  sources = [],
+  sources,
   summary,
+  question = "",
 }: Document): string | undefined {
-  const article = [text, ...sentences, ...sources.map((source) => source.text)];
-  const all = [...article, summary ?? ""];
+  if (sources?.length === 0)
+    return "has an empty list of sources, so nothing could support its summary. Leave out such rows, or count them as failed";
+  const article = [text, ...sentences, ...(sources ?? []).map((source) => source.text)];
+  const all = [...article, ...(sources ?? []).map(({ title = "" }) => title), summary ?? "", question];
   if (all.reduce((sum, { length }) => sum + length, 0) > MAX_DOCUMENT_CHARACTERS)
     return ABOVE_CHARACTER_LIMIT;
   if (all.some((piece) => MARK_FLOOD.test(piece))) return "has 1,000 combining marks in a row";

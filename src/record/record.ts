@@ -87,6 +87,21 @@ const citedSentence = z.object({
   spans: z
     .array(z.object({ ...quote, risk: probability, reason: z.string(), instead: z.string().optional() }))
     .describe("What to check, riskiest first. `instead` is what the source says in its place"),
+  marks: z
+    .array(
+      z.object({
+        ...quote,
+        source: z
+          .string()
+          .optional()
+          .describe("The id of the source that the mark names. Absent if it names none"),
+        supports: z.boolean().describe("Whether that source supports the sentence"),
+      }),
+    )
+    .optional()
+    .describe(
+      "Present if the sentence has citation marks such as [2]. A mark has an entry for each source that it names",
+    ),
 });
 
 const unchecked = z.object({ ...quote, kind: z.enum(["no-claim", "unreadable"]), reason: z.string() });
@@ -107,6 +122,10 @@ const recordShape = z.object({
       z.object({ ...span, tokens: z.tuple([index, index]).describe("The first, and one past the last") }),
     ),
     truncated: z.boolean().describe("If true, the last token's end is where the model stopped reading"),
+    layout: z
+      .string()
+      .optional()
+      .describe("The text with its line breaks, if they mark headings, tables, lists or turns"),
   }),
   summary: z.object({
     text: z.string(),

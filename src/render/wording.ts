@@ -219,7 +219,7 @@ export function blindSpot(settings: Pick<Settings, "judge" | "chat" | "prompt">)
   if (!hasFindings({ settings }))
     return "Without a judge, risks were not shown to work for this kind of model: --cite checks any summary.";
   return settings.judge
-    ? "The check reads each sentence alone, beside a passage of the source. It can miss an error that spans sentences, and it cannot see what was left out."
+    ? "The check reads each sentence beside a passage of the source. It can miss an error that spans several sentences, and it cannot see what was left out."
     : "This check finds added names and figures. It cannot see a negation, or the source's own words mixed up: --cite looks for those.";
 }
 
@@ -249,6 +249,18 @@ export function supportLabel(sentence: CitedSentence): string {
     "about-source": remark,
   };
   return labels[verdictOf(sentence)];
+}
+
+/** Describes each citation mark that names no source, or a source that does not support its sentence. */
+export function markNotes({ marks = [], support }: CitedSentence): string[] {
+  // If no source supports the sentence, its verdict already says that the marked one does not.
+  const isSupported = support >= LEAST_SUPPORT.unsupported;
+  return marks.flatMap(({ text, source, supports }) => {
+    if (source === undefined) return `“${text}” names a source that was not given.`;
+    return isSupported && !supports
+      ? `“${text}” names the source with the id ${source}, which does not support this.`
+      : [];
+  });
 }
 
 /** Describes the text that was not checked, with one note for each distinct reason. */

@@ -12,6 +12,7 @@ import {
   type Settings,
   settingsReadBy,
 } from "../options/settings.js";
+import { CHECK_REVISION } from "../options/table.js";
 import { requireComparable, setupOf } from "../runtime/checkpoints.js";
 import type { Setup } from "../setup/cache.js";
 import { inferChoices, spelledOut } from "./unrecorded-options.js";
@@ -91,7 +92,9 @@ export function copiedFrom(earlier: Earlier | undefined, options: OpenOptions = 
   const keepsScores =
     hasMaskedPath(settings) && !outdatesScores && !own.methods?.includes("direct-gradients");
   return {
-    ...(settings.judge && !settings.citing && !own.judge && { judge: settings.judge }),
+    ...(settings.judge &&
+      settings.citing !== CHECK_REVISION &&
+      !own.judge && { judge: settings.judge, citing: settings.citing }),
     ...(keepsScores && { directSteps: settings.directSteps }),
   };
 }

@@ -27,10 +27,12 @@ import {
   unlessAborted,
 } from "../base/errors.js";
 import { checkSummary, type CitedSummary } from "../check/check.js";
+import { failBelowRule } from "../check/gate.js";
 import type { Device } from "../engine/engine.js";
 import { type OptionsIn, rulesIn } from "../options/settings.js";
 import { omitRules, type OptionRules, validateOptions } from "../options/validate.js";
 import { callback, isIterable } from "../options/values.js";
+import type { DocumentToCite, ReadDocument } from "../record/document.js";
 import type { Settings, SummaryRecord } from "../record/record.js";
 import { type ModelGroup, modelGroupsFor } from "./checkpoints.js";
 import type { ModelLookup } from "./device.js";
@@ -39,7 +41,13 @@ import { type CallOptions, Runtime } from "./runtime.js";
 
 type Inputs = Iterable<Input> | AsyncIterable<Input>;
 
-export type CiteOptions = Omit<Observers, "onSummary">;
+export interface CiteOptions extends Omit<Observers, "onSummary"> {
+  /** The least support that every claim needs for `passed`. Default 0.5. */
+  failBelow?: number;
+}
+
+/** A document with its summary and its source, a stored record, or what `readDocuments` gives. */
+type Citable = DocumentToCite | SummaryRecord | ReadDocument;
 
 /** The change, and the options that say how the model reads and writes. */
 export type WhatIfOptions = Change &
@@ -55,7 +63,7 @@ interface ErrorHandling {
 export interface ExplainAllOptions extends ExplainOptions, ErrorHandling {}
 
 const ON_ERROR = { onError: callback };
-const CITE_RULES = omitRules(OBSERVER_RULES, "onSummary");
+const CITE_RULES = { ...omitRules(OBSERVER_RULES, "onSummary"), failBelow: failBelowRule };
 const WHAT_IF_RULES = {
   ...rulesIn("Summary"),
   verbatim: ANALYSIS_RULES.verbatim,
@@ -124,17 +132,22 @@ export class Scope {
   }
 
   /** Gives each claim of a summary its verdict, support, citations and spans to check. Offsets index the given strings. */
-  async cite(document: Input, options: CiteOptions = {}): Promise<CitedSummary> {
+  async cite(document: Citable, options: CiteOptions = {}): Promise<CitedSummary> {
     const own = validateCall("cite", options, CITE_RULES);
     await this.runtime.load(["judge"], own);
-    return this.#cite(document, this.#callOptions(own));
+    return this.#cite(document, this.#callOptions(own), own.failBelow);
   }
 
   /** Does the same for many documents, as `explainAll` does. */
-  async *citeAll(documents: Inputs, options: CiteOptions & ErrorHandling = {}): AsyncGenerator<CitedSummary> {
+  async *citeAll(
+    documents: Iterable<Citable> | AsyncIterable<Citable>,
+    options: CiteOptions & ErrorHandling = {},
+  ): AsyncGenerator<CitedSummary> {
     const own = validateCall("citeAll", options, { ...CITE_RULES, ...ON_ERROR });
     await this.runtime.load(["judge"], own);
-    yield* this.#each(documents, own, (document, call) => this.#cite(document, call));
+    yield* this.#each(documents as Inputs, own, (document, call) =>
+      this.#cite(document, call, own.failBelow),
+    );
   }
 
   /** Gives each word's log-probability before and after the source is changed. Given a record, that takes one pass. */
@@ -186,9 +199,15 @@ export class Scope {
     return this.runtime.plan(all);
   }
 
-  async #cite(document: Input, call: CallOptions): Promise<CitedSummary> {
+  async #cite(
+    document: Input | DocumentToCite,
+    call: CallOptions,
+    failBelow?: number,
+  ): Promise<CitedSummary> {
     const input = prepareToCite(document, call.id ?? "0");
-    return this.runtime.judge({ ...call, id: input.id }, (context) => checkSummary(context, input));
+    return this.runtime.judge({ ...call, id: input.id }, (context) =>
+      checkSummary(context, input, failBelow),
+    );
   }
 
   async #whatIf(document: Input, change: Change, plan: Plan, call: CallOptions): Promise<WhatIf> {

@@ -18,6 +18,7 @@ export interface Environment {
 export interface Backend {
   scope: Scope;
   mostTflop: number;
+  citeOnly: boolean;
   /** Takes the failures that are not the client's fault. */
   onFault(route: string, failure: Refusal): void;
 }

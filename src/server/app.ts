@@ -15,6 +15,8 @@ import { Refusal } from "./refusal.js";
 import { exportRequest, parseRequest, reportRequest } from "./requests.js";
 import { exportRows } from "./rows.js";
 
+const CITE_ONLY_ROUTES = ["/cite", "/health", "/openapi.json"];
+
 export function appOf(backend: Backend, access: Access, articles: Article[]): Hono<Environment> {
   const app = new Hono<Environment>();
   let inHand = 0;
@@ -25,6 +27,15 @@ export function appOf(backend: Backend, access: Access, articles: Article[]): Ho
     outgoing.setHeader("X-Content-Type-Options", "nosniff");
     outgoing.setHeader("X-Frame-Options", "DENY");
     requireOwnSite(incoming, access);
+    return next();
+  });
+
+  app.use((c, next) => {
+    if (backend.citeOnly && !CITE_ONLY_ROUTES.includes(c.req.path))
+      throw new Refusal(
+        "NOT_FOUND",
+        "This server was started with --cite-only. POST to /cite, or start it without that flag.",
+      );
     return next();
   });
 
@@ -49,7 +60,7 @@ export function appOf(backend: Backend, access: Access, articles: Article[]): Ho
     return next();
   });
 
-  app.get("/openapi.json", (c) => c.json(openApi(backend.mostTflop, access.token !== undefined)));
+  app.get("/openapi.json", (c) => c.json(openApi(backend, access.token !== undefined)));
   for (const [name, operation] of Object.entries<ApiOperation>(OPERATIONS))
     app.post(`/${name}`, (c) => answer(c, backend, operation));
   app.post("/export", async (c) => {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { DESCRIPTION, VERSION } from "../base/version.js";
 import { recordSchema } from "../record/record.js";
 import { formatCount } from "../render/tables/table.js";
+import type { Backend } from "./answer.js";
 import { LIMITS } from "./limits.js";
 import { OPERATIONS } from "./operations.js";
 import { errorReplySchema } from "./refusal.js";
@@ -11,7 +12,10 @@ import { exportRequest, reportRequest } from "./requests.js";
 const EVENTS =
   "Events whose data is JSON: `progress`, `warning` and `summary` as they come, then `result` with the reply, or `error`";
 
-export function openApi(mostTflop: number, hasToken: boolean): object {
+export function openApi(
+  { mostTflop, citeOnly }: Pick<Backend, "mostTflop" | "citeOnly">,
+  hasToken: boolean,
+): object {
   const registry = z.registry<{ id: string }>().add(recordSchema, { id: "record" });
   const uri = (id: string): string => `#/components/schemas/${id}`;
   function json(id: string, schema: z.ZodType): object {
@@ -69,7 +73,7 @@ export function openApi(mostTflop: number, hasToken: boolean): object {
   return {
     openapi: "3.1.0",
     info: { title: "sumscope", description: DESCRIPTION, version: VERSION },
-    paths: { ...paths, "/health": { get: health } },
+    paths: { ...(citeOnly ? { "/cite": paths["/cite"] } : paths), "/health": { get: health } },
     components: { schemas, securitySchemes: { token: { type: "http", scheme: "bearer" } } },
     security: hasToken ? [{ token: [] }] : [],
   };

@@ -2,6 +2,8 @@
 import { z } from "zod";
 import type { AnalysisOptions, Observers } from "../analysis/options.js";
 import { whatIfSchema } from "../analysis/what-if.js";
+import { gateFailureSchema } from "../check/gate.js";
+import type { DocumentToCite } from "../record/document.js";
 import { recordSchema } from "../record/record.js";
 import { type ModelGroup, modelGroupsFor } from "../runtime/checkpoints.js";
 import type { Scope } from "../runtime/scope.js";
@@ -25,7 +27,10 @@ export interface ApiOperation<Result = unknown> {
 const { sentences, unchecked } = recordSchema.shape.summary.shape;
 const citedSummary = z.object({
   id: z.string(),
+  fields: recordSchema.shape.fields,
   summary: z.string(),
+  passed: z.boolean().describe("Whether the gate lets the summary through"),
+  failures: z.array(gateFailureSchema),
   sentences: sentences.unwrap(),
   unchecked: unchecked.unwrap(),
 });
@@ -43,8 +48,8 @@ export const OPERATIONS = {
     request: citeRequest,
     reply: citedSummary,
     needs: () => ["judge"],
-    run: (scope, { input }, { signal, onProgress, onWarning }) =>
-      scope.cite(input, { signal, onProgress, onWarning }),
+    run: (scope, { input, options }, { signal, onProgress, onWarning }) =>
+      scope.cite(input as DocumentToCite, { ...options, signal, onProgress, onWarning }),
   },
   "what-if": {
     summary: "Each summary word's log-probability before and after the source is changed",

@@ -19,6 +19,8 @@ export interface ServeOptions {
   token?: string;
   /** The most arithmetic of one request. Default 100 on a CPU, and 10,000 on a GPU. */
   maxTflop?: number;
+  /** Answer only `/cite`, so that no request can load another model. */
+  citeOnly?: boolean;
   /** The articles that the page offers. */
   articles?: Input[];
   /** Takes a line for each request that failed through no fault of its own. It holds none of the request's text. */
@@ -34,6 +36,7 @@ const SERVE_RULES: OptionRules<ServeOptions> = {
   allowHosts: z.array(hostName, "a list of names"),
   token: z.string("some text"),
   maxTflop: z.number("a number above 0").positive(),
+  citeOnly: z.boolean("true or false"),
   articles: z.array(z.object({}, "a list of documents"), "a list of documents"),
   onNote: callback,
 };

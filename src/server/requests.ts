@@ -6,10 +6,12 @@ import type { AnalysisOptions } from "../analysis/options.js";
 import type { Input } from "../analysis/prepare.js";
 import { METHOD_NAMES } from "../attribution/catalogue.js";
 import { messageOf, refuse } from "../base/errors.js";
+import { failBelowRule } from "../check/gate.js";
 import { TABLES } from "../export/write.js";
 import { OPTION_DEFINITIONS, type Group } from "../options/table.js";
 import { oneOf, whole } from "../options/values.js";
 import { fieldsSchema, recordSchema } from "../record/record.js";
+import { sourceSchema } from "../record/sources.js";
 import { bodyOf, requireShort } from "./limits.js";
 import { Refusal } from "./refusal.js";
 
@@ -47,11 +49,19 @@ export const explainRequest = z.strictObject({
 export const citeRequest = z.strictObject({
   ...document,
   sources: z
-    .array(z.strictObject({ id: document.id, text: z.string("some text") }), "a list")
+    .array(sourceSchema, "a list")
     .nullish()
     .describe("Several texts that are cited apart, in place of `text`"),
   summary: document.summary.describe("The summary to check"),
-  options: z.strictObject({}).optional(),
+  question: z
+    .string("some text")
+    .nullish()
+    .describe("What the summary answers. It is context, and never evidence"),
+  options: z
+    .strictObject({
+      failBelow: failBelowRule.optional().describe("The least support for `passed`. Default: 0.5"),
+    })
+    .optional(),
 });
 
 export const whatIfRequest = z.strictObject({

@@ -25,9 +25,10 @@ const ARRIVAL_MS = 60_000;
 /** Serves the live page and the HTTP API over these models. */
 export async function serve(scope: Scope, options: ServeOptions = {}): Promise<Service> {
   const { address, ...access } = await accessOf(options);
-  const { port = 8080, articles = [], maxTflop, onNote } = options;
+  const { port = 8080, articles = [], maxTflop, citeOnly = false, onNote } = options;
   const backend: Backend = {
     scope,
+    citeOnly,
     mostTflop: maxTflop ?? LIMITS.tflop[scope.device.name.startsWith("cpu") ? "cpu" : "gpu"],
     // Its message may quote the document.
     onFault: (route, { code }) =>

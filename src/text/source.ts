@@ -96,6 +96,15 @@ export function assignTokens(text: string, tokens: Token[], spans: Span[]): Sent
   return sentences;
 }
 
+/** From quotes of a text to those of its cleaned form. */
+export function quotesInto(cleaned: string, given: string): <Quote extends Span>(quote: Quote) => Quote {
+  const into = spansInto(cleaned, given);
+  return (quote) => {
+    const { start, end } = into(quote);
+    return { ...quote, start, end, text: cleaned.slice(start, end) };
+  };
+}
+
 /** From spans of a text to those of its cleaned form, which has the same visible characters. */
 export function spansInto(cleaned: string, given: string): (span: Span) => Span {
   if (given === cleaned) return ({ start, end }) => ({ start, end });

@@ -1,5 +1,5 @@
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import test from "ava";
 import { open, openRecords, review, run } from "../../dist/index.js";
 import { agreesOnClaims, near, reference } from "../support/agreement.js";
@@ -24,7 +24,9 @@ for (const [kind, judge] of [
   ["chat", "families/qwen2"],
 ]) {
   test(`a ${kind} judge answers as it does in transformers`, async (t) => {
-    const folder = join(scratch(t), kind);
+    // Only the model's own name counts, and not that of a folder above it.
+    const folder = join(scratch(t), "minicheck-trials", kind);
+    mkdirSync(dirname(folder));
     symlinkSync(fixture(judge), folder);
     await agreesOnClaims(t, await openJudged(t, { judge: folder, citeOnly: true }), { kind, judge }, 1e-4);
   });
@@ -105,8 +107,9 @@ test("cite never writes the summary, and refuses what it cannot read", async (t)
     [{ text, summary: `${">".repeat(5000)} Otters swim.` }, /nested/],
     [{ text, summary: `${"- ".repeat(5000)}Otters swim.` }, /nested/],
     [{ text, sources: [{ text }], summary }, /both/],
-    [{ sources: [], summary }, /blank/],
-    [{ sources: [text], summary }, /malformed.*sources/],
+    [{ sources: [], summary }, /empty list of sources/],
+    [{ sources: [{ url: text }], summary }, /malformed.*sources.*page_content/],
+    [{ text, summary, question: 7 }, /malformed.*question/],
     [
       {
         sources: [
@@ -203,39 +206,63 @@ test("a record's citations have the layout of the source as it was given", async
   );
 });
 
-test("citations of an earlier check are copied unchanged, and none is added to them", async (t) => {
-  const folder = scratch(t);
-  const [old, scored, afresh, cut] = ["old", "scored", "afresh", "cut"].map((name) => join(folder, name));
-  const data = writeLines(folder, "data.jsonl", [MESSY, OTTERS]);
-  const options = { ...TINY, ...DEVICE, summaryField: "summary", cite: true };
-  await run(data, { ...options, judge: JUDGE, out: old });
-  for (const name of ["run.json", "records.jsonl"]) {
-    const lines = readFileSync(join(old, name), "utf8")
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line));
-    const without = (key, value) =>
-      ["citing", "verdict", "unchecked"].includes(key) ? undefined : key === "support" ? 0.25 : value;
-    writeFileSync(join(old, name), lines.map((line) => `${JSON.stringify(line, without)}\n`).join(""));
-  }
-  const summariesIn = async (out) =>
-    (await collect((await openRecords(out)).records())).map(({ summary }) => summary);
-
-  t.like(await run(data, { ...options, out: old }), { done: 2 });
-  await run(old, { ...DEVICE, methods: ["lead"], out: scored });
-  t.deepEqual(await summariesIn(scored), await summariesIn(old));
-  await run(scored, { ...DEVICE, judge: JUDGE, out: afresh });
-  t.true(
-    (await summariesIn(afresh)).every(({ sentences: [{ verdict, support }] }) => verdict && support !== 0.25),
+test("a stored record is checked as its document is", async (t) => {
+  const scope = await openJudged(t);
+  const document = {
+    text: "# Plans\r\n\r\n| Plan | Price |\r\n|---|---|\r\n| Firm | $40 |",
+    summary: "Firm is $40.",
+  };
+  const record = JSON.parse(JSON.stringify(await scope.explain(document)));
+  const [stored, direct] = await Promise.all(
+    [record, document].map(async (input) => (await scope.cite(input)).sentences[0]),
   );
-
-  cpSync(old, cut, { recursive: true });
-  writeFileSync(join(cut, "records.jsonl"), "");
-  await t.throwsAsync(run(data, { ...options, out: cut }), {
-    code: "RUN_MISMATCH",
-    message: /--judge.*new folder/,
-  });
+  near(t, stored.support, direct.support, 1e-4);
+  t.deepEqual(
+    stored.citations.map((citation) => quoted(record.source.text, citation)),
+    ["| Firm | $40 |", "# Plans", "| Plan | Price |"],
+  );
+  t.false(
+    "layout" in (await scope.explain({ ...document, text: "The plan\ncosts $40.\n\nIt is new." })).source,
+  );
 });
+
+// Version 0.2 stored no revision of the check, and version 0.3 stored 2.
+for (const citing of [undefined, 2])
+  test(`citations of revision ${citing ?? 1} are copied unchanged, and none is added to them`, async (t) => {
+    const folder = scratch(t);
+    const [old, scored, afresh, cut] = ["old", "scored", "afresh", "cut"].map((name) => join(folder, name));
+    const data = writeLines(folder, "data.jsonl", [MESSY, OTTERS]);
+    const options = { ...TINY, ...DEVICE, summaryField: "summary", cite: true };
+    await run(data, { ...options, judge: JUDGE, out: old });
+    for (const name of ["run.json", "records.jsonl"]) {
+      const lines = readFileSync(join(old, name), "utf8")
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line));
+      const earlier = { __proto__: null, citing, verdict: undefined, unchecked: undefined, support: 0.25 };
+      const asEarlier = (key, value) => (key in earlier ? earlier[key] : value);
+      writeFileSync(join(old, name), lines.map((line) => `${JSON.stringify(line, asEarlier)}\n`).join(""));
+    }
+    const summariesIn = async (out) =>
+      (await collect((await openRecords(out)).records())).map(({ summary }) => summary);
+
+    t.like(await run(data, { ...options, out: old }), { done: 2 });
+    await run(old, { ...DEVICE, methods: ["lead"], out: scored });
+    t.deepEqual(await summariesIn(scored), await summariesIn(old));
+    await run(scored, { ...DEVICE, judge: JUDGE, out: afresh });
+    t.true(
+      (await summariesIn(afresh)).every(
+        ({ sentences: [{ verdict, support }] }) => verdict && support !== 0.25,
+      ),
+    );
+
+    cpSync(old, cut, { recursive: true });
+    writeFileSync(join(cut, "records.jsonl"), "");
+    await t.throwsAsync(run(data, { ...options, out: cut }), {
+      code: "RUN_MISMATCH",
+      message: /--judge.*new folder/,
+    });
+  });
 
 test("a run gains citations, keeps them when it is continued, and can be estimated", async (t) => {
   const folder = scratch(t);

@@ -30,3 +30,27 @@ test("the gate fails what it could not check, and never checks a summary of the 
   t.deepEqual([status, stdout], [1, ""]);
   t.regex(stderr, /ignores --model, --lm[^]*no summary to check.*"gist"/);
 });
+
+test("the exit status follows `passed`, and kept fields and wrong marks are shown", async (t) => {
+  const row = { sources: OTTERS.sentences, answer: "Otters have returned to a river [9].", team: "a" };
+  for (const [threshold, status, passed] of [
+    ["0", 0, true],
+    ["1", 3, false],
+  ]) {
+    const result = await cite(row, "--json", "--keep-field", "team", "--fail-below", threshold);
+    t.is(result.status, status, result.stderr);
+    t.like(JSON.parse(result.stdout), { passed, fields: { team: "a" } });
+  }
+  t.regex((await cite(row)).stdout, /mark +“\[9\]” names a source that was not given/);
+});
+
+test("--question is read as a row's own question is", async (t) => {
+  const [row, question] = [{ sentences: OTTERS.sentences, summary: "Yes." }, "Have otters returned?"];
+  const [flag, field, none] = await Promise.all(
+    [[row, "--question", question], [{ ...row, question }], [row]].map(
+      async (args) => JSON.parse((await cite(...args, "--json")).stdout).sentences[0],
+    ),
+  );
+  t.deepEqual(flag, field);
+  t.deepEqual([flag.citations[0].text, none.citations], [OTTERS.sentences[0], []]);
+});

@@ -15,11 +15,16 @@ import { node, sumscope } from "../support/cli.js";
 import { openTiny } from "../support/scopes.js";
 import { scratch } from "../support/scratch.js";
 import { ask, EVENTS, eventsIn, inHand, serveTiny, SLOW, startServer, until } from "../support/service.js";
-import { OTTERS, TINY, TINY_FLAGS } from "../support/tiny.js";
+import { JUDGE, OTTERS, TINY, TINY_FLAGS } from "../support/tiny.js";
 
 const TEXT = OTTERS.sentences.join(" ");
 const CHANGE = { replace: [{ from: "Otters", to: "Bees" }], without: [3], regenerate: true };
 const SOURCED = { sources: OTTERS.sentences.map((text) => ({ text })), summary: `Summary: ${TEXT}` };
+const ANSWER = {
+  question: "Have otters returned?",
+  sources: [OTTERS.sentences[0], { title: "Trout", pageContent: OTTERS.sentences[1], score: 0.4 }],
+  summary: "Yes [1].",
+};
 const SCORED = { methods: ["attention"], decisions: "all", temperature: 1 };
 
 test("each route gives what the library does, and what /openapi.json promises", async (t) => {
@@ -36,6 +41,7 @@ test("each route gives what the library does, and what /openapi.json promises", 
     ["/explain", { record, options: SCORED }, await scope.explain(OTTERS, SCORED)],
     ["/cite", OTTERS, await scope.cite(OTTERS)],
     ["/cite", SOURCED, await scope.cite(SOURCED)],
+    ["/cite", { ...ANSWER, options: { failBelow: 0 } }, await scope.cite(ANSWER, { failBelow: 0 })],
     ["/what-if", { ...OTTERS, options: CHANGE }, await scope.whatIf(OTTERS, CHANGE)],
     ["/what-if", { record, options: CHANGE }, await scope.whatIf(OTTERS, CHANGE)],
   ]) {
@@ -273,4 +279,18 @@ test("mixed requests from 32 clients, some of them abandoned, get the answers of
   const { status, stdout, stderr } = await node(["scripts/bench/service.js", "160"]);
   t.is(status, 0, stderr);
   t.like(JSON.parse(stdout), { answered: 144, abandoned: 16, wrong: 0 });
+});
+
+test("with --cite-only, the judge is the one model, and the other routes say so", async (t) => {
+  const { url } = await startServer(t, ["--cite-only", "--judge", JUDGE, "--model", "./nowhere"]);
+  t.like(await ask(`${url}/cite`, { ...ANSWER, options: { failBelow: 0 } }), {
+    status: 200,
+    body: { passed: true },
+  });
+  for (const [route, body] of [["/"], ["/explain", OTTERS], ["/what-if", OTTERS], ["/live/start"]]) {
+    const reply = await ask(url + route, body);
+    t.is(reply.status, 404);
+    t.regex(reply.body.error, /--cite-only/);
+  }
+  t.deepEqual(Object.keys((await ask(`${url}/openapi.json`)).body.paths), ["/cite", "/health"]);
 });

@@ -1,7 +1,6 @@
 // Citations with google/flan-t5-large, which is downloaded.
 import test from "ava";
 import { open } from "../../dist/index.js";
-import { passes } from "../../dist/check/finding.js";
 import { agreesOnClaims, reference } from "../support/agreement.js";
 import { collect } from "../support/scopes.js";
 import { DEVICE } from "../support/tiny.js";
@@ -23,7 +22,7 @@ test("the judge answers as it does in transformers", async (t) => {
 
 test("the documented threshold passes the two right summaries, and no other", (t) => {
   t.deepEqual(
-    results.flatMap((result) => (passes(result, 0.5) ? result.id : [])),
+    results.flatMap((result) => (result.passed ? result.id : [])),
     ["ok", "para"],
   );
 });
@@ -39,7 +38,43 @@ for (const [text, right, wrong] of [
   test(`"${right}" passes, and "${wrong}" fails`, async (t) => {
     const both = await collect(scope.citeAll([right, wrong].map((summary) => ({ text, summary }))));
     t.deepEqual(
-      both.map((result) => passes(result, 0.5)),
+      both.map((result) => result.passed),
+      [true, false],
+    );
+  });
+}
+
+const LEAVE = "Employees get 25 days of paid leave. Contractors do not get paid leave.";
+const STAFF = "Ana Roth is the CEO. She used to run a bank. Li Wen is the CFO. He used to be an auditor.";
+const PRICES = [
+  { title: "Small room", text: "It costs 60 euros a night." },
+  { title: "Large room", text: "It costs 95 euros a night." },
+];
+
+for (const [document, right, wrong] of [
+  [{ text: LEAVE, question: "Do contractors get paid leave?" }, "No.", "Yes, they get 25 days."],
+  [{ text: STAFF, question: "Who is the CFO?" }, "Li Wen", "Ana Roth"],
+  [
+    { text: STAFF },
+    "The CFO is Li Wen. He used to be an auditor.",
+    "The CFO is Li Wen. He used to run a bank.",
+  ],
+  [{ sources: PRICES }, "The small room costs 60 euros.", "The large room costs 60 euros."],
+  [
+    { sources: ["Sales were 40 tonnes in May.", "Sales were 55 tonnes in June."] },
+    "Sales rose from 40 tonnes in May to 55 tonnes in June.",
+    "Sales rose from 20 tonnes in May to 55 tonnes in June.",
+  ],
+  [
+    { text: BRIDGE },
+    "The text does not say when the bridge will reopen.",
+    "The text does not say why the mayor resigned.",
+  ],
+]) {
+  test(`in its context, "${right}" passes, and "${wrong}" fails`, async (t) => {
+    const both = await collect(scope.citeAll([right, wrong].map((summary) => ({ ...document, summary }))));
+    t.deepEqual(
+      both.map(({ passed }) => passed),
       [true, false],
     );
   });

@@ -1,24 +1,9 @@
 // What the judge is asked, and what follows from its answers. A function stands in for it.
 import test from "ava";
-import { citeSummary } from "../../dist/check/cite/cite.js";
 import { ROOM } from "../../dist/check/cite/passages.js";
-import { CITE_WEIGHTS } from "../../dist/check/cite/weights.js";
-import { passes } from "../../dist/check/finding.js";
-import { splitText } from "../../dist/text/source.js";
+import { cite, NO, passes, YES } from "../support/stub-judge.js";
 
-const [YES, NO] = [3, -6];
 const FILLER = "Clouds drifted over hills all week.\n\n".repeat(80);
-
-async function cite(texts, summary, answer = () => YES, signal = new AbortController().signal) {
-  const sources = [texts].flat().map((text, i) => ({ ...splitText(text, true), id: `s${i}` }));
-  const asked = [];
-  async function ask(passage, statement) {
-    asked.push({ passage, statement });
-    return answer(passage, statement);
-  }
-  const result = await citeSummary(sources, summary, { ask, room: ROOM, weights: CITE_WEIGHTS, signal });
-  return { ...result, asked, cited: result.sentences[0]?.citations.map(({ text }) => text) };
-}
 
 for (const [title, text, summary, read, cited] of [
   [
@@ -71,15 +56,6 @@ test("a short source is read whole, and of a long one, each part under its own h
   );
   t.regex(asked[0].passage, /^Team plan: .* \.\.\. Firm plan: .*The price is \$40\.$/);
   t.true(asked[0].passage.length < 1.1 * ROOM.part);
-});
-
-test("no passage spans two sources, and the one that supports the claim is cited", async (t) => {
-  const sources = ["The Team plan costs $12 a month.", "The Team plan now costs $40."];
-  const { asked, sentences } = await cite(sources, "The Team plan costs $40 a month.", (passage) =>
-    passage.includes("now") ? YES : NO,
-  );
-  t.deepEqual(asked.map(({ passage }) => passage).sort(), sources.toSorted());
-  t.like(sentences[0], { verdict: "supported", citations: [{ source: "s1" }] });
 });
 
 test("a paraphrase that shares no word is looked for, and cites what the judge finds", async (t) => {
@@ -179,7 +155,7 @@ test.serial("a long source leaves the event loop its turns, and an abort ends th
   const timer = setInterval(() => ++turns === 3 && control.abort(new Error("stop")), 1);
   t.teardown(() => clearInterval(timer));
   const answer = () => t.fail("The judge was asked after the abort.");
-  await t.throwsAsync(cite(text, "The bridge closed. ".repeat(100), answer, control.signal), {
+  await t.throwsAsync(cite(text, "The bridge closed. ".repeat(100), answer, { signal: control.signal }), {
     message: "stop",
   });
   t.true(turns < 6);

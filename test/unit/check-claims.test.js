@@ -42,6 +42,10 @@ for (const [summary, ...expected] of [
   ["<div>Forty died.</div>\n\n[^1]: Lee left.", "Forty died.", "([^1])", ": Lee left."],
   ['```json\n{"days": 365}\n```\nIt rained.', '!(```json\n{"days": 365}\n```)', "It rained."],
   ["## It is free\nSure, you can.", "It is free", "Sure, you can."],
+  ["Forty died.\n</think>\nIt rained.", "Forty died.", "It rained."],
+  ["Lee left. See https://a.example/b.", "Lee left.", "See https://a.example/b."],
+  ["Points: 30 points", "Points: 30 points"],
+  ['{"answer": "It rained."}', '!({"answer": "It rained."})'],
   // What does not.
   [
     "Sure! Here is a summary in 9 words:\nIt rained.",
@@ -55,7 +59,7 @@ for (const [summary, ...expected] of [
     "It rained.",
     "(Let me know if you need more.)",
   ],
-  ["Lee left. See https://a.example/b.", "Lee left.", "(See https://a.example/b.)", "(https://a.example/b)"],
+  ["Great question! It rained.", "(Great question!)", "It rained."],
   [
     "Lee left [1, 2]. It rained.[3] It shut (Source 3).",
     "Lee left.",
@@ -69,7 +73,6 @@ for (const [summary, ...expected] of [
   ["1. It shut. 2. Lee left 3) It rained", "(1.)", "It shut.", "(2.)", "Lee left", "(3))", "It rained"],
   ["1. Deaths rose to 2. Lee left.", "(1.)", "Deaths rose to 2.", "Lee left."],
   ["<think>Be short.</think>It rained.", "(<think>Be short.</think>)", "It rained."],
-  ["Be short.\n</think>\nIt rained.", "(Be short.\n</think>)", "It rained."],
   ["It shut .<n>Lee left<br>It rained", "It shut .", "Lee left", "It rained"],
   // A value is read with its label.
   ["- **Deaths:** £2 million\n- **Injuries**: None", "Deaths: £2 million", "Injuries: None"],
@@ -81,6 +84,8 @@ for (const [summary, ...expected] of [
   ["I couldn’t find any information about its hours.", "lacks: its hours"],
   ["The cause is not stated in the provided passage.", "lacks: The cause"],
   ["The article doesn't name the cause, but 40 died.", "lacks: the cause", "but 40 died."],
+  ["Three died and the cause was not specified.", "Three died", "lacks: the cause"],
+  ["It is not stated who lit the fire.", "lacks: who lit the fire"],
   ["I don't know.", "(I don't know.)"],
   ["The report does not mention the fire.", "The report does not mention the fire."],
 ]) {

@@ -519,14 +519,10 @@ test("a Parquet row group of several batches gives each row once, in order", asy
 });
 
 const TO_CITE = { toCite: {} };
-const SOURCES = [
-  { id: "0", text: "It rained." },
-  { id: "1", text: "Lee left." },
-];
+const SOURCES = [{ text: "It rained." }, { text: "Lee left." }];
 
 for (const [name, content] of Object.entries({
   "ragas.jsonl": JSON.stringify({
-    question: "Why?",
     contexts: ["It rained.", "Lee left."],
     answer: "Rain.",
     reference: "Snow.",
@@ -537,6 +533,10 @@ for (const [name, content] of Object.entries({
   ]),
   "langchain.jsonl": JSON.stringify({
     source_documents: SOURCES.map(({ text }) => ({ page_content: text, metadata: {} })),
+    response: "Rain.",
+  }),
+  "llamaindex.jsonl": JSON.stringify({
+    source_nodes: SOURCES.map(({ text }) => ({ node: { id_: "n1", text }, score: 0.8 })),
     response: "Rain.",
   }),
   "table.csv": `Contexts;Answer\r\n${quote('["It rained.", "Lee left."]')};Rain.\r\n`,
@@ -565,11 +565,34 @@ test("to cite, a row must say which is its summary", async (t) => {
       { "a.jsonl": '{"text": "It rained.", "summary": "Rain.", "answer": "Snow."}' },
       /"answer" and "summary" could each be/,
     ],
+    ...["generated_answer", "model_output", "LLM Response", "answer_pred"].map((name) => [
+      { "a.jsonl": JSON.stringify({ text: "It rained.", answer: "Rain.", [name]: "Snow." }) },
+      new RegExp(`"answer" and "${name}" could each be`),
+    ]),
     [{ "a.txt": "It rained." }, /--summary\b.*explain --cite/],
     [{ "a.jsonl": '{"hits": ["It rained."], "answer": "Rain."}' }, /"hits".*--sources-field/],
     [{ "a.jsonl": '{"contexts": [{"url": "a"}], "answer": "Rain."}' }, /Item 0 of "contexts"/],
   ])
     await t.throwsAsync(read(t, files, TO_CITE), { code: "INVALID_INPUT", message });
+});
+
+test("to cite, a row keeps its question and its sources' ids and titles", async (t) => {
+  const sources = [{ id: "a", title: "Weather", text: "It rained." }];
+  for (const [name, toCite] of [
+    ["question", {}],
+    ["query", {}],
+    ["user_input", {}],
+    ["asked", { questionField: "asked" }],
+  ]) {
+    const row = { [name]: "Why?", sources, answer: "Rain.", gold_answer: "Snow." };
+    const { documents } = await read(t, { "a.jsonl": JSON.stringify(row) }, { toCite });
+    t.deepEqual(documents, [{ id: "0", sources, summary: "Rain.", question: "Why?" }]);
+  }
+});
+
+test("to cite, a note says how to give passages that are joined by bars", async (t) => {
+  const { notes } = await read(t, { "a.csv": "contexts,answer\nIt rained.|Lee left.,Rain.\n" }, TO_CITE);
+  t.regex(notes.join(), /one source.*JSON list/);
 });
 
 test("to cite, each item of a summary's list ends a claim, and a note says that they were joined", async (t) => {

@@ -2,7 +2,8 @@
 import type { Claim } from "../claims/claims.js";
 import { logisticProbability } from "../logistic.js";
 import type { SourceIndex } from "../source-index.js";
-import { type Ask, askAlone, coverageOf, type Judgement } from "./reading.js";
+import { coverageOf } from "./passages.js";
+import { type Ask, askAlone, type Judgement, queryOf } from "./reading.js";
 import { CITE_WEIGHTS } from "./weights.js";
 
 export interface Cited {
@@ -33,7 +34,7 @@ export function citationsOf(
 
 /** Returns the units that could be a claim's first citation, with their features. */
 export function citationCandidates(
-  { statement }: Claim,
+  claim: Claim,
   { matches, cover }: Judgement,
   index: SourceIndex,
 ): { unit: number; features: typeof CITE_WEIGHTS.citation }[] {
@@ -47,7 +48,7 @@ export function citationCandidates(
       features: {
         bias: 1,
         bm25: bm25 / matches[0].bm25,
-        coverage: coverageOf(statement, [unit], index),
+        coverage: coverageOf(queryOf(claim), [unit], index),
         // The units next to a true match tend to match the claim too.
         neighbours:
           matches.reduce((sum, other) => sum + (Math.abs(other.unit - unit) === 1 ? other.bm25 : 0), 0) /

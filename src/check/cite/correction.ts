@@ -7,6 +7,7 @@ import { overlaps } from "../../text/span.js";
 import type { Claim } from "../claims/claims.js";
 import type { Finding } from "../finding.js";
 import type { SourceIndex } from "../source-index.js";
+import { withUsualNumbers } from "../terms.js";
 import type { Cited } from "./citations.js";
 import { wordsOfClaim } from "./features.js";
 import { sourceReplacementsOf } from "./instead.js";
@@ -32,7 +33,7 @@ export async function tryCorrection(
 ): Promise<ClaimResult> {
   const { passage, cover } = judgement;
   const { support, findings, cited } = checked;
-  const sentences = cover.map((unit) => clean(index.quote(unit).text));
+  const sentences = cover.map((unit) => withUsualNumbers(clean(index.quote(unit).text)));
   const replacements = sourceReplacementsOf(claim.text, sentences);
   const text = replacements.reduceRight(
     (text, replacement) => text.slice(0, replacement.start) + replacement.text + text.slice(replacement.end),
@@ -40,7 +41,10 @@ export async function tryCorrection(
   );
   const statement = claim.statement.replace(claim.text, () => text);
   if (statement === claim.statement) return checked;
-  const logOdds = await ask(passageText(passage, index), statement);
+  const logOdds = await ask(
+    passageText(passage, index),
+    [...(claim.context?.before ?? []), statement].join(" "),
+  );
   if (logOdds < judgement.logOdds + MIN_LOG_ODDS_GAIN) return checked;
 
   const words = wordsOfClaim(claim, judgement, index);

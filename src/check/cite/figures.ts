@@ -14,6 +14,8 @@ const PERIODS = [
 export function withSourceNumberSpelling(statement: string, passageTerms: Term[]): string {
   const statementTerms = termsOf(statement);
   return statementTerms.reduceRight((text, term, i) => {
+    // In a range such as "2 to 3 weeks", the unit or the scale belongs to both numbers.
+    if (statementTerms.slice(Math.max(0, i - 2), i).some(({ key }) => /^\d/.test(key))) return text;
     const period = periodAt(statementTerms, i);
     const same = [...passageTerms.keys()].filter((at) => period && periodAt(passageTerms, at) === period);
     if (same.length > 0 && same.every((at) => passageTerms[at].key !== term.key)) {
@@ -22,8 +24,12 @@ export function withSourceNumberSpelling(statement: string, passageTerms: Term[]
       return `${text.slice(0, term.start)}${amount} ${unit.replace(/s?$/, isPlural ? "s" : "")}${text.slice(statementTerms[i + 1].end)}`;
     }
     const spellings = /^\d{2,}$/.test(term.key) ? passageTerms.filter(({ key }) => key === term.key) : [];
+    // A suffix may be a scale or a unit of measure, as the "m" of "2m" is, so a spelling that has one is never used or replaced.
+    const isAmbiguous = [term, ...spellings].some((one) => /\d ?\p{L}{1,2}$/u.test(one.text));
     const differs =
-      spellings.length > 0 && spellings.every((other) => /\d/.test(other.text) !== /\d/.test(term.text));
+      !isAmbiguous &&
+      spellings.length > 0 &&
+      spellings.every((other) => /\d/.test(other.text) !== /\d/.test(term.text));
     return differs ? text.slice(0, term.start) + spellings[0].text + text.slice(term.end) : text;
   }, statement);
 }

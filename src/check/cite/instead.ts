@@ -50,7 +50,7 @@ export function sourceReplacementsOf(claim: string, sentences: string[]): Source
     if (negated) return { start, end, text: negated, sentence: 0 };
 
     const isSame = ({ stems }: PhraseInContext): boolean =>
-      stems.includes(claimed.stems) || claimed.stems.includes(stems);
+      ` ${stems} `.includes(` ${claimed.stems} `) || ` ${claimed.stems} `.includes(` ${stems} `);
     const contextScore = ({ before, after }: PhraseInContext): number =>
       neighbourAgreement(before, claimed.before) + neighbourAgreement(after, claimed.after);
     const best = sourcePhrases
@@ -60,8 +60,18 @@ export function sourceReplacementsOf(claim: string, sentences: string[]): Source
     // Every sentence has many ordinary words, so an ordinary word needs more matching context than a name or number
     // does.
     if (!best || isSame(best) || contextScore(best) < (claimed.kind === "word" ? 1.5 : 1)) return [];
-    return { start, end, text: best.text, sentence: best.sentence };
+    return { ...differingPart(claimed, best), sentence: best.sentence };
   });
+}
+
+/** If two dates differ in one part, such as the month, the replacement is of that part alone. */
+function differingPart(claimed: PhraseInContext, found: PhraseInContext): Span & { text: string } {
+  const [ours, theirs] = [termsOf(claimed.text, claimed.start), termsOf(found.text)];
+  const lackedBy = (others: Term[]) => (term: Term) => others.every(({ key }) => key !== term.key);
+  const [wrong, right] = [ours.filter(lackedBy(theirs)), theirs.filter(lackedBy(ours))];
+  if (claimed.kind !== "date" || ours.length < 2 || wrong.length !== 1 || right.length !== 1)
+    return { start: claimed.start, end: claimed.end, text: found.text };
+  return { start: wrong[0].start, end: wrong[0].end, text: right[0].text };
 }
 
 /**

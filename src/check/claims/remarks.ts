@@ -1,67 +1,6 @@
-/** Recognizes a chat model's remarks about its own answer or its source, as opposed to its claims about the world. */
-import { tagSpans } from "../../text/tags.js";
-
-const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
-const wordsIn = (text: string): string[] =>
-  text
-    .toLowerCase()
-    .replaceAll("’", "'")
-    .match(/[\p{L}\p{N}']+/gu) ?? [];
-
-/**
- * These words assert nothing. A text is skipped only if all its words are known to assert nothing, so a single other
- * word causes the text to be checked.
- */
-const SMALL_TALK_WORDS =
-  setOf(`a an the this that these those it its of in on at to for from with within about and or as by
-  i i'm i'd i've i'll me my you you'd your is are be am have here here's below above following can could would will
-  if any some more most other else anything further additional only solely what which
-  sure certainly okay ok absolutely please thanks thank hope helps help helpful let know need like want ask
-  questions question assist assistance requested provide provided given based offer covering covers capturing captures
-  summary summarize summarise summarized summarizing overview recap concise brief short quick key main core essential important
-  points point pieces information details facts described presented mentioned contained bullet
-  article text passage document source sources news story conversation dialogue transcript context content original answer
-  see visit read link links site website page tl dr tldr note conclusion overall sorry apologize unfortunately`);
-/** These phrases assert nothing, although their individual words might. */
-const SET_PHRASES =
-  /\bof course\b|\bfeel free\b|\b(?:happy|glad) to\b|\bword count:? \d+|(?:(?:under|less than|fewer than|approximately|exactly) )?\b\d+[ -](?:words?|sentences?|(?:key |main |bullet )?points)\b(?: or (?:less|fewer))?/gi;
-const SMALL_TALK_CUE =
-  /\b(?:summar|overview|recap|points|here|help|assist|let me know|feel free|anything else|thank|words?\b|see\b|visit|read more|sources?\b|links?\b|sorry|tl;?dr|would you like)|^(?:sure|certainly|of course|okay|ok|absolutely)\W*$/i;
-/** Further words that a generic heading, label or column name may contain. */
-const GENERIC_HEADING_WORDS =
-  setOf(`background introduction highlights takeaways findings results result outcome outcomes
-  timeline next steps status update updates impact implications analysis response reaction reactions references
-  item items value values field name description detail category topic topics aspect notes events financial general
-  happened why how who when where matters action recommendations`);
-
-/** Whether a sentence only speaks of the answer, as "Here is a summary in 50 words:" does. */
-export function isSmallTalk(sentence: string): boolean {
-  return (
-    SMALL_TALK_CUE.test(sentence) &&
-    wordsIn(sentence.replace(SET_PHRASES, "")).every((word) => SMALL_TALK_WORDS.has(word))
-  );
-}
-
-/** Whether a heading or a label would fit any text, as "Key points" would. */
-export function isGeneric(label: string): boolean {
-  return wordsIn(label).every(
-    (word) =>
-      (SMALL_TALK_WORDS.has(word) || GENERIC_HEADING_WORDS.has(word)) &&
-      !/^(?:is|are|can|will|have)$/.test(word),
-  );
-}
-
-/** Whether a text is only a noun phrase or a value, which says little without its label. */
-export function isFragment(text: string): boolean {
-  const words = Array.from(text.matchAll(/[\p{L}\p{N}]+/gu), ({ 0: word, index }) => ({
-    start: index,
-    end: index + word.length,
-  }));
-  // The text is lowercased because the tagger would take every word in title case for a name.
-  return (
-    words.length <= 12 && !tagSpans(text.toLowerCase(), words).some((tag) => tag === "VERB" || tag === "AUX")
-  );
-}
+/** Recognizes a remark that the source lacks something, and finds what such a remark takes for granted. */
+import { isPlainNounPhrase, isVerb, taggedWordsOf } from "./grammar.js";
+import { isGeneric } from "./small-talk.js";
 
 const SOURCE = String.raw`(?:the|this|these|your) (?:(?:provided|given|source|original|retrieved|available) )?(?:texts?|sources?|passages?|articles?|documents?|contexts?|excerpts?|transcript|conversation|information)(?: provided| given)?`;
 const IN_SOURCE = String.raw`(?: (?:in|from|within|by|based on) ${SOURCE})`;
@@ -75,6 +14,7 @@ const ABSENCE_PATTERNS = [
   String.raw`(?:i'm sorry,? (?:but )?)?i(?: (?:could|can|did|do) ?not| (?:couldn|can|didn|don)'t|(?: was| am|'m) (?:unable|not able) to) (?:find|determine|answer|(?:see|have|tell|know)(?= ${INFORMATION}|${IN_SOURCE}|\W*$))(?: anything)?${ABOUT}(?<topic>.*?)`,
   String.raw`(?:there (?:is|are|was)|there's) no (?:mention|${INFORMATION}(?=.*${IN_SOURCE}))${ABOUT}(?<topic>.*?)`,
   String.raw`no ${INFORMATION} (?:is|are|was|were) ${MENTIONED}${ABOUT}(?<topic>.*?)`,
+  String.raw`it(?:'s| is| was)(?: not|n't) (?:\w+ly )?${MENTIONED}${IN_SOURCE}?(?<topic> .+?)`,
   String.raw`(?<topic>.+?) (?:is|are|was|were)(?: not|n't) (?:\w+ly )?(?:mentioned|specified|stated|${MENTIONED}(?=${IN_SOURCE}))`,
 ].map(
   (pattern) =>
@@ -98,3 +38,69 @@ export function topicSaidToBeAbsent(sentence: string): string | undefined {
   );
   return topic !== undefined && isGeneric(topic) ? "" : topic?.trim();
 }
+
+/** Something that a remark treats as true. The source must support a clause, and must mention a noun phrase. */
+export interface Presupposition {
+  text: string;
+  isClause: boolean;
+}
+
+/** These ask about what follows without asserting it, as "when the bridge will reopen" does. */
+const OPEN_QUESTION =
+  /^(?:whether(?: or not)?|if|how (?:much|long|often|far|old)|(?:when|where|how|what|which|who|how many)(?=.*\b(?:will|would|can|could|may|should|must|is|are|does|do|has to|have to)\b)) /i;
+const QUESTION_WORD = /^(?:why|when|where|how many|how|that|who|what|which) /i;
+/** These add a fact to whatever stands before them. */
+const SUBORDINATE =
+  / (?:after|before|since|because(?: of)?|despite|following|while|although|given that|now that) /i;
+/** Matches the word that joins the missing thing to what it belongs to, as in "the cause of the crash". */
+const LINK = /['’]s? | (?:of|in|at|on|by|from|behind|about|with|during|into|for|to|per) /i;
+/** Matches a last phrase that only narrows what is missing, as in "the price for students". */
+const BENEFICIARY = / (?:for|to|per) (?<noun>[\p{L}' -]+)$/u;
+
+/**
+ * Splits off all of a remark's topic but the thing that is said to be missing. Only a few ordinary words, or a bare name,
+ * can be that thing. So in "the cause of the crash", the crash is taken for granted. A topic of any unknown form is taken
+ * for granted whole, and the remark then cannot hide a fact.
+ */
+export function presuppositionsOf(topic: string): Presupposition[] {
+  const subordinate = SUBORDINATE.exec(topic);
+  if (subordinate) {
+    const added = topic.slice(subordinate.index + subordinate[0].length);
+    return [...presuppositionsOf(topic.slice(0, subordinate.index)), presupposition(added)];
+  }
+  if (OPEN_QUESTION.test(topic)) return ofOpenQuestion(topic.replace(OPEN_QUESTION, ""));
+  const asked = QUESTION_WORD.exec(topic)?.[0];
+  if (asked) {
+    const subject = { "who ": "someone ", "what ": "something " }[asked.toLowerCase()] ?? "";
+    return [{ text: subject + topic.slice(asked.length), isClause: true }];
+  }
+
+  const beneficiary = BENEFICIARY.exec(topic);
+  const core =
+    beneficiary && isPlainNounPhrase(beneficiary.groups!.noun) ? topic.slice(0, beneficiary.index) : topic;
+  const link = LINK.exec(core);
+  if (!link) return isPlainNounPhrase(core) || isBareName(core) ? [] : [presupposition(core)];
+  const [before, after] = [core.slice(0, link.index), core.slice(link.index + link[0].length)];
+  const [missing, owner] = link[0].startsWith(" ") ? [before, after] : [after, before];
+  if (!isPlainNounPhrase(missing)) return [presupposition(core)];
+  // "The number of visitors" does not say that there were any, as "the cause of the crash" says of the crash.
+  return isPlainNounPhrase(owner) && !isDefinite(owner) ? [] : [{ text: owner, isClause: false }];
+}
+
+/** An open question takes its subject for granted, and any relative clause with its noun. */
+function ofOpenQuestion(clause: string): Presupposition[] {
+  const words = taggedWordsOf(clause);
+  const relative = words.findIndex(({ text }, i) => i > 0 && /^(?:that|which|who)$/i.test(text));
+  if (relative > 0) return [{ text: clause.slice(words[Math.max(0, relative - 2)].start), isClause: false }];
+  const subject = clause.slice(0, words.find(isVerb)?.start).trim();
+  const namesSomething = isDefinite(subject) || !isPlainNounPhrase(subject);
+  return namesSomething ? [{ text: subject, isClause: false }] : [];
+}
+
+const presupposition = (text: string): Presupposition => ({
+  text,
+  isClause: taggedWordsOf(text).some(isVerb),
+});
+const isDefinite = (phrase: string): boolean =>
+  /^(?:the|this|that|these|those|his|her|its|their)\b|^\p{Lu}/u.test(phrase.replace(/^The\b/, "the"));
+const isBareName = (phrase: string): boolean => /^(?:\p{Lu}[\p{L}.'’-]* ?){1,4}$/u.test(phrase);

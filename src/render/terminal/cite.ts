@@ -7,7 +7,7 @@ import { findingsOf, LEAST_SUPPORT, worthChecking } from "../../check/finding.js
 import type { CitedSentence, Unchecked } from "../../record/record.js";
 import { clean } from "../../text/source.js";
 import { formatCount } from "../tables/table.js";
-import { supportLabel, uncheckedNotes } from "../wording.js";
+import { markNotes, supportLabel, uncheckedNotes } from "../wording.js";
 import { heading, paint, quoted, type Style } from "./paint.js";
 import { field } from "./review.js";
 import { wrap } from "./table.js";
@@ -49,6 +49,7 @@ export function renderSentences(sentences: CitedSentence[], unchecked: Unchecked
           style,
         ),
       ),
+      ...markNotes(sentence).map((note) => field("mark", clean(note), 4, style)),
     ];
   });
   const notes = uncheckedNotes(unchecked).flatMap(({ label, texts, reason }) =>

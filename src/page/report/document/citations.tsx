@@ -4,7 +4,7 @@
  */
 import type { JSX } from "preact";
 import type { CitedSentence, Unchecked } from "../../../record/record.js";
-import { supportLabel, uncheckedNotes } from "../../../render/wording.js";
+import { markNotes, supportLabel, uncheckedNotes } from "../../../render/wording.js";
 import { overlaps } from "../../../text/span.js";
 import type { ReportDocument } from "../data.js";
 import { formatCount, cutFigure } from "../format.js";
@@ -34,6 +34,11 @@ export function CitationList({ summary, sentences, unchecked = [], chosen }: Pro
               ? formatCount(sentence.citations.length, "citation")
               : "no sentence of the article bears on it"}
           </small>
+          {markNotes(sentence).map((note) => (
+            <small>
+              <bdi>{note}</bdi>
+            </small>
+          ))}
         </button>
       ))}
       {uncheckedNotes(unchecked).map(({ label, texts, reason }) => (
