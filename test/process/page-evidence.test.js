@@ -23,6 +23,7 @@ const LONG = longRecord(2000, 3, (decision, length) =>
 
 /** Waits until the pane shows the word that has this score. */
 async function comesIntoView(page, score) {
+  await page.locator(".article").waitFor();
   await page.waitForFunction((title) => {
     const pane = globalThis.document.querySelector(".article");
     const [word, frame] = [pane.querySelector(`[title="${title}"]`), pane].map((one) =>
