@@ -61,6 +61,12 @@ test("a sentence that refers back is read after the one before it", async (t) =>
   }
 });
 
+test("a loose paraphrase that refers back is forgiven, if the sentence before it changes nothing", async (t) => {
+  const text = "The library will close. Its staff will not lose their jobs.";
+  const answer = (_, statement) => (statement.includes("keep") ? WEAK_NO : YES);
+  t.true(passes(await cite(text, "The library will close. Its staff keep their jobs.", answer)));
+});
+
 test("a true sentence in front does not hide an error in the next", async (t) => {
   const { sentences } = await cite(
     "Daniel Weiss is the CFO. He worked as an auditor.",

@@ -1,7 +1,6 @@
 /** Gives a claim the context that a reader has: the question that it answers, or the sentence that it refers back to. */
 import type { Claim, ClaimContext } from "../claims/claims.js";
 import { isFragment, refersBack } from "../claims/grammar.js";
-import { LEAST_SUPPORT } from "../finding.js";
 import type { SourceIndex } from "../source-index.js";
 import { type Checker, type Judgement, readClaim } from "./reading.js";
 
@@ -13,6 +12,8 @@ export interface Antecedent extends ClaimContext {
 
 /** Only the end of a longer question is read. */
 const MAX_QUESTION_CHARACTERS = 400;
+/** The sentence before a claim refutes it if the judge's probability for the claim falls below this share of what it was. */
+const REFUTING_SHARE = 0.5;
 const YES_OR_NO =
   /^(?:yes|no|nope|yep|sure|certainly|of course|absolutely(?: not)?|correct|not really)\s*(?:[,.;:!–—-]|$)/i;
 
@@ -52,22 +53,18 @@ export async function readInContext(
     const inContext = { ...claim, context: before };
     const both = await readClaim(inContext, index, ask, room);
     // This is the chance of the claim given the sentence before it, so doubt about that one is not blamed on this one.
-    return {
-      maxSupport: limitFor(chanceOf(both) / before.chance),
-      antecedent: antecedentOf(inContext, both),
-    };
+    const chance = chanceOf(both) / before.chance;
+    const isRefuted = chance < REFUTING_SHARE * chanceOf(judgement);
+    return { maxSupport: isRefuted ? chance : 1, antecedent: antecedentOf(inContext, both) };
   }
   // The fitted weights forgive a weak "no", because a loose paraphrase of one source often gets one. They were not
   // fitted to claims that join several sources.
   const joinsSources = new Set(judgement.cover.map((unit) => index.units[unit].source)).size > 1;
   return {
-    maxSupport: joinsSources ? limitFor(chanceOf(judgement)) : 1,
+    maxSupport: joinsSources && judgement.logOdds < 0 ? chanceOf(judgement) : 1,
     antecedent: antecedentOf(claim, judgement),
   };
 }
-
-/** The judge's own probability limits a support only if the judge says no. */
-const limitFor = (chance: number): number => (chance < LEAST_SUPPORT.unsupported ? chance : 1);
 
 /** In a chain of sentences that refer back, the first names the subject. So it stays, beside the latest. */
 function antecedentOf({ statement, context }: Claim, judgement: Judgement): Antecedent {
