@@ -221,6 +221,12 @@ test("a stored record is checked as its document is", async (t) => {
     stored.citations.map((citation) => quoted(record.source.text, citation)),
     ["| Firm | $40 |", "# Plans", "| Plan | Price |"],
   );
+  const turns = "Ann: It rained.\nThe meeting then ended.";
+  t.is(
+    (await scope.explain({ ...document, text: turns })).source.layout,
+    turns,
+    "The second line is not Ann's.",
+  );
   t.false(
     "layout" in (await scope.explain({ ...document, text: "The plan\ncosts $40.\n\nIt is new." })).source,
   );

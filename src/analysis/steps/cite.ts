@@ -42,7 +42,8 @@ export async function citeInRecord(
 export function withLayout(document: PreparedDocument): Pick<SummaryRecord["source"], "layout"> {
   const laidOut = sourceToCheck(document);
   if (laidOut.cleaned === undefined) return {};
-  const readingsOf = (source: SplitText): string[] => Array.from(unitsOf(source), ({ reading }) => reading);
+  const readingsOf = (source: SplitText): object[] =>
+    Array.from(unitsOf(source), (unit) => ({ ...unit, start: 0, end: 0 }));
   return isDeepStrictEqual(readingsOf(laidOut), readingsOf(document.source))
     ? {}
     : { layout: cleanLines(laidOut.text) };
