@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { SumscopeError } from "../../base/errors.js";
 import { citeSummary, FITTED_JUDGE } from "../../check/cite/cite.js";
 import type { Citations } from "../../check/finding.js";
@@ -42,9 +41,7 @@ export async function citeInRecord(
 export function withLayout(document: PreparedDocument): Pick<SummaryRecord["source"], "layout"> {
   const laidOut = sourceToCheck(document);
   if (laidOut.cleaned === undefined) return {};
-  const readingsOf = (source: SplitText): object[] =>
-    Array.from(unitsOf(source), (unit) => ({ ...unit, start: 0, end: 0 }));
-  return isDeepStrictEqual(readingsOf(laidOut), readingsOf(document.source))
-    ? {}
-    : { layout: cleanLines(laidOut.text) };
+  const readingOf = (source: SplitText): string =>
+    JSON.stringify(Array.from(unitsOf(source), (unit) => ({ ...unit, start: 0, end: 0 })));
+  return readingOf(laidOut) === readingOf(document.source) ? {} : { layout: cleanLines(laidOut.text) };
 }
