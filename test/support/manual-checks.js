@@ -72,8 +72,9 @@ export const writesRun =
 export const keepsSummaries =
   (first, second) =>
   (t, { path }) => {
+    // Records are stored as they finish, so their order must not count.
     const summariesIn = (folder) =>
-      new Map(valuesIn(path(folder), "records").map(({ id, summary }) => [id, summary.text]));
+      Object.fromEntries(valuesIn(path(folder), "records").map(({ id, summary }) => [id, summary.text]));
     t.deepEqual(summariesIn(second), summariesIn(first));
   };
 

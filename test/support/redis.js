@@ -23,8 +23,17 @@ export async function freePort() {
 }
 
 /** A server on loopback that keeps nothing on disk, and ends with the test. */
-export async function startRedis(t, { port, password, cluster } = {}) {
-  port ??= await freePort();
+export async function startRedis(t, options = {}) {
+  try {
+    return await startOnPort(t, { ...options, port: options.port ?? (await freePort()) });
+  } catch (error) {
+    // Another process may take a free port before the server listens on it.
+    if (options.port || !error.message.includes("Address already in use")) throw error;
+    return startRedis(t, options);
+  }
+}
+
+async function startOnPort(t, { port, password, cluster }) {
   const flags = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", scratch(t)];
   if (password) flags.push("--requirepass", password);
   if (cluster) flags.push("--cluster-enabled", "yes", "--cluster-port", await freePort());
