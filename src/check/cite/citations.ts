@@ -1,6 +1,6 @@
 /** Chooses and ranks the units of a passage that a claim cites. */
 import type { Claim } from "../claims/claims.js";
-import { logisticProbability } from "../logistic.js";
+import { logisticProbability, sigmoid } from "../logistic.js";
 import type { SourceIndex } from "../source-index.js";
 import { coverageOf } from "./passages.js";
 import { type Ask, askAlone, type Judgement, queryOf } from "./reading.js";
@@ -73,5 +73,5 @@ export async function citationByJudge(
   );
   const answers = await Promise.all(units.map((unit) => askAlone(claim, unit, index, ask)));
   const best = Math.max(...answers);
-  return { unit: units[answers.indexOf(best)], score: 1 / (1 + Math.exp(-best)) };
+  return { unit: units[answers.indexOf(best)], score: sigmoid(best) };
 }

@@ -1,6 +1,7 @@
 /** Gives a claim the context that a reader has: the question that it answers, or the sentence that it refers back to. */
 import type { Claim, ClaimContext } from "../claims/claims.js";
 import { isFragment, refersBack } from "../claims/grammar.js";
+import { sigmoid } from "../logistic.js";
 import type { SourceIndex } from "../source-index.js";
 import { type Checker, type Judgement, readClaim } from "./reading.js";
 
@@ -17,7 +18,7 @@ const REFUTING_SHARE = 0.5;
 const YES_OR_NO =
   /^(?:yes|no|nope|yep|sure|certainly|of course|absolutely(?: not)?|correct|not really)\s*(?:[,.;:!–—-]|$)/i;
 
-const chanceOf = ({ logOdds }: Judgement): number => 1 / (1 + Math.exp(-logOdds));
+const chanceOf = ({ logOdds }: Judgement): number => sigmoid(logOdds);
 
 export function withQuestion(claim: Claim, question: string): Claim {
   const text = question.replace(/\s+/g, " ").trim();

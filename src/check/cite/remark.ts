@@ -3,6 +3,7 @@ import { rounded } from "../../record/rounding.js";
 import type { Claim } from "../claims/claims.js";
 import { presuppositionsOf } from "../claims/remarks.js";
 import { type Finding, LEAST_SUPPORT } from "../finding.js";
+import { sigmoid } from "../logistic.js";
 import type { SourceIndex } from "../source-index.js";
 import type { Cited } from "./citations.js";
 import { coverageOf } from "./passages.js";
@@ -23,7 +24,7 @@ export async function checkRemark(
 ): Promise<{ support: number; cited: Cited[]; findings: Finding[] }> {
   function chanceOf(text: string, { logOdds, passage }: Judgement): number {
     const penalty = MISSING_TOPIC_PENALTY * (1 - coverageOf(text, passage, index));
-    return 1 / (1 + Math.exp(penalty - logOdds));
+    return sigmoid(logOdds - penalty);
   }
   const presupposed = await Promise.all(
     presuppositionsOf(claim.absent).map(async ({ text, isClause }) => {
