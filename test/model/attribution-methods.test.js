@@ -2,7 +2,7 @@
 import test from "ava";
 import { METHOD_NAMES, methodNamed } from "../../dist/attribution/catalogue.js";
 import { twoStage } from "../../dist/index.js";
-import { near, tolerances } from "../support/agreement.js";
+import { integralsSumTo, near, tolerances } from "../support/agreement.js";
 import { withWeights } from "../support/checkpoints.js";
 import { collect, openTiny, withSubject } from "../support/scopes.js";
 import { OTHER, OTTERS } from "../support/tiny.js";
@@ -80,18 +80,7 @@ for (const layer of ["encoder", "embedding"]) {
     );
     const differences = real.map((value, i) => value - masked[i]);
     t.true(Math.max(...differences.map(Math.abs)) > 0.5);
-    near(
-      t,
-      integrals.map(({ difference }) => difference),
-      differences,
-      1e-4,
-    );
-    near(
-      t,
-      integrals.map(({ sum }) => sum),
-      differences,
-      1e-2,
-    );
+    integralsSumTo(t, integrals, differences);
   });
 
   test(`on the ${layer}, an input equal to the baseline scores nothing`, async (t) => {

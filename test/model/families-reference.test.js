@@ -4,7 +4,7 @@ import test from "ava";
 import { METHOD_NAMES } from "../../dist/attribution/catalogue.js";
 import { exportModel } from "../../dist/index.js";
 import { recordSchema } from "../../dist/record/record.js";
-import { near, recordFor, reference, tolerances } from "../support/agreement.js";
+import { integralsSumTo, near, recordFor, reference, tolerances } from "../support/agreement.js";
 import { withSettings } from "../support/checkpoints.js";
 import { scratch } from "../support/scratch.js";
 import { collect, openTiny, withSubject } from "../support/scopes.js";
@@ -124,18 +124,7 @@ for (const { title, model, lm, changes, searches, awkward, ...expected } of refe
     );
     const differences = real.map((value, i) => value - masked[i]);
     t.true(Math.max(...differences.map(Math.abs)) > 0.1);
-    near(
-      t,
-      integrals.map(({ difference }) => difference),
-      differences,
-      1e-4,
-    );
-    near(
-      t,
-      integrals.map(({ sum }) => sum),
-      differences,
-      1e-2,
-    );
+    integralsSumTo(t, integrals, differences);
     t.is(Math.max(...idle[0].tokens.map(Math.abs)), 0);
   });
 

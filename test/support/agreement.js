@@ -76,3 +76,19 @@ export async function agreesOnClaims(t, { runtime }, { kind, judge }, tolerance)
     tolerance,
   );
 }
+
+/** Each integral reports the change in its objective along the path, and its scores sum to that change. */
+export function integralsSumTo(t, integrals, differences) {
+  near(
+    t,
+    integrals.map(({ difference }) => difference),
+    differences,
+    1e-4,
+  );
+  near(
+    t,
+    integrals.map(({ sum }) => sum),
+    differences,
+    1e-2,
+  );
+}
