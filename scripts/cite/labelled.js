@@ -47,6 +47,7 @@ export const { values: flags, positionals: paths } = parseArgs({
     dtype: { type: "string" },
     threads: { type: "string" },
     write: { type: "boolean" },
+    further: { type: "string" },
   },
   allowPositionals: true,
 });

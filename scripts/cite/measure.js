@@ -1,6 +1,9 @@
 // Measures `sumscope cite` on the held-back articles of labelled sets. docs/cite.md has the commands.
 //
-//   node scripts/cite/measure.js SET... [--answers FILE] [--judge MODEL] [--dtype bf16] [--threads 1]
+// `--further` names more articles of the first set's kind, to which nothing was fitted. All of them are scored, by
+// themselves and together with the first set's held-back articles.
+//
+//   node scripts/cite/measure.js SET... [--further FILE] [--answers FILE] [--judge MODEL] [--dtype bf16] [--threads 1]
 import { basename } from "node:path";
 import pMap from "p-map";
 import { citeSummary, weightsFor } from "#src/check/cite/cite.js";
@@ -13,6 +16,7 @@ import { splitText } from "#src/text/source.js";
 import { overlaps } from "#src/text/span.js";
 import { rocArea } from "../fitting.js";
 import { withInterval } from "../resample.js";
+import { readRows } from "../rows.js";
 import {
   articleOf,
   ask,
@@ -72,11 +76,12 @@ function alignedByBm25({ text, summary, claims = [] }) {
   });
 }
 
-/** @type {(cited: Cited[]) => void} */
-function report(cited) {
-  const articles = [...new Set(cited.map(articleOf))].map((name) =>
-    cited.filter((one) => articleOf(one) === name),
+/** @type {(name: string, cited: Cited[]) => void} */
+function report(name, cited) {
+  const articles = [...new Set(cited.map(articleOf))].map((article) =>
+    cited.filter((one) => articleOf(one) === article),
   );
+  console.log(`\n${name}: ${cited.length} summaries of ${articles.length} articles`);
   /** @type {<T>(name: string, itemsOf: (one: Cited) => T[], statistic: (items: T[]) => number) => void} */
   function figure(name, itemsOf, statistic) {
     const groups = articles.map((article) => article.flatMap(itemsOf));
@@ -107,15 +112,19 @@ function report(cited) {
 }
 
 const checker = { ask, room: ROOM, weights: weightsFor(flags.judge), signal: new AbortController().signal };
-for (const path of paths) {
-  const { heldBack } = readLabelled(path);
-  console.log(
-    `\n${basename(path)}: ${heldBack.length} summaries of ${new Set(heldBack.map(articleOf)).size} articles`,
+/** @type {(rows: import("./labelled.js").Row[]) => Promise<Cited[]>} */
+const citeAll = (rows) =>
+  pMap(
+    rows,
+    async (row) => ({ ...row, ...(await citeSummary([splitText(row.text, true)], row.summary, checker)) }),
+    { concurrency: 4 },
   );
-  const cite = async (/** @type {(typeof heldBack)[0]} */ row) => ({
-    ...row,
-    ...(await citeSummary([splitText(row.text, true)], row.summary, checker)),
-  });
-  report(await pMap(heldBack, cite, { concurrency: 4 }));
+
+const further = flags.further ? await citeAll(readRows(flags.further)) : [];
+if (flags.further) report(basename(flags.further), further);
+for (const path of paths) {
+  const cited = await citeAll(readLabelled(path).heldBack);
+  report(basename(path), cited);
+  if (further.length > 0 && path === paths[0]) report("Both together", [...cited, ...further]);
 }
 await closeJudge();
