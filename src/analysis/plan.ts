@@ -24,10 +24,8 @@ export interface Plan {
 
 /** Stored results that this version would compute differently. A run copies them, with the settings that made them. */
 export interface Copied {
-  /** The judge of citations that an earlier check made. */
-  judge?: ModelIdentity;
-  /** That check's revision. Version 0.2 stored none. */
-  citing?: number;
+  /** The judge and the revision of an earlier check that made the citations. Version 0.2 stored no revision. */
+  citations?: { judge: ModelIdentity; citing?: number };
   /** The steps of direct gradients whose path began at a masked source. */
   directSteps?: number;
 }
@@ -53,14 +51,14 @@ export function planOf(
     lm: lm?.identity,
     other: other?.identity,
     tokenizer,
-    judge: options.cite ? (copied.judge ?? judge?.identity) : undefined,
+    judge: options.cite ? (copied.citations?.judge ?? judge?.identity) : undefined,
     filler: summarizer.tokenizer.textOf(summarizer.filler),
     dtype,
     methods: methods.map(({ name }) => name),
     methodRevisions: revisions.length > 0 ? Object.fromEntries(revisions) : undefined,
     chat: summarizer.chat || undefined,
     conventions: conventionsOf(checkpoints, resolved.prompt),
-    ...(copied.judge && { citing: copied.citing }),
+    ...(copied.citations && { citing: copied.citations.citing }),
     ...(methods.includes(copiedDirectGradients) && {
       directSteps: copied.directSteps,
       directPath: undefined,

@@ -37,6 +37,12 @@ export function rejectDocument(id: string, cause: string): never {
   throw new SumscopeError("INVALID_DOCUMENT", `Document "${id}" ${cause}.`);
 }
 
+function parseDocument<T>(id: string, input: unknown, schema: z.ZodType<T>): T {
+  const { data, error } = schema.safeParse(input);
+  if (error) rejectDocument(id, `is malformed (${firstIssue(error)})`);
+  return data;
+}
+
 /** Unknown fields are ignored, but ignoring a misspelt summary would make the model write a summary of its own. */
 function misspellsSummary(field: string): boolean {
   return !field.startsWith("summary") && distance(field.toLowerCase(), "summary") <= 2;
@@ -51,14 +57,9 @@ export function prepareDocument(input: Input, fallbackId: string, verbatim: bool
     earlier?: SummaryRecord;
   };
   const id = String(given.id ?? fallbackId);
-  function parse<T>(schema: z.ZodType<T>): T {
-    const { data, error } = schema.safeParse(input);
-    if (error) rejectDocument(id, `is malformed (${firstIssue(error)})`);
-    return data;
-  }
 
   if (given.format !== undefined && given.decisions !== undefined) {
-    const earlier = parse(recordSchema);
+    const earlier = parseDocument(id, input, recordSchema);
     return {
       id,
       source: keptSplit(earlier, verbatim),
@@ -69,7 +70,7 @@ export function prepareDocument(input: Input, fallbackId: string, verbatim: bool
     };
   }
 
-  const { text, sentences, sources, summary, fields } = parse(documentSchema);
+  const { text, sentences, sources, summary, fields } = parseDocument(id, input, documentSchema);
   if (text == null && !sentences && sources)
     rejectDocument(id, "has `sources`, which only `cite` takes. Give one `text`");
   if (text == null && !sentences) rejectDocument(id, "has neither `text` nor `sentences`");
@@ -104,21 +105,17 @@ const citedParts = documentSchema.pick({ sources: true }).extend({ question: z.s
 export function prepareToCite(input: Input | DocumentToCite, fallbackId: string): CheckInput {
   const given = Object(input) as Document;
   const id = String(given.id ?? fallbackId);
-  const { data, error } = citedParts.safeParse(given);
-  if (error) rejectDocument(id, `is malformed (${firstIssue(error)})`);
-  const [sources, question] = [data.sources ?? undefined, data.question?.trim() || undefined];
+  const cited = parseDocument(id, given, citedParts);
+  const [sources, question] = [cited.sources ?? undefined, cited.question?.trim() || undefined];
   if (sources && (given.text ?? given.sentences) != null)
     rejectDocument(id, "has both `sources` and a text of its own. Give one of them");
-  const problem = sources && limitProblemOf({ sources, question, summary: given.summary ?? undefined });
-  if (problem) rejectDocument(id, problem);
 
-  const document = prepareDocument(
-    sources ? { ...given, text: sources.map(({ text }) => text).join("\n\n") } : (input as Input),
-    fallbackId,
-    true,
-  );
-  const { summary, fields, earlier } = document;
-  if (summary === undefined) {
+  const document = sources ? undefined : prepareDocument(input as Input, fallbackId, true);
+  const { summary, fields } = document ?? parseDocument(id, given, documentSchema);
+  const text = document?.source.text;
+  const problem = limitProblemOf({ text, sources, question, summary: summary ?? undefined });
+  if (problem) rejectDocument(id, problem);
+  if (summary == null) {
     const names = Object.keys(input)
       .map((name) => `"${name}"`)
       .join(", ")
@@ -130,11 +127,13 @@ export function prepareToCite(input: Input | DocumentToCite, fallbackId: string)
   }
   if (DEEP_NESTING.test(summary))
     rejectDocument(id, "has a summary whose lists or quotations are nested over 100 deep");
-  if (!/[\p{L}\p{N}]/u.test(document.source.text)) rejectDocument(id, "has no word in its source");
+  const checked = document ? [sourceToCheck(document)] : sourcesToCheck(id, sources!);
+  if (!checked.some(({ text }) => /[\p{L}\p{N}]/u.test(text)))
+    rejectDocument(id, "has no word in its source");
   return {
     id,
-    sources: sources ? sourcesToCheck(id, sources) : [sourceToCheck(document)],
-    summary: earlier?.summary.given ?? summary,
+    sources: checked,
+    summary: document?.earlier?.summary.given ?? summary,
     question,
     fields,
   };

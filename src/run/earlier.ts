@@ -94,7 +94,7 @@ export function copiedFrom(earlier: Earlier | undefined, options: OpenOptions = 
   return {
     ...(settings.judge &&
       settings.citing !== CHECK_REVISION &&
-      !own.judge && { judge: settings.judge, citing: settings.citing }),
+      !own.judge && { citations: { judge: settings.judge, citing: settings.citing } }),
     ...(keepsScores && { directSteps: settings.directSteps }),
   };
 }

@@ -78,8 +78,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
     // A folder that does not say what was chosen stays so.
     const unrecorded = begun && !begun.options;
     const given = unrecorded ? withStoredDefaults(begun.settings, wanted, out) : wanted;
-    const { judge, citing } = copiedFrom(begun);
-    const copied = { judge, citing, ...copiedFrom(found.earlier, analysis) };
+    const copied = { citations: copiedFrom(begun).citations, ...copiedFrom(found.earlier, analysis) };
     if (begun && hasMaskedPath(begun.settings) && !copied.directSteps) throw earlierPathIn(out);
     await using runtime = await Runtime.open(given, { pins: pinsOf(begun, found.earlier), copied });
     const plan = { ...runtime.plan(), ...(unrecorded && { options: undefined }) };

@@ -27,7 +27,7 @@ export type ModelGroup = "summarizer" | "companions" | "judge";
 /** Returns the groups that `explain` needs under these options, or with `citeOnly` the group that `cite` needs. */
 export function modelGroupsFor({ cite, citeOnly }: OpenOptions, copied: Copied = {}): ModelGroup[] {
   if (citeOnly) return ["judge"];
-  return cite && !copied.judge ? ["companions", "judge"] : ["companions"];
+  return cite && !copied.citations ? ["companions", "judge"] : ["companions"];
 }
 
 export function setupOf({ signal, onProgress }: Observers): Setup {
