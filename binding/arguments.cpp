@@ -102,7 +102,8 @@ Shape read_shape(const Argument& shape) {
           shape["positions"].integer(),
           shape["width"].integer(),
           has_encoder ? std::optional(stack("encoder")) : std::nullopt,
-          stack("decoder")};
+          stack("decoder"),
+          shape["shortPrefix"].absent() ? 0 : shape["shortPrefix"].integer()};
 }
 
 static StoredTensor read_stored_tensor(const Argument& tensor) {
@@ -112,6 +113,7 @@ static StoredTensor read_stored_tensor(const Argument& tensor) {
       .offset = tensor["offset"].integer(),
       .shape = tensor["shape"].list(&Argument::integer),
       .strides = tensor["strides"].list(&Argument::integer),
+      .immutable = !tensor["immutable"].absent() && tensor["immutable"].flag(),
   };
 }
 

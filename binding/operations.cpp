@@ -36,7 +36,7 @@ Work load(const Argument& model) {
     const Device& device = session.device.value();
     session.models.emplace_back(architecture, shape, load_weights(weights, device), device);
     session.tables.emplace_back(device, shape.width);
-    return at::tensor(std::ssize(session.models) - 1);
+    return at::tensor(static_cast<int64_t>(session.models.size()) - 1);
   };
 }
 

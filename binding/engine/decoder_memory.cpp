@@ -65,7 +65,7 @@ at::Tensor DecoderMemory::read_prompts(const std::vector<Ids>& prompts, const st
   const Ids &prompt = prompts[0], positions = concatenated(wanted);
   const at::Tensor states = at::empty({std::ssize(positions), model_.shape.width}, model_.device.floats());
   for (int64_t start = 0; start < std::ssize(prompt); start += piece) {
-    const int64_t end = std::min(start + piece, std::ssize(prompt));
+    const int64_t end = std::min<int64_t>(start + piece, prompt.size());
     Ids places, in_piece;
     for (size_t place = 0; place < positions.size(); place++) {
       if (positions[place] < start || positions[place] >= end) continue;

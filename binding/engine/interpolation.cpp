@@ -92,7 +92,7 @@ Interpolation through_prompt(const Model& model, const Path& path, Control& cont
   const Ids& source = path.row.source;
   const int64_t length = source.size();
   const int64_t shared =
-      std::min(length - 1, std::ranges::mismatch(source, path.baseline).in1 - source.begin());
+      std::min<int64_t>(length - 1, std::ranges::mismatch(source, path.baseline).in1 - source.begin());
   const auto embed = embeddings_along(model, model.shape.decoder, path);
   return [&, embed, length, shared](const at::Tensor& fractions) -> Decoder {
     return [&, length, shared, moving = embed(fractions).slice(1, shared)](const Ids& prefix) {

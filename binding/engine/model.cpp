@@ -148,6 +148,11 @@ at::Tensor Model::cross_attention(int64_t layer, const at::Tensor& x, const Memo
   return script_->call("cross_attention", layer, x, std::get<0>(memory), std::get<1>(memory), attention);
 }
 
+at::Tensor Model::cross_attention_to_encoded(int64_t layer, const at::Tensor& x, const at::Tensor& encoded,
+                                             const Attention& attention) const {
+  return script_->call("cross_attention_to_encoded", layer, x, encoded, attention);
+}
+
 at::Tensor Model::logits(const at::Tensor& states) const {
   return script_->call("logits", states).to(at::kFloat).contiguous();
 }

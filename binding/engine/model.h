@@ -23,6 +23,7 @@ struct Shape {
   int64_t width;
   std::optional<Stack> encoder;  // a decoder-only model has none
   Stack decoder;
+  int64_t short_prefix;  // a decoder that reads at most so many tokens uses cross_attention_to_encoded
 };
 
 // Which file of binding/models to compile, and the attributes that it reads from `self`.
@@ -54,6 +55,9 @@ class Model {
   Memory source_memory(int64_t layer, const at::Tensor& encoded) const;
   at::Tensor cross_attention(int64_t layer, const at::Tensor& x, const Memory& memory,
                              const Attention& attention) const;
+  // The two in one, which for a few tokens is far less work. `attention` has a query for each token and head.
+  at::Tensor cross_attention_to_encoded(int64_t layer, const at::Tensor& x, const at::Tensor& encoded,
+                                        const Attention& attention) const;
 
   // [states, outputs], in fp32 for the softmax.
   at::Tensor logits(const at::Tensor& states) const;

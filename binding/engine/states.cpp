@@ -7,6 +7,37 @@
 namespace sumscope {
 namespace {
 
+// The decoder's pass over the rows' prefixes, which keeps the states of their queries.
+Pass decoder_pass(const Model& model, const std::vector<Row>& rows) {
+  Ids wanted;
+  int64_t start = 0;
+  for (const Row& row : rows) {
+    for (const int64_t position : row.positions) wanted.push_back(start + position);
+    start += row.prefix.size();
+  }
+  Pass decoder = pass_over(model, model.shape.decoder, column(rows, &Row::prefix));
+  decoder.wanted = model.device.upload(wanted);
+  return decoder;
+}
+
+// For a token or two, as a judge's answer is, the source's keys and values would be an eighth of all the
+// work.
+at::Tensor short_prefix_states(const Model& model, const std::vector<Row>& rows, const at::Tensor& encoded,
+                               Control& control) {
+  const Stack& stack = model.shape.decoder;
+  const auto attention_of = [&](Ids tokens) {
+    for (int64_t& count : tokens) count *= stack.heads;
+    return packed_attention(model.device, tokens, lengths_of(column(rows, &Row::source)), false);
+  };
+  const Attention of_all = attention_of(lengths_of(column(rows, &Row::prefix)));
+  const Attention of_wanted = attention_of(lengths_of(column(rows, &Row::positions)));
+  Pass decoder = decoder_pass(model, rows);
+  decoder.cross_attention = [&](int64_t layer, const at::Tensor& x) {
+    return model.cross_attention_to_encoded(layer, x, encoded, layer < stack.layers - 1 ? of_all : of_wanted);
+  };
+  return run(model, decoder, control);
+}
+
 at::Tensor encoder_decoder_states(const Model& model, const std::vector<Row>& rows, const at::Tensor& encoded,
                                   Control& control, at::Tensor* weights = nullptr) {
   const std::vector<Ids> sources = column(rows, &Row::source), prefixes = column(rows, &Row::prefix);
@@ -31,14 +62,7 @@ at::Tensor encoder_decoder_states(const Model& model, const std::vector<Row>& ro
     };
   }
 
-  Ids wanted;
-  int64_t start = 0;
-  for (const Row& row : rows) {
-    for (const int64_t position : row.positions) wanted.push_back(start + position);
-    start += row.prefix.size();
-  }
-  Pass decoder = pass_over(model, model.shape.decoder, prefixes);
-  decoder.wanted = model.device.upload(wanted);
+  Pass decoder = decoder_pass(model, rows);
   decoder.cross_attention = [&](int64_t layer, const at::Tensor& x) {
     if (layer < model.shape.decoder.layers - 1) return read_for_all(layer, x);
     return model.cross_attention(layer, x, memory(layer), last);
@@ -108,6 +132,8 @@ at::Tensor states(const Model& model, const std::vector<Row>& rows, const Readin
     const std::vector<Ids> sources = column(rows, &Row::source);
     const at::Tensor encoded = encode(model, sources, control);
     kept.keep(reading, encoded, lengths_of(sources));
+    if (std::ranges::max(lengths_of(column(rows, &Row::prefix))) <= model.shape.short_prefix)
+      return short_prefix_states(model, rows, encoded, control);
     return encoder_decoder_states(model, rows, encoded, control);
   }
   const bool in_pieces =

@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <map>
 
 namespace sumscope {
@@ -22,22 +23,43 @@ at::Tensor map_file(const std::string& path) {
   return at::from_blob(data, {size}, [size](void* data) { munmap(data, size); }, at::kByte);
 }
 
-at::Tensor view_of(const at::Tensor& file, const StoredTensor& stored) {
-  const at::ScalarType dtype = dtype_named(stored.dtype);
-  const int64_t element = c10::elementSize(dtype);
+int64_t bytes_of(const StoredTensor& stored) {
+  const int64_t element = c10::elementSize(dtype_named(stored.dtype));
   const int64_t bytes = at::detail::computeStorageNbytes(stored.shape, stored.strides, element);
-  TORCH_CHECK(stored.offset >= 0 && bytes >= 0 && bytes <= file.numel() - stored.offset,
-              "a tensor lies outside ", stored.file);
+  TORCH_CHECK(stored.offset >= 0 && bytes >= 0, "a tensor lies outside ", stored.file);
+  return bytes;
+}
 
-  const bool in_place = stored.offset % element == 0;  // torch's older format does not see to it
-  at::Tensor owner = file.narrow(0, stored.offset, bytes);
-  if (!in_place) owner = owner.clone();
-  return at::from_blob(owner.data_ptr(), stored.shape, stored.strides, [owner](void*) {}, at::dtype(dtype));
+at::Tensor as_stored(const at::Tensor& bytes, const StoredTensor& stored) {
+  return at::from_blob(
+      bytes.data_ptr(), stored.shape, stored.strides, [bytes](void*) {},
+      at::dtype(dtype_named(stored.dtype)));
+}
+
+at::Tensor view_of(const at::Tensor& file, const StoredTensor& stored) {
+  const int64_t bytes = bytes_of(stored);
+  TORCH_CHECK(bytes <= file.numel() - stored.offset, "a tensor lies outside ", stored.file);
+  const at::Tensor own = file.narrow(0, stored.offset, bytes);
+  // torch's older format does not align its tensors.
+  const bool in_place = stored.offset % c10::elementSize(dtype_named(stored.dtype)) == 0;
+  return as_stored(in_place ? own : own.clone(), stored);
+}
+
+// A file that may be rewritten is never mapped: the numbers would change with it, and a page beyond its new
+// end would kill the process.
+at::Tensor read_tensor(const StoredTensor& stored) {
+  const at::Tensor bytes = at::empty(bytes_of(stored), at::kByte);
+  std::ifstream file(stored.file, std::ios::binary);
+  TORCH_CHECK(file, "cannot open ", stored.file, ": ", std::strerror(errno));
+  file.seekg(stored.offset).read(static_cast<char*>(bytes.data_ptr()), bytes.numel());
+  TORCH_CHECK(file, "a tensor lies outside ", stored.file);
+  return as_stored(bytes, stored);
 }
 
 class Files {
  public:
   at::Tensor view(const StoredTensor& stored) {
+    if (!stored.immutable) return read_tensor(stored);
     if (!mapped_.contains(stored.file)) mapped_[stored.file] = map_file(stored.file);
     return view_of(mapped_[stored.file], stored);
   }
@@ -79,12 +101,14 @@ Weights load_weights(const std::vector<Weight>& weights, const Device& device) {
   std::map<StoredTensor, std::string> first_names;  // a tied tensor has several, and is loaded once
   for (const Weight& weight : weights) {
     if (!weight.adapter && !first_names.emplace(weight.stored, weight.name).second) continue;
-    const at::Tensor stored = files.view(weight.stored);
-    if (device.is_cpu() && stored.dtype() == device.floats().dtype() && stored.is_contiguous() &&
-        !weight.adapter) {
-      loaded.insert(weight.name, stored);
+    const StoredTensor& stored = weight.stored;
+    const bool is_usable = device.is_cpu() && stored.immutable && !weight.adapter &&
+                           device.floats().dtype() == dtype_named(stored.dtype);
+    if (const at::Tensor view = is_usable ? files.view(stored) : at::Tensor();
+        is_usable && view.is_contiguous()) {
+      loaded.insert(weight.name, view);
     } else {
-      (stored.dim() == 1 ? vectors : matrices).push_back(&weight);
+      (stored.shape.size() == 1 ? vectors : matrices).push_back(&weight);
     }
   }
   copy_end_to_end(vectors, files, device, loaded);

@@ -9,6 +9,7 @@ struct StoredTensor {
   std::string file, dtype;
   int64_t offset;      // in bytes
   Ids shape, strides;  // in elements
+  bool immutable;      // whether the file never changes, so that it is safe to map
 
   auto operator<=>(const StoredTensor&) const = default;
 };
@@ -27,8 +28,8 @@ struct Weight {
 
 using Weights = c10::Dict<std::string, at::Tensor>;
 
-// Tensors that are already as the device wants them stay mapped, so processes share one copy. The others have
-// to be copied anyway, so they are laid end to end in the order given, each with zeros up to an aligned
+// Immutable tensors that are already as the device wants them stay mapped, so processes share one copy. The
+// others are copied, and laid end to end in the order given, each with zeros up to an aligned
 // number of rows. That lets one product serve for queries, keys and values, and aligns the vocabulary.
 Weights load_weights(const std::vector<Weight>& weights, const Device& device);
 

@@ -44,12 +44,6 @@ async function ask(context: JudgeContext, passage: string, statement: string): P
     return ask(context, passage.slice(0, 0.75 * passage.length), statement);
   }
   const { labels, vocabulary } = model.shape;
-  const [{ output, cost }] = await model.score(
-    [row],
-    { temperature: 1, vocabulary: labels ?? vocabulary },
-    meter,
-  );
-  meter.charge(cost);
-  const [yes, ...noes] = output;
+  const [yes, ...noes] = await model.ask(row, { temperature: 1, vocabulary: labels ?? vocabulary }, meter);
   return -Math.log(noes.reduce((sum, no) => sum + Math.exp(no - yes), 0));
 }

@@ -84,7 +84,8 @@ export async function readMetadata(
     const revision = store.onHub && baseName !== undefined ? await digestOfFiles([], own + beyondFiles) : own;
     const identity = { name: store.name, revision };
     const gap = tokenizer.idOf(",") ?? description.filler;
-    return { ...outline, weights: selected.map(weightOf), spareLayer, identity, gap };
+    const requireUnchanged = (): void => [store, base].forEach((one) => one.requireUnchanged());
+    return { ...outline, weights: selected.map(weightOf), requireUnchanged, spareLayer, identity, gap };
   }
 
   const generation = await readGeneration(base, description);

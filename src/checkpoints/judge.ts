@@ -29,9 +29,7 @@ export async function readJudge(
 ): Promise<Judge> {
   const outline = await readMetadata(name, fallback, setup);
   const form = await formOf(outline);
-  const { architecture, weights, identity, tokenizer, shape, tensors, overflowsFp16 } =
-    await outline.withWeights(form.tensors);
-  return { architecture, weights, identity, tokenizer, shape, tensors, overflowsFp16, ...form };
+  return { ...(await outline.withWeights(form.tensors)), ...form };
 }
 
 async function formOf(outline: CheckpointMetadata): Promise<Form> {

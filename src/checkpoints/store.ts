@@ -33,6 +33,8 @@ export interface Store {
   tensors(kind: keyof typeof WEIGHT_FILES): Promise<StoredTensor[]>;
   /** The hub's commit. Else it changes whenever the files read so far do, or `beyondFiles`. */
   revision(beyondFiles?: string): Promise<string>;
+  /** Throws if a file has been written since it was first read. What was loaded may then not be the revision's. */
+  requireUnchanged(): void;
 }
 
 export async function openStore(name: string, setup: Setup = {}): Promise<Store> {
@@ -41,10 +43,13 @@ export async function openStore(name: string, setup: Setup = {}): Promise<Store>
     throw new SumscopeError("MODEL_NOT_FOUND", `There is no model folder or archive at ${name}.`);
   }
   const repository = await HubRepository.open(name, setup);
+  const files = looseFiles(name.replace(`@${repository.commit}`, ""), (file) => repository.file(file));
   return {
-    ...looseFiles(name.replace(`@${repository.commit}`, ""), (file) => repository.file(file)),
+    ...files,
     onHub: true,
+    tensors: async (kind) => (await files.tensors(kind)).map((tensor) => ({ ...tensor, immutable: true })),
     revision: () => Promise.resolve(repository.commit),
+    requireUnchanged() {},
   };
 }
 
@@ -85,7 +90,7 @@ const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
 function looseFiles(
   name: string,
   locate: (file: string) => Promise<string | undefined>,
-): Omit<Store, "revision"> {
+): Omit<Store, "revision" | "requireUnchanged"> {
   async function text(file: string): Promise<string | undefined> {
     const path = await locate(file);
     return path && reading(path, async () => new TextDecoder().decode(await readFile(path)));
@@ -115,22 +120,49 @@ function looseFiles(
   return { name, text, tensors, has: async (file) => Boolean(await locate(file)) };
 }
 
+/** The files that have been read, each as it was when it was first seen. */
+class SeenFiles {
+  readonly #stamps = new Map<string, string>();
+
+  get paths(): string[] {
+    return [...this.#stamps.keys()].sort();
+  }
+
+  add(path: string): void {
+    if (!this.#stamps.has(path)) this.#stamps.set(path, stampOf(path));
+  }
+
+  readonly requireUnchanged = (): void => {
+    const changed = this.paths.find((path) => stampOf(path) !== this.#stamps.get(path));
+    if (!changed) return;
+    const message = `${changed} changed while the model was loading. Open the model again when it is fully saved.`;
+    throw new SumscopeError("INVALID_MODEL", message);
+  };
+}
+
+function stampOf(path: string): string {
+  const found = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return `${found?.ino} ${found?.size} ${found?.ctimeNs}`;
+}
+
 function folderStore(name: string): Store {
-  const used = new Set<string>();
+  const seen = new SeenFiles();
   function locate(file: string): Promise<string | undefined> {
     const path = [resolve(join(name, file))].find(existsSync);
-    if (path && !BESIDE_TOKENIZER.includes(file)) used.add(path);
+    if (path && !BESIDE_TOKENIZER.includes(file)) seen.add(path);
     return Promise.resolve(path);
   }
   return {
     ...looseFiles(name, locate),
-    revision: (beyondFiles) => digestOfFiles([...used].sort(), beyondFiles),
+    revision: (beyondFiles) => digestOfFiles(seen.paths, beyondFiles),
+    requireUnchanged: seen.requireUnchanged,
   };
 }
 
 /** Only the weights and the text files are taken from an archive. Its code is never run. */
 async function archiveStore(name: string): Promise<Store> {
-  const path = resolve(name);
+  const [path, seen] = [resolve(name), new SeenFiles()];
+  seen.add(path);
   const text = (file: string): Promise<string | undefined> =>
     reading(path, () => withZip(path, async (zip) => (await zip.read(`extra/${file}`))?.toString()));
   if ((await text(ARCHIVE_MARK.name).catch(() => undefined)) !== ARCHIVE_MARK.text) {
@@ -145,6 +177,7 @@ async function archiveStore(name: string): Promise<Store> {
     has: async (file) => (await text(file)) !== undefined,
     tensors: () => reading(path, () => withZip(path, (zip) => readZipped(path, zip))),
     revision: () => digestOfFiles([path]),
+    requireUnchanged: seen.requireUnchanged,
   };
 }
 

@@ -25,6 +25,8 @@ interface DecoderShape {
   positions: number;
   width: number;
   decoder: Stack;
+  /** A decoder that reads at most this many tokens attends to the encoder's output, and makes no keys or values of it. */
+  shortPrefix?: number;
 }
 
 export type EncoderDecoderShape = DecoderShape & { kind: "encoder-decoder"; encoder: Stack };
@@ -46,6 +48,8 @@ export interface StoredTensor {
   offset: number;
   shape: number[];
   strides: number[];
+  /** Whether its file never changes, as in the hub's cache. Only such a file is mapped, and any other is copied. */
+  immutable?: boolean;
 }
 
 export interface Weight extends StoredTensor {
@@ -58,6 +62,8 @@ export interface Network {
   architecture: Architecture;
   shape: Shape;
   weights: Weight[];
+  /** Throws if the files have been rewritten since `weights` was read from them. */
+  requireUnchanged?: () => void;
 }
 
 /**

@@ -24,8 +24,8 @@ export interface Kind<O extends Operation, Input, Output> {
   gathers?: boolean;
   /** Whether its inputs are padded to the largest, so that each takes as much memory as that one. */
   pads?: boolean;
-  /** Whether its inputs share work, so that a small batch would waste time. */
-  sharesPrefixes?: boolean;
+  /** So many inputs go together however long they take, because they share work that a smaller batch would repeat. */
+  leastRows?: number;
   size(input: Input, limits: Limits): Size;
   /** What a batch takes for its logits, which come when its layers are done. */
   logitBytes?(inputs: Input[], limits: Limits): number;
@@ -50,13 +50,10 @@ export interface Batch<Row> {
 /** An interactive call shares no batch with one that has asked for this many times as much. */
 const FAR_LARGER = 8;
 
-/** So many rows that share prefixes go together, however long they take. They then repeat about a tenth of their work. */
-const LEAST_SHARING = 16;
-
 /** The first rows of a queue, in its order, that keep within the limits. A row above them goes alone. */
 export function nextBatch<Row extends Size>(
   queue: readonly Waiting<Row>[],
-  kind: Pick<Kind<Operation, unknown, unknown>, "rows" | "pads" | "gathers" | "sharesPrefixes">,
+  kind: Pick<Kind<Operation, unknown, unknown>, "rows" | "pads" | "gathers" | "leastRows">,
   limits: Pick<Limits, "rows" | "tokens" | "flop" | "memory">,
 ): Batch<Row> {
   const mostRows = limits.rows ?? kind.rows ?? Infinity;
@@ -70,7 +67,7 @@ export function nextBatch<Row extends Size>(
     for (const row of waiting) {
       tokens += row.tokens;
       flop += row.flop;
-      const time = kind.sharesPrefixes && rows.length < LEAST_SHARING ? 0 : flop / mostFlop;
+      const time = rows.length < (kind.leastRows ?? 0) ? 0 : flop / mostFlop;
       [sum, largest] = [sum + row.bytes, Math.max(largest, row.bytes)];
       const needed = kind.pads ? (rows.length + 1) * largest : sum;
       fill = Math.max((rows.length + 1) / mostRows, tokens / mostTokens, time, needed / limits.memory);

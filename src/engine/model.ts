@@ -74,7 +74,7 @@ export const elementBytes = (dtype: Dtype): number => (dtype.endsWith("16") ? 2 
 /** Puts a model on an engine's device, and gives its number there. */
 export async function loadNetwork(
   engine: Engine,
-  { architecture, shape, weights }: Network,
+  { architecture, shape, weights, requireUnchanged }: Network,
 ): Promise<number> {
   const sizes = new Sizes(shape, elementBytes(engine.device.dtype));
   const counted = (stack: Stack): Stack & { flop: number } => ({ ...stack, flop: sizes.layerFlop(stack) });
@@ -83,8 +83,13 @@ export async function loadNetwork(
   const request = { architecture, shape: { ...shape, ...stacks, outputs }, weights } as Requests["load"];
   for (const { headWidth } of [shape.encoder ?? shape.decoder, shape.decoder])
     await engine.packAttention(headWidth);
-  return (await engine.submit("load", request).result).values[0];
+  return (await engine.submit("load", request).result.finally(requireUnchanged)).values[0];
 }
+
+/** In a batch of so many rows that share prefixes, about a tenth of the work is repeated. */
+const ROWS_SHARING_PREFIXES = 16;
+/** A BLAS reorders the weights for each product. That is 6% of the time for one question, and little for so many. */
+const ROWS_SHARING_WEIGHTS = 4;
 
 /** A loaded model. Each method asks for one document's worth of work, and the scheduler makes the batches. */
 export class Model {
@@ -112,6 +117,16 @@ export class Model {
   score(rows: Row[], tempering: Tempering, meter: Meter): Promise<Answer<Float32Array>[]> {
     const variants = rows.map((row) => ({ row }));
     return this.scheduler.submit(this.#scoring(tempering), variants, meter);
+  }
+
+  /** The same for one question to a judge. The questions of a data set go a few together, since nobody waits for one. */
+  async ask(row: Row, tempering: Tempering, meter: Meter): Promise<Float32Array> {
+    const scoring = this.#scoring(tempering);
+    const kind = meter.call.interactive
+      ? scoring
+      : { leastRows: ROWS_SHARING_WEIGHTS, ...scoring, key: `bulk ${scoring.key}` };
+    const [output] = await this.#run([{ row }], meter, kind);
+    return output;
   }
 
   /** The same for edits of one row, in the paper's batches. */
@@ -344,7 +359,7 @@ export class Model {
     return {
       operation: "score",
       key: `score ${this.index} ${tempering.temperature} ${tempering.vocabulary}`,
-      sharesPrefixes: this.shape.kind === "decoder-only",
+      ...(this.shape.kind === "decoder-only" && { leastRows: ROWS_SHARING_PREFIXES }),
       size: (variant, limits) => this.#passSize(variant, queriesOf(variant), limits),
       logitBytes: (variants, limits) => this.#sizes.chunkBytes(total(variants, queriesOf), 1, limits),
       request: (variants, limits) => ({
@@ -364,8 +379,7 @@ export class Model {
     const memory = sizes.rowBytes(source, prefix, limits, keepsSource);
     // A row that is read in pieces runs alone, so it shares no start with another.
     const shared = memory.sourceBytes ? 0 : variant.edit?.from;
-    const flop =
-      sizes.sourceFlop(source, shared) + sizes.prefixFlop(prefix, source) + sizes.logitFlop(logits);
+    const flop = sizes.passFlop(source, prefix, shared) + sizes.logitFlop(logits);
     return { tokens: source + prefix, bytes: memory.bytes, sourceBytes: memory.sourceBytes, flop, passes: 1 };
   }
 

@@ -67,6 +67,15 @@ export class Sizes {
     return prefix * decoder.layers * (this.layerFlop(decoder) + attention);
   }
 
+  /** One teacher-forced pass, without its logits. */
+  passFlop(source: number, prefix: number, shared = 0): number {
+    const { width, decoder, shortPrefix = 0 } = this.shape;
+    if (prefix > shortPrefix) return this.sourceFlop(source, shared) + this.prefixFlop(prefix, source);
+    // Each query goes through the key and value weights, and each head attends at the model's whole width.
+    const reading = 2 * width * this.#keyValueWidth() + 4 * source * decoder.heads * width;
+    return this.keptFlop(source) + this.prefixFlop(prefix, 0) + prefix * decoder.layers * reading;
+  }
+
   logitFlop(positions: number): number {
     const { width, labels, vocabulary } = this.shape;
     return 2 * positions * width * (labels ?? vocabulary);

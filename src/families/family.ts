@@ -55,7 +55,9 @@ export interface Description {
   /** How much of the vocabulary is compared with other models. Default: all of it. */
   comparable?: number;
   /** The rows that ask it, as LM∅, for each token of a summary. Without them, `notLanguageModel` says why. */
-  languageRows?(summary: readonly number[], written: Writing): Rows[];
+  languageRows?: (summary: readonly number[], written: Writing) => Rows[];
+  /** A second way to ask, which suits some checkpoints better: the decoder continues the summary, with no source. */
+  continuingRows?: Description["languageRows"];
   notLanguageModel?: string;
 
   /** The same checkpoint as a classifier of pairs of texts, if the family has such a form. */
@@ -85,6 +87,8 @@ export interface Wrapping extends Sides {
   continues?: boolean;
   /** Whether `before` has the ids that it has alone. */
   headApart?: boolean;
+  /** Whether a chat template drops the blank space at the text's start, and at its end. */
+  trims?: { start: boolean; end: boolean };
   conventions?: string[];
 }
 

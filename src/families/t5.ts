@@ -1,6 +1,6 @@
 /** T5 (Raffel et al., 2020), T5 1.1 and Flan-T5. */
 import { z } from "zod";
-import type { EncoderDecoderShape } from "../engine/addon.js";
+import type { EncoderDecoderShape, Row } from "../engine/addon.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import {
   type Description,
@@ -63,6 +63,7 @@ export function describeT5(model: ModelFiles, config: z.infer<typeof t5Schema>):
     width: config.d_model,
     encoder: { ...stack, layers: config.num_layers },
     decoder: { ...stack, layers: config.num_decoder_layers ?? config.num_layers },
+    shortPrefix: 2,
   };
   const settings = {
     heads: config.num_heads,
@@ -82,6 +83,12 @@ export function describeT5(model: ModelFiles, config: z.infer<typeof t5Schema>):
     tail: [sentinels[0], eos],
     opening: [config.decoder_start_token_id ?? pad, sentinels[0]],
   };
+  const continuing = (summary: readonly number[]): Row => ({
+    source: Int32Array.of(eos),
+    prefix: Int32Array.of(filling.opening[0], ...summary.slice(0, -1)),
+    positions: Int32Array.from(summary.keys()),
+    tokens: Int32Array.from(summary),
+  });
   const summaryLength = config.task_specific_params?.summarization?.max_length;
   return {
     architecture: { name: "t5", settings },
@@ -97,6 +104,7 @@ export function describeT5(model: ModelFiles, config: z.infer<typeof t5Schema>):
     filler: pad,
     comparable: Math.min(shape.vocabulary, ...sentinels),
     languageRows: sentinels.length > 0 ? (summary) => [fillingRows(summary, filling, false)] : undefined,
+    continuingRows: (summary) => [{ row: continuing(summary) }],
     notLanguageModel: "has no <extra_id_0>, which LM∅ must fill",
     longestSummary: LONGEST_SUMMARY,
     overflowsFp16: true,

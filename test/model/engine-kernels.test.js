@@ -1,10 +1,24 @@
 // Our own matrix products, at depths that their blocks do not divide.
+import { cpSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import test from "ava";
 import { near, tolerances } from "../support/agreement.js";
 import { editJson, readWeights, withWeights, writeWeights } from "../support/checkpoints.js";
 import { openTiny } from "../support/scopes.js";
 import { OTTERS, TINY, VOCABULARY } from "../support/tiny.js";
+
+const HUB_CACHE = join(tmpdir(), `sumscope-hub-${process.pid}`);
+Object.assign(process.env, { HF_HUB_CACHE: HUB_CACHE, HF_HUB_OFFLINE: "1" });
+test.after.always(() => rmSync(HUB_CACHE, { recursive: true, force: true }));
+
+/** Returns the name under which a copy of the folder opens as a hub model, and where that copy is. */
+function inHubCache(folder, repository) {
+  const commit = "0".repeat(40);
+  const model = join(HUB_CACHE, `models--tiny--${repository}`, "snapshots", commit);
+  cpSync(folder, model, { recursive: true });
+  return { name: `tiny/${repository}@${commit}`, model };
+}
 
 /**
  * The tiny summarizer with `depth` units in each feed-forward layer. Each unit is a copy of one of the old ones, and
@@ -102,13 +116,14 @@ for (const [type, round] of Object.entries({
 })) {
   test(`a search over weights that fit ${type} predicts what one pass does`, async (t) => {
     // For bf16, the values are made too small for fp16, and the next layer scales them back.
-    const model = withWeights(t, (weights) => {
+    const folder = withWeights(t, (weights) => {
       for (const [name, { values }] of Object.entries(weights)) {
         if (type === "fp16" || /v_proj/.test(name)) values.set(values.map(round));
         else if (/out_proj.weight/.test(name)) values.set(values.map((value) => round(value) * 2 ** 60));
       }
     });
-    const scope = await openTiny(t, { model, minLength: 20 });
+    const { name, model } = inHubCache(folder, type);
+    const scope = await openTiny(t, { model: name, minLength: 20 });
     const searched = await scope.explain({
       text: "The journey will take nine hours, with a stop in Gothenburg.",
     });
@@ -117,7 +132,7 @@ for (const [type, round] of Object.entries({
     t.true(searched.decisions.length > 10);
     near(t, logProbabilities(searched), logProbabilities(passed), 1e-4);
 
-    // The file is mapped, so a change to it reaches all that is not a copy.
+    // A file in the hub's cache is mapped, so a change to it reaches all that is not a copy.
     if (process.arch !== "x64") return;
     const file = join(model, "model.safetensors");
     const weights = readWeights(file);

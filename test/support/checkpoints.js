@@ -1,12 +1,14 @@
 /** Altered copies of the tiny checkpoints. */
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { scratch } from "./scratch.js";
 import { TINY } from "./tiny.js";
 
 export function copyOf(t, folder = TINY.model) {
   const copy = join(scratch(t), "model");
-  cpSync(folder, copy, { recursive: true });
+  mkdirSync(copy);
+  // The files of a hub snapshot are links into the cache, and a copied link would let a test write there.
+  for (const name of readdirSync(folder)) copyFileSync(join(folder, name), join(copy, name));
   return copy;
 }
 

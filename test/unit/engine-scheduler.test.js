@@ -30,7 +30,7 @@ for (const [title, sizes, limits, kind, expected, fill] of [
     "nor are a few rows that share work",
     Array(20).fill(9),
     { flop: 20 },
-    { sharesPrefixes: true },
+    { leastRows: 16 },
     Array(16).fill(9),
     1,
   ],
