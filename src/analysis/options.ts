@@ -42,6 +42,7 @@ export interface Warning {
     | "UNCHANGED"
     // These concern a model or a device, and come once, with the first document that they affect.
     | "UNCALIBRATED"
+    | "WEAK_LM"
     | "NO_SAMPLING"
     | "UNUSED_LAYERS"
     | "GPU_UNUSED"

@@ -57,7 +57,8 @@ export function planOf(
     methods: methods.map(({ name }) => name),
     methodRevisions: revisions.length > 0 ? Object.fromEntries(revisions) : undefined,
     chat: summarizer.chat || undefined,
-    conventions: conventionsOf(checkpoints, resolved.prompt),
+    conventions: conventionsOf(checkpoints, resolved),
+    lmReading: lm?.lmReading,
     ...(copied.citations && { citing: copied.citations.citing }),
     ...(methods.includes(copiedDirectGradients) && {
       directSteps: copied.directSteps,

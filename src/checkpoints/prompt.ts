@@ -6,6 +6,10 @@ import type { Tokenized, Tokenizer } from "../text/tokenizer.js";
 /** Holds the source's place. No vocabulary joins a private character to its neighbours. */
 const PLACEHOLDER = "\ue000";
 
+/** What Python's `strip`, and so a template's `trim`, takes for blank space. */
+// eslint-disable-next-line no-control-regex -- Python counts the four separators as blank.
+const PYTHON_BLANK = /[\p{White_Space}\x1c-\x1f]/u;
+
 export class Prompt {
   #frame?: Promise<Pick<Tokenized, "head" | "tail">>;
 
@@ -23,7 +27,7 @@ export class Prompt {
   /** The first `limit` of a source's tokens, and all the ids around them. */
   async tokenize(text: string, limit = Infinity): Promise<Tokenized> {
     const { first, last, before, headApart } = this.wrapping;
-    const whole = await this.tokenizer.tokenize(text, limit, this.wrapping);
+    const whole = await this.#tokenizeTrimmed(text, limit);
     const head = headApart ? await this.tokenizer.encodeControls(before) : whole.head;
     const tail = whole.total > limit ? (await this.frame()).tail : [...whole.tail, ...last];
     return { ...whole, head: [...first, ...head], tail };
@@ -41,6 +45,25 @@ export class Prompt {
   get conventions(): string[] {
     const { conventions = [] } = this.wrapping;
     return this.tokenizer.keepsApart(this.wrapping) ? conventions : [...conventions, "whole-prompt"];
+  }
+
+  /** Whether the chat template drops any blank space around a text. */
+  get trims(): boolean {
+    return Boolean(this.wrapping.trims?.start || this.wrapping.trims?.end);
+  }
+
+  /** The spans still cover the whole text: the first and the last take in what the template drops. */
+  async #tokenizeTrimmed(text: string, limit: number): Promise<Tokenized> {
+    const { trims } = this.wrapping;
+    let [from, to] = [0, text.length];
+    while (trims?.start && from < to && PYTHON_BLANK.test(text[from])) from++;
+    while (trims?.end && from < to && PYTHON_BLANK.test(text[to - 1])) to--;
+    const whole = await this.tokenizer.tokenize(text.slice(from, to), limit, this.wrapping);
+    if (to - from === text.length) return whole;
+    const place = (offset: number): number =>
+      offset === 0 ? 0 : offset === to - from ? text.length : offset + from;
+    const tokens = whole.tokens.map(({ id, start, end }) => ({ id, start: place(start), end: place(end) }));
+    return { ...whole, tokens };
   }
 
   async #tokenizeLines(text: string, lineBreak: string): Promise<Token[]> {

@@ -45,6 +45,7 @@ const STORED_ORDER = [
   "maxSourceTokens", "verbatim", "temperature", "decoderStart", "methods", "methodRevisions", "decisions", "target",
   "sample", "sameDecisions", "seed", "foil", "steps", "topSentences", "evaluate", "fusion", "cite", "prompt", "chat",
   "samples", "mostSteps", "directSteps", "conventions", "citing", "prefix", "probing", "directPath",
+  "lmReading",
 ] as const satisfies (keyof Settings | keyof StoredOptions)[];
 
 const STORED = STORED_ORDER.map((name): [string, OptionDefinition] => [name, OPTIONS[name]]);
@@ -89,6 +90,7 @@ function shown(settings: Settings, name: string): string {
   const value = settings[name as keyof Settings];
   if (name === "probing") return value === false ? "off" : "on";
   if (name === "directPath") return value === undefined ? "masked-source" : "scaled-values";
+  if (name === "lmReading") return value === undefined ? "filling" : "continuing";
   if (value === undefined || (Array.isArray(value) && value.length === 0)) return "none";
   if (Array.isArray(value)) return value.join(",");
   if (typeof value !== "object") return String(value);

@@ -354,6 +354,11 @@ export const OPTIONS = {
     help: "the rules by which the models read their input, where the numbers depend on one",
     stages: FRAMED,
   },
+  lmReading: {
+    stored: z.literal("continuing").optional(),
+    help: "present if a T5 language model continued the summary in its decoder, and did not fill a sentinel",
+    stages: ["ablation"],
+  },
   methodRevisions: {
     stored: z.record(z.string(), z.string()).optional(),
     help: "tells apart the versions of outside methods and scores",

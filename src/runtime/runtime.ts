@@ -1,6 +1,7 @@
 /** Owns the devices and the models. The library's `Scope`, runs, workers and benchmarks all work through it. */
 import { analyse } from "../analysis/analyse.js";
 import { CallContext, type CallSetup } from "../analysis/call-context.js";
+import { type LanguageModel, tryLanguageModel } from "../analysis/language-model.js";
 import { detectDecoderStartTokens } from "../analysis/openings.js";
 import {
   type AnalysisOptions,
@@ -69,8 +70,10 @@ export class Runtime {
     companions: memoize(async (setup) => {
       const { lm, other } = await this.reader.companions(setup);
       await this.#loaders.summarizer(setup);
-      await this.#loadOnDevices(lm);
-      Object.assign(this.checkpoints, { lm, other: other && (await this.#loadSummarizer(other)) });
+      Object.assign(this.checkpoints, {
+        lm: await this.#loadLanguageModel(lm, this.checkpoints.summarizer!),
+        other: other && (await this.#loadSummarizer(other)),
+      });
     }),
     judge: memoize(async (setup) => {
       const judge = await this.reader.judge(setup);
@@ -260,6 +263,13 @@ export class Runtime {
     return detectDecoderStartTokens(checkpoint, this.devices[0].modelOf(checkpoint));
   }
 
+  async #loadLanguageModel(lm: Checkpoint, summarizer: Checkpoint): Promise<LanguageModel> {
+    await this.#loadOnDevices(lm);
+    // A family's own default is known to work as it is asked, and trying it would slow every start.
+    if (lm.identity.name === summarizer.defaults.lm) return lm;
+    return tryLanguageModel(lm, this.devices[0].modelOf(lm), summarizer);
+  }
+
   #warnOfMachine(context: CallContext, { engine }: LoadedDevice, { peakBytes }: Call): void {
     const spare = distinct(this.checkpoints).filter(({ spareLayer }) => spareLayer);
     if (spare.length > 0) {
@@ -269,6 +279,8 @@ export class Runtime {
       );
       context.warnOnce("UNUSED_LAYERS", `${causes.join(" ")} As in transformers, such layers go unused.`);
     }
+    const { weakness } = this.checkpoints.lm ?? {};
+    if (weakness) context.warnOnce("WEAK_LM", weakness);
     if (engine.plainAttention) {
       const cause = `A check of packed attention failed on ${engine.device.name} (${engine.plainAttention})`;
       context.warnOnce("PLAIN_ATTENTION", `${cause}. Another kernel gives the same results, more slowly.`);

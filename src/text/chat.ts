@@ -36,7 +36,10 @@ export class ChatTemplate {
   }
 
   /** The whole prompt on the two sides of the source, up to where the answer begins. */
-  around({ before, after }: Sides): Sides & { conventions: string[] } {
+  around({
+    before,
+    after,
+  }: Sides): Sides & { trims: { start: boolean; end: boolean }; conventions: string[] } {
     const message = before + SOURCE + after;
     const rendered = this.#render([message]);
     const sides = rendered.split(SOURCE);
@@ -46,7 +49,11 @@ export class ChatTemplate {
     const closed = sides[1].replace(OPEN_THOUGHT, "$1$2\n\n$1/$2\n\n");
     const conventions = closed === sides[1] ? [] : ["closed-think"];
     if (this.#tryRender([message], {}) !== rendered) conventions.push("no-tools");
-    return { before: sides[0], after: closed, conventions };
+    const trims = {
+      start: this.#render([`${before}\n${SOURCE}${after}`]) === rendered,
+      end: this.#render([`${before}${SOURCE}\n${after}`]) === rendered,
+    };
+    return { before: sides[0], after: closed, trims, conventions };
   }
 
   /** What it writes after an answer, less any blank space. It starts with the token that ends a turn. */
