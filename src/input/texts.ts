@@ -17,10 +17,10 @@ import {
   withNested,
 } from "./fields.js";
 import { filesOf } from "./files.js";
-import type { FieldsRow } from "./formats/row.js";
+import type { FieldsRow, FileRow } from "./formats/row.js";
 import { looksLikeRecord, recordIn } from "./records.js";
 import { readFileRows } from "./rows.js";
-import { withVagueSettled } from "./vague.js";
+import { LOOK_AHEAD, withVagueSettled } from "./vague.js";
 
 export interface CorpusText {
   /** The row's own id, or else where it is, such as `corpus.txt, line 3`. */
@@ -54,6 +54,9 @@ export async function* readTexts(path: string, options: TextOptions = {}): Async
   yield* streamTexts(path, validateOptions("readTexts", options, TEXT_RULES));
 }
 
+const has = (row: FileRow, role: Role): boolean =>
+  "fields" in row && usualFields(row.fields, role).length > 0;
+
 /** Does the work of `readTexts`. Its messages name `flag` as the way to pick a field. */
 export async function* streamTexts(
   path: string,
@@ -64,18 +67,43 @@ export async function* streamTexts(
   const roles: Role[] = prefer === "text" ? ["text", "summary"] : ["summary", "text"];
   const summaries = field ? usualFields({ [field]: "" }, "summary").length > 0 : prefer === "summary";
 
-  /** Settled by a file's first row, or a missing summary would have its article counted in its place. */
+  /** It is one for a whole file, or a missing summary would have its article counted in its place. */
   let role: Role | undefined;
   function usualIn(row: FieldsRow): string[] {
     const { fields, place } = row;
-    if (!role) {
-      role = roles.find((one) => usualFields(fields, one).length > 0);
-      if (role && role !== prefer)
-        onNote?.(
-          `${displayName(place.file)} has no ${prefer} field, so "${usualFields(fields, role)[0]}" is read.`,
-        );
+    if (role !== prefer && has(row, prefer)) {
+      const cause = `It has a ${prefer} field, which the file's first ${LOOK_AHEAD} rows lack`;
+      throw new SumscopeError(
+        "INVALID_INPUT",
+        `${describePlace(place)}: ${cause}. Name the field to read with ${flag}.`,
+      );
     }
     return role === "text" ? textFields(row) : role ? usualFields(fields, role) : [];
+  }
+
+  /** Holds back the first rows until one has the preferred field. Only if none has it is the other field read. */
+  async function* withRoleSettled(rows: AsyncGenerator<FileRow>): AsyncGenerator<FileRow> {
+    const held: FileRow[] = [];
+    for (let next; held.length < LOOK_AHEAD && !(next = await rows.next()).done;)
+      if (held.push(next.value) && has(next.value, prefer)) break;
+    role = roles.find((one) => held.some((row) => has(row, one)));
+    const example = held.find((row) => role && has(row, role));
+    if (
+      role !== prefer &&
+      example &&
+      "fields" in example &&
+      !example.unnamed &&
+      !looksLikeRecord(example.fields)
+    ) {
+      const [name] = usualFields(example.fields, role!);
+      onNote?.(`${displayName(example.place.file)} has no ${prefer} field, so "${name}" is read.`);
+    }
+    try {
+      yield* held;
+      yield* rows;
+    } finally {
+      await rows.return(undefined);
+    }
   }
 
   function read(given: FieldsRow): CorpusText {
@@ -96,9 +124,11 @@ export async function* streamTexts(
 
   const plain = (await pathKind(path)) === "folder" ? "document" : "lines";
   for await (const file of filesOf(path, { onNote })) {
-    role = undefined;
     const rows = readFileRows(file, { plain, summaries, known: knownNames(field), onNote });
-    for await (const row of interpret(field ? rows : withVagueSettled(rows, () => false), read)) {
+    for await (const row of interpret(
+      field ? rows : withRoleSettled(withVagueSettled(rows, () => false)),
+      read,
+    )) {
       if ("value" in row) {
         if (/\S/.test(row.value.text)) yield row.value;
         continue;

@@ -2,7 +2,8 @@
 import { isVague, roleOf, usualFields } from "./fields.js";
 import type { Fields, FieldsRow, FileRow } from "./formats/row.js";
 
-const LOOK_AHEAD = 50;
+/** So many of a file's first rows may settle what its fields mean. */
+export const LOOK_AHEAD = 50;
 /** A text of so many words is taken for an article, whatever stands beside it. */
 const ARTICLE_WORDS = 30;
 

@@ -376,6 +376,28 @@ test("a corpus is read by one field, and plain text by the line", async (t) => {
   t.deepEqual(await texts({ "data/a.txt": "One\nTwo" }), ["One\nTwo"]);
 });
 
+test("first rows that lack a corpus's field are bad rows, and never choose another field for the rest", async (t) => {
+  for (const [prefer, other] of [
+    ["text", "summary"],
+    ["summary", "text"],
+  ]) {
+    const bad = [];
+    const textsAfter = async (lacking) => {
+      const rows = [
+        ...Array(lacking).fill({ [other]: "Other." }),
+        { [prefer]: "Wanted.", [other]: "Other." },
+      ];
+      const path = write(t, { "a.jsonl": rows.map((row) => JSON.stringify(row)).join("\n") });
+      return (await all(readTexts(path, { prefer, onBadRow: (error) => bad.push(error) }))).map(
+        ({ text }) => text,
+      );
+    };
+    t.deepEqual([await textsAfter(1), bad.length], [["Wanted."], 1]);
+    t.deepEqual([await textsAfter(20), bad.length], [["Wanted."], 21]);
+    await t.throwsAsync(textsAfter(60), { message: /line 61.*first 50 rows lack.*--corpus-field/ });
+  }
+});
+
 test("a file that is plainly not text is not explained as text, unless --format says so", async (t) => {
   for (const [content, remedy] of [
     [JSONL, /--format json/],
