@@ -9,7 +9,7 @@ import pMap from "p-map";
 import { citeSummary, weightsFor } from "#src/check/cite/cite.js";
 import { ROOM } from "#src/check/cite/passages.js";
 import { worthChecking } from "#src/check/finding.js";
-import { applyGate } from "#src/check/gate.js";
+import { applyGate, leastSupportOf } from "#src/check/gate.js";
 import { SourceIndex } from "#src/check/source-index.js";
 import { termsOf } from "#src/check/terms.js";
 import { splitText } from "#src/text/source.js";
@@ -55,10 +55,6 @@ function charactersIn({ sentences, spans = [] }) {
 /** @type {(counts: number[][]) => number} */
 const f1 = (counts) => (2 * mean(counts.map(([both]) => both))) / mean(counts.map(([, each]) => each));
 
-/** @type {(one: Cited) => number} the highest threshold that it passes */
-const leastSupport = (one) =>
-  applyGate(one, 0).passed ? Math.min(...one.sentences.map(({ support }) => support)) : 0;
-
 /** @type {(one: Cited) => boolean[]} */
 function pinpoints({ sentences, spans = [] }) {
   const [riskiest] = sentences.flatMap((one) => one.spans).sort((a, b) => b.risk - a.risk);
@@ -94,7 +90,7 @@ function report(name, cited) {
     figure("the first citation is aligned", first, mean);
     return figure("the same, by BM25", alignedByBm25, mean);
   }
-  figure("ROC area", (one) => [{ wrong: isWrong(one), score: -leastSupport(one) }], rocArea);
+  figure("ROC area", (one) => [{ wrong: isWrong(one), score: -leastSupportOf(one) }], rocArea);
   if (cited[0].hhem !== undefined)
     figure("the same, by HHEM", (one) => [{ wrong: isWrong(one), score: -Number(one.hhem) }], rocArea);
   for (const threshold of THRESHOLDS) {

@@ -39,3 +39,9 @@ export function applyGate(
     failures.push({ kind: "no-claim", reason: "The summary makes no claim that could be checked." });
   return { passed: failures.length === 0, failures };
 }
+
+/** Returns the highest threshold that a summary passes, or 0 if it fails at any. */
+export function leastSupportOf(citations: Citations): number {
+  if (!applyGate(citations, 0).passed) return 0;
+  return citations.sentences.reduce((least, { support }) => Math.min(least, support), 1);
+}

@@ -13,18 +13,21 @@ export function exportCommand(program: Command): void {
     .requiredOption("--out <file>", "a name that ends in .csv or .parquet")
     .addOption(
       new Option("--table <name>", "what a row is")
-        .choices(["decisions", "words", "scores", "sentences", "spans"])
+        .choices(["decisions", "words", "scores", "sentences", "spans", "documents"])
         .default("decisions"),
     )
     .option("--top <n>", "for --table words: keep each summary word's n best source words", number)
-    .action(async (paths: string[], { out, table, top }: Required<ExportOptions> & { out: string }) => {
-      const { exportTable } = await import("../export/export-table.js");
-      const { TABLES } = await import("../export/write.js");
-      const { openBySettings } = await import("../store/groups.js");
-      // A pipe can be opened only once, so it is pooled with the rest.
-      const sets = paths.includes("-") ? [await openRuns(paths)] : await openBySettings(paths);
-      const rows = await exportTable(sets, out, { table, top });
-      for (const set of sets) await warnOfGaps(set);
-      note(`Wrote ${formatCount(rows, TABLES[table].noun)} to ${out}.`);
-    });
+    .option("--force", "replace the file even if it is not an earlier export")
+    .action(
+      async (paths: string[], { out, table, top, force }: Required<ExportOptions> & { out: string }) => {
+        const { exportTable } = await import("../export/export-table.js");
+        const { TABLES } = await import("../export/write.js");
+        const { openBySettings } = await import("../store/groups.js");
+        // A pipe can be opened only once, so it is pooled with the rest.
+        const sets = paths.includes("-") ? [await openRuns(paths)] : await openBySettings(paths);
+        const rows = await exportTable(sets, out, { table, top, force });
+        for (const set of sets) await warnOfGaps(set);
+        note(`Wrote ${formatCount(rows, TABLES[table].noun)} to ${out}.`);
+      },
+    );
 }

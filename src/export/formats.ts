@@ -1,8 +1,13 @@
-/** The CSV and Parquet writers. A long table has millions of rows, so both writers take the cells column by column. */
-import { createWriteStream } from "node:fs";
+/** CSV and Parquet files. A long table has millions of rows, so both writers take the cells column by column. */
+import { createReadStream, createWriteStream } from "node:fs";
+import { extname } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
+import { asyncBufferFromFile, parquetMetadataAsync, parquetSchema } from "hyparquet";
 import { type ColumnSource, fileWriter, ParquetWriter, schemaFromColumnData } from "hyparquet-writer";
+import { refuse } from "../base/errors.js";
 import type { Settings } from "../record/record.js";
 import type { Cell, Column } from "./table.js";
 
@@ -78,7 +83,35 @@ const writeParquet: Writer = async (path, headings, batches, settings) => {
   await writer.finish();
 };
 
-export const FILE_WRITERS: Record<string, Writer | undefined> = {
-  ".csv": writeCsv,
-  ".parquet": writeParquet,
+/** No table of ours has a longer header. */
+const MAX_HEADER_BYTES = 2 ** 16;
+
+async function readCsvHeader(path: string): Promise<string[]> {
+  const [header] = parse(await buffer(createReadStream(path, { end: MAX_HEADER_BYTES })), {
+    bom: true,
+    to: 1,
+  });
+  return header;
+}
+
+async function readParquetHeader(path: string): Promise<string[]> {
+  const metadata = await parquetMetadataAsync(await asyncBufferFromFile(path));
+  return parquetSchema(metadata).children.map(({ element }) => element.name);
+}
+
+interface FileFormat {
+  write: Writer;
+  readHeader: (path: string) => Promise<string[]>;
+}
+
+const FORMATS: Partial<Record<string, FileFormat>> = {
+  ".csv": { write: writeCsv, readHeader: readCsvHeader },
+  ".parquet": { write: writeParquet, readHeader: readParquetHeader },
 };
+
+export function formatOf(path: string): FileFormat {
+  return (
+    FORMATS[extname(path).toLowerCase()] ??
+    refuse(`Cannot export to ${path}: end its name in .csv or .parquet.`)
+  );
+}

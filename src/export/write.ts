@@ -1,12 +1,12 @@
-import { extname } from "node:path";
 import { toSumscopeError, refuse } from "../base/errors.js";
 import { replaceFile } from "../files/replace.js";
 import type { OptionRules } from "../options/validate.js";
-import { abortSignal, oneOf, whole } from "../options/values.js";
+import { abortSignal, flag, oneOf, whole } from "../options/values.js";
 import type { Settings } from "../record/record.js";
 import { paced, peek, type Records } from "../studies/records.js";
 import { decisionTable } from "./decisions.js";
-import { type ColumnBatch, FILE_WRITERS, type Heading } from "./formats.js";
+import { documentTable } from "./documents.js";
+import { type ColumnBatch, formatOf, type Heading } from "./formats.js";
 import { scoreTable, sentenceTable, spanTable } from "./long.js";
 import type { ExportTable } from "./table.js";
 import { wordTable } from "./words.js";
@@ -17,6 +17,7 @@ export const TABLES = {
   scores: scoreTable,
   sentences: sentenceTable,
   spans: spanTable,
+  documents: documentTable,
 };
 
 /** Records that share their settings. The name tells them apart from another run of the same model. */
@@ -31,12 +32,15 @@ export interface ExportOptions {
   table?: keyof typeof TABLES;
   /** For the table `words`: keep only this many source words for each summary word and method, the best first. */
   top?: number;
+  /** Replace the file even if it is not an earlier export. */
+  force?: boolean;
   signal?: AbortSignal;
 }
 
 export const EXPORT_RULES: OptionRules<ExportOptions> = {
   table: oneOf(Object.keys(TABLES)).given,
   top: whole(1).given,
+  force: flag.given,
   signal: abortSignal,
 };
 
@@ -46,9 +50,7 @@ export async function writeTable(
   path: string,
   { table = "decisions", top, signal }: ExportOptions = {},
 ): Promise<number> {
-  const write =
-    FILE_WRITERS[extname(path).toLowerCase()] ??
-    refuse(`Cannot export to ${path}: end its name in .csv or .parquet.`);
+  const { write } = formatOf(path);
   if (top !== undefined && table !== "words")
     refuse(`Option "top" is for the table "words", not "${table}".`);
   if (table === "words" && sets.every(({ settings }) => settings.methods.length === 0))

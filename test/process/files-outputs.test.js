@@ -15,7 +15,7 @@ import { fixture, TINY, TINY_FLAGS } from "../support/tiny.js";
 const RECORD = madeRecord("a", ["Rain", " fell", " on", " Leeds"]);
 const SET = { settings: RECORD.settings, records: () => [RECORD] };
 
-test("export replaces an export, and no data set under any name", async (t) => {
+test("export replaces an export, and no other file unless it is forced to", async (t) => {
   const folder = scratch(t);
   const parquet = fs.readdirSync(fixture("formats")).find((name) => /^(?!looping).*\.parquet$/.test(name));
   const dataSets = {
@@ -23,6 +23,10 @@ test("export replaces an export, and no data set under any name", async (t) => {
     "own-names.CSV": "key;body\r\n1;\r\n2;Rain fell all night.\r\n",
     "excel.csv": Buffer.from("\ufeffid,text\r\n1,Rain fell all night.\r\n", "utf16le"),
     "chinese.csv": "id,text\n1,昨天晚上下了一整夜的雨。\n",
+    "spans.csv": "id,word,start,end\n1,Leeds,13,18\n",
+    "scores.csv": "id,label\n1,0.5\n",
+    "header-only.csv": "id,token,start,end,mode\n",
+    "damaged.parquet": "PAR1",
     "data.parquet": fs.readFileSync(fixture(`formats/${parquet}`)),
   };
   for (const [name, content] of Object.entries(dataSets)) {
@@ -30,12 +34,13 @@ test("export replaces an export, and no data set under any name", async (t) => {
     fs.writeFileSync(path, content);
     fs.symlinkSync(name, link);
     for (const out of [path, link])
-      await t.throwsAsync(exportTable([SET], out), { message: /holds a data set/ }, name);
+      await t.throwsAsync(exportTable([SET], out), { message: /not an earlier export.*--force/ }, name);
     t.deepEqual(fs.readFileSync(path), Buffer.from(content));
+    t.is(await exportTable([SET], path, { force: true }), 4);
   }
   for (const out of ["table.csv", "table.parquet"].map((name) => join(folder, name))) {
     fs.writeFileSync(out, "");
-    for (const table of ["sentences", "spans", "decisions", "decisions"])
+    for (const table of ["sentences", "spans", "documents", "decisions", "decisions"])
       await t.notThrowsAsync(exportTable([SET], out, { table }));
   }
 });
