@@ -77,7 +77,7 @@ export type { Corpus, StudyOptions } from "./studies/corpus/texts.js";
 export type { ReviewedSpan } from "./check/review/review.js";
 export type { SpanKind } from "./check/candidates.js";
 export type { Presence } from "./check/source-index.js";
-export type { ModeChange, Paired, RunComparison } from "./studies/compare.js";
+export type { ModeChange, Paired, RunComparison, RunSeries, Share } from "./studies/compare.js";
 export type { ExportOptions, ExportSet } from "./export/write.js";
 export type { FigureOptions } from "./render/figures/record.js";
 export type { ReportOptions, ReportResult } from "./page/html/report.js";

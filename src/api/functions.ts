@@ -91,6 +91,9 @@ export const countBigrams = entry(bigrams.countBigrams, { records, corpora });
 export const trace = entry(tracing.trace, { records, corpora });
 export const review = entry(support.review, { record });
 export const compareRuns = entry(compare.compareRuns, { first: records, second: records });
+export const compareSeries = entry(compare.compareSeries, {
+  runs: z.array(z.object({ label: z.string(), records })),
+});
 export const exportDecisions = entry(tables.exportDecisions, { set, path });
 export const exportTable = entry(tables.exportTable, { sets: z.array(set), path });
 export const drawFigure = entry(figures.drawFigure, { record });

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { ReportOptions } from "../page/html/report.js";
 import { note, warn } from "./output.js";
-import { number } from "./values.js";
+import { list, number } from "./values.js";
 
 export function reportCommand(program: Command): void {
   program
@@ -9,11 +9,12 @@ export function reportCommand(program: Command): void {
     .summary("write one page that opens offline")
     .description(
       "Write one page that opens offline: the map, each document with its evidence, and the tables. " +
-        "Runs with the same settings are pooled; two with different settings are compared.",
+        "Runs with the same settings are pooled, and runs with different settings are compared.",
     )
     .argument("<run...>", "run folders, or files of records from `explain --json` (- for standard input)")
     .requiredOption("--out <file.html>", "the page to write")
     .option("--figures <dir>", "also write the map and the curves there as SVG")
+    .option("--labels <a,b>", "a name for each run, as in `compare`", list)
     .option("--embed <id...>", "hold the articles of these documents only (default: the first ones that fit)")
     .option("--embed-size <MB>", "the room for articles, where --embed names none (default: 30)", number)
     .action(async (paths: string[], options: ReportOptions) => {

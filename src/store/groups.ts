@@ -19,13 +19,16 @@ export async function openBySettings(paths: string[]): Promise<NamedRun[]> {
     opened.push({ path, settings: (await openRecords(path)).settings });
   }
   const groups = bySettings(opened).map((group) => group.map(({ path }) => path));
-  const alike = new Set(groups.map(([path]) => nameOf(path))).size < groups.length;
-  return Promise.all(
-    groups.map(async (group) => ({
-      name: alike ? group[0] : nameOf(group[0]),
-      ...(await openRecords(group)),
-    })),
-  );
+  const names = labelsOf(groups.map(([path]) => path));
+  return Promise.all(groups.map(async (group, i) => ({ name: names[i], ...(await openRecords(group)) })));
+}
+
+/** Returns the given labels, or else the runs' own names. If two runs have one name, their paths serve. */
+export function labelsOf(paths: string[], given?: readonly string[]): string[] {
+  if (given && given.length !== paths.length)
+    refuse(`Option "labels" needs one label for each of the ${paths.length} runs, but has ${given.length}.`);
+  const names = paths.map(nameOf);
+  return [...(given ?? (new Set(names).size < names.length ? paths : names))];
 }
 
 export function bySettings<T extends Pick<RecordSet, "settings">>(items: T[]): T[][] {

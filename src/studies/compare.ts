@@ -1,15 +1,30 @@
-/** Two runs side by side, on the articles that both have. */
-import { tellingToken } from "../ablation/regions.js";
-import { SumscopeError } from "../base/errors.js";
+/** Runs side by side, on the articles that all of them have. */
+import { refuse, SumscopeError } from "../base/errors.js";
 import { Bootstrap, pairedDifference, drawsOf, type Estimate, estimateOf } from "../evaluation/bootstrap.js";
-import { meanDelta } from "../evaluation/budgets.js";
 import { validateOptions } from "../options/validate.js";
 import { abortSignal } from "../options/values.js";
 import { type Mode, MODES, type SummaryRecord } from "../record/record.js";
-import { plainWordsOf } from "../text/plain-words.js";
-import { overlaps } from "../text/span.js";
-import { fingerprintOf } from "./fingerprint.js";
-import { paced, type Records } from "./records.js";
+import { type Detail, type Digest, digestOf, type Unit, UNITS } from "./digest.js";
+import { Matcher } from "./matching.js";
+import { inTurns, type Records } from "./records.js";
+
+/** Any number of runs, such as the checkpoints of one training. */
+export interface RunSeries {
+  /** `unmatched` counts, for each run, the documents that some other run lacks. */
+  documents: { shared: number; unmatched: number[]; sameSummary: number };
+  /** What is counted: words, where the runs' tokenizers differ. */
+  unit: Unit;
+  /** Every run's intervals come from the same resamples of the documents. */
+  runs: { label: string; shares: Record<Mode, Share> }[];
+  /** Each mode's share in the last run, less its share in the first. */
+  difference: Record<Mode, Share>;
+}
+
+export interface Share {
+  share: number;
+  /** 95%. It is null for a single document. */
+  interval: Estimate["interval"];
+}
 
 export interface Paired {
   first: Estimate;
@@ -18,6 +33,7 @@ export interface Paired {
   difference: Estimate;
 }
 
+/** Two runs, which are also compared decision by decision. */
 export interface RunComparison {
   /** Matched by their articles, whatever their ids and order. */
   documents: { shared: number; onlyFirst: number; onlySecond: number; sameSummary: number };
@@ -41,179 +57,172 @@ export interface ModeChange {
   modes: [Mode, Mode];
 }
 
-/** One article in both runs. */
-export interface DocumentPair {
-  ids: [string, string];
-  /** Present if the summaries are the same: the decisions that stand for the same token or word. */
-  decisions?: [number, number][];
-}
-
-const UNITS = ["token", "word"] as const;
-type Unit = (typeof UNITS)[number];
-type BootstrapPair = [first: Bootstrap, second: Bootstrap];
-
-/** The little that is kept of a record of the first run. */
-interface Digest {
-  id: string;
-  summary: string;
-  /** The source's first ids, which tell tokenizers apart. */
-  opening: number[];
-  /** By decision. */
-  modes: Mode[];
-  /** The decision that stands for each token, and for each word. */
-  units: Record<Unit, number[]>;
-  /** By the decision's place in the summary, then by method. */
-  deltas: Map<string, Map<string, number>>;
-}
-
 export async function compareRuns(
   first: Records,
   second: Records,
   options: { signal?: AbortSignal } = {},
 ): Promise<RunComparison> {
   const { signal } = validateOptions("compareRuns", options, { signal: abortSignal });
-  const comparer = new Comparer();
-  for await (const record of paced(first, signal)) comparer.addFirst(record);
-  for await (const record of paced(second, signal)) comparer.addSecond(record);
-  const comparison = comparer.result();
-  if (comparison) return comparison;
+  return (await compare([first, second], signal)).ofTwo();
+}
+
+export async function compareSeries(
+  runs: { label: string; records: Records }[],
+  options: { signal?: AbortSignal } = {},
+): Promise<RunSeries> {
+  const { signal } = validateOptions("compareSeries", options, { signal: abortSignal });
+  const comparer = await compare(
+    runs.map(({ records }) => records),
+    signal,
+  );
+  return comparer.series(runs.map(({ label }) => label));
+}
+
+/** Reads the runs in turns, so that a document is let go as soon as every run has had it. */
+export async function compare(runs: Records[], signal?: AbortSignal): Promise<Comparer> {
+  if (runs.length < 2) refuse("Give at least two runs to compare.");
+  const comparer = new Comparer(runs.length);
+  for await (const [run, record] of inTurns(runs, signal)) comparer.add(run, record);
+  if (comparer.finish()) return comparer;
   throw new SumscopeError(
     "INVALID_INPUT",
     "The runs have no article in common, so there is nothing to compare.",
   );
 }
 
-function condenseRecord({ id, source, summary, decisions }: SummaryRecord): Digest {
-  const words = plainWordsOf(summary.text).map((word) =>
-    decisions.indexOf(tellingToken(decisions.filter((token) => overlaps(token, word)))),
-  );
-  const visibleTo = (offset: number): number => summary.text.slice(0, offset).replace(/\s+/g, "").length;
-  const deltas = decisions.flatMap(({ start, end, evaluation }) => {
-    if (!evaluation) return [];
-    const byMethod = Object.entries(evaluation).map(
-      ([method, curves]) => [method, meanDelta(curves)] as const,
-    );
-    return [[`${visibleTo(start)} ${visibleTo(end)}`, new Map(byMethod)] as const];
-  });
-  return {
-    id,
-    summary: fingerprintOf(summary.text),
-    opening: source.tokens.slice(0, 8).map(({ id }) => id),
-    modes: decisions.map(({ mode }) => mode),
-    units: { token: [...decisions.keys()], word: words },
-    deltas: new Map(deltas),
-  };
-}
-
-/** For two digests of one summary. Units that differ in number cannot be paired. */
-function aligned({ units: first }: Digest, { units: second }: Digest, unit: Unit): [number, number][] {
-  if (first[unit].length !== second[unit].length) return [];
-  return first[unit].map((decision, i) => [decision, second[unit][i]]);
-}
+/** A bootstrap for each run. */
+type Bootstraps = Bootstrap[];
 
 const byMode = <T>(valueOf: (index: number) => T): Record<Mode, T> =>
   Object.fromEntries(MODES.map((mode, i) => [mode, valueOf(i)])) as Record<Mode, T>;
-const newSide = (): BootstrapPair => [new Bootstrap(), new Bootstrap()];
+const byUnit = <T>(make: () => T): Record<Unit, T> => ({ token: make(), word: make() });
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+const shareOf = ({ mean, interval }: Estimate): Share => ({ share: mean, interval });
 
-function paired([first, second]: BootstrapPair, quantity: number): Paired {
-  const [a, b] = [first.mean(quantity), second.mean(quantity)];
+/** Of the first run and the last. */
+function paired(runs: Bootstraps, quantity: number): Paired {
+  const [a, b] = [runs[0].mean(quantity), runs.at(-1)!.mean(quantity)];
   return { first: estimateOf(a), second: estimateOf(b), difference: estimateOf(pairedDifference(b, a)) };
 }
 
-/** Takes all of the first run, then the second. It counts by token and by word, since only the last document settles which will do. */
+/** Takes the runs' records in any order. It counts by token and by word, since only the last document settles which will do. */
 export class Comparer {
-  /** The first run's documents that have no match yet, by article. */
-  readonly #waiting = new Map<string, Digest[]>();
-  readonly #shares = { token: newSide(), word: newSide() };
-  readonly #changes = { token: byMode(() => byMode(() => 0)), word: byMode(() => byMode(() => 0)) };
-  readonly #changed = { token: [] as ModeChange[], word: [] as ModeChange[] };
-  readonly #methods = new Map<string, BootstrapPair>();
+  readonly #matcher: Matcher<Digest>;
+  /** How many records each run has had. */
+  readonly #read: number[];
+  readonly #shares: Record<Unit, Bootstraps>;
+  readonly #changes = byUnit(() => byMode(() => byMode(() => 0)));
+  readonly #changed = byUnit((): { place: number; change: ModeChange }[] => []);
+  readonly #methods = new Map<string, Bootstraps>();
   #unit: Unit = "token";
   #sameSummary = 0;
-  #onlySecond = 0;
+  #unmatched: number[] = [];
 
-  addFirst(record: SummaryRecord): void {
-    const article = fingerprintOf(record.source.text);
-    this.#waiting.set(article, [...(this.#waiting.get(article) ?? []), condenseRecord(record)]);
+  /** `onMatch` gets the ids that one article has in the runs. */
+  constructor(
+    private readonly runs: number,
+    private readonly onMatch?: (ids: string[]) => void,
+  ) {
+    this.#matcher = new Matcher(runs);
+    this.#read = Array<number>(runs).fill(0);
+    this.#shares = byUnit(() => this.#newBootstraps());
   }
 
-  /** Gives the record's match in the first run, if it has one. */
-  addSecond(record: SummaryRecord): DocumentPair | undefined {
-    const [article, second] = [fingerprintOf(record.source.text), condenseRecord(record)];
-    const others = this.#waiting.get(article) ?? [];
-    // A data set may have several summaries of one article.
-    const twin = others.findIndex(({ summary }) => summary === second.summary);
-    const [first] = others.splice(Math.max(0, twin), 1);
-    if (!first) return void this.#onlySecond++;
+  add(run: number, record: SummaryRecord): void {
+    const match = this.#matcher.add(run, digestOf(record, this.#read[run]++, this.runs === 2));
+    if (match) this.#count(match);
+  }
 
-    const same = twin >= 0;
-    const otherIds = first.opening.some((id, i) => id !== (second.opening[i] ?? id));
-    const ownUnit = otherIds || (same && first.modes.length !== second.modes.length) ? "word" : "token";
-    if (ownUnit === "word") this.#unit = "word";
-    const draws = drawsOf(article);
-    this.#addShares(first, second, draws);
-    const ids: [string, string] = [first.id, second.id];
-    if (!same) return { ids };
+  /** Call it after the last record. It returns whether the runs have any article in common. */
+  finish(): boolean {
+    const { matches, unmatched } = this.#matcher.finish();
+    for (const match of matches) this.#count(match);
+    this.#unmatched = unmatched;
+    return this.#shares.token[0].documents > 0;
+  }
+
+  series(labels: string[]): RunSeries {
+    const [unit, runs] = [this.#unit, this.#shares[this.#unit]];
+    return {
+      documents: { shared: runs[0].documents, unmatched: this.#unmatched, sameSummary: this.#sameSummary },
+      unit,
+      runs: runs.map((run, i) => ({
+        label: labels[i],
+        shares: byMode((mode) => shareOf(estimateOf(run.mean(mode)))),
+      })),
+      difference: byMode((mode) => shareOf(paired(runs, mode).difference)),
+    };
+  }
+
+  ofTwo(): RunComparison {
+    const [unit, runs] = [this.#unit, this.#shares[this.#unit]];
+    const [onlyFirst, onlySecond] = this.#unmatched;
+    return {
+      documents: { shared: runs[0].documents, onlyFirst, onlySecond, sameSummary: this.#sameSummary },
+      unit,
+      shares: byMode((mode) => paired(runs, mode)),
+      changes: this.#changes[unit],
+      changed: this.#changed[unit].sort((a, b) => a.place - b.place).map(({ change }) => change),
+      methods: Array.from(this.#methods, ([method, sides]) => ({
+        method,
+        decisions: sides[0].decisions,
+        ...paired(sides, 0),
+      })),
+    };
+  }
+
+  #newBootstraps(): Bootstraps {
+    return Array.from({ length: this.runs }, () => new Bootstrap());
+  }
+
+  #count(match: Digest[]): void {
+    this.onMatch?.(match.map(({ id }) => id));
+    const [first, second] = match;
+    if (match.some((other) => isTokenizedOtherwise(first, other))) this.#unit = "word";
+    const draws = drawsOf(first.article);
+    for (const unit of UNITS)
+      match.forEach(({ counts }, run) => this.#shares[unit][run].add(sum(counts[unit]), counts[unit], draws));
+    if (match.some(({ summary }) => summary !== first.summary)) return;
 
     this.#sameSummary++;
-    this.#addChanges(first, second, record);
-    this.#addDeltas(first, second, draws);
-    return { ids, decisions: aligned(first, second, ownUnit) };
+    if (!first.detail || !second.detail) return;
+    this.#addChanges([first.id, second.id], first.detail, second.detail, second.place);
+    this.#addDeltas(first.detail, second.detail, draws);
   }
 
-  #addShares(first: Digest, second: Digest, draws: number[]): void {
+  #addChanges(ids: [string, string], first: Detail, second: Detail, place: number): void {
     for (const unit of UNITS) {
-      [first, second].forEach(({ modes, units }, side) => {
-        const sizes = MODES.map((mode) => units[unit].filter((decision) => modes[decision] === mode).length);
-        this.#shares[unit][side].add(units[unit].length, sizes, draws);
+      // Units that differ in number cannot be paired.
+      if (first.units[unit].length !== second.units[unit].length) continue;
+      first.units[unit].forEach((from, i) => {
+        const to = second.units[unit][i];
+        this.#changes[unit][from.mode][to.mode]++;
+        if (from.mode === to.mode) return;
+        const text = second.text.slice(to.start, to.end);
+        this.#changed[unit].push({
+          place,
+          change: { ids, decisions: [from.decision, to.decision], text, modes: [from.mode, to.mode] },
+        });
       });
     }
   }
 
-  #addChanges(first: Digest, second: Digest, { summary, decisions: tokens }: SummaryRecord): void {
-    for (const unit of UNITS) {
-      const spans = unit === "word" ? plainWordsOf(summary.text) : tokens;
-      aligned(first, second, unit).forEach((decisions, i) => {
-        const [from, to] = [first.modes[decisions[0]], second.modes[decisions[1]]];
-        this.#changes[unit][from][to]++;
-        if (from === to) return;
-        const text = summary.text.slice(spans[i].start, spans[i].end);
-        this.#changed[unit].push({ ids: [first.id, second.id], decisions, text, modes: [from, to] });
-      });
-    }
-  }
-
-  #addDeltas(first: Digest, second: Digest, draws: number[]): void {
+  #addDeltas(first: Detail, second: Detail, draws: number[]): void {
     for (const method of new Set([...first.deltas.values()].flatMap((deltas) => [...deltas.keys()]))) {
       const places = [...first.deltas.keys()].filter((place) =>
         [first, second].every(({ deltas }) => deltas.get(place)?.has(method)),
       );
       if (places.length === 0) continue;
-      if (!this.#methods.has(method)) this.#methods.set(method, newSide());
-      [first, second].forEach(({ deltas }, side) => {
-        const total = places.reduce((sum, place) => sum + deltas.get(place)!.get(method)!, 0);
-        this.#methods.get(method)![side].add(places.length, [total], draws);
+      if (!this.#methods.has(method)) this.#methods.set(method, this.#newBootstraps());
+      [first, second].forEach(({ deltas }, run) => {
+        const total = sum(places.map((place) => deltas.get(place)!.get(method)!));
+        this.#methods.get(method)![run].add(places.length, [total], draws);
       });
     }
   }
+}
 
-  /** Undefined if the runs have no article in common. */
-  result(): RunComparison | undefined {
-    const unit = this.#unit;
-    const shared = this.#shares[unit][0].documents;
-    if (shared === 0) return undefined;
-    const onlyFirst = [...this.#waiting.values()].flat().length;
-    return {
-      documents: { shared, onlyFirst, onlySecond: this.#onlySecond, sameSummary: this.#sameSummary },
-      unit,
-      shares: byMode((quantity) => paired(this.#shares[unit], quantity)),
-      changes: this.#changes[unit],
-      changed: this.#changed[unit],
-      methods: Array.from(this.#methods, ([method, side]) => ({
-        method,
-        decisions: side[0].decisions,
-        ...paired(side, 0),
-      })),
-    };
-  }
+function isTokenizedOtherwise(first: Digest, other: Digest): boolean {
+  if (first.opening.some((id, i) => id !== (other.opening[i] ?? id))) return true;
+  return first.summary === other.summary && sum(first.counts.token) !== sum(other.counts.token);
 }

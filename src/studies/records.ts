@@ -14,6 +14,25 @@ export async function* paced(records: Records, signal?: AbortSignal): AsyncGener
   }
 }
 
+/** Yields a record of each run in turn, with the run's index, until all the runs have ended. */
+export async function* inTurns(
+  runs: Records[],
+  signal?: AbortSignal,
+): AsyncGenerator<[run: number, record: SummaryRecord]> {
+  const open = new Map(runs.map((records, run) => [run, paced(records, signal)]));
+  try {
+    while (open.size > 0) {
+      for (const [run, records] of open) {
+        const next = await records.next();
+        if (next.done) open.delete(run);
+        else yield [run, next.value];
+      }
+    }
+  } finally {
+    for (const records of open.values()) await records.return(undefined);
+  }
+}
+
 /** The first item, and then all of them, from one reading. */
 export async function peek<T extends object>(
   rest: AsyncGenerator<T>,

@@ -51,10 +51,11 @@ const USED = Object.entries({
   countBigrams: `${PROGRESS} tokenizer`,
   trace: PROGRESS,
   compareRuns: "signal",
-  exportDecisions: "signal",
-  exportTable: "table top signal",
+  compareSeries: "signal",
+  exportDecisions: "force signal",
+  exportTable: "table top force signal",
   drawFigure: "word decision matrix method",
-  writeReport: "out figures embed embedSize signal",
+  writeReport: "out figures labels embed embedSize signal",
 }).map(([entry, names]) => [entry, names.split(/\s+/)]);
 const ALL_NAMES = new Set([
   ...USED.flatMap(([, names]) => names),

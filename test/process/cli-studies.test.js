@@ -101,7 +101,7 @@ test("an export that fails leaves the earlier file, and no draft", async (t) => 
   const damaged = writeLines(folder, "r.jsonl", [RECORDS[0], "{}", RECORDS[1]]);
   for (const out of ["a.csv", "a.parquet"].map((name) => join(folder, name))) {
     writeFileSync(out, "earlier");
-    t.regex((await sumscope(["export", damaged, "--out", out])).stderr, /^error: .*line 2/);
+    t.regex((await sumscope(["export", damaged, "--out", out, "--force"])).stderr, /^error: .*line 2/);
     t.is(readFileSync(out, "utf8"), "earlier");
   }
   t.is((await sumscope(["export", damaged, "--out", join(folder, "a.xlsx")])).status, 2);
@@ -174,4 +174,61 @@ test("overlap names a bad row and reads on, and checks its paths before it start
   ]);
   t.regex(typo.stderr, /^error: Cannot read .*nowhere.*\n$/);
   t.is((await sumscope(["overlap", "-", "--corpus", "-"])).status, 2);
+});
+
+test("compare takes any number of runs, and gives a table, LaTeX, JSON and a figure", async (t) => {
+  const folder = scratch(t);
+  const runs = [0, 1, 2].map((known) => {
+    const tokens = ["a", " b", " c", " d"].map((text, i) => ({ text, mode: i < known ? "LM" : "CTX" }));
+    return writeLines(folder, `step${known}.jsonl`, [madeRecord("a", tokens, { temperature: 1 + known })]);
+  });
+  const compare = (...flags) => sumscope(["compare", ...runs, ...flags]);
+  const figure = join(folder, "curve.svg");
+  const [table, latex, json, few] = await Promise.all([
+    compare("--labels", "0,100,<b>", "--figure", join(folder, "named.svg")),
+    compare("--latex"),
+    compare("--json", "--labels", "0,100,1000", "--figure", figure),
+    compare("--labels", "a,b"),
+  ]);
+  t.regex(table.stdout, /100 +25\.0 .* 75\.0[^]*last less first +50\.0[^]*settings: temperature/);
+  t.true(readFileSync(join(folder, "named.svg"), "utf8").includes(">&lt;b&gt;<"));
+  t.regex(latex.stdout, /step2 & 50\.0/);
+  t.like(JSON.parse(json.stdout).runs[1], { label: "100", shares: { LM: { share: 0.25, interval: null } } });
+  t.like(few, { status: 2, stdout: "" });
+  t.regex(few.stderr, /each of the 3 runs/);
+
+  // The labels are numbers, so the second run stands a tenth of the way along.
+  const dots = /translate\(([\d.]+),[\d.]+\)[^>]*><title>CTX in/g;
+  const [start, middle, end] = Array.from(readFileSync(figure, "utf8").matchAll(dots), ([, x]) => Number(x));
+  t.true(Math.abs((middle - start) / (end - start) - 0.1) < 0.01);
+});
+
+test("the table of documents has one row for each, with figures to filter by", async (t) => {
+  const folder = scratch(t);
+  const gain = (full, empty) => ({ logProbability: { full, empty, lm: -4 } });
+  const tokens = ["Welbeck", " beat", " Leeds", " by", " 14", " last", " week"].map((text, i) => ({
+    text,
+    mode: i === 3 ? "LM" : "CTX",
+    ...(i === 0 ? gain(-1, -8) : gain(-2, -2)),
+  }));
+  const record = {
+    ...madeRecord("a", tokens, { judge: { name: "j", revision: "1" } }),
+    fields: { year: 2020 },
+  };
+  const cited = (support) => ({ start: 0, end: 7, text: "Welbeck", support, citations: [], spans: [] });
+  record.summary.sentences = [cited(0.9), cited(0.25)];
+  const out = join(folder, "documents.csv");
+  await sumscope(["export", writeLines(folder, "a.jsonl", [record]), "--table", "documents", "--out", out]);
+  // The source has Welbeck, but neither Leeds nor 14.
+  t.like(parse(readFileSync(out), { columns: true, bom: true }), [
+    {
+      id: "a",
+      year: "2020",
+      share_lm: "0.142857",
+      share_ft: "0",
+      source_gain: "1",
+      absent_names: "2",
+      least_support: "0.25",
+    },
+  ]);
 });

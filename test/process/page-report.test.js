@@ -342,6 +342,30 @@ test("runs that cut a summary into other tokens are compared by word, as `compar
   t.regex(await textWith(page.locator(".chosen"), "In pieces"), /^has.*In pieces it is FT/);
 });
 
+test("with more than two runs, the corpus has the modes' curve, and a word can be followed through the runs", async (t) => {
+  const step = (temperature, changes) => [{ ...coat, settings: { temperature }, ...changes }];
+  const path = await build(t, {
+    early: step(1, { decisions: { 3: { mode: "CTX" } } }),
+    late: step(2, { decisions: { 1: { mode: "FT" } }, summary: "Burberry has a Le|eds boutique|." }),
+    other: step(3, { decisions: {}, summary: "It sells coats|." }),
+  });
+  const page = await visit(t, path, { view: "corpus" });
+  const curve = region(page, "Modes over the runs");
+  await curve.locator("svg").waitFor();
+  t.deepEqual(await curve.locator("[aria-label='x-axis tick label'] text").allTextContents(), [
+    "early",
+    "late",
+    "other",
+  ]);
+
+  await page.goto(`${page.url().split("#")[0]}#document=coat&decision=3`);
+  const rows = page.locator(".across-runs tbody tr");
+  t.regex(await textWith(rows.first(), "early"), /^earlyCTX/);
+  t.regex((await rows.allTextContents()).slice(1).join(" "), /^lateFT.* otherThis run has another summary/);
+  await rows.getByRole("link", { name: "late" }).click();
+  t.regex(await textWith(page.locator(".chosen h3"), "FT"), /^has/);
+});
+
 test("what a run or a file lacks is named, with the option that gives it", async (t) => {
   const bare = { ...coat, settings: {}, decisions: { 0: { hard: true } } };
   const empty = { ...bare, id: "empty", summary: "" };

@@ -112,7 +112,7 @@ test("embed chooses the articles, and an unknown id is refused", async (t) => {
   t.is(unpack(out, "article-0-2").words.join(""), "Article c opens. It ends.");
 });
 
-test("equal settings are pooled, two kinds are compared, and three are refused", async (t) => {
+test("equal settings are pooled, and any number of others are compared", async (t) => {
   const folder = scratch(t);
   const out = join(folder, "report.html");
   const at = (temperature, id, rest) => plain(id, { settings: { temperature }, ...rest });
@@ -128,19 +128,25 @@ test("equal settings are pooled, two kinds are compared, and three are refused",
     runs: [{ name: "first" }, { name: "warm" }],
     compared: 2,
   });
-  t.deepEqual(
-    unpack(out, "contents").pairs.map(({ ids, decisions }) => [...ids, decisions?.join(" ")]),
-    [
-      ["c", "renamed", "0,0 1,1"],
-      ["b", "b", undefined],
-      ["a", "a", "0,0 1,1"],
-    ],
-  );
+  t.deepEqual(unpack(out, "contents").matches, [
+    ["c", "renamed"],
+    ["a", "a"],
+    ["b", "b"],
+  ]);
   const hot = saved(folder, "hot.jsonl", [at(2, "a")]);
-  await t.throwsAsync(writeReport([first, warm, hot], { out }), {
-    code: "RUN_MISMATCH",
-    message: /temperature is 2/,
+  const { files } = await writeReport([first, warm, hot], {
+    out,
+    labels: ["0.5", "1", "2"],
+    figures: folder,
   });
+  t.like(unpack(out, "contents"), {
+    matches: [["a", "a", "a"]],
+    series: {
+      documents: { shared: 1, unmatched: [1, 2, 0] },
+      runs: [{ label: "0.5" }, { label: "1" }, { label: "2" }],
+    },
+  });
+  t.true(files.includes(join(folder, "modes.svg")));
 });
 
 test("documents that share an id each get a name of their own", async (t) => {

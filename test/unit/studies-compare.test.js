@@ -1,5 +1,6 @@
 import test from "ava";
-import { compareRuns, gatherStats } from "../../dist/index.js";
+import fc from "fast-check";
+import { compareRuns, compareSeries, gatherStats } from "../../dist/index.js";
 import { conclusionOf } from "../../dist/render/tables/evaluation.js";
 import { curvesWith, madeRecord } from "../support/made-records.js";
 
@@ -27,6 +28,64 @@ test("documents are matched by article, and changes are counted where the summar
   });
   t.like(changes, { LM: { LM: 1, CTX: 1 }, CTX: { LM: 1, CTX: 1 } });
   await t.throwsAsync(compareRuns(first, [record("d", "C")]), { message: /no article in common/ });
+});
+
+test("an equal summary is matched wherever it stands among an article's others", async (t) => {
+  const [s1, s2, s3] = ["LC", "CCC", "LLLL"].map((modes, i) => record("a", modes, { id: String(i) }));
+  for (const second of [
+    [s3, s1],
+    [s1, s3],
+  ]) {
+    const { documents } = await compareRuns([s1, s2], second);
+    t.like(documents, { shared: 2, sameSummary: 1 });
+  }
+});
+
+test("no order of the records changes a comparison", async (t) => {
+  const document = fc.record({ article: fc.constantFrom("a", "b"), modes: fc.stringMatching(/^[LC]{1,3}$/) });
+  // Within a run, one summary of one article has one set of modes.
+  const run = fc
+    .uniqueArray(document, {
+      minLength: 1,
+      maxLength: 5,
+      selector: ({ article, modes }) => article + modes.length,
+    })
+    .map((rows) => [
+      record("c", "L"),
+      ...rows.map(({ article, modes }, i) => record(article, modes, { id: String(i) })),
+    ])
+    .chain((records) =>
+      fc.tuple(fc.constant(records), fc.shuffledSubarray(records, { minLength: records.length })),
+    );
+  const property = fc.asyncProperty(fc.array(run, { minLength: 2, maxLength: 4 }), async (runs) => {
+    const [ordered, shuffled] = [0, 1].map((order) =>
+      runs.map((both, i) => ({ label: String(i), records: both[order] })),
+    );
+    t.deepEqual(await compareSeries(shuffled), await compareSeries(ordered));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test("a series counts the documents that every run has, with the same resamples for all", async (t) => {
+  const run = (end, count = 30) => many(count, (article, i) => record(article, (i % 2 ? "LL" : "CC") + end));
+  const series = await compareSeries([
+    { label: "start", records: run("CC", 31) },
+    { label: "middle", records: run("LC").reverse() },
+    { label: "end", records: run("LL", 32) },
+  ]);
+  t.deepEqual(series.documents, { shared: 30, unmatched: [1, 0, 2], sameSummary: 30 });
+  t.deepEqual(
+    series.runs.map(({ label, shares }) => [label, shares.LM.share]),
+    [
+      ["start", 0.25],
+      ["middle", 0.5],
+      ["end", 0.75],
+    ],
+  );
+  // Each run adds one LM token to every document, so equal resamples move the whole interval by a quarter.
+  const lowEnds = series.runs.map(({ shares }) => shares.LM.interval[0]);
+  t.true(lowEnds[0] < 0.2 && Math.abs(lowEnds[1] - lowEnds[0] - 0.25) < 1e-7);
+  t.deepEqual(series.difference.LM, { share: 0.5, interval: [0.5, 0.5] });
 });
 
 test("a difference is paired: a steady one is exact, however much the documents vary", async (t) => {

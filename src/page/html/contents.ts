@@ -3,14 +3,16 @@ import type { ReviewedSpan } from "../../check/review/review.js";
 import type { EvaluationTables } from "../../evaluation/tables.js";
 import type { Settings } from "../../record/record.js";
 import type { RunMethod } from "../../render/figures/palette.js";
-import type { DocumentPair, RunComparison } from "../../studies/compare.js";
+import type { RunComparison, RunSeries } from "../../studies/compare.js";
 import type { ModeStatistics } from "../../studies/modes.js";
 import type { DocumentOutline } from "./outline.js";
 
 export interface Contents {
-  /** One run, or two runs to compare. */
   runs: RunContents[];
-  pairs: DocumentPair[];
+  /** For each article that all the runs have, its id in each. */
+  matches?: string[][];
+  /** Present if several runs have an article in common. Just two runs also have a `comparison`. */
+  series?: RunSeries;
   comparison?: RunComparison;
   /** The URL fragment, including `#`, to use when the page is opened without a fragment. */
   opensAt?: string;

@@ -1,4 +1,4 @@
-/** Groups a report's input into one run, or two runs to compare. */
+/** Groups a report's input into runs. */
 import { Readable } from "node:stream";
 import { toSumscopeError, refuse, SumscopeError } from "../../base/errors.js";
 import { differences } from "../../options/settings.js";
@@ -20,16 +20,9 @@ export async function sourcesOf(input: ReportInput): Promise<ReportedRun[]> {
   if (isStream(input)) return [await fromStream(input)];
   const given = [input].flat();
   if (given.length === 0) refuse("Give a run folder, a file of records or some records.");
-  const runs = given.every((item) => typeof item === "string")
-    ? await openBySettings(given)
-    : bySettings(given.map(checkedRecord)).map((group, i) =>
-        runOf(i, group[0].settings, Readable.from(group)),
-      );
-  if (runs.length <= 2) return runs;
-  const [second, third] = [1, 2].map((i) => differences(runs[i].settings, runs[0].settings));
-  throw new SumscopeError(
-    "RUN_MISMATCH",
-    `A report compares two runs at most, but there are three sets of settings. In the second, ${second}. In the third, ${third}.`,
+  if (given.every((item) => typeof item === "string")) return openBySettings(given);
+  return bySettings(given.map(checkedRecord)).map((group, i) =>
+    runOf(i, group[0].settings, Readable.from(group)),
   );
 }
 

@@ -45,7 +45,7 @@ export async function viewOf(record: SummaryRecord, input: Input): Promise<View>
 
 export async function pageOf(record: SummaryRecord): Promise<string> {
   const { contents, packed } = await gatherOne(record);
-  return textOf(Readable.from(htmlFile({ runs: [contents], pairs: [] }, [packed])));
+  return textOf(Readable.from(htmlFile({ runs: [contents] }, [packed])));
 }
 
 /**

@@ -11,7 +11,7 @@ export async function savePage(
   { article, shown, trial }: ArticleSession,
   route: Route,
 ): Promise<void> {
-  const contents: Contents = { runs: [shown!.run], pairs: [], opensAt: href(route) };
+  const contents: Contents = { runs: [shown!.run], opensAt: href(route) };
   const settled = trial?.outdated ? { changes: trial.changes } : trial;
   const articles = [{ run: 0, document: 0, packed: await pack({ ...shown!.embedded, trial: settled }) }];
   download(`${article.id}.html`, [...reportMarkup(bundle, await pack(contents), articles)], "text/html");

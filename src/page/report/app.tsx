@@ -1,10 +1,9 @@
 /** The report's root component, which shows the map, a document or the corpus view according to the URL. */
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { tellingToken } from "../../ablation/regions.js";
 import { CorpusView } from "./corpus/view.js";
 import type { Report, ReportRun, ReportDocument } from "./data.js";
-import { wordAround } from "./document/choice.js";
+import { choiceIn, choiceOf, choiceRoute } from "./document/choice.js";
 import { StoredDocument } from "./document/stored.js";
 import { formatCount } from "./format.js";
 import { MapView } from "./map/view.js";
@@ -13,7 +12,6 @@ import { ProvenancePanel } from "./provenance.js";
 import {
   href,
   matchesUrlValue,
-  pointRoute,
   type Route,
   runKey,
   summaryRoute,
@@ -22,7 +20,7 @@ import {
 } from "./route.js";
 import { ThemeSwitch } from "./theme.js";
 
-export function App({ runs, comparison }: Report): JSX.Element {
+export function App({ runs, comparison, series }: Report): JSX.Element {
   const given = useRoute();
   const run = runs[Number(given.run) - 1] ?? runs[0];
   // A run with a single document opens on that document, which is more informative than its map.
@@ -58,10 +56,11 @@ export function App({ runs, comparison }: Report): JSX.Element {
   function inRun(other: ReportRun): Route {
     const same = { ...route, run: runKey(other.index) };
     if (other === run || !summary) return same;
-    if (!summary.twin) return { run: same.run, view: "map" };
+    const twin = summary.twins.at(other.index);
+    if (!twin) return { run: same.run, view: "map" };
     const point = summary.points[Number(route.decision)];
-    const twin = point && (point.twin ?? tellingToken(wordAround(point)).twin);
-    return twin ? { ...pointRoute(twin), sum: route.sum } : summaryRoute(summary.twin);
+    const found = point && choiceIn(twin, choiceOf(point, route.sum === "word"));
+    return found ? choiceRoute(found) : summaryRoute(twin);
   }
 
   return (
@@ -98,7 +97,14 @@ export function App({ runs, comparison }: Report): JSX.Element {
           <MapView key={run.index} run={run} route={route} shown={view === "map"} />
         </div>
         {view === "corpus" && (
-          <CorpusView key={run.index} run={run} runs={runs} comparison={comparison} route={route} />
+          <CorpusView
+            key={run.index}
+            run={run}
+            runs={runs}
+            comparison={comparison}
+            series={series}
+            route={route}
+          />
         )}
         {view === "document" &&
           (summary ? (

@@ -25,8 +25,8 @@ export interface ReportDocument {
   /** Whether the HTML file includes this document's article. */
   embedded: boolean;
   points: Point[];
-  /** The document with the same article in the other run, even if its summary differs. */
-  twin?: ReportDocument;
+  /** The documents with this article, one for each run, even if their summaries differ. It is empty if a run lacks the article. */
+  twins: ReportDocument[];
 }
 
 /** One decision, which is a point on the map. */
@@ -39,11 +39,9 @@ export interface Point extends MapPoint, Span {
   probability: { empty: number };
   need: Need | null;
   tag: string;
-  /** The same token or word in the other run. */
-  twin?: Point;
 }
 
-export interface Report extends Pick<Contents, "comparison"> {
+export interface Report extends Pick<Contents, "comparison" | "series"> {
   runs: ReportRun[];
 }
 
@@ -51,13 +49,11 @@ export async function loadReport(): Promise<Report> {
   const contents = await unpack<Contents>(packedText(CONTENTS_ELEMENT));
   if (contents.opensAt && !location.hash) location.replace(contents.opensAt);
   const runs = contents.runs.map(expandRun);
-  for (const { ids, decisions = [] } of contents.pairs) {
-    const [first, second] = ids.map((id, run) => runs[run].byId.get(id)!);
-    [first.twin, second.twin] = [second, first];
-    for (const [i, k] of decisions)
-      [first.points[i].twin, second.points[k].twin] = [second.points[k], first.points[i]];
+  for (const ids of contents.matches ?? []) {
+    const twins = ids.map((id, run) => runs[run].byId.get(id)!);
+    for (const twin of twins) twin.twins = twins;
   }
-  return { runs, comparison: contents.comparison };
+  return { runs, comparison: contents.comparison, series: contents.series };
 }
 
 const fileLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
@@ -82,6 +78,7 @@ export function expandRun({ outlines, ...rest }: RunContents, index: number): Re
       prefix,
       embedded: articles.has(i),
       points: [],
+      twins: [],
     };
     for (const [index, [start, end, mode, need, tag, x, y, maxSentence, hard, empty]] of marks.entries()) {
       const point = {

@@ -8,7 +8,7 @@ import { tabStorage } from "./storage.js";
 export interface Route {
   /** Either `map` or `corpus`. Setting `document` selects the document view instead. */
   view?: string;
-  /** `2` for the second of two runs. */
+  /** The run's place among several, counted from 1. */
   run?: string;
   document?: string;
   decision?: string;

@@ -22,7 +22,7 @@ export const SENTENCE_RAMP = ["#f2a72e", "#cf5684", "#585edb"];
 export const UNPROBED_COLOUR = "#8a8f98";
 
 const COLOURS = ["#0d7fc4", "#e0661a", "#009e73", "#cc79a7", "#d9a400", "#56b4e9", "currentColor"];
-const SYMBOLS = ["circle", "square", "triangle", "diamond", "star", "cross"] as const;
+export const SYMBOLS = ["circle", "square", "triangle", "diamond", "star", "cross"] as const;
 
 export interface RunMethod {
   name: string;

@@ -3,9 +3,11 @@ import * as Plot from "@observablehq/plot";
 import { DOMParser } from "linkedom";
 import { type Test, TESTS } from "../../evaluation/budgets.js";
 import type { EvaluationTables } from "../../evaluation/tables.js";
+import type { RunSeries } from "../../studies/compare.js";
 import { costPanel, curvePanel, curvesOf, methodKey, timedEstimatesOf } from "./curves.js";
 import { mapFigure, type MapPoint } from "./map.js";
 import type { RunMethod } from "./palette.js";
+import { seriesFigure } from "./series.js";
 
 const MAP_WIDTH = 520;
 const PANEL = { width: 240, height: 220 };
@@ -33,6 +35,10 @@ export function svgFigures(
     figures.set("costs", fourPanels(timed, panel));
   }
   return figures;
+}
+
+export function seriesSvg(series: RunSeries): string {
+  return layOutPlots([[seriesFigure(series, MAP_WIDTH)]]);
 }
 
 /**

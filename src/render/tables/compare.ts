@@ -1,15 +1,18 @@
 import type { Estimate } from "../../evaluation/bootstrap.js";
+import { differences, SETTINGS, type Settings } from "../../options/settings.js";
 import { MODES } from "../../record/record.js";
-import type { Paired, RunComparison } from "../../studies/compare.js";
+import type { Paired, RunComparison, RunSeries } from "../../studies/compare.js";
 import { visible } from "../../text/printable.js";
 import { changesNote } from "../wording.js";
 import { FEWEST_DOCUMENTS } from "./evaluation.js";
 import { formatCount, fixed, formatRange, type Table } from "./table.js";
 
 const MAX_NAMED = 12;
+const BY_WORD = "The runs cut the text into different tokens, so whole words are compared.";
+const SAME_SETTINGS = "The settings are the same.";
 
 /**
- * Builds all the tables that `compare` prints. `differing` says how the second run's settings differ from the
+ * Builds the tables for two runs. `differing` says how the second run's settings differ from the
  * first run's.
  */
 export function comparisonTables(comparison: RunComparison, names: string[], differing?: string): Table[] {
@@ -26,7 +29,7 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
   const left = documents.onlyFirst + documents.onlySecond;
   const tables: Table[] = [
     {
-      title: `Each mode's share of the ${unit}s, in percent, on ${formatCount(documents.shared, "document")}`,
+      title: sharesTitle(unit, documents.shared),
       head: ["mode", ...names, "difference"],
       align: "lrrr",
       rows: MODES.map((mode) => [mode, ...cells(shares[mode], (share) => fixed(100 * share, 1))]),
@@ -35,15 +38,13 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
         ...(enough
           ? []
           : ["With so few documents the intervals are far too narrow, so no difference gets one."]),
-        ...(unit === "word"
-          ? ["The runs cut the text into different tokens, so whole words are compared."]
-          : []),
+        ...(unit === "word" ? [BY_WORD] : []),
         ...(left > 0
           ? [
               `Left out: ${formatCount(documents.onlyFirst)} only in the first run, and ${formatCount(documents.onlySecond)} only in the second.`,
             ]
           : []),
-        differing ? `In the second run, ${differing}.` : "The settings are the same.",
+        differing ? `In the second run, ${differing}.` : SAME_SETTINGS,
         ...(documents.sameSummary === 0
           ? ["No summary is the same in both. To compare token by token, give one run as the other's data."]
           : []),
@@ -69,6 +70,48 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
     });
   }
   return tables;
+}
+
+/** Builds the table for more than two runs, which has a row for each. */
+export function seriesTables(
+  { documents, unit, runs, difference }: RunSeries,
+  settings: Settings[],
+): Table[] {
+  const inPercent = (share: number): string => fixed(100 * share, 1);
+  const cells = (shares: RunSeries["difference"]): string[] =>
+    MODES.map(
+      (mode) => `${inPercent(shares[mode].share)} (${formatRange(shares[mode].interval, inPercent)})`,
+    );
+  const differing = SETTINGS.map(([name]) => name).filter((name) =>
+    settings.some((own) => differences(own, settings[0], [name])),
+  );
+  const left = runs.flatMap(({ label }, i) =>
+    documents.unmatched[i] > 0 ? [`${formatCount(documents.unmatched[i])} of ${label}`] : [],
+  );
+  const notes = [
+    "Intervals are 95%, and every run's come from the same resamples of the documents.",
+    documents.shared < FEWEST_DOCUMENTS && "With so few documents the intervals are far too narrow.",
+    unit === "word" && BY_WORD,
+    left.length > 0 && `Documents that some run lacks are left out: ${left.join(", ")}.`,
+    differing.length > 0 ? `The runs differ in these settings: ${differing.join(", ")}.` : SAME_SETTINGS,
+    `${formatCount(documents.sameSummary)} of the documents have the same summary in every run.`,
+  ];
+  return [
+    {
+      title: sharesTitle(unit, documents.shared),
+      head: ["run", ...MODES],
+      align: "lrrrrr",
+      rows: [
+        ...runs.map(({ label, shares }) => [label, ...cells(shares)]),
+        ["last less first", ...cells(difference)],
+      ],
+      notes: notes.filter((note) => note !== false),
+    },
+  ];
+}
+
+function sharesTitle(unit: string, documents: number): string {
+  return `Each mode's share of the ${unit}s, in percent, on ${formatCount(documents, "document")}`;
 }
 
 function changedNames({ changed }: RunComparison): string[] {

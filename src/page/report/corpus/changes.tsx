@@ -34,7 +34,7 @@ function ModeTransitions({
   runs: [from, to],
   comparison,
   chosen,
-}: Required<Report> & { chosen?: string }): JSX.Element {
+}: Required<Omit<Report, "series">> & { chosen?: string }): JSX.Element {
   const { unit, changes, changed } = comparison;
   const listed = useMemo(() => {
     const inCell = changed.filter(({ modes }) => transitionLabel(modes) === chosen);

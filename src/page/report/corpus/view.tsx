@@ -8,11 +8,13 @@ import { Cases } from "./cases.js";
 import { Changes, transitionLabel } from "./changes.js";
 import { Methods } from "./methods.js";
 import { Regions } from "./regions.js";
+import { Series } from "./series.js";
 
 export function CorpusView({
   run,
   runs,
   comparison,
+  series,
   route,
 }: Report & { run: ReportRun; route: Route }): JSX.Element {
   const isEmptyCell =
@@ -26,7 +28,8 @@ export function CorpusView({
           How often it needs the article, what it knows without one, and which attribution method to trust.
         </p>
       </div>
-      {runs.length > 1 && <Changes runs={runs} comparison={comparison} chosen={route.cell} />}
+      {runs.length > 2 && <Series series={series} />}
+      {runs.length === 2 && <Changes runs={runs} comparison={comparison} chosen={route.cell} />}
       <Regions statistics={run.statistics} />
       <Methods run={run} />
       <Cases run={run} mode="PT" />

@@ -2,7 +2,7 @@
 import { tellingToken } from "../../../ablation/regions.js";
 import { type Word, wordsOf } from "../../../text/words.js";
 import { wholeCharacters } from "../characters.js";
-import type { Point } from "../data.js";
+import type { Point, ReportDocument } from "../data.js";
 import { pointRoute, type Route } from "../route.js";
 
 export interface Choice extends Word {
@@ -38,4 +38,25 @@ export function choiceOf(point: Point, wholeWord: boolean): Choice {
 export function wordRoute(point: Point): Route {
   const word = wordAround(point);
   return { ...pointRoute(tellingToken(word)), sum: word.length > 1 ? "word" : undefined };
+}
+
+export function choiceRoute({ point, word, noun }: Choice): Route {
+  return { ...pointRoute(point), sum: noun === "word" && word.length > 1 ? "word" : undefined };
+}
+
+/** Returns the same selection in another run's document, or undefined if that document has another summary. */
+export function choiceIn(other: ReportDocument, { point, noun, start, end }: Choice): Choice | undefined {
+  const { text, points } = point.summary;
+  const hasSameTokens =
+    other.text === text &&
+    other.points.length === points.length &&
+    points.every(({ end }, i) => end === other.points[i].end);
+  if (hasSameTokens) return choiceOf(other.points[point.index], noun === "word");
+
+  // Runs may differ in their tokenizers and in blank space, so the word is found by the visible characters before it.
+  const visible = (some: string): string => some.normalize().replace(/\s+/g, "");
+  if (visible(other.text) !== visible(text)) return undefined;
+  const place = visible(text.slice(0, start)).length + Number(/\S/.test(text.slice(start, end)));
+  const first = other.points.find((token) => visible(other.text.slice(0, token.end)).length >= place);
+  return first && choiceOf(first, true);
 }

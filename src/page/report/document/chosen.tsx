@@ -1,9 +1,8 @@
 /**
- * Describes the selected word or token: its mode, its verdict, the word's tokens, and its counterpart in the
- * other run.
+ * Describes the selected word or token: its mode, its verdict, the word's tokens, and its counterparts in
+ * other runs.
  */
 import type { ComponentChildren, JSX } from "preact";
-import { tellingToken } from "../../../ablation/regions.js";
 import { jointProbabilities } from "../../../attribution/by-word.js";
 import type { EmbeddedDocument } from "../../../render/embedded.js";
 import { modeHeading } from "../../../render/wording.js";
@@ -12,7 +11,8 @@ import { tokenLabel } from "../characters.js";
 import { cutFigure, tagName } from "../format.js";
 import { modeAttributes, MODE_GUIDE, ModeBadge } from "../modes.js";
 import { href, pointRoute, replaceRoute, type Route } from "../route.js";
-import { type Choice, wordRoute } from "./choice.js";
+import { AcrossRuns } from "./across-runs.js";
+import { type Choice, choiceRoute, wordRoute } from "./choice.js";
 import { WordVerdict } from "./verdict.js";
 
 interface Props {
@@ -26,8 +26,6 @@ interface Props {
 export function SelectedWord({ choice, embedded, route, children }: Props): JSX.Element {
   const { point, word, noun } = choice;
   const { text } = point.summary;
-  const twin = point.twin ?? tellingToken(word).twin;
-  const sum = noun === "word" && word.length > 1 ? "word" : undefined;
   const flag = embedded?.toCheck.find((span) => overlaps(span, choice));
   const decisions = embedded?.decisions.slice(...choice.tokens);
   return (
@@ -44,7 +42,7 @@ export function SelectedWord({ choice, embedded, route, children }: Props): JSX.
           {route && (
             <>
               {" "}
-              · <a href={href({ ...route, ...pointRoute(point), sum })}>link to this {noun}</a>
+              · <a href={href({ ...route, ...choiceRoute(choice) })}>link to this {noun}</a>
             </>
           )}
         </small>
@@ -80,13 +78,7 @@ export function SelectedWord({ choice, embedded, route, children }: Props): JSX.
           </span>
         </p>
       )}
-      {twin && (
-        <p class="muted">
-          In <a href={href({ ...pointRoute(twin), sum })}>{twin.summary.run.name}</a>{" "}
-          {point.twin ? "it" : "the word"} is <ModeBadge mode={twin.mode} />, at {cutFigure(twin.x)},{" "}
-          {cutFigure(twin.y)}.
-        </p>
-      )}
+      <AcrossRuns choice={choice} />
       {children}
     </div>
   );
