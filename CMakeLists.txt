@@ -44,6 +44,7 @@ set_target_properties(sumscope PROPERTIES
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # at::parallel_for is inlined into its caller. The OpenMP runtime is the one that libtorch brings.
   target_compile_options(sumscope PRIVATE -fopenmp)
-  # libtorch keeps pointers to our allocator and operator, so a worker thread's exit must not unload them.
-  target_link_options(sumscope PRIVATE -Wl,-z,nodelete)
+elseif(APPLE)
+  # Node-API's symbols come from the Node that loads the addon.
+  target_link_options(sumscope PRIVATE "SHELL:-undefined dynamic_lookup")
 endif()

@@ -1,4 +1,5 @@
 // The addon's surface: engines, each with a function for every operation.
+#include <dlfcn.h>
 #include <napi.h>
 #include <torch/version.h>
 
@@ -37,7 +38,14 @@ Napi::Value create_engine(Call call) {
   return engine;
 }
 
+// libtorch keeps pointers to our allocator and operators, so a worker thread's exit must not unload them.
+void stay_loaded() {
+  Dl_info self;
+  if (dladdr(reinterpret_cast<void*>(&stay_loaded), &self)) dlopen(self.dli_fname, RTLD_LAZY | RTLD_NODELETE);
+}
+
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+  stay_loaded();
   env.SetInstanceData(new Engines);
   exports["torchVersion"] = TORCH_VERSION;
   exports["createEngine"] = Napi::Function::New(env, create_engine);

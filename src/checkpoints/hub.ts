@@ -16,10 +16,8 @@ import { isPrivate, isUnreachable, request, withRetries } from "./http.js";
 const pathIn = (name: string): string | undefined => process.env[name]?.replace(/^~(?=\/|$)/, homedir());
 const home = (): string => pathIn("HF_HOME") || join(userCache(), "huggingface");
 const endpoint = (): string => (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
-const isOffline = (): boolean =>
-  [process.env.HF_HUB_OFFLINE, process.env.TRANSFORMERS_OFFLINE].some((value) =>
-    /^(1|on|yes|true)$/i.test(value ?? ""),
-  );
+const isOn = (name: string): boolean => /^(1|on|yes|true)$/i.test(process.env[name] ?? "");
+const isOffline = (): boolean => isOn("HF_HUB_OFFLINE") || isOn("TRANSFORMERS_OFFLINE");
 
 export const hubCache = (): string =>
   pathIn("HF_HUB_CACHE") || pathIn("HUGGINGFACE_HUB_CACHE") || join(home(), "hub");
@@ -60,7 +58,7 @@ export class HubRepository {
   readonly #folder: string;
   #headers: Record<string, string> = { ...UNCOMPRESSED };
   #online = !isOffline();
-  /** Why the saved token is not sent, if it is not. */
+  /** Why the user's token is not sent, if it is not. */
   #withheld = "";
 
   private constructor(
@@ -114,6 +112,10 @@ export class HubRepository {
 
   /** The token that `hf auth login` saved was not given for this endpoint, so it travels only in private. */
   async #authorize(): Promise<void> {
+    if (isOn("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
+      this.#withheld = " No token was sent, since HF_HUB_DISABLE_IMPLICIT_TOKEN is set.";
+      return;
+    }
     const saved = await readTrimmed(pathIn("HF_TOKEN_PATH") || join(home(), "token"));
     const safe = URL.canParse(endpoint()) && isPrivate(new URL(endpoint()));
     const token = process.env.HF_TOKEN || (safe && saved);
@@ -176,8 +178,15 @@ export class HubRepository {
   }
 
   async #describe(revision: string, file: string, seconds: number): Promise<Remote | undefined> {
-    const { status, headers } = await this.#head(this.#url(revision, file), seconds);
+    const response = await this.#head(this.#url(revision, file), seconds);
+    const { status, headers } = response;
     const [commit, code] = [headers.get("x-repo-commit") ?? "", headers.get("x-error-code") ?? ""];
+    if (status === 401 && this.#headers.authorization) {
+      // The hub refuses an expired token even for a public model, which needs none.
+      this.#headers = { ...UNCOMPRESSED };
+      this.#withheld = " The hub refused your token, which may have expired.";
+      return this.#describe(revision, file, seconds);
+    }
     if (status === 401 || status === 403 || (status === 404 && /^(Repo|Revision)NotFound$/.test(code)))
       throw this.#notFound(status, code, headers.get("x-error-message"));
     if (status === 404) {
@@ -186,7 +195,7 @@ export class HubRepository {
       return undefined;
     }
     const etag = /[0-9a-f]{40,64}/.exec(headers.get("x-linked-etag") ?? headers.get("etag") ?? "")?.[0];
-    if (status >= 400) throw new Error(`the hub answered ${status}`);
+    if (status >= 400) throw refusalIn(response);
     if (!etag || !COMMIT.test(commit)) throw new Error("the answer lacks a commit or a checksum");
     return { commit, etag, size: Number(headers.get("x-linked-size") ?? headers.get("content-length")) };
   }
@@ -202,7 +211,7 @@ export class HubRepository {
       signal,
       seconds: requestTimeout("HF_HUB_DOWNLOAD_TIMEOUT"),
     });
-    if (!response.ok || !response.body) throw new Error(`the hub answered ${response.status}`);
+    if (!response.ok || !response.body) throw refusalIn(response);
 
     let done = response.status === 206 ? kept : 0;
     const stage = `downloading ${this.name}/${file}`;
@@ -245,6 +254,11 @@ export class HubRepository {
       `Cannot fetch ${file} of ${this.name}`,
     );
   }
+}
+
+function refusalIn({ status, headers }: Response): Error {
+  const said = headers.get("x-error-message");
+  return new Error(`the hub answered ${status}${said ? ` (${said})` : ""}`);
 }
 
 /** Notes something that saves a later request. A cache that is read-only does without. */

@@ -1,7 +1,7 @@
 import { messageOf, SumscopeError } from "../base/errors.js";
 import type { Dtype } from "../record/record.js";
 import type { Setup } from "../setup/cache.js";
-import { allowedCores } from "../setup/cores.js";
+import { allowedCores } from "../setup/allowance.js";
 import { defaultDevice, hasGpu } from "../setup/gpu.js";
 import { cudaLibraryOf, install, requireInstallable } from "../setup/install.js";
 import type { Job, NativeEngine, Operation, JobResult, Requests } from "./addon.js";

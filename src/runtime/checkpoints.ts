@@ -1,5 +1,4 @@
 /** Reads the checkpoints that a runtime needs, and checks them against each other and against the machine. */
-import { totalmem } from "node:os";
 import type { ModelOptions, Observers, OpenOptions } from "../analysis/options.js";
 import type { Copied } from "../analysis/plan.js";
 import { type Checkpoints, distinct, type Roles } from "../analysis/roles.js";
@@ -18,6 +17,7 @@ import { parametersOf } from "../checkpoints/tensors.js";
 import { elementBytes } from "../engine/model.js";
 import { OPTIONS } from "../options/table.js";
 import type { ModelIdentity } from "../record/record.js";
+import { allowedMemory } from "../setup/allowance.js";
 import type { Setup } from "../setup/cache.js";
 import { gpuMemory } from "../setup/gpu.js";
 
@@ -88,9 +88,12 @@ export class CheckpointReader {
     return { lm: await withWeights(lm), other: other && (await withWeights(other)) };
   });
 
-  readonly judge = memoize(async (setup: Setup) =>
-    readJudge(this.#pinned(this.options.judge ?? OPTIONS.judge.default), await this.#fallback(setup), setup),
-  );
+  readonly judge = memoize(async (setup: Setup) => {
+    const name = this.#pinned(this.options.judge ?? OPTIONS.judge.default);
+    const judge = await readJudge(name, await this.#fallback(setup), setup);
+    if (this.options.device) await requireRoom([{ name, tensors: judge.tensors }], this.options);
+    return judge;
+  });
 
   async read(groups: ModelGroup[], setup: Setup): Promise<Partial<Checkpoints>> {
     const companions = groups.includes("companions") && (await this.companions(setup));
@@ -130,12 +133,10 @@ async function requireLoadable(models: CheckpointMetadata[], options: ModelOptio
 }
 
 async function requireRoom(
-  models: CheckpointMetadata[],
+  models: Pick<CheckpointMetadata, "name" | "tensors">[],
   { device = "cpu", dtype = "fp32" }: ModelOptions,
 ): Promise<void> {
-  const room = device.startsWith("cuda")
-    ? await gpuMemory()
-    : Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  const room = device.startsWith("cuda") ? await gpuMemory() : allowedMemory();
   const parameters = models.reduce((sum, { tensors }) => sum + parametersOf(tensors), 0);
   if (room === undefined || parameters * elementBytes(dtype) <= room) return;
 

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SumscopeError } from "../base/errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
-import { allowedCores } from "./cores.js";
+import { allowedCores } from "./allowance.js";
 import { PLATFORM, torchVersionIn } from "./libtorch.js";
 import { CMAKE, COMPILER, firstError, requireTools, runProgram, type Tool } from "./tools.js";
 

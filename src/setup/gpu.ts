@@ -16,8 +16,8 @@ const OLDER_CUDA =
   "Install PyTorch's CUDA 12.6 build (cu126) with pip, and set LIBTORCH to its site-packages/torch.";
 
 /** The device of those who name none. If that is the CPU although there is a GPU, `passedOver` says why. */
-export async function defaultDevice(): Promise<{ name: string; passedOver?: string }> {
-  if (!hasGpu()) return { name: "cpu" };
+export async function defaultDevice(hasDriver = hasGpu()): Promise<{ name: string; passedOver?: string }> {
+  if (!hasDriver || (await isEveryGpuWithheld())) return { name: "cpu" };
   const cause = process.env.LIBTORCH ? undefined : await whyTooOld();
   if (!cause) return { name: "cuda" };
   return { name: "cpu", passedOver: `This runs on the CPU. ${cause} ${OLDER_CUDA}` };
@@ -27,6 +27,14 @@ export async function defaultDevice(): Promise<{ name: string; passedOver?: stri
 export async function requireRecentGpu(): Promise<void> {
   const cause = await whyTooOld();
   if (cause) throw new SumscopeError("DEVICE_UNAVAILABLE", `${cause}\n${OLDER_CUDA} Or give --device cpu.`);
+}
+
+/** A job that asked Slurm for no GPU still sees the driver's files, but nvidia-smi finds no card. */
+async function isEveryGpuWithheld(): Promise<boolean> {
+  const NO_DEVICE_FOUND = 6;
+  return (
+    (await runProgram(["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"])).status === NO_DEVICE_FOUND
+  );
 }
 
 async function whyTooOld(): Promise<string | undefined> {

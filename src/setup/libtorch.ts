@@ -1,28 +1,30 @@
 /** Finds libtorch, or takes it out of PyTorch's own wheel. */
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { release } from "node:os";
 import { join, resolve } from "node:path";
 import { SumscopeError } from "../base/errors.js";
 import { cacheFolder, makeOnce, type Setup } from "./cache.js";
 import { requireRecentGpu } from "./gpu.js";
 import { firstError, PIP, runProgram } from "./tools.js";
 
-const VERSION = "2.14.1";
+export const TORCH_VERSION = "2.14.1";
 /** The oldest minor version of torch 2 that the addon builds against. */
 const OLDEST_MINOR = 11;
+const DARWIN_OF_MACOS_14 = 23;
 
 // The wheels that a CPU needs. Linux's libtorch_cpu.so links against two small NVIDIA libraries even so.
-const LINUX = [`torch==${VERSION}`, "nvidia-cuda-runtime==13.0.96", "nvidia-cuda-cupti==13.0.85"];
+const LINUX = [`torch==${TORCH_VERSION}`, "nvidia-cuda-runtime==13.0.96", "nvidia-cuda-cupti==13.0.85"];
 const CPU_WHEELS: Partial<Record<string, string[]>> = {
   "linux-x64": LINUX,
   "linux-arm64": LINUX,
-  "darwin-arm64": [`torch==${VERSION}`],
+  "darwin-arm64": [`torch==${TORCH_VERSION}`],
 };
 
 export const PLATFORM = `${process.platform}-${process.arch}`;
 
 function cachedWheels(cuda: boolean): string {
-  return join(cacheFolder(), `libtorch-${VERSION}-${PLATFORM}-${cuda ? "cuda" : "cpu"}`);
+  return join(cacheFolder(), `libtorch-${TORCH_VERSION}-${PLATFORM}-${cuda ? "cuda" : "cpu"}`);
 }
 
 /** The folder with libtorch's include/ and lib/, whether or not it has been fetched. */
@@ -50,17 +52,21 @@ export async function missingWheels(cuda: boolean): Promise<string[]> {
     const what = `${PLATFORM}${cuda ? " with CUDA" : ""}`;
     throw new SumscopeError(
       "SETUP_FAILED",
-      `sumscope runs on ${Object.keys(CPU_WHEELS).join(", ")}, not on ${what}.`,
+      `sumscope runs on ${Object.keys(CPU_WHEELS).join(", ")}, not on ${what}.${process.platform === "win32" ? " On Windows, use WSL." : ""}`,
     );
   }
 
+  if (process.platform === "darwin" && parseInt(release()) < DARWIN_OF_MACOS_14) {
+    const message = `PyTorch ${TORCH_VERSION} needs macOS 14 or later. Upgrade macOS, or set LIBTORCH to a libtorch that runs here.`;
+    throw new SumscopeError("SETUP_FAILED", message);
+  }
   if (cuda) await requireRecentGpu();
-  return cuda ? [`torch==${VERSION}`] : wheels;
+  return cuda ? [`torch==${TORCH_VERSION}`] : wheels;
 }
 
 /** Such as `2.14.1`. Ours is known before it is fetched. */
 export async function torchVersionIn(folder: string): Promise<string> {
-  if (!process.env.LIBTORCH) return VERSION;
+  if (!process.env.LIBTORCH) return TORCH_VERSION;
   const places = ["headeronly", "csrc/api/include/torch"].map((place) =>
     join(folder, "include/torch", place, "version.h"),
   );

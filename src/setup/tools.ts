@@ -11,7 +11,8 @@ export interface Tool {
 export const COMPILER: Tool = {
   name: "C++ compiler",
   command: [process.env.CXX || "c++"],
-  remedy: "Install g++ 11 or later (apt install g++ make), or on macOS run xcode-select --install.",
+  remedy:
+    "Install g++ 11 or later (apt install g++ make), or on macOS Xcode 16's tools (xcode-select --install).",
 };
 
 export const CMAKE: Tool = {
@@ -30,11 +31,11 @@ export const PIP: Tool = {
 export function runProgram(
   [program, ...args]: string[],
   { signal, env }: { signal?: AbortSignal; env?: NodeJS.ProcessEnv } = {},
-): Promise<{ ok: boolean; output: string }> {
+): Promise<{ ok: boolean; status: unknown; output: string }> {
   return new Promise((resolve, reject) => {
     execFile(program, args, { signal, env, maxBuffer: 2 ** 26 }, (error, stdout, stderr) => {
       if (signal?.aborted) reject(aborted(signal));
-      else resolve({ ok: !error, output: stdout + stderr });
+      else resolve({ ok: !error, status: error?.code ?? 0, output: stdout + stderr });
     });
   });
 }

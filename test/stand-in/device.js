@@ -12,6 +12,7 @@ const flags = [
   "-O1",
   "-fPIC",
   "-shared",
+  ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : []),
   "-DNAPI_CPP_EXCEPTIONS",
   ...headers.flatMap((path) => ["-isystem", path]),
 ];

@@ -66,6 +66,7 @@ async function startHub(t) {
     HF_HUB_CACHE: "",
     HF_HUB_OFFLINE: "",
     HF_TOKEN: "",
+    HF_HUB_DISABLE_IMPLICIT_TOKEN: "",
     HF_HUB_ETAG_TIMEOUT: "",
   });
   return hub;
@@ -328,4 +329,23 @@ test.serial("HTTP_PROXY is used", async (t) => {
     env,
   });
   t.deepEqual([stdout.trim(), tunnels], [COMMIT, [`127.0.0.1:${port}`]]);
+});
+
+test.serial("an expired token does not keep a public model away, and a token can be withheld", async (t) => {
+  const hub = await startHub(t);
+  writeFileSync(join(hub.cache, "token"), "expired");
+  hub.interfere = (_, { authorization }, response) =>
+    authorization === "Bearer expired" && response.writeHead(401).end();
+  t.is((await read("team/tiny")).identity.revision, COMMIT);
+  await t.throwsAsync(read("team/private"), { message: /token, which may have expired/ });
+
+  Object.assign(process.env, { HF_TOKEN: "secret", HF_HUB_DISABLE_IMPLICIT_TOKEN: "1" });
+  await t.throwsAsync(read("team/private"), { message: /HF_HUB_DISABLE_IMPLICIT_TOKEN is set/ });
+});
+
+test.serial("a 402 shows the hub's own message", async (t) => {
+  const hub = await startHub(t);
+  hub.interfere = (_, __, response) =>
+    response.writeHead(402, { "x-error-message": "Storage quota exceeded" }).end();
+  await t.throwsAsync(read("team/tiny"), { message: /402 \(Storage quota exceeded\)/ });
 });

@@ -1,9 +1,11 @@
 // What set-up checks before it fetches anything.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { syncBuiltinESMExports } from "node:module";
+import os, { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import test from "ava";
-import { allowedCores } from "../../dist/setup/cores.js";
+import { allowedCores, allowedMemory } from "../../dist/setup/allowance.js";
+import { defaultDevice } from "../../dist/setup/gpu.js";
 import { ensureLibtorch, missingWheels } from "../../dist/setup/libtorch.js";
 import { scratch } from "../support/scratch.js";
 
@@ -23,6 +25,15 @@ function machineWith(t, driver, ...cards) {
   const script = `#!/bin/sh\ncase "$1" in *driver_version) echo ${driver};; *) echo "${listed}";; esac\n`;
   writeFileSync(join(folder, "nvidia-smi"), script, { mode: 0o755 });
   setEnvironment(t, { PATH: `${folder}:${process.env.PATH}`, SUMSCOPE_CACHE: folder, LIBTORCH: "" });
+}
+
+function rootWith(t, files) {
+  const root = scratch(t);
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+  return root;
 }
 
 const onLinux = process.platform === "linux" ? test.serial : test.skip;
@@ -106,12 +117,52 @@ for (const [title, files, environment, cores] of [
   ["a Slurm job of one core", {}, { SLURM_CPUS_ON_NODE: "1" }, 1],
 ]) {
   test.serial(`cores, with ${title}`, (t) => {
-    const root = scratch(t);
-    for (const [path, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(root, path)), { recursive: true });
-      writeFileSync(join(root, path), text);
-    }
+    const root = rootWith(t, files);
     setEnvironment(t, environment);
     t.is(allowedCores(root), Math.min(cores, availableParallelism()));
   });
 }
+
+test("memory is limited by the tightest control group above the process", (t) => {
+  const version2 = {
+    "proc/self/cgroup": "0::/slurm/job_7/step_0\n",
+    "sys/fs/cgroup/slurm/memory.max": "max\n",
+    "sys/fs/cgroup/slurm/job_7/memory.max": "1048576\n",
+    "sys/fs/cgroup/slurm/job_7/step_0/memory.max": "max\n",
+  };
+  const version1 = {
+    "proc/self/cgroup": "4:cpu:/other\n9:memory:/job_7/step_0\n",
+    "sys/fs/cgroup/memory/job_7/memory.limit_in_bytes": "2097152\n",
+    "sys/fs/cgroup/memory/job_7/step_0/memory.limit_in_bytes": "9223372036854771712\n",
+  };
+  t.deepEqual(
+    [version2, version1].map((files) => allowedMemory(rootWith(t, files))),
+    [2 ** 20, 2 ** 21],
+  );
+  t.true(allowedMemory(rootWith(t, {})) > 2 ** 28);
+});
+
+onLinux("a job that sees the driver but was given no GPU takes the CPU", async (t) => {
+  machineWith(t, "580.65.06", "NVIDIA H100, 9.0");
+  t.deepEqual(await defaultDevice(true), { name: "cuda" });
+  writeFileSync(
+    join(process.env.SUMSCOPE_CACHE, "nvidia-smi"),
+    "#!/bin/sh\necho No devices were found\nexit 6\n",
+  );
+  t.deepEqual(await defaultDevice(true), { name: "cpu" });
+});
+
+test.serial("macOS 13 is told that it needs 14", async (t) => {
+  const [{ platform }, { release }] = [process, os];
+  const pretend = (value, versionOf) => {
+    Object.defineProperty(process, "platform", { value });
+    os.release = versionOf;
+    syncBuiltinESMExports();
+  };
+  t.teardown(() => pretend(platform, release));
+  setEnvironment(t, { SUMSCOPE_CACHE: scratch(t), LIBTORCH: "" });
+  pretend("darwin", () => "22.6.0");
+  await t.throwsAsync(missingWheels(false), { message: /needs macOS 14 or later/ });
+  pretend("darwin", () => "23.0.0");
+  await t.notThrowsAsync(missingWheels(false));
+});
