@@ -4,6 +4,7 @@ import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { toSumscopeError, firstIssue, messageOf, SumscopeError } from "../base/errors.js";
+import { withPlainNumbers } from "../input/formats/odd-numbers.js";
 import type { Attribution, Method } from "./method.js";
 
 const lineSchema = z.object({
@@ -15,7 +16,9 @@ const lineSchema = z.object({
 });
 
 function parseLine(line: string): z.infer<typeof lineSchema> {
-  const { data, error } = lineSchema.safeParse(JSON.parse(line));
+  // Python writes NaN where a method did not look. An infinite score means something else, so it stays an error.
+  const json = /[[,]\s*-?Infinity/.test(line) ? line : withPlainNumbers(line);
+  const { data, error } = lineSchema.safeParse(JSON.parse(json));
   if (error) throw new Error(firstIssue(error));
   return data;
 }

@@ -6,7 +6,18 @@ const QUOTED = /'[^'\\]*(?:\\[^][^'\\]*)*'|"[^"\\]*(?:\\[^][^"\\]*)*"/g;
 const ESCAPE = /\\(x[\da-f]{2}|u[\da-f]{4}|U00(?:0[\da-f]|10)[\da-f]{4}|[^])/g;
 const ESCAPED: Record<string, string | undefined> = { n: "\n", r: "\r", t: "\t" };
 
-export const looksLikeList = (cell: string): boolean => LOOKS_LIKE_LIST.test(cell);
+/** A list may be damaged, but prose that only begins and ends with brackets is none. */
+export function looksLikeList(cell: string): boolean {
+  if (!LOOKS_LIKE_LIST.test(cell)) return false;
+  const syntax = cell.replace(QUOTED, '"').trim();
+  let depth = 0;
+  for (const { 0: bracket, index } of syntax.matchAll(/[[\]]/g)) {
+    depth += bracket === "[" ? 1 : -1;
+    if (depth === 0 && index < syntax.length - 1) return false;
+  }
+  // In `["Hello" is a song by "Adele"]`, a word follows the first item, and no comma joins two.
+  return !/^\[\s*" *\p{L}/u.test(syntax) || /["']\s*,\s*["']/.test(cell);
+}
 
 /** A table's cell holds a list as JSON, or else as Python or NumPy print a list of strings. */
 export function listIn(cell: string): unknown[] | undefined {

@@ -1,8 +1,8 @@
 /** Where a scraped text has lost the space after a stop, as in "Leeds.She". */
 
-/** Footnotes and citations that follow a stop: [1], [2, 5], (3), or raised. */
+/** Footnotes and citations that follow a stop: [1], [^1], [2, 5], (3), or raised. */
 export const NOTE_MARKS =
-  /(?:\[\w{1,3}(?:[,;–-] ?\d{1,3}){0,9}\]|\(\d{1,3}(?:[,–-]\d{1,3}){0,9}\)|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹˒,⁻–-]{0,19})/u;
+  /(?:\[\^?\w{1,3}(?:[,;–-] ?\d{1,3}){0,9}\]|\(\d{1,3}(?:[,–-]\d{1,3}){0,9}\)|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹˒,⁻–-]{0,19})/u;
 
 const STOP_OR_QUOTE = new RegExp(
   `(?<stop>[.!?])(?<closers>["'’”»)\\]]{0,3})(?<notes>${NOTE_MARKS.source}{0,9})(?=["'‘“«(]?\\p{Lu})|["']`,

@@ -12,7 +12,7 @@ const TITLES = setOf(`mr mrs ms messrs dr drs prof rev fr msgr hon rt sen sens r
 
 /** Abbreviations that may also end a sentence. Initials and the likes of "U.S." are known by their shape. */
 const ABBREVIATIONS =
-  setOf(`jr sr st ste ft co corp inc ltd bros dept univ assn ave blvd rd etc al approx ph.d
+  setOf(`jr sr st ste ft co corp inc ltd bros dept univ assn ave blvd rd etc al approx ph.d ext extd supp
   jan feb aug sept sep oct nov dec ala ariz calif colo conn fla ga kan ky md mich minn neb nev okla tenn va vt wis`);
 
 /** Abbreviations only before a number: "No. 1", but "He said no. Then he left." */
@@ -35,6 +35,10 @@ const OPENERS =
 /** Words after which a line cannot be complete. */
 const DANGLING = /^(?:the|a|an|of|to|and|or|by|with|from|at|in|for)$|,$/;
 
+/** These may end a headline, but not if what follows is a number or a name. */
+const OFTEN_DANGLING =
+  /^(?:on|as|into|onto|over|about|after|before|since|until|between|during|than|that|its|his|her|their|is|was|are|were)$/;
+
 const LINE_END = /\r\n|[\n\v\f\r\u2028\u2029]/g;
 /** Notes may follow a stop. In a paper's plain text they are bare numbers: "in mice.12,13". */
 const STOP = new RegExp(
@@ -49,6 +53,8 @@ const SPEAKER = /^[^\s:]{1,24}(?: [^\s:]{1,24})?: ?\S/;
 const OPENING_MARKS = /^["'`‘“«([]+/u;
 const INITIALS = /^(?:\p{L}\p{M}*\.)*\p{L}\p{M}*$/u;
 const LIST_MARKER = /^(?:\d{1,2}|[a-z])\.\)?$/;
+/** "b)", "(c)" or "ii)" opens a list's item, although it is in lower case. */
+const LETTERED_ITEM = /^\(?(?:[a-z]|[ivx]{2,4})\)$/;
 
 /** No rule needs more of a word than this, and no pattern is slow on so little. */
 const WORD_EDGE = 40;
@@ -127,14 +133,16 @@ function endsSentence({ before, after }: Gap, cased: boolean): boolean {
   const { stop, closers, bare } = ending;
   const stem = ending.stem.replace(/^.*[^\p{L}\p{M}\d.°'’&]|^['’]/u, "");
   const next = after.replace(OPENING_MARKS, "");
-  if (cased && startsInLowerCase(next)) return false;
+  const opensItem = LETTERED_ITEM.test(after);
+  if (cased && startsInLowerCase(next) && !opensItem) return false;
   if (bare && !citesSource(ending, next)) return false;
   if (stop.endsWith("..") || stop === "…") return !/^[[(]/.test(before) && (closers !== "" || opens(next));
   if (stop !== "." || /["'’”»]/.test(closers)) return true;
 
   const word = stem.toLowerCase();
   if (TITLES.has(word) && stem !== "V") return false;
-  if ((BEFORE_NUMBERS.has(word) || CONSONANTS.test(stem)) && (bare || NUMBER.test(next))) return false;
+  if ((BEFORE_NUMBERS.has(word) || CONSONANTS.test(stem)) && (bare || opensItem || NUMBER.test(next)))
+    return false;
   if (ABBREVIATIONS.has(word) || INITIALS.test(stem)) return opens(next) || /^["“‘']\p{Lu}/u.test(after);
   return true;
 }
@@ -169,7 +177,8 @@ function wrapWidth(text: string): number {
 }
 
 function runsOn({ before, after }: Gap): boolean {
-  return DANGLING.test(before) || (startsInLowerCase(after) && !STOP.test(before));
+  if (DANGLING.test(before) || (OFTEN_DANGLING.test(before) && !opens(after))) return true;
+  return startsInLowerCase(after) && !STOP.test(before);
 }
 
 /** True of "the", but not of "iPhone". */

@@ -1,7 +1,7 @@
 /** From a document's text to what the model reads: the text, its tokens and its sentences. */
 import type { Sentence, Source, Token } from "../record/record.js";
 import { splitSentences } from "./sentences.js";
-import type { Span } from "./span.js";
+import { overlapping, type Span } from "./span.js";
 import type { Tokenized, Tokenizer } from "./tokenizer.js";
 
 export interface SplitText {
@@ -105,12 +105,26 @@ export function quotesInto(cleaned: string, given: string): <Quote extends Span>
   };
 }
 
+/** A stretch that can be normalized by itself, since no accent or Hangul vowel after it joins its last character. */
+const NORMALIZING_BLOCK = /[^]{1,64}[\p{M}\u1160-\u11ff]*/gu;
+
 /** From spans of a text to those of its cleaned form, which has the same visible characters. */
 export function spansInto(cleaned: string, given: string): (span: Span) => Span {
   if (given === cleaned) return ({ start, end }) => ({ start, end });
   const places = Array.from(cleaned.matchAll(/\S/g), ({ index }) => index);
-  const visibleBefore = (offset: number): number =>
-    given.slice(0, offset).normalize("NFC").replace(/\s/g, "").length;
+  const visibleIn = (text: string): number => text.normalize("NFC").replace(/\s/g, "").length;
+  let count = 0;
+  const blocks = Array.from(given.matchAll(NORMALIZING_BLOCK), ({ 0: block, index }) => {
+    const before = count;
+    count += visibleIn(block);
+    return { start: index, end: index + block.length, before };
+  });
+  function visibleBefore(offset: number): number {
+    const [index] = overlapping(blocks, { start: offset, end: offset + 1 });
+    return index === undefined
+      ? count
+      : blocks[index].before + visibleIn(given.slice(blocks[index].start, offset));
+  }
   return ({ start, end }) => ({
     start: places[visibleBefore(start)],
     end: places[visibleBefore(end) - 1] + 1,

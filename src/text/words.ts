@@ -8,21 +8,22 @@ export interface Word extends Span {
 
 const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 
-/** Some hundred characters, up to a place where a word always ends. */
-const PIECE = /.{1,200}.*?(?:(?<=\S)(?= )|(?<=[\n。])(?=\p{L})|$)/gsu;
+/** Some hundred characters, up to a place where a word always ends. Text that has none is cut after 1,000 more. */
+const PIECE = /.{1,200}(?:.{0,1000}?(?:(?<=\S)(?= )|(?<=[\n。])(?=\p{L})|$)|.{1000}\p{M}{0,30})/gsu;
 
 /** Node 20's segmenter copies its whole text for every segment, so it gets a long text in pieces. */
-function boundariesOf(text: string): Set<number> {
-  const boundaries = new Set<number>();
-  for (const { 0: piece, index: start } of text.matchAll(PIECE)) {
-    for (const { index } of segmenter.segment(piece)) boundaries.add(start + index);
+export function* segmentsOf(text: string): Generator<Span> {
+  for (const { 0: piece, index: offset } of text.matchAll(PIECE)) {
+    for (const { segment, index } of segmenter.segment(piece))
+      yield { start: offset + index, end: offset + index + segment.length };
   }
-  return boundaries;
 }
 
 /** Groups tokens into whole words. No character is cut, and the words' spans join back to the tokens' text. */
 export function wordsOf(text: string, tokens: readonly Span[]): Word[] {
-  const boundaries = boundariesOf(text.slice(0, tokens.at(-1)?.end ?? 0));
+  const boundaries = new Set(
+    Array.from(segmentsOf(text.slice(0, tokens.at(-1)?.end ?? 0)), ({ start }) => start),
+  );
   const words: Word[] = [];
   tokens.forEach(({ start, end }, index) => {
     const last = words.at(-1);

@@ -1,5 +1,6 @@
 // A search that goes on from given words writes what transformers does.
 import test from "ava";
+import { recordSchema } from "../../dist/record/record.js";
 import { renderExplanation } from "../../dist/render/terminal/explanation.js";
 import { near, reference } from "../support/agreement.js";
 import { collect, openTiny } from "../support/scopes.js";
@@ -55,4 +56,14 @@ test("a prefix that leaves no room is refused, and one beside a supplied summary
   });
   t.deepEqual(summary, { text: OTTERS.summary, generated: false });
   t.regex(warnings.join(), /prefix goes unused/);
+});
+
+test("a prefix that the vocabulary cannot spell keeps the user's words, also when its record is continued", async (t) => {
+  const model = fixture("families/t5");
+  const scope = await openTiny(t, { model, lm: model, prefix: "Zoë left", minLength: 12, maxLength: 20 });
+  const record = recordSchema.parse(await scope.explain({ text: "Otters have returned." }));
+  t.true(record.decisions.some(({ id }) => id === scope.runtime.checkpoints.summarizer.tokenizer.unknown));
+  t.like(record.summary, { prefix: "Zoë left", generated: true });
+  t.regex(record.summary.text, /^Zoë left./);
+  t.deepEqual(await scope.explain(record), record);
 });

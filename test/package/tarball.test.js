@@ -130,6 +130,18 @@ test("the library works from a module, from CommonJS and from a worker thread", 
   }
 });
 
+test("it works from a bundle that leaves it external", async (t) => {
+  const flags = [
+    "--bundle",
+    "--platform=node",
+    "--format=esm",
+    "--external:sumscope",
+    "--outfile=out/bundle.js",
+  ];
+  await run(resolve("node_modules/.bin/esbuild"), ["module.js", ...flags]);
+  t.is(modesIn(await run(process.execPath, ["out/bundle.js"])), MODES);
+});
+
 test("its types work in a strict project", async (t) => {
   const code = `
     import { type Method, type Mode, open, review } from "sumscope";

@@ -100,6 +100,8 @@ test("a file of outside scores gives a method for each name, however it was save
   t.deepEqual(shap.attribute({ id: "7", decisions: [2] })[0].tokens, [1, null]);
   t.throws(() => shap.attribute({ id: "7", decisions: [3] }), { message: /no scores for decision 3/ });
   t.not(shap.revision, unnamed.revision);
+  t.is((await read(lines[0].replace("null", "NaN")))[0].revision, shap.revision);
+  await t.throwsAsync(read(lines[0].replace("null", "-Infinity")), { code: "INVALID_INPUT" });
   t.is((await read(`\ufeff${lines.join("\r\n\r\n")}\r\n`))[0].revision, shap.revision);
 
   await t.throwsAsync(read(`${lines[0]}\n${lines[0]}`), {

@@ -623,3 +623,16 @@ test("to cite, each item of a summary's list ends a claim, and a note says that 
   t.is(documents[0].summary, "Rain fell\n\nLee left.");
   t.regex(notes.join(), /list in "target" is joined/);
 });
+
+test("prose that begins and ends with brackets is no list, but a damaged list is still named", async (t) => {
+  const rowOf = (text) => ({ "a.jsonl": JSON.stringify({ text }) });
+  for (const text of [
+    '["Hello" is a song.] It charted. [Source: "BBC"]',
+    '["Hello" is a song by "Adele"]',
+    "['Tis the season] It's here [citation: 'BBC']",
+    "[[Leeds]] beat [[York]]",
+  ])
+    t.is((await read(t, rowOf(text))).documents[0]?.text, text);
+  t.deepEqual((await read(t, rowOf('["One [1].", "Two]."]'))).documents[0].sentences, ["One [1].", "Two]."]);
+  t.deepEqual((await read(t, rowOf("['One.', nan, 'Two.']"))).documents, []);
+});

@@ -135,3 +135,17 @@ for (const marked of [
     ),
   );
 }
+
+test("the labels of figures, lettered items and lines that wrap before a date are kept whole", (t) => {
+  for (const sentences of [
+    ["It rose (Ext. Data Fig. 2).", "See Supp. Table 3 and Fig. b) for more."],
+    ["a) One [^1].", "b) Two.[^2]", "(c) Three.", "iv) Four."],
+  ])
+    t.deepEqual(split(sentences.join(" ")), sentences);
+  for (const word of ["on", "until", "since"])
+    t.deepEqual(split(`The pier closed ${word}\n14 March. It is old.`), [
+      `The pier closed ${word} 14 March.`,
+      "It is old.",
+    ]);
+  t.deepEqual(split("The search goes on\nThe pier is shut."), ["The search goes on", "The pier is shut."]);
+});

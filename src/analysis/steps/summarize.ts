@@ -35,6 +35,9 @@ export async function givenSummary(
     const ids = earlier.decisions.map(({ id }) => id);
     if (tokenizer.decode(ids).text === summary)
       return checkedSummary(context, { ...tokenizer.decode(ids.slice(startTokens(context, ids))), prefix });
+    const opening = prefix && (await tokenized(context, prefix, true));
+    const respelled = opening && withOpening(context, tokenizer.decode(ids), opening);
+    if (respelled && respelled.text === summary) return checkedSummary(context, respelled);
   }
   const given = await tokenized(context, summary, settings.verbatim || earlier !== undefined);
   if (given.tokens.length === 0) rejectDocument(context.id, "has no summary that the tokenizer reads");
@@ -57,11 +60,15 @@ async function tokenized(context: Context, words: string, verbatim: boolean): Pr
   return summary;
 }
 
-/** The prefix's ids, and all that the search is given: the decoder's opening, past its start token, and then those. */
-async function prefixOf(context: Context, frame: Frame): Promise<{ prefix: number[]; given?: number[] }> {
-  const { prefix: words, verbatim, maxLength, decoderStart } = context.settings;
-  if (words === undefined) return { prefix: [] };
-  const prefix = (await tokenized(context, words, verbatim)).tokens.map(({ id }) => id);
+/** The prefix's words, and all that the search is given: the decoder's opening, past its start token, and then those. */
+async function prefixOf(
+  context: Context,
+  frame: Frame,
+): Promise<{ words?: TokenizedSummary; given?: number[] }> {
+  const { prefix: text, verbatim, maxLength, decoderStart } = context.settings;
+  if (text === undefined) return {};
+  const words = await tokenized(context, text, verbatim);
+  const prefix = words.tokens.map(({ id }) => id);
   if (prefix.length === 0) refuse('Option "prefix" has nothing that the tokenizer reads.');
   const { shape, opening } = context.checkpoints.summarizer;
   const given = [
@@ -73,7 +80,28 @@ async function prefixOf(context: Context, frame: Frame): Promise<{ prefix: numbe
     refuse(
       `Option "prefix" takes ${prefix.length} tokens, which needs --max-length ${given.length + 2} or more.`,
     );
-  return { prefix, given };
+  return { words, given };
+}
+
+/** Marks a decoded summary's opening as the user's. If the vocabulary cannot spell it, the user's words replace the <unk>. */
+function withOpening(
+  context: Context,
+  decoded: TokenizedSummary,
+  opening: TokenizedSummary,
+): TokenizedSummary {
+  const { length } = opening.tokens;
+  const end = decoded.tokens[length - 1]?.end ?? 0;
+  if (!opening.tokens.some(({ id }) => id === context.tokenizer.unknown))
+    return { ...decoded, prefix: decoded.text.slice(0, end) };
+  const shift = opening.text.length - end;
+  const rest = decoded.tokens
+    .slice(length)
+    .map(({ id, start, end }) => ({ id, start: start + shift, end: end + shift }));
+  return {
+    text: opening.text + decoded.text.slice(end),
+    tokens: [...opening.tokens, ...rest],
+    prefix: opening.text,
+  };
 }
 
 /** The checkpoint's search, with the settings that a user can change. */
@@ -92,7 +120,7 @@ export async function generate(context: Context, source: Source, frame: Frame): 
 
   const search = searchOf(context);
   const { maxLength } = search;
-  const { prefix, given } = await prefixOf(context, frame);
+  const { words, given } = await prefixOf(context, frame);
   const write = (forcedFirst = search.forcedFirst): Promise<{ ids: number[]; slots: number[] }> =>
     context.models.summarizer.generate(
       framed(frame, idsOf(source)),
@@ -120,11 +148,9 @@ export async function generate(context: Context, source: Source, frame: Frame): 
     ...ids.slice(0, first),
   ];
   const same = String(begun) === String(frame.opening);
-  const { text, tokens } = context.tokenizer.decode(ids.slice(first, end));
+  const decoded = context.tokenizer.decode(ids.slice(first, end));
   return checkedSummary(context, {
-    text,
-    tokens,
-    prefix: given && text.slice(0, tokens[prefix.length - 1].end),
+    ...(words ? withOpening(context, decoded, words) : decoded),
     slots: same ? slots.slice(first, end) : undefined,
   });
 }
