@@ -1,12 +1,20 @@
-// The service under load, on the tiny models. It fails if an answer is not that of a lone call, or a health check goes unanswered.
-//   node scripts/bench/service.js [REQUESTS]
-// 32 clients send mixed requests, half of them for streams, and abandon every tenth. Memory is read from Linux's /proc.
+// The service under load, on the tiny models. Memory is read from Linux's /proc.
+//   node scripts/bench/service.js [--requests 2000] [--mixed-only]
+// First 32 clients send mixed requests, half of them for streams, and abandon every tenth. Then come the clients of
+// awkward.js. It fails if an answer is not that of a lone call, a damaged record gets a 500, a place stays taken, or
+// the health route takes a second.
 import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { Worker } from "node:worker_threads";
 import { seededUniforms } from "#src/base/random.js";
+import { misbehave, sendDamagedRecords, sendSlowRequests } from "./awkward.js";
 import { JUDGE, startService, TINY } from "./served.js";
 
-const [REQUESTS, CLIENTS] = [Number(process.argv[2] ?? 2000), 32];
+const { values: flags } = parseArgs({
+  options: { requests: { type: "string", default: "2000" }, "mixed-only": { type: "boolean" } },
+});
+const [REQUESTS, CLIENTS] = [Number(flags.requests), 32];
 /** Rounding differs with a batch's shape. */
 const TOLERANCE = 1e-3;
 
@@ -53,8 +61,9 @@ function agree(got, wanted) {
   return Object.keys({ ...got, ...wanted }).every((key) => agree(got?.[key], wanted[key]));
 }
 
-/** @returns {number} */
+/** @returns {number | undefined} */
 function residentMegabytes() {
+  if (process.platform !== "linux") return undefined;
   return Math.round(
     Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${service.pid}/status`, "utf8"))?.[1]) / 1024,
   );
@@ -65,7 +74,7 @@ const alone = [];
 for (const question of QUESTIONS) alone.push(await ask(question, false));
 
 const tally = { answered: 0, abandoned: 0, wrong: 0 };
-/** @type {{ health: number[], megabytes: number[] }} */
+/** @type {{ health: number[], megabytes: (number | undefined)[] }} */
 const seen = { health: [], megabytes: [] };
 let next = 0;
 
@@ -84,27 +93,34 @@ async function client() {
   }
 }
 
-/** Until the clients are done, and the server has let go of every request. @returns {Promise<void>} */
-async function watchHealth() {
-  for (let requests = 1; requests > 0 || next < REQUESTS + CLIENTS; await setTimeout(50)) {
-    const asked = performance.now();
-    ({ requests } = /** @type {{ requests: number }} */ (
+/** @returns {Promise<number>} how many places are still taken, once the server has had some seconds to let go */
+async function leakedPlaces() {
+  for (let tries = 0; ; tries++, await setTimeout(100)) {
+    const { requests } = /** @type {{ requests: number }} */ (
       await (await fetch(`${service.url}/health`)).json()
-    ));
-    seen.health.push(Math.round(performance.now() - asked));
+    );
+    if (requests === 0 || tries === 100) return requests;
   }
 }
 
+// The watcher has a thread of its own, so that it does not count the time in which this one builds a large body.
+const watcher = new Worker(new URL("health-watcher.js", import.meta.url), { workerData: service.url });
+watcher.on("message", (milliseconds) => seen.health.push(milliseconds));
 const began = performance.now();
-await Promise.all([watchHealth(), ...Array.from({ length: CLIENTS }, client)]);
+await Promise.all(Array.from({ length: CLIENTS }, client));
+const seconds = Math.round((performance.now() - began) / 1000);
+const awkward = flags["mixed-only"]
+  ? undefined
+  : { slow: await sendSlowRequests(service.url), faults: await sendDamagedRecords(service.url) };
+if (awkward) await misbehave(service.url);
+const leaked = await leakedPlaces();
+await watcher.terminate();
+
 const health = seen.health.toSorted((a, b) => a - b);
-console.log(
-  JSON.stringify({
-    ...tally,
-    seconds: Math.round((performance.now() - began) / 1000),
-    megabytesByTenth: seen.megabytes,
-    health: { checks: health.length, medianMs: health[health.length >> 1], worstMs: health.at(-1) },
-  }),
-);
+const worstMs = health.at(-1) ?? Infinity;
+const timing = { checks: health.length, medianMs: health[health.length >> 1], worstMs };
+const memory = { megabytesByTenth: seen.megabytes, megabytesAtEnd: residentMegabytes() };
+console.log(JSON.stringify({ ...tally, seconds, ...awkward, leaked, ...memory, health: timing }, null, 1));
 service.stop();
-process.exitCode = Number(tally.wrong > 0);
+const isStalled = awkward !== undefined && (awkward.faults.length > 0 || worstMs >= 1000);
+process.exitCode = Number(tally.wrong > 0 || leaked > 0 || isStalled);

@@ -52,7 +52,7 @@ export async function analyse(
     ...(document.fields && { fields: document.fields }),
     // Each record gets its own copy, because the caller may change it.
     ...structuredClone({ settings, ...(options && { options }) }),
-    source: { ...source, ...withLayout(document) },
+    source: { ...source, ...(await withLayout(document)) },
     summary: {
       text: summary.text,
       generated: !given || stillGenerated(context, document.earlier, source),

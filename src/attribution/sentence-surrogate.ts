@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { nextTurn } from "../base/turns.js";
 import { lasso } from "./lasso.js";
 import type { Method } from "./method.js";
 import { drawsFor, valuesOf } from "./subsets.js";
@@ -25,8 +25,8 @@ export const sentenceSurrogate: Method = {
     for (const values of await valuesOf(subject, subsets)) {
       // Against a foil, the objective is log-odds already.
       const targets = subject.settings.foil === undefined ? values.map(logOdds) : values;
-      fits.push({ sentences: lasso(features, targets, PENALTY) });
-      await setImmediate(); // a fit is slow, and other calls share the event loop
+      await nextTurn();
+      fits.push({ sentences: await lasso(features, targets, PENALTY) });
     }
     return fits;
   },

@@ -84,18 +84,18 @@ function candidatesIn(sentence: string, lookUp: LookUp): SentenceCandidate[] {
 
 /** Returns the kind of each term of a sentence, or undefined for a term that is not a content word. */
 export function kindsOf(sentence: string, terms: Term[]): (SpanKind | undefined)[] {
-  return tagSpans(sentence, terms).map((tag, i) => kindOf(terms, i, tag, sentence.slice(0, terms[i].start)));
+  return tagSpans(sentence, terms).map((tag, i) => kindOf(terms, i, tag, sentence[terms[i].start - 1]));
 }
 
-/** Returns the kind of `terms[i]`. `before` is the text of the sentence up to that term. */
-function kindOf(terms: Term[], i: number, tag: Tag, before: string): SpanKind | undefined {
+/** Returns the kind of `terms[i]`. `before` is the character before that term, unless it opens the sentence. */
+function kindOf(terms: Term[], i: number, tag: Tag, before = ""): SpanKind | undefined {
   const { text: word, key } = terms[i];
   if (MONTH.test(word) || WEEKDAY_OR_YEAR.test(word)) return "date";
   const capital = /^\p{Lu}/u.test(word) && key !== "i";
-  if (capital && !/(?:^|["“])$/.test(before)) return "name";
+  if (capital && !["", '"', "“"].includes(before)) return "name";
   if (PERIOD.test(key) || (RELATIVE_TIME_WORD.test(key) && PERIOD.test(terms.at(i + 1)?.key ?? "")))
     return "date";
-  if (key === "old" && before.endsWith("-")) return "date";
+  if (key === "old" && before === "-") return "date";
   if (AMOUNT.test(key)) return "number";
   if (capital && tag === "PROPN") return "name";
   return CONTENT_TAGS.includes(tag) && !LOW_CONTENT_WORD.test(key) ? "word" : undefined;

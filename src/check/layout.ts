@@ -23,7 +23,8 @@ export interface EvidenceUnit extends Span {
 /** Matches up to 600 characters, ending at whitespace if possible. Nearly every sentence is shorter than that. */
 const CHUNK = /\S[^]{0,599}(?=\s|$)|\S{1,600}/gu;
 /** Matches a line that is a unit regardless of sentence boundaries: a Markdown heading, or a row with bars or tabs. */
-const STANDALONE_LINE = /^(?: {0,3}#{1,6} .*|[^|\n]*\|[^|\n]+\|.*|[^\t\n]+\t.*)$/gm;
+const STANDALONE_LINE = /^(?: {0,3}#{1,6} |[^|]*\|[^|]+\||[^\t]+\t)/;
+const MAX_STANDALONE_CHARACTERS = 600;
 const ITEM_OR_FIELD_START = /(?<=\n)[ \t]{0,8}(?:[-*•] |\d{1,3}[.)] |\p{Lu}[^:\n]{0,40}: )/gu;
 const SPEAKER = /^\p{Lu}[^\s:]{0,24}(?: [^\s:]{1,24}){0,2} ?:(?=\s)/u;
 const TITLE = /^[*_]{0,2}[\p{Lu}\d](?:[^\s:]+ ){0,7}[^\s:]*[\p{L}\d)]:?[*_]{0,2}:?$/u;
@@ -81,7 +82,7 @@ export function* unitsOf(source: SplitText): Generator<EvidenceUnit> {
     }
 
     const opening = SPEAKER.exec(text)?.[0];
-    const startsLine = /\n\s*$/.test(source.text.slice(spans[index - 1]?.end ?? 0, span.start));
+    const startsLine = endsInLineBreak(source.text.slice(spans[index - 1]?.end ?? 0, span.start));
     if (opening || startsLine) speaker = opening;
     else unit.speaker = speaker;
     if (afterQuestion) unit.partner = index - 1;
@@ -99,8 +100,8 @@ function unitSpansOf({ text, sentences }: SplitText, records: Map<number, number
   const cuts = new Uint8Array(text.length + 1);
   for (const { start, end } of sentences) cuts[start] = cuts[end] = 1;
   for (const { index } of text.matchAll(ITEM_OR_FIELD_START)) cuts[index] = 1;
-  for (const { 0: line, index } of text.matchAll(STANDALONE_LINE)) {
-    if (line.length > 600) continue;
+  for (const { 0: line, index } of text.matchAll(/.+/g)) {
+    if (line.length > MAX_STANDALONE_CHARACTERS || !STANDALONE_LINE.test(line)) continue;
     cuts.fill(0, index, index + line.length);
     cuts[index] = cuts[index + line.length] = 1;
   }
@@ -123,6 +124,8 @@ function unitSpansOf({ text, sentences }: SplitText, records: Map<number, number
   }
   return spans;
 }
+
+const endsInLineBreak = (gap: string): boolean => gap.includes("\n", gap.trimEnd().length);
 
 function headingLevelOf(text: string): number {
   return /^#{1,6}(?= )/.exec(text)?.[0].length ?? (TITLE.test(text) ? PLAIN_HEADING_LEVEL : 0);

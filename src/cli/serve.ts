@@ -62,13 +62,14 @@ async function runServer(
   // The default judge is large, and waits until it is asked for. One that is named is meant to be used.
   if (options.judge) await withProgress((onProgress) => scope.runtime.load(["judge"], { onProgress }));
 
-  await using service = await serve(scope, { ...serving, articles });
+  await using service = await serve(scope, { ...serving, articles, publicArticles: data.length === 0 });
   const stopped = firstSignal();
   note(
     citeOnly
       ? "POST /cite is ready. Ctrl-C stops it."
       : "The live page and the API are ready. Ctrl-C stops them.",
   );
+  if (service.link !== service.url) note(`To see your articles on the page, open ${service.link}`);
   await print(service.url);
   await stopped;
   note("Stopping, once the requests in hand are answered. Another Ctrl-C stops at once.");

@@ -4,7 +4,7 @@
  */
 import { termsOf } from "../check/terms.js";
 import type { Decision, Settings, SummaryRecord } from "../record/record.js";
-import { overlaps, type Span } from "../text/span.js";
+import { overlapping, type Span } from "../text/span.js";
 import { type Word, wordsOf } from "../text/words.js";
 
 export type Cell = string | number | boolean | undefined;
@@ -32,7 +32,10 @@ export const columnMaker =
  */
 export function pythonOffsets(text: string): (offset: number) => number {
   const pairs = Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), ({ index }) => index);
-  return (offset) => offset - 1 - pairs.findLastIndex((index) => index < offset);
+  if (pairs.length === 0) return (offset) => offset;
+  const pairsBefore = new Int32Array(text.length + 1);
+  pairs.forEach((index, i) => pairsBefore.fill(i + 1, index + 1, (pairs[i + 1] ?? text.length) + 1));
+  return (offset) => offset - pairsBefore[offset];
 }
 
 /** Adapts columns that read a `Part` to rows that contain a `Part`. */
@@ -90,7 +93,7 @@ export function inSource(
   const known = new Set(termsOf(source.text).map(({ key }) => key));
   const terms = termsOf(summary.text);
   return words.map((word) => {
-    const term = terms.find((candidate) => overlaps(candidate, word));
+    const term = terms[overlapping(terms, word)[0]];
     return term && known.has(term.key);
   });
 }

@@ -163,6 +163,9 @@ function misfitOf({ id, source, summary, decisions }: SummaryRecord): string | u
   const ranges = sentences.map(({ tokens: [start, end] }) => ({ start, end }));
   if (tokens.length === 0 || reach(ranges) !== tokens.length)
     return `the sentences of "${id}" do not fit its tokens`;
+  const isMisplaced = ({ start, end }: Sentence, i: number): boolean =>
+    start > end || end > source.text.length || start < (sentences[i - 1]?.start ?? 0);
+  if (sentences.some(isMisplaced)) return `the sentences of "${id}" do not fit its text`;
 
   const quotes = (text: string, spans: CitedSentence["citations" | "spans"] | CitedSentence[]): boolean =>
     spans.every((span) => text.slice(span.start, span.end) === span.text);

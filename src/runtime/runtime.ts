@@ -43,6 +43,8 @@ export interface CallOptions extends Observers {
   interactive?: boolean;
   /** Replaces the device's models, as a dry run does. */
   modelOf?: ModelLookup;
+  /** The warnings about models and devices that this caller has had. By default, all callers count as one. */
+  givenWarnings?: Set<Warning["code"]>;
 }
 
 /** What a runtime takes over from stored runs, beside its options. */
@@ -213,7 +215,7 @@ export class Runtime {
     contextOf: (setup: CallSetup, modelOf: ModelLookup) => OwnContext,
     work: (context: OwnContext, modelOf: ModelLookup) => Promise<Result>,
   ): Promise<Result> {
-    const { id = "0", signal, onWarning, onSummary } = options;
+    const { id = "0", signal, onWarning, onSummary, givenWarnings = this.#givenWarnings } = options;
     if (this.#closing.signal.aborted) throw closed();
     if (signal?.aborted) throw aborted(signal);
 
@@ -233,7 +235,7 @@ export class Runtime {
       device.scheduler.expect(call);
       const observers = { onProgress: options.onProgress && onProgress, onWarning, onSummary };
       const modelOf = options.modelOf ?? device.modelOf;
-      const context = contextOf({ id, call, observers, givenWarnings: this.#givenWarnings }, modelOf);
+      const context = contextOf({ id, call, observers, givenWarnings }, modelOf);
       if (this.gpuPassedOver) context.warnOnce("GPU_UNUSED", this.gpuPassedOver);
       // The caller hears of a cancellation at once, and the device stops at the end of its current layer.
       const result = await unlessAborted(work(context, modelOf), control.signal);

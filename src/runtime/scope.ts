@@ -35,7 +35,6 @@ import { callback, isIterable } from "../options/values.js";
 import type { DocumentToCite, ReadDocument } from "../record/document.js";
 import type { Settings, SummaryRecord } from "../record/record.js";
 import { type ModelGroup, modelGroupsFor } from "./checkpoints.js";
-import type { ModelLookup } from "./device.js";
 import { type DryRunOptions, estimateWork, type WorkEstimate } from "./dry-run/estimate.js";
 import { type CallOptions, Runtime } from "./runtime.js";
 
@@ -87,17 +86,19 @@ export async function open(options: OpenOptions = {}): Promise<Scope> {
   return new Scope(await Runtime.open(options));
 }
 
+type CallDefaults = Pick<CallOptions, "modelOf" | "givenWarnings">;
+
 /** Loaded models. Calls may overlap, and then share batches. */
 export class Scope {
   /** @internal */
   readonly runtime: Runtime;
 
-  readonly #dryModels?: ModelLookup;
+  readonly #everyCall: CallDefaults;
 
-  /** @internal Use `open`. With `dryModels` in place of the device's models, each call is a dry run. */
-  constructor(runtime: Runtime, dryModels?: ModelLookup) {
+  /** @internal Use `open`. */
+  constructor(runtime: Runtime, everyCall: CallDefaults = {}) {
     this.runtime = runtime;
-    this.#dryModels = dryModels;
+    this.#everyCall = everyCall;
   }
 
   get device(): Device {
@@ -187,9 +188,9 @@ export class Scope {
 
   /** Adds the observers that were given to `open`. They hear nothing of dry runs. */
   #callOptions(own: Observers): CallOptions {
-    if (this.#dryModels) return { ...own, modelOf: this.#dryModels };
+    if (this.#everyCall.modelOf) return { ...own, ...this.#everyCall };
     const { onWarning, onSummary, onCosts } = this.runtime.options;
-    return { onWarning, onSummary, onCosts, ...own };
+    return { onWarning, onSummary, onCosts, ...own, ...this.#everyCall };
   }
 
   /** Loads the models that the work needs, and refuses impossible options before any document is read. */

@@ -8,7 +8,11 @@ export interface Access {
   /** The names that it answers to, as `hostnameOf` spells them. */
   ownHosts: string[];
   allowedHosts: string[];
+  /** The same, each with its port if it was given one. */
+  allowedOrigins: string[];
   token?: string;
+  /** Present if the page offers the user's own articles, which other users of the machine must not read. */
+  key?: string;
 }
 
 const urlOf = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
@@ -24,7 +28,7 @@ export function hostnameOf(host: string): string | undefined {
 /** A site whose name is made to point at this machine is its own origin, and only `Host` gives it away. */
 export function requireOwnSite(
   { headers, socket }: IncomingMessage,
-  { ownHosts, allowedHosts }: Access,
+  { ownHosts, allowedHosts, allowedOrigins }: Access,
 ): void {
   const { host = "", origin } = headers;
   const name = hostnameOf(host);
@@ -32,15 +36,26 @@ export function requireOwnSite(
     throw new Refusal("FORBIDDEN", "This server does not answer to that Host. Its --allow-host adds a name.");
   if (origin === undefined) return;
   // Another port is another site. A proxy may change `Host`, and the page's origin is then the allowed name.
-  const from = urlOf(origin)?.host;
-  if (!from || ![host.toLowerCase(), ...allowedHosts].includes(from))
+  const from = urlOf(origin);
+  const port = from?.port || (from?.protocol === "https:" ? 443 : 80);
+  const isOwn = (name: string): boolean => name === from?.host || name === `${from?.hostname}:${port}`;
+  if (!from?.host || ![host.toLowerCase(), ...allowedOrigins].some(isOwn))
     throw new Refusal("FORBIDDEN", "This server does not answer the pages of other sites.");
 }
 
 export function requireAccessToken({ headers }: IncomingMessage, { token }: Access): void {
   if (token === undefined) return;
   const [, given = ""] = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "") ?? [];
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  if (!timingSafeEqual(digest(given), digest(token)))
+  if (!isSameSecret(given, token))
     throw new Refusal("NO_TOKEN", "Send the server's SUMSCOPE_TOKEN, as `Authorization: Bearer TOKEN`.");
+}
+
+/** Where there is a token, a request that has come this far has it. */
+export function mayReadArticles(given: string | undefined, { key, token }: Access): boolean {
+  return key === undefined || token !== undefined || isSameSecret(given ?? "", key);
+}
+
+function isSameSecret(given: string, secret: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(given), digest(secret));
 }

@@ -3,11 +3,14 @@ import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Context } from "hono";
 import type { Observers, Progress } from "../analysis/options.js";
-import type { Scope } from "../runtime/scope.js";
-import { requireAffordable, tflopGuard } from "./limits.js";
+import { nextTurn } from "../base/turns.js";
+import { Scope } from "../runtime/scope.js";
+import { requireAffordable, tflopGuard } from "./affordable.js";
+import type { Helper } from "./helper.js";
+import { bodyOf } from "./limits.js";
 import type { ApiOperation } from "./operations.js";
 import { Refusal } from "./refusal.js";
-import { type ParsedRequest, parseRequest } from "./requests.js";
+import { type ParsedRequest, parseRequest, SMALL_BODY_BYTES } from "./requests.js";
 
 export interface Environment {
   Bindings: HttpBindings;
@@ -19,6 +22,8 @@ export interface Backend {
   scope: Scope;
   mostTflop: number;
   citeOnly: boolean;
+  /** There are two, so that a slow page never holds up the reading of a body. */
+  helpers: { reading: Helper; rendering: Helper };
   /** Takes the failures that are not the client's fault. */
   onFault(route: string, failure: Refusal): void;
 }
@@ -30,15 +35,24 @@ export async function answer<Result>(
   operation: ApiOperation<Result>,
   present: (result: Result, question: ParsedRequest) => unknown = (result) => result,
 ): Promise<Response> {
-  const { scope, mostTflop } = backend;
+  const { mostTflop, helpers } = backend;
+  // A scope of its own has had no warning yet, so every client hears of an uncalibrated judge.
+  const scope = new Scope(backend.scope.runtime, { givenWarnings: new Set() });
   const { signal } = c.var;
-  const question = await parseRequest(c.env.incoming, operation.request);
+  const body = await bodyOf(c.env.incoming);
+  const question =
+    body.length <= SMALL_BODY_BYTES
+      ? parseRequest(operation.request, body)
+      : await helpers.reading.run("parseRequest", [operation.request, body], signal);
   async function work(observers: Observers): Promise<unknown> {
     const needs = operation.needs({ ...scope.runtime.options, ...question.options });
     await scope.runtime.load(needs, { ...observers, signal });
+    // The dry run and the real one each begin by splitting the text.
+    await nextTurn();
     await requireAffordable(scope, question.options, mostTflop, (dry, onProgress) =>
       operation.run(dry, question, { signal, onProgress }),
     );
+    await nextTurn();
     observers.onProgress?.({ stage: "waiting", done: 0, total: 0 });
     // A dry run cannot know which decisions are hard, nor which integrals need more steps.
     const guard = tflopGuard(mostTflop);

@@ -1,11 +1,6 @@
 /** What one request may ask for. docs/service.md states these numbers. */
 import type { IncomingMessage } from "node:http";
-import type { AnalysisOptions, Observers, Progress } from "../analysis/options.js";
-import { Scheduler } from "../engine/scheduler.js";
 import { formatCount } from "../render/tables/table.js";
-import { modelsOn } from "../runtime/dry-run/estimate.js";
-import { DryRunner } from "../runtime/dry-run/runner.js";
-import { Scope } from "../runtime/scope.js";
 import { Refusal } from "./refusal.js";
 
 export const LIMITS = {
@@ -13,6 +8,9 @@ export const LIMITS = {
   bodyBytes: 8 * 2 ** 20,
   /** Splitting a text holds up the event loop, and with it every other request. */
   characters: 200_000,
+  /** Of one list or object in a body, and how deep they may be nested. Only a record's lists may be longer. */
+  items: 20_000,
+  depth: 64,
   /** All go to the scheduler at once. A queue before it would put a short one behind a long one. */
   requests: 64,
   /** Each is some minutes of the device. */
@@ -22,6 +20,16 @@ export const LIMITS = {
   samples: 512,
   /** Of an exported table. */
   rows: 100_000,
+  /** The requests that may wait behind another on one connection. */
+  pipelined: 256,
+  seconds: {
+    /** For a request to arrive, and for a client to read any of its reply. Until then it holds one of the places. */
+    patience: 60,
+    /** For the same two things to finish, once the server is closing. Kubernetes waits 30 s before it kills. */
+    closing: 20,
+    /** For one task of a helper thread. */
+    helper: 30,
+  },
 };
 
 /** Hono's own limit works only if its adapter may replace the global `Request`, which a library must not do. */
@@ -40,6 +48,21 @@ export async function bodyOf(request: IncomingMessage): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** A schema's check takes time and memory for each item, so this quicker look comes first. */
+export function requireModestShape(value: unknown, path: string[] = []): void {
+  if (typeof value !== "object" || value === null) return;
+  if (path.length > LIMITS.depth)
+    throw new Refusal("TOO_LARGE", `Field "${path[0]}" is nested over ${LIMITS.depth} deep.`);
+  const isList = Array.isArray(value);
+  const { length } = isList ? value : Object.keys(value);
+  if (length > (isList && path[0] === "record" ? LIMITS.characters : LIMITS.items)) {
+    const subject = path.length > 0 ? `Field "${path.join(".")}"` : "The body";
+    throw new Refusal("TOO_LARGE", `${subject} has ${formatCount(length)} items, which is above the limit.`);
+  }
+  for (const [key, part] of isList ? value.entries() : Object.entries(value))
+    if (typeof part === "object") requireModestShape(part, [...path, String(key)]);
+}
+
 export function requireShort(texts: unknown): void {
   const size = (value: unknown): number =>
     typeof value === "string"
@@ -51,47 +74,4 @@ export function requireShort(texts: unknown): void {
     "TOO_LARGE",
     `The request has ${formatCount(characters)} characters of text, above the limit of ${formatCount(LIMITS.characters)}.`,
   );
-}
-
-function requireAtMost(most: number, amount: number, unit: string, more = ""): void {
-  if (amount <= most) return;
-  const asked = formatCount(amount > 10 ? Math.ceil(amount) : amount);
-  const cause = `The request would take at least ${asked} ${unit}, above the limit of ${formatCount(most)}`;
-  throw new Refusal(
-    "TOO_LARGE",
-    `${cause}. Ask for less, such as a cheaper method or fewer decisions${more}.`,
-  );
-}
-
-/** A listener that throws, and so ends its call, once the stages that have begun pass the limit. */
-export function tflopGuard(most: number): (progress: Progress) => void {
-  const stages = new Map<string, number>();
-  return ({ stage, total }) => {
-    const gflop = [...stages.set(stage, total).values()].reduce((sum, one) => sum + one);
-    requireAtMost(most, gflop / 1000, "TFLOP", ", or raise the server's --max-tflop");
-  };
-}
-
-/** In tokens, for a summary that is still to be written. */
-const USUAL_SUMMARY = 64;
-
-/** Does the work as a dry run first, so that a refusal comes before the device has done any of it. */
-export async function requireAffordable(
-  { runtime }: Scope,
-  { samples = 0, minLength = 0 }: AnalysisOptions,
-  mostTflop: number,
-  work: (scope: Scope, onProgress: Observers["onProgress"]) => Promise<unknown>,
-): Promise<void> {
-  requireAtMost(LIMITS.samples, samples, "samples");
-  const runner = new DryRunner([Math.max(minLength, USUAL_SUMMARY)]);
-  const scheduler = new Scheduler(runner, runtime.devices[0].scheduler.limits);
-  const guard = tflopGuard(mostTflop);
-  let passes = 0;
-  const countPasses = (): void =>
-    requireAtMost(LIMITS.passes, (passes += scheduler.takeUsage().passes), "passes");
-  await work(new Scope(runtime, modelsOn(scheduler, runtime)), (progress) => {
-    guard(progress);
-    countPasses();
-  });
-  countPasses();
 }

@@ -7,7 +7,7 @@ import type { Backend } from "./answer.js";
 import { LIMITS } from "./limits.js";
 import { OPERATIONS } from "./operations.js";
 import { errorReplySchema } from "./refusal.js";
-import { exportRequest, reportRequest } from "./requests.js";
+import { REQUESTS } from "./requests.js";
 
 const EVENTS =
   "Events whose data is JSON: `progress`, `warning` and `summary` as they come, then `result` with the reply, or `error`";
@@ -46,7 +46,7 @@ export function openApi(
 
   const paths = Object.fromEntries([
     ...Object.entries(OPERATIONS).map(([name, { summary, request, reply }]) =>
-      post(name, summary, request, {
+      post(name, summary, REQUESTS[request], {
         ...json(`${name}-reply`, reply),
         "text/event-stream": { schema: { type: "string", description: EVENTS } },
       }),
@@ -54,10 +54,10 @@ export function openApi(
     post(
       "export",
       "A table of a record, as `sumscope export` has it",
-      exportRequest,
+      REQUESTS.export,
       json("rows", z.array(z.looseObject({}))),
     ),
-    post("report", "A record as the offline page", reportRequest, {
+    post("report", "A record as the offline page", REQUESTS.report, {
       "text/html": { schema: { type: "string" } },
     }),
   ]);
@@ -67,7 +67,7 @@ export function openApi(
     security: [],
     responses: { 200: { description: "It is up" } },
   };
-  const { schemas } = z.toJSONSchema(registry, { io: "input", uri });
+  const { schemas } = z.toJSONSchema(registry, { io: "input", uri, override: withoutTuples });
   // An `$id` would make each schema the base of its own references, which point into this document.
   for (const schema of Object.values(schemas)) delete schema.$id;
   return {
@@ -77,4 +77,16 @@ export function openApi(
     components: { schemas, securitySchemes: { token: { type: "http", scheme: "bearer" } } },
     security: hasToken ? [{ token: [] }] : [],
   };
+}
+
+/** Client generators cannot read a tuple. Each of ours has items of one type, so it is a list of a fixed length. */
+function withoutTuples({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  const { prefixItems } = jsonSchema;
+  if (!prefixItems) return;
+  Object.assign(jsonSchema, {
+    items: prefixItems[0],
+    minItems: prefixItems.length,
+    maxItems: prefixItems.length,
+  });
+  delete jsonSchema.prefixItems;
 }

@@ -7,17 +7,11 @@ import type { DocumentToCite } from "../record/document.js";
 import { recordSchema } from "../record/record.js";
 import { type ModelGroup, modelGroupsFor } from "../runtime/checkpoints.js";
 import type { Scope } from "../runtime/scope.js";
-import {
-  citeRequest,
-  explainRequest,
-  type ParsedRequest,
-  type RequestSchema,
-  whatIfRequest,
-} from "./requests.js";
+import type { ParsedRequest, REQUESTS } from "./requests.js";
 
 export interface ApiOperation<Result = unknown> {
   summary: string;
-  request: RequestSchema;
+  request: keyof typeof REQUESTS;
   reply: z.ZodType;
   /** The models that the operation needs. Any that is missing is loaded first. */
   needs(options: AnalysisOptions): ModelGroup[];
@@ -38,14 +32,14 @@ const citedSummary = z.object({
 export const OPERATIONS = {
   explain: {
     summary: "Each token's mode, and with a method its evidence: the record",
-    request: explainRequest,
+    request: "explain",
     reply: recordSchema,
     needs: ({ cite }) => modelGroupsFor({ cite }),
     run: (scope, { input, options }, observers) => scope.explain(input, { ...options, ...observers }),
   },
   cite: {
     summary: "For each claim of a summary: its verdict, its citations and the words to check",
-    request: citeRequest,
+    request: "cite",
     reply: citedSummary,
     needs: () => ["judge"],
     run: (scope, { input, options }, { signal, onProgress, onWarning }) =>
@@ -53,7 +47,7 @@ export const OPERATIONS = {
   },
   "what-if": {
     summary: "Each summary word's log-probability before and after the source is changed",
-    request: whatIfRequest,
+    request: "what-if",
     reply: whatIfSchema,
     needs: () => ["summarizer"],
     run: (scope, { input, options }, observers) => scope.whatIf(input, { ...options, ...observers }),

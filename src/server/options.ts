@@ -1,5 +1,7 @@
 /** Where a server listens, and for whom. All of it can be refused before a model loads. */
+import { randomBytes } from "node:crypto";
 import { lookup } from "node:dns/promises";
+import { isIPv6 } from "node:net";
 import { hostname } from "node:os";
 import { z } from "zod";
 import type { Input } from "../analysis/prepare.js";
@@ -13,7 +15,7 @@ export interface ServeOptions {
   port?: number;
   /** The address to listen on. Default 127.0.0.1. Any but loopback needs a token. */
   host?: string;
-  /** Other names by which clients reach it, such as a proxy's. */
+  /** Other names by which clients reach it, such as a proxy's, with its port if that is not the usual one. */
   allowHosts?: string[];
   /** Clients then send it as `Authorization: Bearer`. Default: `SUMSCOPE_TOKEN`. */
   token?: string;
@@ -21,8 +23,10 @@ export interface ServeOptions {
   maxTflop?: number;
   /** Answer only `/cite`, so that no request can load another model. */
   citeOnly?: boolean;
-  /** The articles that the page offers. */
+  /** The articles that the page offers. Only those who have the service's `link`, or the token, can read them. */
   articles?: Input[];
+  /** Let everyone who can reach the server read those articles. */
+  publicArticles?: boolean;
   /** Takes a line for each request that failed through no fault of its own. It holds none of the request's text. */
   onNote?: (message: string) => void;
 }
@@ -38,6 +42,7 @@ const SERVE_RULES: OptionRules<ServeOptions> = {
   maxTflop: z.number("a number above 0").positive(),
   citeOnly: z.boolean("true or false"),
   articles: z.array(z.object({}, "a list of documents"), "a list of documents"),
+  publicArticles: z.boolean("true or false"),
   onNote: callback,
 };
 
@@ -58,5 +63,10 @@ export async function accessOf(options: ServeOptions): Promise<Access & { addres
     token,
     ownHosts: spelled([host, "localhost", "127.0.0.1", "::1", ...(isLoopback ? [] : [hostname()])]),
     allowedHosts: spelled(allowHosts),
+    allowedOrigins: allowHosts.map(
+      (name) => hostnameOf(name)! + (isIPv6(name) ? "" : (/:\d+$/.exec(name)?.[0] ?? "")),
+    ),
+    key:
+      options.articles?.length && !options.publicArticles ? randomBytes(24).toString("base64url") : undefined,
   };
 }

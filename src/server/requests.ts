@@ -1,5 +1,4 @@
 /** The bodies of requests. Their options come from the library's table, less all that names a model or a device. */
-import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import { changeSchema } from "../analysis/change.js";
 import type { AnalysisOptions } from "../analysis/options.js";
@@ -10,9 +9,9 @@ import { failBelowRule } from "../check/gate.js";
 import { TABLES } from "../export/write.js";
 import { OPTION_DEFINITIONS, type Group } from "../options/table.js";
 import { oneOf, whole } from "../options/values.js";
-import { fieldsSchema, recordSchema } from "../record/record.js";
+import { fieldsSchema, recordSchema, type SummaryRecord } from "../record/record.js";
 import { sourceSchema } from "../record/sources.js";
-import { bodyOf, requireShort } from "./limits.js";
+import { requireModestShape, requireShort } from "./limits.js";
 import { Refusal } from "./refusal.js";
 
 /** The options of these groups, and those that are named. */
@@ -41,12 +40,12 @@ const document = {
     .describe("An earlier reply of /explain, in place of the fields above. Only what is new is computed"),
 };
 
-export const explainRequest = z.strictObject({
+const explainRequest = z.strictObject({
   ...document,
   options: z.strictObject(optionsOf("Summary", "Analysis", "Attribution")).optional(),
 });
 
-export const citeRequest = z.strictObject({
+const citeRequest = z.strictObject({
   ...document,
   sources: z
     .array(sourceSchema, "a list")
@@ -64,14 +63,14 @@ export const citeRequest = z.strictObject({
     .optional(),
 });
 
-export const whatIfRequest = z.strictObject({
+const whatIfRequest = z.strictObject({
   ...document,
   options: changeSchema.extend(optionsOf("Summary", "verbatim", "decoderStart")),
 });
 
-export const reportRequest = z.strictObject({ record: recordSchema });
+const reportRequest = z.strictObject({ record: recordSchema });
 
-export const exportRequest = reportRequest.extend({
+const exportRequest = reportRequest.extend({
   options: z
     .strictObject({
       table: oneOf(Object.keys(TABLES)).given.optional().describe("Default: decisions"),
@@ -83,25 +82,51 @@ export const exportRequest = reportRequest.extend({
 });
 
 type Body = Partial<Omit<z.infer<typeof explainRequest>, "options">> & { options?: object };
-export type RequestSchema = z.ZodType<Body>;
+
+export const REQUESTS = {
+  explain: explainRequest,
+  cite: citeRequest,
+  "what-if": whatIfRequest,
+  export: exportRequest,
+  report: reportRequest,
+} satisfies Record<string, z.ZodType<Body>>;
 
 export interface ParsedRequest {
   input: Input;
   options: object;
 }
 
+/** A body up to this size is checked in a few milliseconds, even if every item in it is wrong. */
+export const SMALL_BODY_BYTES = 2 ** 15;
+
 /** Whatever its `Content-Type`, since curl names a form unless it is told otherwise. */
-export async function parseRequest(request: IncomingMessage, schema: RequestSchema): Promise<ParsedRequest> {
-  const { data, error } = schema.safeParse(jsonIn(await bodyOf(request)));
+export function parseRequest(route: keyof typeof REQUESTS, body: Uint8Array): ParsedRequest {
+  const value = jsonIn(body);
+  requireModestShape(value);
+  // Otherwise zod gathers an issue for every wrong item, which for a large body takes gigabytes.
+  const context = { abortEarly: body.length > SMALL_BODY_BYTES } as z.core.ParseContext<z.core.$ZodIssue>;
+  const { data, error } = (REQUESTS[route] as z.ZodType<Body>).safeParse(value, context);
   if (error) refuse(describe(error));
   const { record, options = {}, ...fields } = data;
   const [beside] = Object.entries(fields).find(([, value]) => value !== null) ?? [];
   if (record && beside) refuse(`Field "record" is the whole document, so it cannot come with "${beside}".`);
-  requireShort([fields, options, record?.source.text, record?.summary]);
+  if (record) requireWhole(record);
+  requireShort([fields, options, record?.id, record?.source.text, record?.summary]);
+  requireShort(record?.source.layout);
   return { input: record ?? (fields as Input), options };
 }
 
-function jsonIn(bytes: Buffer): unknown {
+/** Every reply of /explain has these parts, although a record that was made by hand need not. */
+function requireWhole({ decisions }: SummaryRecord): void {
+  if (decisions.length === 0) refuse('Field "record" has no decisions.');
+  const incomplete = decisions.findIndex(({ attribution = {}, sentenceAttribution = {} }) =>
+    Object.keys(attribution).some((method) => !Object.hasOwn(sentenceAttribution, method)),
+  );
+  if (incomplete >= 0)
+    refuse(`Field "record.decisions.${incomplete}" has scores, but no "sentenceAttribution" for them.`);
+}
+
+function jsonIn(bytes: Uint8Array): unknown {
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {

@@ -41,7 +41,7 @@ const USED = Object.entries({
   estimate: `${ANALYSIS} ${PROGRESS} onError tflops`,
   benchStages: `${ANALYSIS} ${OBSERVERS}`,
   benchTwoStage: `method only extrapolate out ${PROGRESS} onWarning onEstimate`,
-  serve: "port host allowHosts token maxTflop citeOnly articles onNote",
+  serve: "port host allowHosts token maxTflop citeOnly articles publicArticles onNote",
   readDocuments: `${INPUT} toCite onBadRow`,
   readTexts: "field prefer onNote onBadRow",
   run: `${MODELS} ${DEVICE} ${ANALYSIS} ${OBSERVERS} ${INPUT} out queue lookAhead onCounts onFailure`,

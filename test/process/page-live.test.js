@@ -86,7 +86,7 @@ test("paste, switch a sentence off, edit, and save what is shown", async (t) => 
 });
 
 test("a picked article's summary comes first, and methods, tests and citations add up", async (t) => {
-  const { url, scope } = await serveTiny(t, { articles: [{ id: "<otters>", text: TEXT }] });
+  const { link: url, scope } = await serveTiny(t, { articles: [{ id: "<otters>", text: TEXT }] });
   const { summary } = await scope.explain({ text: TEXT });
   const page = await visit(t, url);
   await page.getByLabel("Pick an article").selectOption({ index: 1 });

@@ -276,7 +276,12 @@ test("a fault of the server's is a 500, whose note quotes nothing", async (t) =>
 });
 
 test("mixed requests from 32 clients, some of them abandoned, get the answers of lone calls", async (t) => {
-  const { status, stdout, stderr } = await node(["scripts/bench/service.js", "160"]);
+  const { status, stdout, stderr } = await node([
+    "scripts/bench/service.js",
+    "--requests",
+    "160",
+    "--mixed-only",
+  ]);
   t.is(status, 0, stderr);
   t.like(JSON.parse(stdout), { answered: 144, abandoned: 16, wrong: 0 });
 });

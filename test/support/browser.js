@@ -32,8 +32,8 @@ export function browserTests(ava) {
 export async function visit(t, path, route = {}, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
   const isLive = path.startsWith("http:");
-  const file = isLive ? `${path}/` : pathToFileURL(path).href;
-  const isOwn = (url) => (isLive ? url.startsWith(file) : url.split("#")[0] === file);
+  const file = isLive ? new URL(path).href : pathToFileURL(path).href;
+  const isOwn = (url) => (isLive ? url.startsWith(new URL("/", file).href) : url.split("#")[0] === file);
   const faults = [];
   page.on("request", (request) => isOwn(request.url()) || faults.push(request.url()));
   page.on("console", (message) => {

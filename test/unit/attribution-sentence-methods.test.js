@@ -26,7 +26,7 @@ async function scores(method, count, model, settings = {}) {
   return { sentences, passes: asked.size };
 }
 
-test("the Lasso is scikit-learn's", (t) => {
+test("the Lasso is scikit-learn's", async (t) => {
   const features = [
     [1, 0, 1, 1, 0, 0, 1, 0],
     [1, 1, 0, 1, 0, 1, 1, 1],
@@ -35,7 +35,7 @@ test("the Lasso is scikit-learn's", (t) => {
   ];
   const targets = [3.1, -0.4, 2.2, 2.9, -1.5, 0.3, 3.4, -0.2];
   // Lasso(alpha=0.3, tol=1e-12) after StandardScaler, with the weights divided by the scales.
-  near(t, lasso(features, targets, 0.3), [2.75, 0.473846, 0, 0.0], 1e-5);
+  near(t, await lasso(features, targets, 0.3), [2.75, 0.473846, 0, 0.0], 1e-5);
 });
 
 test("the surrogate finds the weights of a model whose log-odds are linear", async (t) => {

@@ -1,11 +1,12 @@
 import { SumscopeError } from "../../base/errors.js";
+import { inSlices } from "../../base/turns.js";
 import { citeSummary, FITTED_JUDGE } from "../../check/cite/cite.js";
 import type { Citations } from "../../check/finding.js";
 import { checkerOf } from "../../check/judge.js";
-import { unitsOf } from "../../check/layout.js";
+import { type EvidenceUnit, unitsOf } from "../../check/layout.js";
 import { CHECK_REVISION } from "../../options/table.js";
 import type { SummaryRecord } from "../../record/record.js";
-import { cleanLines, quotesInto, type SplitText } from "../../text/source.js";
+import { cleanLines, quotesInto } from "../../text/source.js";
 import { type PreparedDocument, sourceToCheck } from "../prepare.js";
 import type { Context } from "./context.js";
 
@@ -38,10 +39,15 @@ export async function citeInRecord(
 }
 
 /** A record keeps its source's lines only if the check would read the source differently without them. */
-export function withLayout(document: PreparedDocument): Pick<SummaryRecord["source"], "layout"> {
+export async function withLayout(
+  document: PreparedDocument,
+): Promise<Pick<SummaryRecord["source"], "layout">> {
   const laidOut = sourceToCheck(document);
   if (laidOut.cleaned === undefined) return {};
-  const readingOf = (source: SplitText): string =>
-    JSON.stringify(Array.from(unitsOf(source), (unit) => ({ ...unit, start: 0, end: 0 })));
-  return readingOf(laidOut) === readingOf(document.source) ? {} : { layout: cleanLines(laidOut.text) };
+  const readingOf = (unit?: EvidenceUnit): string => JSON.stringify({ ...unit, start: 0, end: 0 });
+  const layout = { layout: cleanLines(laidOut.text) };
+  const plainUnits = unitsOf(document.source);
+  for await (const unit of inSlices(unitsOf(laidOut)))
+    if (readingOf(unit) !== readingOf(plainUnits.next().value as EvidenceUnit)) return layout;
+  return plainUnits.next().done ? {} : layout;
 }

@@ -2,8 +2,8 @@
  * Finds the support, the citations and the spans to check for each claim of a summary. Text that is not a claim, or
  * that the judge cannot read, is listed as unchecked.
  */
-import { setImmediate } from "node:timers/promises";
 import pMap from "p-map";
+import { inSlices, nextTurn } from "../../base/turns.js";
 import type { CitedSentence, Unchecked } from "../../record/record.js";
 import { quotesInto } from "../../text/source.js";
 import { attachMarks, type Claim, originOf, type Part, partsOf, type SkippedSpan } from "../claims/claims.js";
@@ -44,16 +44,15 @@ export async function citeSummary(
   question?: string,
 ): Promise<Citations> {
   const index = new SourceIndex(sources);
-  for await (const _ of withEventLoopTurns(index.indexUnits(), checker.signal)) void _;
+  for await (const _ of inSlices(index.indexUnits(), checker.signal)) void _;
   const parts: Part[] = [];
-  for await (const part of withEventLoopTurns(
-    partsOf(summary, { sources: index.lookup, question }),
-    checker.signal,
-  ))
+  for await (const part of inSlices(partsOf(summary, { sources: index.lookup, question }), checker.signal))
     parts.push(part);
   attachMarks(parts);
 
   async function checkClaim(own: Claim, previous?: Promise<CheckedClaim>): Promise<CheckedClaim> {
+    // The search for a claim's evidence takes longer the longer the sources are.
+    await nextTurn();
     try {
       const reply = question && !own.absent ? withQuestion(own, question) : undefined;
       const claim = reply && needsQuestion(own, !previous) ? reply : own;
@@ -81,7 +80,7 @@ export async function citeSummary(
     "reason" in part
       ? checkSkipped(summary, part, index)
       : (await (latest = checkClaim(part, latest))).result;
-  const results = await pMap(withEventLoopTurns(parts, checker.signal), check, {
+  const results = await pMap(inSlices(parts, checker.signal), check, {
     concurrency: CLAIMS_IN_FLIGHT,
   });
   results.sort((a, b) => a.start - b.start);
@@ -137,17 +136,4 @@ async function judge(
     ...judgement,
     logOdds: Math.min(judgement.logOdds, await askAbout(reply, judgement.passage, index, ask)),
   };
-}
-
-/** Yields the items, and lets the event loop run about every 10 ms. Throws once the signal is aborted. */
-async function* withEventLoopTurns<Item>(items: Iterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
-  let turn = performance.now();
-  for (const item of items) {
-    if (performance.now() - turn > 10) {
-      await setImmediate();
-      turn = performance.now();
-    }
-    signal.throwIfAborted();
-    yield item;
-  }
 }

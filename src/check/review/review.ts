@@ -2,7 +2,7 @@
 import type { CitedSentence, SummaryRecord } from "../../record/record.js";
 import { rounded } from "../../record/rounding.js";
 import { clean, resplit } from "../../text/source.js";
-import { overlaps, type Span } from "../../text/span.js";
+import { overlapping, overlaps, type Span } from "../../text/span.js";
 import { type Candidate, candidatesOf, type SpanKind } from "../candidates.js";
 import { type Finding, findingsOf, reasonFor } from "../finding.js";
 import { type Presence, SourceIndex } from "../source-index.js";
@@ -37,6 +37,8 @@ export interface ReviewedSpan extends Finding {
 
 /** A span's reason calls it unlikely if the model's probability of the span is below this value. */
 const UNLIKELY_PROBABILITY = 0.05;
+/** Words that are further than this from a span, in characters, say little about its evidence. */
+const MAX_CLAUSE_REACH = 300;
 
 /**
  * Returns every name, number, date and other content word of the summary, riskiest first. For a record with citations,
@@ -47,8 +49,7 @@ export function review(record: SummaryRecord): ReviewedSpan[] {
   const split = resplit(source);
   const index = SourceIndex.of(split);
   const candidates = candidatesOf(record, index);
-  const tokensOf = (span: Span): number[] =>
-    [...decisions.keys()].filter((i) => overlaps(decisions[i], span));
+  const tokensOf = (span: Span): number[] => overlapping(decisions, span);
 
   /**
    * Adds a finding's evidence and alternative. The evidence is the source sentence that best matches the finding's
@@ -63,10 +64,7 @@ export function review(record: SummaryRecord): ReviewedSpan[] {
     const ranked = index.search(clause).map(({ unit }) => index.units[unit]);
     const unitAtPlace = ranked.find((unit) => places.some((place) => overlaps(place, unit)));
     const closest = unitAtPlace ?? places.at(0) ?? ranked.at(0) ?? split.sentences[0];
-    const sentence = Math.max(
-      0,
-      split.sentences.findIndex((sourceSentence) => overlaps(sourceSentence, closest)),
-    );
+    const [sentence = 0] = overlapping(split.sentences, closest);
     const { start, end } = split.sentences[sentence];
     const text = source.text.slice(start, end);
     return {
@@ -125,7 +123,11 @@ export function review(record: SummaryRecord): ReviewedSpan[] {
 }
 
 /** Returns the clause around a span, or the whole sentence if the clause has fewer than three other words. */
-function clauseAround(text: string, span: Span, sentence: Span): string {
+function clauseAround(text: string, span: Span, whole: Span): string {
+  const sentence = {
+    start: Math.max(whole.start, span.start - MAX_CLAUSE_REACH),
+    end: Math.min(whole.end, span.end + MAX_CLAUSE_REACH),
+  };
   const before = text
     .slice(sentence.start, span.start)
     .split(/[,;:] /)

@@ -1,6 +1,6 @@
 /** A logistic regression for the probability that a span is unsupported and false. `scripts/fit-review.js` fits it. */
 import type { Decision, SummaryRecord } from "../../record/record.js";
-import { overlaps, type Span } from "../../text/span.js";
+import { overlapping, type Span } from "../../text/span.js";
 import type { Candidate } from "../candidates.js";
 import { logisticProbability } from "../logistic.js";
 import { REVIEW_WEIGHTS } from "./weights.js";
@@ -25,13 +25,12 @@ function gapOf({ top, probability }: Decision, temperature: number): number {
  */
 export function featuresOf(candidate: Candidate, { decisions, settings }: SummaryRecord): RiskFeatures {
   const { start, kind, presence, inPhrase, sentence, rest } = candidate;
+  const tokensOf = (span: Span): Decision[] => overlapping(decisions, span).map((i) => decisions[i]);
   /**
    * Returns log(1 + negative log-likelihood), which keeps one very unlikely token from outweighing the other features.
    */
   const surprise = (span: Span, of: "full" | "empty"): number =>
-    Math.log1p(
-      decisions.reduce((nll, token) => nll - (overlaps(token, span) ? token.logProbability[of] : 0), 0),
-    );
+    Math.log1p(tokensOf(span).reduce((nll, token) => nll - token.logProbability[of], 0));
   const surname = presence === "absent" ? rest : undefined;
   return {
     bias: 1,
@@ -45,14 +44,7 @@ export function featuresOf(candidate: Candidate, { decisions, settings }: Summar
     lateness: (start - sentence.start) / (sentence.end - sentence.start),
     surprise: surprise(candidate, "full"),
     surpriseWithoutSource: surprise(candidate, "empty"),
-    gap: Math.log1p(
-      Math.max(
-        0,
-        ...decisions
-          .filter((token) => overlaps(token, candidate))
-          .map((token) => gapOf(token, settings.temperature)),
-      ),
-    ),
+    gap: Math.log1p(Math.max(0, ...tokensOf(candidate).map((token) => gapOf(token, settings.temperature)))),
     // A first name that the source lacks is usually right if the model, without the source, predicts the surname from
     // it.
     addsToName: Number(surname !== undefined),

@@ -10,6 +10,8 @@ export interface Start {
   methods: string[];
   /** The id and the first words of each article that the server offers. */
   articles: { id: string; opening: string }[];
+  /** Whether the server has articles that it withholds, because the page was opened without their key. */
+  isLocked?: boolean;
   /** The offline report's script and styles, so that the live page can save a report without the server. */
   bundle: Bundle;
 }

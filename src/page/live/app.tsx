@@ -53,6 +53,11 @@ export function LiveApp({ start }: { start: Start }): JSX.Element {
         <ThemeSwitch />
       </header>
       <main>
+        {start.isLocked && !activeSession && (
+          <p class="missing">
+            To pick from the server's own articles, open the link that it printed when it started.
+          </p>
+        )}
         {activeSession ? (
           <Explanation session={activeSession} route={route} methods={start.methods} onExplain={explain} />
         ) : (

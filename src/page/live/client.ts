@@ -24,6 +24,17 @@ const LOST = "The connection to the server was lost. Is sumscope serve still run
 
 let token = tabStorage?.getItem("token");
 
+/** The key comes in the link that the server prints. It is taken out of the address, which a reader may copy or show. */
+function takeKey(): string {
+  const given = new URLSearchParams(location.search).get("key");
+  if (given === null) return tabStorage?.getItem("key") ?? "";
+  tabStorage?.setItem("key", given);
+  history.replaceState(null, "", location.pathname + location.hash);
+  return given;
+}
+
+const key = takeKey();
+
 export function setToken(given: string): void {
   tabStorage?.setItem("token", (token = given));
 }
@@ -46,7 +57,8 @@ async function fetchFromServer(path: string, init: RequestInit = {}): Promise<Re
 }
 
 export async function get<Reply>(path: string, signal?: AbortSignal): Promise<Reply> {
-  return (await (await fetchFromServer(path, { signal })).json().catch(lost)) as Reply;
+  const address = key ? `${path}?${new URLSearchParams({ key }).toString()}` : path;
+  return (await (await fetchFromServer(address, { signal })).json().catch(lost)) as Reply;
 }
 
 /** The browser's own `EventSource` cannot POST, so this reads the events from a `fetch`. */
