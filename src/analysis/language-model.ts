@@ -12,7 +12,7 @@ const MAX_PASSAGE_TOKENS = 32;
 
 /** A working model's NLL is under half that of a blind guess, which is the logarithm of the vocabulary's size. */
 const WEAK_SHARE_OF_BLIND_NLL = 0.6;
-/** A vocabulary smaller than this is a toy's, and its model is not expected to know English. */
+/** A vocabulary smaller than this is a toy's, and an English passage says nothing about its model. */
 const LEAST_REAL_VOCABULARY = 8000;
 
 export interface LanguageModel extends Checkpoint {
@@ -30,6 +30,7 @@ export async function tryLanguageModel(
 ): Promise<LanguageModel> {
   const { tokenizer, opening } = summarizer;
   const vocabulary = lm.comparable ?? lm.shape.vocabulary;
+  if (vocabulary < LEAST_REAL_VOCABULARY) return lm;
   const passage = (await tokenizer.encode(PASSAGE))
     .filter((id) => id < vocabulary)
     .slice(0, Math.min(MAX_PASSAGE_TOKENS, lm.shape.positions / 2));
@@ -44,13 +45,11 @@ export async function tryLanguageModel(
     return -answers.flat().reduce((sum, row) => row.reduce((a, b) => a + b, sum), 0) / passage.length;
   }
 
-  const isReal = vocabulary >= LEAST_REAL_VOCABULARY;
-  if (!isReal && !lm.continuingRows) return lm;
   const [usual, continuing] = [await meanNll(lm.languageRows), await meanNll(lm.continuingRows)];
   const chosen: LanguageModel =
     continuing < usual ? { ...lm, languageRows: lm.continuingRows, lmReading: "continuing" } : lm;
   const nll = Math.min(usual, continuing);
-  if (!isReal || nll <= WEAK_SHARE_OF_BLIND_NLL * Math.log(vocabulary)) return chosen;
+  if (nll <= WEAK_SHARE_OF_BLIND_NLL * Math.log(vocabulary)) return chosen;
   const weakness =
     `${lm.name} predicts a plain English passage with an NLL of ${nll.toFixed(1)}, where a working language model ` +
     "has about 3. Unless it is for another language, too many tokens will count as FT. Give --lm a pre-trained model.";
