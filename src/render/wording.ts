@@ -143,7 +143,9 @@ function agreesWithMode({ mode, probability }: TokenMeasurements): boolean {
 }
 
 export function modeHeading(measured: TokenMeasurements): string {
-  return agreesWithMode(measured) ? MODE_GUIDE[measured.mode].name : "The mode comes from other guesses here";
+  return agreesWithMode(measured)
+    ? MODE_GUIDE[measured.mode].name
+    : "The mode weighs the other guesses here too";
 }
 
 /**

@@ -5,8 +5,8 @@ import { Hono } from "hono";
 import { memoize } from "../base/memoize.js";
 import { VERSION } from "../base/version.js";
 import { livePage } from "../page/html/file.js";
-import type { Article } from "../page/html/live.js";
-import { startOf } from "../page/html/views.js";
+import { type Article, SETUP_HEADER } from "../page/html/live.js";
+import { setupOf, startOf } from "../page/html/views.js";
 import { type Access, mayReadArticles, requireOwnSite, requireAccessToken } from "./access.js";
 import { answer, type Backend, type Environment } from "./answer.js";
 import { bodyOf, LIMITS } from "./limits.js";
@@ -54,6 +54,9 @@ export function appOf(backend: Backend, access: Access, articles: Article[]): Ho
   app.post("*", (c, next) => {
     if (inHand >= LIMITS.requests)
       throw new Refusal("BUSY", `The server has ${inHand} requests in hand, which is its limit. Try again.`);
+    const setup = c.req.header(SETUP_HEADER);
+    if (setup !== undefined && setup !== setupOf(backend.scope.settings()))
+      throw new Refusal("OTHER_SETUP", "The server now has other models or settings.");
     inHand++;
     const gone = new AbortController();
     c.set("signal", gone.signal);

@@ -8,7 +8,14 @@ export const errorReplySchema = z.object({
   code: z.string().describe("One of the library's error codes, or one of HTTP's such as TOO_LARGE"),
 });
 
-const OWN_CODES = { NO_TOKEN: 401, FORBIDDEN: 403, NOT_FOUND: 404, TOO_LARGE: 413, BUSY: 429 } as const;
+const OWN_CODES = {
+  NO_TOKEN: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  OTHER_SETUP: 409,
+  TOO_LARGE: 413,
+  BUSY: 429,
+} as const;
 
 const STATUSES: Partial<Record<Refusal["code"], ContentfulStatusCode>> = {
   ...OWN_CODES,

@@ -40,7 +40,7 @@ async function swipe(page, [x1, y1], [x2, y2]) {
   await touch("touchEnd");
 }
 
-test("on a small phone, a drag in any direction lists an area, and the modes stand by the map", async (t) => {
+test("on a small phone, a drag in any direction lists an area, and both are then in view", async (t) => {
   const records = many(3, () => ({ decisions: { 0: { at: [1, 1] } } }));
   for (const [from, to] of [
     [
@@ -61,13 +61,55 @@ test("on a small phone, a drag in any direction lists an area, and the modes sta
     await page.locator(".map").scrollIntoViewIfNeeded();
     await swipe(page, await onMap(page, ...from), await onMap(page, ...to));
     t.regex(await tally(page, " in "), /^3 decisions/);
-    const [modes, map] = [
-      await page.locator(".modes").boundingBox(),
-      await page.locator(".map").boundingBox(),
-    ];
-    t.true(Math.max(map.y - modes.y, modes.y - map.y - map.height) < 300);
+    for (const part of [".map .area", ".decisions li"]) {
+      const { y, height } = await page.locator(part).first().boundingBox();
+      t.true(y >= 0 && y + height <= 640, part);
+    }
+    t.true(await page.locator(".modes button > .muted").first().isVisible());
     t.is(await overflow(page), 0);
   }
+});
+
+test("on a phone, every one of many taps on a dot opens that dot's word", async (t) => {
+  const records = many(2, (i) => ({ decisions: { 4: { at: [1, 1.9 - i] } } }));
+  const page = await visit(t, await written(t, records), {}, PHONE);
+  for (let tap = 0; tap < 12; tap++) {
+    await page.locator(".map").scrollIntoViewIfNeeded();
+    await page.locator(".map svg").first().waitFor();
+    await page.touchscreen.tap(...(await onMap(page, 1, 1.9)));
+    await region(page, "Evidence").waitFor();
+    t.regex(page.url(), /document=d0&decision=4$/);
+    await page.goBack();
+  }
+});
+
+test("a new decision opens at the top, and the tabs and Back keep the reader's word and link", async (t) => {
+  const page = await visit(t, await written(t, many(3)), {}, { viewport: { width: 1400, height: 400 } });
+  const links = page.locator(".decisions a");
+  await links.nth(2).press("Enter");
+  await region(page, "Evidence").waitFor();
+  await page.evaluate(() => scrollTo(0, 300));
+  await page.goBack();
+  await links.nth(2).and(page.locator(":focus")).waitFor();
+  await links.nth(3).press("Enter");
+  await page.waitForFunction(() => document.querySelector(".chosen") && scrollY === 0);
+  const word = await page.locator(".chosen .token").textContent();
+  for (const name of ["Map", "Documents"]) await page.getByRole("link", { name, exact: true }).click();
+  t.is(await page.locator(".chosen .token").textContent(), word);
+
+  await page.locator(".matrix").press("ArrowDown");
+  t.not(await page.locator(".chosen .token").textContent(), word);
+});
+
+test("an area outside the map is cut to it, Clear restores the menus, and a quotation mark finds both kinds", async (t) => {
+  const records = many(1, () => ({ summary: "A “|shop|” opened|." }));
+  const page = await visit(t, await written(t, records), { view: "map", area: "0,90,0,90", tag: "NONE" });
+  await page.locator(".map .area").waitFor();
+  t.is(await overflow(page), 0);
+  await page.getByRole("button", { name: "Clear" }).click();
+  t.is(await page.getByLabel("Part of speech").evaluate(({ selectedIndex }) => selectedIndex), 0);
+  await page.getByRole("searchbox").fill('"');
+  t.regex(await tally(page, "2 decisions"), /^2 decisions/);
 });
 
 test("on a small phone, an unscored word leaves the article room, and no chart is clipped", async (t) => {
@@ -85,7 +127,7 @@ test("on a small phone, an unscored word leaves the article room, and no chart i
   const page = await visit(t, path, { document: "a", method: "attention" }, PHONE);
   await page.locator(".summary .word").last().tap();
   await textWith(page.locator(".missing"), "has no scores");
-  t.true((await page.locator(".article").boundingBox()).height >= 150);
+  t.is(await page.locator(".article").evaluate((one) => one.scrollHeight - one.clientHeight), 0);
 
   await page.getByRole("link", { name: "Corpus" }).tap();
   await page.locator(".panels svg").first().waitFor();
@@ -214,7 +256,7 @@ test("no heading or key says what the numbers beside it deny", async (t) => {
     await region(page, "Evidence").waitFor();
     t.regex(
       await page.locator(".chosen h3").textContent(),
-      new RegExp(`${mode} The mode comes from other guesses`),
+      new RegExp(`${mode} The mode weighs the other guesses`),
     );
     t.regex(await page.locator(".key").textContent(), /^No sentence makes the word likelier/);
   }

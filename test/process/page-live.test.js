@@ -4,40 +4,12 @@ import { join } from "node:path";
 import ava from "ava";
 import { serve } from "../../dist/index.js";
 import { browserTests, region, textWith, visit } from "../support/browser.js";
+import { button, explain, settled, showsMoves, SUMMARY, task, TEXT } from "../support/live.js";
 import { scratch } from "../support/scratch.js";
 import { inHand, serveTiny, SLOW, startServer, until } from "../support/service.js";
 import { fixture, TINY } from "../support/tiny.js";
 
 const test = browserTests(ava);
-
-const TEXT =
-  "Otters came on Monday. The bees left the <b>river</b>. Nobody saw <img src=x onerror=alert(1)>.";
-const SUMMARY = "Otters came on Monday, and the <i>bees</i> left.";
-
-const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
-const task = (page, label) => page.locator(".status li").filter({ hasText: label });
-const settled = (page) => page.waitForFunction(() => !document.querySelector(".status .running"));
-
-async function explain(page, text = TEXT, summary = SUMMARY) {
-  await page.getByLabel("Article", { exact: true }).fill(text);
-  await page.getByLabel("Summary", { exact: true }).fill(summary);
-  await button(page, "Explain").click();
-  await page.locator(".top-words").waitFor();
-  return page;
-}
-
-/** The probabilities that the summary's words show are those of the library's `result`, in the digits shown. */
-async function showsMoves(t, page, { words }) {
-  await settled(page);
-  const titles = await page.locator(".summary .word").evaluateAll((all) => all.map(({ title }) => title));
-  t.is(titles.length, words.length);
-  words
-    .toSorted((a, b) => a.start - b.start)
-    .forEach(({ before, after }, i) => {
-      const shown = titles[i].split(" → ").map((digits) => Math.log(Number(digits)));
-      t.true(Math.abs(shown[0] - before) < 0.06 && Math.abs(shown[1] - after) < 0.06, titles[i]);
-    });
-}
 
 test("paste, switch a sentence off, edit, and save what is shown", async (t) => {
   const { url, scope } = await serveTiny(t);
@@ -155,6 +127,7 @@ test("a refusal and a fault of the server say their cause, and lose nothing", as
   await button(page, "Explain").click();
   t.regex(await page.getByRole("alert").textContent(), /the decoder has room for/);
   await page.reload();
+  await page.getByRole("link", { name: "Input" }).click();
   t.is(await page.getByLabel("Summary", { exact: true }).inputValue(), long);
 
   await explain(page);
@@ -233,8 +206,11 @@ test("on a dark phone, a chat model's cut article fits, and a change past the cu
   await page.getByRole("switch", { name: "Sentence 1", exact: true }).tap();
   await settled(page);
   t.true(await fits());
-  const { top } = await page.locator(".summary").evaluate((one) => one.getBoundingClientRect().toJSON());
-  t.true(top >= 0 && top < (await page.evaluate(() => innerHeight)));
+  const { top, bottom } = await page
+    .locator(".glance")
+    .evaluate((one) => one.getBoundingClientRect().toJSON());
+  t.true(top >= 0 && bottom <= (await page.evaluate(() => innerHeight)));
+  t.regex(await page.locator(".glance").textContent(), /words? moved/);
   t.is(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(17, 19, 23)");
 });
 

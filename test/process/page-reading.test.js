@@ -182,12 +182,45 @@ test("the filter finds whole words first, whichever the apostrophe", async (t) =
   }
 });
 
-test("on a phone, a chosen word and the article share the screen", async (t) => {
+test("on a phone, a chosen word's verdict and evidence are in view, and no scrolling box holds another", async (t) => {
   const page = await visit(t, await pageOf(t, ARTICLES), { document: ARTICLES[0].id }, PHONE);
   await region(page, "Evidence").waitFor();
-  await page.locator(".summary .word").nth(3).click();
-  for (const part of [".summary [aria-current]", ".article"]) {
+  await page.locator(".summary .word").nth(3).tap();
+  async function isInView(part) {
     const { y, height } = await page.locator(part).boundingBox();
-    t.true(y >= 0 && y + height <= 800, part);
+    return y >= 0 && y + height <= 800;
   }
+  t.true((await isInView(".summary [aria-current]")) && (await isInView(".glance")));
+  t.true(
+    (await page.locator(".glance").textContent()).includes(
+      await page.locator(".verdict strong").first().textContent(),
+    ),
+  );
+  await page.getByRole("button", { name: "Show the evidence" }).tap();
+  t.true((await isInView(".article")) && (await isInView(".glance")));
+  const scrolling = await page
+    .locator(".reader *")
+    .evaluateAll((all) =>
+      all
+        .filter((one) => /auto|scroll/.test(globalThis.getComputedStyle(one).overflowY))
+        .map(({ className }) => className),
+    );
+  t.deepEqual(scrolling, ["article scroll"]);
+});
+
+test("a cited summary opens on its unsupported sentence, and the article goes to the best citation first", async (t) => {
+  const [record] = await recordsOf(t, [OTTERS], { judge: JUDGE, cite: true });
+  const [first, second] = record.summary.sentences;
+  const citations = [2, 0].map((i) => ({ ...record.source.sentences[i], score: 0.5 }));
+  for (const citation of citations) citation.text = record.source.text.slice(citation.start, citation.end);
+  Object.assign(first, { support: 0.9, verdict: "supported", spans: [] });
+  Object.assign(second, { support: 0.1, verdict: "unsupported", citations });
+  const page = await visit(t, await written(t, [record]));
+  const chosen = page.locator(".citations [aria-pressed=true]");
+  t.regex(await chosen.textContent(), /40 bees.*Not supported/);
+  await chosen.click();
+  t.regex(await page.locator("[data-citation]").textContent(), /^3/);
+  t.is(await page.getByText("Save this heat map").count(), 0);
+  await page.getByRole("button", { name: "Next citation" }).click();
+  t.regex(await textWith(page.locator("[data-citation]"), "Otters"), /^1/);
 });

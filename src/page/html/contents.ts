@@ -26,6 +26,8 @@ export interface RunContents {
   gaps?: string;
   statistics: ModeStatistics;
   evaluation: EvaluationTables;
+  /** In a page that was saved from the live page: how many tokens the reader put to the four tests, one at a time. */
+  testedTokens?: number;
   riskiest: ReviewedSpan[];
   outlines: DocumentOutline[];
   /** The indices in `outlines` of the embedded documents. */

@@ -4,8 +4,13 @@ import type { Span } from "../../text/span.js";
 import type { RunContents } from "./contents.js";
 import type { Bundle } from "./markup.js";
 
+/** The page sends `Start.setup` in this header, so that no result of other models can reach it unnoticed. */
+export const SETUP_HEADER = "Sumscope-Setup";
+
 export interface Start {
   settings: Settings;
+  /** A digest of the settings, which include the models' revisions. */
+  setup: string;
   /** The attribution methods that the page may request. */
   methods: string[];
   /** The id and the first words of each article that the server offers. */
@@ -20,6 +25,8 @@ export interface Article {
   id: string;
   text: string;
   summary?: string;
+  /** The words with which the model's own summary must begin. */
+  prefix?: string;
 }
 
 /** One record, in the form in which a report holds it. */

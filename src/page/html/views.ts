@@ -1,4 +1,5 @@
 /** Builds the data and pages that the server sends, for one record at a time. */
+import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import { text as textOf } from "node:stream/consumers";
 import { isProbed } from "../../ablation/findings.js";
@@ -22,9 +23,14 @@ export function articleOf(input: Input, index: number): Article {
   return { id, text: input.sentences?.join("\n\n") ?? input.text ?? "", summary: input.summary };
 }
 
+export function setupOf(settings: Settings): string {
+  return createHash("sha256").update(JSON.stringify(settings)).digest("base64url");
+}
+
 export async function startOf(settings: Settings, articles: Article[]): Promise<Start> {
   return {
     settings,
+    setup: setupOf(settings),
     methods: METHOD_NAMES,
     articles: articles.map(({ id, text }) => ({ id, opening: text.slice(0, PREVIEW_LENGTH) })),
     bundle: await bundleOf("main"),

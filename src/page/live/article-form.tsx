@@ -3,41 +3,26 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Article, Start } from "../html/live.js";
 import { abridged } from "../report/characters.js";
-import { tabStorage } from "../report/storage.js";
 import { get } from "./client.js";
 import type { PageTasks } from "./tasks.js";
+import { BLANK, isTyping, type WorkHistory } from "./work.js";
 
-const BLANK: Article = { id: "article", text: "" };
-/**
- * The longest draft to store, in characters. The storage holds little more, and the server's own limit is far
- * lower.
- */
-const MAX_DRAFT_LENGTH = 1_000_000;
-
-/** Returns the form's contents and their setter. The contents survive a reload. */
-export function useDraft(): [Article, (draft: Article) => void] {
-  const [draft, setDraft] = useState(
-    () => JSON.parse(tabStorage?.getItem("draft") ?? "null") as Article | null,
-  );
-  function change(next: Article): void {
-    setDraft(next);
-    const json = JSON.stringify(next);
-    if (json.length <= MAX_DRAFT_LENGTH) tabStorage?.setItem("draft", json);
-  }
-  return [draft ?? BLANK, change];
-}
+/** The key of the task that fetches an offered article. */
+export const PICK = "pick";
 
 interface Props {
   offered: Start["articles"];
-  draft: Article;
+  history: WorkHistory;
   tasks: PageTasks;
-  onChange: (draft: Article) => void;
   onExplain: (article: Article) => void;
 }
 
-export function ArticleForm({ offered, draft, tasks, onChange, onExplain }: Props): JSX.Element {
+export function ArticleForm({ offered, history, tasks, onExplain }: Props): JSX.Element {
+  const { draft } = history.current;
   // Ids may repeat, so the menu remembers the index of the picked article.
-  const [picked, setPicked] = useState(offered.findIndex(({ id }) => id === draft.id));
+  const [lastPicked, setPicked] = useState(-1);
+  const picked =
+    offered[lastPicked]?.id === draft.id ? lastPicked : offered.findIndex(({ id }) => id === draft.id);
   const box = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     // On a phone, focusing the box would open the keyboard over the menu.
@@ -46,19 +31,17 @@ export function ArticleForm({ offered, draft, tasks, onChange, onExplain }: Prop
 
   function pick(index: number): void {
     setPicked(index);
-    if (index < 0) return onChange(BLANK);
-    tasks.start("pick", "The article", async ({ signal }) =>
-      onChange(await get(`live/articles/${index}`, signal)),
+    if (index < 0) return history.change({ draft: BLANK });
+    tasks.start(PICK, "The article", async ({ signal }) =>
+      history.change({ draft: await get(`live/articles/${index}`, signal) }),
     );
   }
 
-  function type(text: string): void {
-    // A picked article keeps its id after a small edit. Text that is pasted over it is a different article,
-    // which needs a different summary.
-    const isSame =
-      picked < 0 || text.startsWith(draft.text.slice(0, 20)) || text.endsWith(draft.text.slice(-20));
-    if (!isSame) setPicked(-1);
-    onChange({ ...(isSame ? draft : BLANK), text });
+  function type(field: "text" | "summary" | "prefix", value: string): void {
+    const isSmall = isTyping(draft[field] ?? "", value);
+    // A picked article keeps its id after a small edit. Text that is pasted over it needs another summary.
+    const base = field === "text" && picked >= 0 && !isSmall ? BLANK : draft;
+    history.change({ draft: { ...base, [field]: value } }, isSmall ? field : undefined);
   }
 
   function submit(event: Event): void {
@@ -82,7 +65,7 @@ export function ArticleForm({ offered, draft, tasks, onChange, onExplain }: Prop
           {offered.length > 0 && (
             <select
               aria-label="Pick an article"
-              value={picked}
+              value={tasks.isRunning(PICK) ? lastPicked : picked}
               onChange={({ currentTarget }) => pick(Number(currentTarget.value))}
             >
               <option value={-1}>Paste your own, or pick one…</option>
@@ -99,7 +82,7 @@ export function ArticleForm({ offered, draft, tasks, onChange, onExplain }: Prop
           required
           ref={box}
           value={draft.text}
-          onInput={({ currentTarget }) => type(currentTarget.value)}
+          onInput={({ currentTarget }) => type("text", currentTarget.value)}
         />
         <label for="summary">Summary</label>
         <textarea
@@ -108,7 +91,16 @@ export function ArticleForm({ offered, draft, tasks, onChange, onExplain }: Prop
           rows={3}
           placeholder="Leave this empty, and the model writes one."
           value={draft.summary ?? ""}
-          onInput={({ currentTarget }) => onChange({ ...draft, summary: currentTarget.value })}
+          onInput={({ currentTarget }) => type("summary", currentTarget.value)}
+        />
+        <label for="prefix">Opening words</label>
+        <input
+          id="prefix"
+          dir="auto"
+          placeholder="Optional. The model's own summary then begins with these words."
+          disabled={Boolean(draft.summary?.trim())}
+          value={draft.prefix ?? ""}
+          onInput={({ currentTarget }) => type("prefix", currentTarget.value)}
         />
         <p>
           <button class="primary">Explain</button>{" "}

@@ -1,6 +1,7 @@
 /** The page's requests. Their addresses are relative, so that a proxy may serve it under any path. */
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Progress, Warning } from "../../analysis/options.js";
+import { SETUP_HEADER, type Start } from "../html/live.js";
 import { tabStorage } from "../report/storage.js";
 
 export interface Events {
@@ -46,10 +47,30 @@ function lost(): never {
   throw new RequestError(LOST);
 }
 
+let setup: string | undefined;
+let reconnect = (): void => {};
+
+/** Asks the server what it has loaded. Later requests are answered only while that is still so. */
+export async function connect(): Promise<Start> {
+  const start = await get<Start>("live/start");
+  setup = start.setup;
+  return start;
+}
+
+/** `listener` is called when a restarted server wants a token, or has other models. */
+export function onOutdated(listener: () => void): void {
+  reconnect = listener;
+}
+
 async function fetchFromServer(path: string, init: RequestInit = {}): Promise<Response> {
-  const headers = { ...init.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const headers = {
+    ...init.headers,
+    ...(token && { Authorization: `Bearer ${token}` }),
+    ...(setup && { [SETUP_HEADER]: setup }),
+  };
   const response = await fetch(path, { ...init, headers }).catch(lost);
   if (response.ok) return response;
+  if ([401, 409].includes(response.status) && !path.startsWith("live/start")) reconnect();
   // A proxy's own refusal is not in JSON.
   throw await response
     .json()

@@ -68,7 +68,11 @@ export function mergeDocumentState(old: DocumentState, fresh: DocumentState): Do
           ...decision,
           sentences,
           pair,
-          methods: mergeByName(decision.methods, methods, ({ method }) => method),
+          // A method gives the same scores again, so the curves of its four tests still hold.
+          methods: mergeByName(decision.methods, methods, ({ method }) => method).map((scores) => ({
+            ...scores,
+            curves: scores.curves ?? decision.methods.find(({ method }) => method === scores.method)?.curves,
+          })),
         };
       }),
     },

@@ -24,6 +24,12 @@ export function editableSentencesOf(text: string, sentences: Span[], read: numbe
   });
 }
 
+export const isEdited = ({ original, text, on }: EditableSentence): boolean => !on || text !== original;
+
+/** Whether two items stand for the same stretch of the same text. Another model may cut an article elsewhere. */
+export const isSameSentence = (a: EditableSentence, b: EditableSentence): boolean =>
+  a.start === b.start && a.original === b.original;
+
 const isRemoved = ({ on, text }: EditableSentence): boolean => !on || text.trim() === "";
 
 export function editedText(text: string, pieces: EditableSentence[]): string {

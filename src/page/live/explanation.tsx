@@ -9,29 +9,31 @@ import { type Controls, DocumentView } from "../report/document/view.js";
 import { amendRoute, type Route } from "../report/route.js";
 import { Editor, SentenceSwitch } from "./editor.js";
 import type { ArticleSession } from "./session.js";
+import type { WorkHistory } from "./work.js";
 
 interface Props {
   session: ArticleSession;
+  history: WorkHistory;
   route: Route;
   methods: string[];
   onExplain: (article: Article) => void;
 }
 
-export function Explanation({ session, route, methods, onExplain }: Props): JSX.Element {
+export function Explanation({ session, history, route, methods, onExplain }: Props): JSX.Element {
   const [editing, setEditing] = useState(false);
   const { shown, article, trial } = session;
   if (!shown) return <PendingExplanation session={session} />;
 
   const controls: Controls = {
-    switchOf: (sentence) => <SentenceSwitch session={session} index={sentence} />,
-    editor: editing ? <Editor session={session} /> : undefined,
+    switchOf: (sentence) => <SentenceSwitch session={session} history={history} index={sentence} />,
+    editor: editing ? <Editor session={session} history={history} /> : undefined,
     forArticle: (
       <p class="tools">
         <button aria-pressed={editing} onClick={() => setEditing(!editing)}>
           Edit the text
         </button>
         {trial ? (
-          <button onClick={() => session.undo()}>Undo all changes</button>
+          <button onClick={() => history.change({ edits: [] })}>Undo all changes</button>
         ) : (
           <small class="muted">or switch a sentence off, and see which words move.</small>
         )}
@@ -41,13 +43,16 @@ export function Explanation({ session, route, methods, onExplain }: Props): JSX.
       <div class="tools">
         {trial && (
           <>
+            {!trial.answer && trial.outdated === undefined && (
+              <button onClick={() => session.retryEdits()}>Find what the change does</button>
+            )}
             <button onClick={() => session.regenerate()}>Write the summary again</button>
             <button onClick={() => onExplain({ ...article, text: session.edited })}>
               Explain the changed article
             </button>
           </>
         )}
-        {!trial && !shown.embedded.cited && <RequestButton request={{ cite: true }} label="Find citations" />}
+        {!shown.embedded.cited && <RequestButton request={{ cite: true }} label="Find citations" />}
       </div>
     ),
     forChoice: (choice) => <AnotherMethod session={session} choice={choice} methods={methods} />,
@@ -59,6 +64,11 @@ export function Explanation({ session, route, methods, onExplain }: Props): JSX.
     >
       {Array.from(session.warnings.values(), (warning) => (
         <p class="missing">{warning}</p>
+      ))}
+      {session.strayEdits.map(({ text }) => (
+        <p class="missing">
+          This model cuts the article into other sentences, so this edit is not applied: <bdi>{text}</bdi>
+        </p>
       ))}
       <DocumentView {...shown} trial={trial} route={route} controls={controls} />
     </RequesterContext.Provider>
@@ -94,14 +104,17 @@ function AnotherMethod(props: { session: ArticleSession; choice: Choice; methods
 /**
  * Shows the summary, which arrives some seconds before its modes, in the position that it keeps afterwards.
  */
-function PendingExplanation({ session: { article, summary } }: { session: ArticleSession }): JSX.Element {
+function PendingExplanation({ session }: { session: ArticleSession }): JSX.Element {
+  const { article, summary } = session;
+  const given = article.summary?.trim() || undefined;
   return (
     <div class="reader">
       <section class="card summary-card" aria-label="Summary">
-        <h2>{article.summary === undefined ? "The model's summary" : "Supplied summary"}</h2>
+        <h2>{given === undefined ? "The model's summary" : "Supplied summary"}</h2>
         <p class={summary ? "summary" : "summary muted"} dir="auto">
-          {summary ?? article.summary ?? "Not written yet."}
+          {summary ?? given ?? "Not written yet."}
         </p>
+        {!session.isExplaining && <button onClick={() => session.resume()}>Explain again</button>}
       </section>
       <section class="card article-card" aria-label="Article">
         <h2>Article</h2>

@@ -11,8 +11,15 @@ export async function savePage(
   { article, shown, trial }: ArticleSession,
   route: Route,
 ): Promise<void> {
-  const contents: Contents = { runs: [shown!.run], opensAt: href(route) };
+  const { run, embedded } = shown!;
+  const testedTokens = embedded.decisions.filter(({ methods }) =>
+    methods.some(({ curves }) => curves),
+  ).length;
+  // The address may name a method whose scores were cancelled, or have not arrived.
+  const method =
+    route.method === "" || run.settings.methods.includes(route.method!) ? route.method : undefined;
+  const contents: Contents = { runs: [{ ...run, testedTokens }], opensAt: href({ ...route, method }) };
   const settled = trial?.outdated ? { changes: trial.changes } : trial;
-  const articles = [{ run: 0, document: 0, packed: await pack({ ...shown!.embedded, trial: settled }) }];
+  const articles = [{ run: 0, document: 0, packed: await pack({ ...embedded, trial: settled }) }];
   download(`${article.id}.html`, [...reportMarkup(bundle, await pack(contents), articles)], "text/html");
 }

@@ -11,11 +11,17 @@ import type { Article, View } from "../html/live.js";
 import { type Requester, EVERY_WORD, PROBING, type AnalysisRequest } from "../report/document/asking.js";
 import { type Listeners, post } from "./client.js";
 import { mergeDocumentState, type DocumentState, documentStateOf } from "./document-state.js";
-import { changesOf, editedText, type EditableSentence, editableSentencesOf } from "./edits.js";
+import {
+  changesOf,
+  editedText,
+  type EditableSentence,
+  editableSentencesOf,
+  isSameSentence,
+} from "./edits.js";
 import { ObservableState } from "./observable-state.js";
 import type { PageTasks } from "./tasks.js";
 
-const TRIAL = "trial";
+const [EXPLAIN, TRIAL] = ["explain", "trial"];
 /** How long typing must pause before the edit is sent to the model. */
 const DEBOUNCE_MS = 150;
 
@@ -23,10 +29,11 @@ export class ArticleSession extends ObservableState implements Requester {
   /** The summary's text, which arrives before the other results. */
   summary?: string;
   shown?: DocumentState;
-  pieces: EditableSentence[] = [];
   readonly warnings = new Map<Warning["code"], string>();
   /** The record that is sent with each later request. It has no scores, so that it stays small. */
   #record?: SummaryRecord;
+  #sentences: EditableSentence[] = [];
+  #edits: EditableSentence[] = [];
   #answer?: { edited: string } & NonNullable<Trial["answer"]>;
 
   constructor(
@@ -36,8 +43,29 @@ export class ArticleSession extends ObservableState implements Requester {
     private readonly probes: boolean,
   ) {
     super();
-    tasks.dropAll();
-    tasks.start("explain", "Explaining", (listeners) => this.#explain(listeners));
+    this.resume();
+  }
+
+  get isExplaining(): boolean {
+    return this.tasks.isRunning(EXPLAIN);
+  }
+
+  /** Starts the first explanation, unless it is running or done. */
+  resume(): void {
+    if (!this.shown && !this.isExplaining)
+      this.tasks.start(EXPLAIN, "Explaining", (listeners) => this.#explain(listeners));
+  }
+
+  /** The article's sentences, with the reader's edits. */
+  get pieces(): EditableSentence[] {
+    return this.#sentences.map(
+      (sentence) => this.#edits.find((edit) => isSameSentence(edit, sentence)) ?? sentence,
+    );
+  }
+
+  /** The edits that were made under another model, to sentences that this model does not have. */
+  get strayEdits(): EditableSentence[] {
+    return this.#edits.filter((edit) => !this.#sentences.some((sentence) => isSameSentence(edit, sentence)));
   }
 
   get edited(): string {
@@ -55,7 +83,7 @@ export class ArticleSession extends ObservableState implements Requester {
 
   ask(request: AnalysisRequest): void {
     this.tasks.start(JSON.stringify(request), this.#labelOf(request), async (listeners) => {
-      const body = { record: this.#record, options: request };
+      const body = { record: this.#record, options: { ...this.#summaryOptions, ...request } };
       const view = await post<View>("live/explain", body, this.#withWarningListener(listeners));
       const fresh = await documentStateOf(view);
       listeners.signal.throwIfAborted();
@@ -70,13 +98,15 @@ export class ArticleSession extends ObservableState implements Requester {
     return this.tasks.isRunning(JSON.stringify(request));
   }
 
-  edit(index: number, change: Partial<Pick<EditableSentence, "text" | "on">>): void {
-    this.pieces = this.pieces.with(index, { ...this.pieces[index], ...change });
-    this.#requestWhatIf({ pause: change.text === undefined ? 0 : DEBOUNCE_MS });
+  /** Takes the reader's edits, and asks what they do as soon as the article is explained. */
+  applyEdits(edits: EditableSentence[]): void {
+    if (edits === this.#edits) return;
+    const isTyping = edits.some(({ text, on }) => on && !this.#edits.some((old) => old.text === text));
+    this.#edits = edits;
+    if (this.#record) this.#requestWhatIf({ pause: isTyping ? DEBOUNCE_MS : 0 });
   }
 
-  undo(): void {
-    this.pieces = this.pieces.map((piece) => ({ ...piece, text: piece.original, on: true }));
+  retryEdits(): void {
     this.#requestWhatIf({});
   }
 
@@ -84,12 +114,20 @@ export class ArticleSession extends ObservableState implements Requester {
     this.#requestWhatIf({ regenerate: true });
   }
 
+  /** A supplied summary leaves no use for opening words. */
+  get #summaryOptions(): { prefix?: string } {
+    const { summary, prefix } = this.article;
+    return !summary?.trim() && prefix?.trim() ? { prefix } : {};
+  }
+
   async #explain(listeners: Listeners): Promise<void> {
     const summary = (event: { summary: string }): void => {
       this.summary = event.summary;
       this.changed();
     };
-    const view = await post<View>("live/explain", this.article, {
+    const { id, text, summary: given } = this.article;
+    const body = { id, text, summary: given?.trim() ? given : undefined, options: this.#summaryOptions };
+    const view = await post<View>("live/explain", body, {
       ...this.#withWarningListener(listeners),
       summary,
     });
@@ -97,7 +135,8 @@ export class ArticleSession extends ObservableState implements Requester {
     listeners.signal.throwIfAborted();
     const { record, sentences } = view.first!;
     [this.shown, this.#record] = [shown, record];
-    this.pieces = editableSentencesOf(record.source.text, sentences, record.source.sentences.length);
+    this.#sentences = editableSentencesOf(record.source.text, sentences, record.source.sentences.length);
+    this.#requestWhatIf({});
     this.ask(EVERY_WORD);
     this.changed();
   }
@@ -128,7 +167,7 @@ export class ArticleSession extends ObservableState implements Requester {
       function warning(given: Warning): void {
         if (given.code === "UNCHANGED") note = asSentence(given);
       }
-      const body = { record: this.#record, options: { edited, regenerate } };
+      const body = { record: this.#record, options: { ...this.#summaryOptions, edited, regenerate } };
       const { words, regenerated } = await post<WhatIf>("what-if", body, { ...listeners, warning });
       listeners.signal.throwIfAborted();
       this.#answer = { edited, words, regenerated, note };

@@ -1,6 +1,8 @@
 /** Shows a line for each task, with its progress or the reason why it stopped. */
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { percent } from "../report/format.js";
+import { isPhone } from "../report/parts.js";
 import { useChanges } from "./observable-state.js";
 import type { PageTask, PageTasks } from "./tasks.js";
 
@@ -15,11 +17,24 @@ const STAGES: Record<string, string | undefined> = {
   evaluation: "testing",
 };
 
-export function Status({ tasks }: { tasks: PageTasks }): JSX.Element {
+/** With `only`, it shows just the task with that key. */
+export function Status({ tasks, only }: { tasks: PageTasks; only?: string }): JSX.Element {
   useChanges(tasks, "progress");
+  const list = useRef<HTMLUListElement>(null);
+  useLayoutEffect(() => {
+    // The page makes room below its content, and moves the focused control out from under the list.
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      document.documentElement.style.setProperty("--status", `${contentRect.height}px`);
+      if (document.activeElement?.closest("main") && isPhone())
+        document.activeElement.scrollIntoView({ block: "nearest" });
+    });
+    observer.observe(list.current!);
+    return () => observer.disconnect();
+  }, []);
+  const shown = [...tasks.all].filter(([key]) => key === (only ?? key));
   return (
-    <ul class="status" aria-label="Work in progress" aria-live="polite">
-      {Array.from(tasks.all, ([key, task]) => {
+    <ul class="status" aria-label="Work in progress" aria-live="polite" ref={list}>
+      {shown.map(([key, task]) => {
         const { label, state, failure } = task;
         const { words, share } = progressOf(task);
         const running = state === "running";

@@ -2,22 +2,15 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { CorpusView } from "./corpus/view.js";
-import type { Report, ReportRun, ReportDocument } from "./data.js";
+import type { Report, ReportRun } from "./data.js";
 import { choiceIn, choiceOf, choiceRoute } from "./document/choice.js";
 import { StoredDocument } from "./document/stored.js";
 import { formatCount } from "./format.js";
 import { MapView } from "./map/view.js";
 import { Notices } from "./parts.js";
 import { ProvenancePanel } from "./provenance.js";
-import {
-  href,
-  matchesUrlValue,
-  type Route,
-  runKey,
-  summaryRoute,
-  useRoute,
-  useScrollMemory,
-} from "./route.js";
+import { href, matchesUrlValue, type Route, runKey, summaryRoute, useRoute } from "./route.js";
+import { useScrollMemory } from "./scroll.js";
 import { ThemeSwitch } from "./theme.js";
 
 export function App({ runs, comparison, series }: Report): JSX.Element {
@@ -36,15 +29,21 @@ export function App({ runs, comparison, series }: Report): JSX.Element {
     !["map", "corpus", undefined].includes(given.view) && `There is no view “${given.view}”.`,
   ];
 
-  const lastRead = useRef<ReportDocument | undefined>(undefined);
-  lastRead.current = summary ?? lastRead.current;
+  // The tab of the documents returns to the word that the reader left.
+  const lastRead = useRef<{ run: ReportRun; route: Route }>(undefined);
+  if (summary)
+    lastRead.current = { run, route: { ...summaryRoute(summary), decision: route.decision, sum: route.sum } };
   const firstReadable = run.summaries[run.articles[0] ?? 0];
   const tabs: [string, string, Route][] = [
     ["map", "Map", { run: runKey(run.index), view: "map" }],
-    ["document", "Documents", summaryRoute(lastRead.current?.run === run ? lastRead.current : firstReadable)],
+    [
+      "document",
+      "Documents",
+      lastRead.current?.run === run ? lastRead.current.route : summaryRoute(firstReadable),
+    ],
     ["corpus", "Corpus", { run: runKey(run.index), view: "corpus" }],
   ];
-  useScrollMemory(view);
+  useScrollMemory(view, route);
   useEffect(() => {
     document.title = `${summary?.id ?? run.name} · sumscope`;
   }, [run, summary]);

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Point } from "./data.js";
 import { formatCount } from "./format.js";
 import { InContext } from "./parts.js";
-import { href, pointRoute } from "./route.js";
+import { href, pointRoute, type Route } from "./route.js";
 
 const PAGE_SIZE = 40;
 
@@ -16,9 +16,16 @@ interface Props<Listed> {
   name: string;
   points: Listed[];
   describe: (point: Listed) => string;
+  /** Where an item leads. By default, that is its token. */
+  routeOf?: (point: Listed) => Route;
 }
 
-export function DecisionList<Listed extends Point>({ name, points, describe }: Props<Listed>): JSX.Element {
+export function DecisionList<Listed extends Point>({
+  name,
+  points,
+  describe,
+  routeOf = pointRoute,
+}: Props<Listed>): JSX.Element {
   const position = listPositions.get(name) ?? { length: PAGE_SIZE, top: 0 };
   listPositions.set(name, position);
   const [firstNew, setFirstNew] = useState<{ index: number }>();
@@ -40,7 +47,7 @@ export function DecisionList<Listed extends Point>({ name, points, describe }: P
       <ul class="decisions">
         {points.slice(0, position.length).map((point) => (
           <li>
-            <a href={href(pointRoute(point))}>
+            <a href={href(routeOf(point))}>
               <InContext point={point} />
               <small class="muted">
                 {describe(point)} · {!point.summary.embedded && "no article · "}

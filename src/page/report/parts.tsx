@@ -7,6 +7,9 @@ import { tokenLabel, wholeCharacters } from "./characters.js";
 import type { Point, ReportRun } from "./data.js";
 import { modeAttributes } from "./modes.js";
 
+/** The styles switch to the phone's layout at the same width. */
+export const isPhone = (): boolean => matchMedia("(width < 900px)").matches;
+
 /** Returns an element's width. While the element is hidden, this is its last visible width. */
 export function useWidth(element: RefObject<HTMLElement | null>): number {
   const [width, setWidth] = useState(0);

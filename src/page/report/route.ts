@@ -3,7 +3,6 @@
  */
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Point, ReportDocument } from "./data.js";
-import { tabStorage } from "./storage.js";
 
 export interface Route {
   /** Either `map` or `corpus`. Setting `document` selects the document view instead. */
@@ -87,34 +86,25 @@ export function pointRoute({ summary, index }: Point): Route {
   return { ...summaryRoute(summary), decision: String(index) };
 }
 
+let replacedWith: string | undefined;
+
+/** Whether the current address came from `replaceRoute`, and not from a link or the Back button. It says so only once. */
+export function isOwnMove(): boolean {
+  const isOwn = replacedWith === location.hash;
+  replacedWith = undefined;
+  return isOwn;
+}
+
 /**
  * Navigates without a history entry. Use this for moves within one view, which the Back button should skip.
  */
 export function replaceRoute(route: Route): void {
   location.replace(href(route));
+  replacedWith = location.hash;
   // The browser's own event comes late, which would make a text box lose typed letters.
   dispatchEvent(new Event("hashchange"));
 }
 
 export function amendRoute(changes: Route): void {
   replaceRoute({ ...currentRoute(), ...changes });
-}
-
-/** Restores each view's scroll position after Back, a reload or a switch to the other run. */
-export function useScrollMemory(view: string): void {
-  useLayoutEffect(() => {
-    history.scrollRestoration = "manual";
-    const key = `${location.pathname} ${view}`;
-    const top = Number(tabStorage?.getItem(key) ?? 0);
-    const remember = (): void => tabStorage?.setItem(key, String(scrollY));
-    // Scrolling waits for a frame, because figures get their height only after their width is measured.
-    const frame = requestAnimationFrame(() => {
-      if (currentRoute().check === undefined) scrollTo(0, top);
-      addEventListener("scroll", remember);
-    });
-    return () => {
-      cancelAnimationFrame(frame);
-      removeEventListener("scroll", remember);
-    };
-  }, [view]);
 }

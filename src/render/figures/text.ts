@@ -73,7 +73,9 @@ export function heatMap(document: EmbeddedDocument, heat: Heat, summary: string,
         strength: 0.12,
       },
     ],
-    article,
+    document.unread.text
+      ? [...article, { text: " [The model did not read the rest.]", faded: true }]
+      : article,
     [
       { text: `${name}:` },
       ...key,

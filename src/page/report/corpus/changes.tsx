@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Mode } from "../../../record/record.js";
 import { changesNote } from "../../../render/wording.js";
 import type { Report, ReportRun } from "../data.js";
-import { wordAround } from "../document/choice.js";
+import { wordAround, wordRoute } from "../document/choice.js";
 import { formatCount } from "../format.js";
 import { DecisionList } from "../list.js";
 import { MODE_ORDER, ModeBadge } from "../modes.js";
@@ -14,13 +14,18 @@ import { amendRoute } from "../route.js";
 
 export const transitionLabel = (modes: Mode[]): string => modes.join(" to ");
 
-export function Changes({ runs, comparison, chosen }: Report & { chosen?: string }): JSX.Element {
+export function Changes({
+  runs,
+  run,
+  comparison,
+  chosen,
+}: Report & { run: ReportRun; chosen?: string }): JSX.Element {
   const [from, to] = runs;
   return (
     <Section title={`${comparison?.unit === "word" ? "Words" : "Tokens"} that changed mode`}>
       <Differences from={from} to={to} />
       {comparison?.documents.sameSummary ? (
-        <ModeTransitions runs={runs} comparison={comparison} chosen={chosen} />
+        <ModeTransitions runs={runs} run={run} comparison={comparison} chosen={chosen} />
       ) : (
         <MissingResult option="sumscope run FIRST-RUN --out SECOND-RUN">
           The runs have no summary in common. To explain the same summaries twice, give one run as the data:
@@ -32,14 +37,15 @@ export function Changes({ runs, comparison, chosen }: Report & { chosen?: string
 
 function ModeTransitions({
   runs: [from, to],
+  run,
   comparison,
   chosen,
-}: Required<Omit<Report, "series">> & { chosen?: string }): JSX.Element {
+}: Required<Omit<Report, "series">> & { run: ReportRun; chosen?: string }): JSX.Element {
   const { unit, changes, changed } = comparison;
   const listed = useMemo(() => {
     const inCell = changed.filter(({ modes }) => transitionLabel(modes) === chosen);
     return (inCell.length > 0 ? inCell : changed).map(({ ids, decisions, modes }) => {
-      const point = from.byId.get(ids[0])!.points[decisions[0]];
+      const point = run.byId.get(ids[run.index])!.points[decisions[run.index]];
       const tokens = unit === "word" ? wordAround(point) : [point];
       return { ...point, start: tokens[0].start, end: tokens.at(-1)!.end, modes };
     });
@@ -96,6 +102,7 @@ function ModeTransitions({
         <DecisionList
           name={`changes ${chosen}`}
           points={listed}
+          routeOf={unit === "word" ? wordRoute : undefined}
           describe={({ modes }) => transitionLabel(modes)}
         />
       </div>

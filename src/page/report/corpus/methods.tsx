@@ -20,11 +20,21 @@ import { Figure, MissingResult, Section } from "../parts.js";
 const SECONDS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
 export function Methods({
-  run: { evaluation, settings, methods, statistics },
+  run: { evaluation, settings, methods, statistics, testedTokens },
 }: {
   run: ReportRun;
 }): JSX.Element {
   const title = "Which attribution method finds the evidence?";
+  if (testedTokens) {
+    return (
+      <Section title={title}>
+        <p class="muted">
+          The four tests were run on {formatCount(testedTokens, "token")}. To see the curves, choose such a
+          token in the document.
+        </p>
+      </Section>
+    );
+  }
   if (evaluation.methods.length === 0) {
     const options = [
       methods.length === 0 && "--method occlusion,integrated-gradients",

@@ -29,7 +29,7 @@ export function CorpusView({
         </p>
       </div>
       {runs.length > 2 && <Series series={series} />}
-      {runs.length === 2 && <Changes runs={runs} comparison={comparison} chosen={route.cell} />}
+      {runs.length === 2 && <Changes runs={runs} run={run} comparison={comparison} chosen={route.cell} />}
       <Regions statistics={run.statistics} />
       <Methods run={run} />
       <Cases run={run} mode="PT" />

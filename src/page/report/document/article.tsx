@@ -48,10 +48,11 @@ export function ArticlePanel(given: Props & EditProps): JSX.Element {
   const pane = useRef<HTMLDivElement>(null);
   const isLong = words.length > LONG_ARTICLE_WORDS;
   const near = useNearView(pane, isLong);
-  useEffect(
-    () => reveal(pane.current!, onlyCited),
-    [String(choice?.tokens), heat?.name, onlyCited, cited[0]],
-  );
+  // The citations come best first, and the reader can step to the others.
+  const [citation, setCitation] = useState(0);
+  useEffect(() => setCitation(0), [onlyCited, cited[0]]);
+  const current = onlyCited ? cited.at(citation) : undefined;
+  useEffect(() => reveal(pane.current!, onlyCited), [String(choice?.tokens), heat?.name, onlyCited, current]);
 
   // The place that the reader stepped to is kept until another word or method is chosen, even if replies
   // arrive meanwhile.
@@ -114,6 +115,7 @@ export function ArticlePanel(given: Props & EditProps): JSX.Element {
           return (
             <li
               class={classes.filter(Boolean).join(" ")}
+              data-citation={(current && overlaps(current, sentence)) || undefined}
               style={{ "--gain": (onlyCited ? Number(isCited) : Math.abs(strength)).toFixed(3) }}
             >
               <Gutter class="number">
@@ -145,13 +147,22 @@ export function ArticlePanel(given: Props & EditProps): JSX.Element {
             The model stopped here, after {formatCount(embedded.tokensRead, "token")}, and did not read the
             rest
           </h3>
-          <p dir="auto">{changed(sentences.length) ?? withMarks(unread, cited)}</p>
+          <p dir="auto">{changed(sentences.length) ?? withMarks(unread, cited, current)}</p>
         </div>
       )}
     </div>
   );
-  if (!isLong) return text;
-  return (
+  const stepper = onlyCited && cited.length > 1 && (
+    <p class="citation-steps muted">
+      <span aria-live="polite">
+        Citation {citation + 1} of {cited.length}, best first
+      </span>
+      <button onClick={() => setCitation((citation + 1) % cited.length)}>Next citation</button>
+    </p>
+  );
+  const body = !isLong ? (
+    text
+  ) : (
     <div class="long-article">
       {text}
       {heat && (
@@ -164,13 +175,29 @@ export function ArticlePanel(given: Props & EditProps): JSX.Element {
       )}
     </div>
   );
+  return (
+    <>
+      {stepper}
+      {body}
+    </>
+  );
 }
 
-function withMarks({ text, start }: EmbeddedDocument["unread"], spans: Span[]): (string | JSX.Element)[] {
+function withMarks(
+  { text, start }: EmbeddedDocument["unread"],
+  spans: Span[],
+  current?: Span,
+): (string | JSX.Element)[] {
   const within = spans.filter(({ end }) => end > start).sort((a, b) => a.start - b.start);
   const cuts = [0, ...within.flatMap((span) => [Math.max(0, span.start - start), span.end - start])];
   return cuts.map((cut, i) =>
-    i % 2 ? <mark class="cited">{text.slice(cut, cuts[i + 1])}</mark> : text.slice(cut, cuts[i + 1]),
+    i % 2 ? (
+      <mark class="cited" data-citation={within[i >> 1] === current || undefined}>
+        {text.slice(cut, cuts[i + 1])}
+      </mark>
+    ) : (
+      text.slice(cut, cuts[i + 1])
+    ),
   );
 }
 
@@ -179,7 +206,7 @@ function withMarks({ text, start }: EmbeddedDocument["unread"], spans: Span[]): 
  * for.
  */
 function reveal(pane: HTMLElement, asked: boolean): void {
-  if (asked) return pane.querySelector(".cited")?.scrollIntoView({ block: "nearest" });
+  if (asked) return pane.querySelector("[data-citation]")?.scrollIntoView({ block: "nearest" });
   const best = pane.querySelector<HTMLElement>("[data-best]");
   if (!best) return;
   const top = best.offsetTop - pane.scrollTop;

@@ -5,7 +5,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { jointProbabilities } from "../../../attribution/by-word.js";
 import type { EmbeddedDocument } from "../../../render/embedded.js";
-import { modeHeading } from "../../../render/wording.js";
+import { alternativeOf, modeHeading } from "../../../render/wording.js";
 import { overlaps } from "../../../text/span.js";
 import { tokenLabel } from "../characters.js";
 import { cutFigure, tagName } from "../format.js";
@@ -50,7 +50,7 @@ export function SelectedWord({ choice, embedded, route, children }: Props): JSX.
       <WordVerdict choice={choice} embedded={embedded} />
       {flag && (
         <p>
-          <strong>To be checked.</strong> {flag.reason}
+          <strong>To be checked.</strong> {flag.reason} {flag.sourceSays && alternativeOf(flag)}
         </p>
       )}
       {word.length > 1 && (

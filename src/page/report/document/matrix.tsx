@@ -1,4 +1,4 @@
-/** Shows the figure of `sumscope figure --matrix`. Clicking a row selects its word. */
+/** Shows the figure of `sumscope figure --matrix`. A click or the arrow keys select a row's word. */
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
@@ -7,7 +7,8 @@ interface Props {
   svg: string;
   /** The index of the selected word in the summary. */
   chosen: number;
-  onChoose: (word: number) => void;
+  /** `isFinal` is false while the reader steps through the rows with the arrow keys. */
+  onChoose: (word: number, isFinal: boolean) => void;
 }
 
 export function Matrix({ svg, chosen, onChoose }: Props): JSX.Element {
@@ -19,14 +20,27 @@ export function Matrix({ svg, chosen, onChoose }: Props): JSX.Element {
 
   function choose({ target }: Event): void {
     const row = (target as Element).closest<SVGElement>("[data-word]");
-    if (row) onChoose(Number(row.dataset.word));
+    if (row) onChoose(Number(row.dataset.word), true);
+  }
+
+  function chooseByKey(event: KeyboardEvent): void {
+    const by = { ArrowUp: -1, ArrowDown: 1, Enter: 0 }[event.key];
+    if (by === undefined) return;
+    event.preventDefault();
+    const parts = Array.from(pane.current!.querySelectorAll<SVGElement>("[data-word]"));
+    const rows = [...new Set(parts.map(({ dataset }) => Number(dataset.word)))].sort((a, b) => a - b);
+    const next = by > 0 ? rows.find((row) => row > chosen) : rows.findLast((row) => row < chosen);
+    onChoose(by === 0 ? chosen : (next ?? chosen), by === 0);
   }
   return (
     <div
       class="matrix"
       ref={pane}
       tabIndex={0}
+      role="application"
+      aria-label="The up and down arrows choose a word, and Enter shows it."
       onClick={choose}
+      onKeyDown={chooseByKey}
       onScroll={({ currentTarget: { style, scrollLeft } }) =>
         style.setProperty("--scrolled", `${scrollLeft}px`)
       }

@@ -35,6 +35,11 @@ export function TopPredictions({
         if (!top) return null;
         const real = { id: decision.id, text: label, probability: decision.probability[key]! };
         const rows = top.some(({ id }) => id === real.id) ? top : [...top, real];
+        const nameOf = (row: (typeof rows)[0]): string => (row.id === real.id ? label : tokenName(row));
+        /** "up" may start a word or go on with one. Where both are listed, the second is marked. */
+        const continues = (row: (typeof rows)[0]): boolean =>
+          !/^\s/.test(row.id === real.id ? decision.text : row.text) &&
+          rows.some((other) => other !== row && nameOf(other) === nameOf(row));
         return (
           <div role="group" aria-label={`${name}, ${reads}`}>
             <h4>
@@ -42,7 +47,7 @@ export function TopPredictions({
             </h4>
             {rows.map((row) => (
               <p class={row === real ? "real outside" : row.id === real.id ? "real" : undefined}>
-                <bdi>{row.id === real.id ? label : tokenName(row)}</bdi>
+                <bdi>{continues(row) ? `…${nameOf(row)}` : nameOf(row)}</bdi>
                 <span>{formatProbability(row.probability)}</span>
                 <Bar share={row.probability} />
               </p>

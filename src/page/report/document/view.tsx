@@ -2,27 +2,27 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { tellingToken } from "../../../ablation/regions.js";
+import { LEAST_SUPPORT } from "../../../check/finding.js";
 import type { EmbeddedDocument, Trial } from "../../../render/embedded.js";
-import { type Heat, heatByMethod, heatByProbing } from "../../../render/figures/heat.js";
+import { heatByMethod, heatByProbing } from "../../../render/figures/heat.js";
 import { matrixFigure } from "../../../render/figures/matrix.js";
-import { heatMap, modeFigure } from "../../../render/figures/text.js";
 import { UNPROBED } from "../../../render/wording.js";
 import { overlaps } from "../../../text/span.js";
 import { type Word, wordsOf } from "../../../text/words.js";
-import { tokenLabel } from "../characters.js";
 import type { Point, ReportDocument } from "../data.js";
 import { formatCount } from "../format.js";
-import { MissingResult, Notices } from "../parts.js";
-import { WordsToCheck } from "../review.js";
+import { isPhone, MissingResult, Notices } from "../parts.js";
 import { amendRoute, currentRoute, matchesUrlValue, pointRoute, replaceRoute, type Route } from "../route.js";
 import { ArticlePanel, ArticleLegend } from "./article.js";
 import { RequestButton, decisionsOf, EVERY_WORD, PROBING } from "./asking.js";
 import { type Choice, choiceOf, wordAround, wordRoute } from "./choice.js";
 import { SelectedWord } from "./chosen.js";
 import { CitationList } from "./citations.js";
+import { Details } from "./details.js";
 import { SaveButton } from "./downloads.js";
+import { Glance } from "./glance.js";
 import { Matrix } from "./matrix.js";
-import { FourTests, TopPredictions, TopScores, NotAttributedNote } from "./panels.js";
+import { NotAttributedNote } from "./panels.js";
 import { Legend, MovesLegend, SummaryText } from "./summary.js";
 import { MovedWords } from "./trial.js";
 
@@ -60,6 +60,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
   // On the live page, the URL may name a method whose scores have not arrived yet.
   const named = methods.find((name) => matchesUrlValue(name, route.method)) ?? (controls && route.method);
   const method = named ?? run.methods.find(({ baseline }) => !baseline)?.name ?? BY_SENTENCE;
+  const offered = [...new Set([...methods, method])];
   // The heat is memoized, because the live page renders again at each keystroke.
   const [scored, heat] = useMemo(() => {
     if (!embedded || !choice) return [];
@@ -90,11 +91,7 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
 
   const reader = useRef<HTMLDivElement>(null);
   const matrixCard = useRef<HTMLElement>(null);
-  function go(next: Route): void {
-    replaceRoute(next);
-    if (matchMedia("(width < 900px)").matches) reader.current!.scrollIntoView();
-  }
-  const chooseWord = (index: number): void => go(wordRoute(points[words[index].tokens[0]]));
+  const chooseWord = (index: number): void => replaceRoute(wordRoute(points[words[index].tokens[0]]));
 
   function step(event: KeyboardEvent): void {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -108,9 +105,9 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
       return;
     event.preventDefault();
     const from = points[Number(currentRoute().decision)] ?? point;
-    if (event.shiftKey) return go(pointRoute(points[from.index + by] ?? from));
+    if (event.shiftKey) return replaceRoute(pointRoute(points[from.index + by] ?? from));
     const edge = wordAround(from).at(by < 0 ? 0 : -1)!;
-    go(wordRoute(points[edge.index + by] ?? from));
+    replaceRoute(wordRoute(points[edge.index + by] ?? from));
   }
   useLayoutEffect(() => {
     addEventListener("keydown", step);
@@ -165,6 +162,12 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
             moves={trial?.answer?.words}
             onChoose={chooseWord}
           />
+          {trial && (!trial.answer || trial.outdated) && (
+            <p class="missing" role="status">
+              Your latest change to the article has no result yet. The colours and the numbers are from before
+              it.
+            </p>
+          )}
           {trial?.answer ? (
             <>
               <MovesLegend />
@@ -179,12 +182,13 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
             <Legend marks={marked.length > 0} flags={flags.length > 0} probed={probed} />
           )}
           {controls?.forSummary}
-          {embedded?.cited && !trial && (
+          {embedded?.cited && (
             <CitationList
               summary={summary}
               sentences={embedded.cited}
               unchecked={embedded.unchecked}
               chosen={sentence}
+              isBeforeEdits={trial !== undefined}
             />
           )}
           {choice ? (
@@ -199,9 +203,9 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
         <section class="card article-card" aria-label="Article">
           <div class="card-head">
             <h2>Article</h2>
-            {embedded && methods.length > 1 && (
+            {embedded && offered.length > 1 && (
               <div class="segments" role="group" aria-label="Light up by">
-                {methods.map((name) => (
+                {offered.map((name) => (
                   <button
                     aria-pressed={name === method}
                     onClick={() => amendRoute({ method: name, sentence: undefined, check: undefined })}
@@ -263,7 +267,16 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
         </section>
 
         {embedded && choice && (
-          <Details embedded={embedded} choice={choice} heat={heat} byMethod={highlighting.byMethod} />
+          <Details embedded={embedded} choice={choice} heat={heat} wordIndex={chosenWord} {...highlighting} />
+        )}
+        {embedded && choice && isPhone() && (
+          <Glance
+            embedded={embedded}
+            choice={choice}
+            heat={heat}
+            trial={trial}
+            onShow={(card) => reader.current!.querySelector(card)?.scrollIntoView()}
+          />
         )}
       </div>
 
@@ -278,9 +291,9 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
           <Matrix
             svg={matrix}
             chosen={chosenWord}
-            onChoose={(index) => {
+            onChoose={(index, isFinal) => {
               chooseWord(index);
-              reader.current!.scrollIntoView();
+              if (isFinal) reader.current!.scrollIntoView();
             }}
           />
         </section>
@@ -289,53 +302,16 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
   );
 }
 
-function Details({
-  embedded,
-  choice,
-  heat,
-  byMethod,
-}: {
-  embedded: EmbeddedDocument;
-  choice: Choice;
-  heat?: Heat;
-  byMethod: boolean;
-}): JSX.Element {
-  const { point, tokens, noun } = choice;
-  const { id, text, points, run } = point.summary;
-  const [decision, token] = [embedded.decisions[point.index], tokenLabel(text, point)];
-  const isPiece = tokens[1] - tokens[0] > 1;
-  return (
-    <section class="card evidence-card" aria-label="Evidence">
-      {heat && byMethod && <TopScores embedded={embedded} choice={choice} heat={heat} />}
-      <h3>What each model would write {isPiece ? `in place of “${token}”` : "here"}</h3>
-      <TopPredictions decision={decision} label={token} />
-      <h3>Do the scores hold up{isPiece && ` for “${token}”`}?</h3>
-      <FourTests decision={decision} point={point} method={byMethod ? heat?.name : undefined} />
-      <h3>Words to check in this summary</h3>
-      <WordsToCheck run={run} spans={embedded.toCheck} />
-      <h3>Figures for a paper, as SVG</h3>
-      <p>
-        {heat && (
-          <SaveButton
-            name={[id, noun, tokens[0], heat.name]}
-            draw={() => heatMap(embedded, heat, text, choice)}
-          >
-            Save this heat map
-          </SaveButton>
-        )}{" "}
-        <SaveButton name={[id, "modes"]} draw={() => modeFigure(text, points)}>
-          Save the coloured summary
-        </SaveButton>
-      </p>
-    </section>
-  );
-}
-
 /**
- * Returns the decision to select when a document opens. It prefers decisions with scores, and among them a
- * name or a number that needs the article.
+ * Returns the decision to select when a document opens. That is the riskiest word of an unsupported sentence, if there
+ * is one. Otherwise it prefers decisions with scores, and among them a name or a number that needs the article.
  */
 function initialDecision({ points }: ReportDocument, embedded?: EmbeddedDocument): Point | undefined {
+  const [weakest] = (embedded?.cited ?? []).toSorted((a, b) => a.support - b.support);
+  const doubted =
+    weakest?.support < LEAST_SUPPORT.unsupported &&
+    points.find((one) => overlaps(one, weakest.spans[0] ?? weakest));
+  if (doubted) return tellingToken(wordAround(doubted));
   const scored = points.filter(({ index }) => embedded?.decisions[index].methods.length);
   const pool = scored.length > 0 ? scored : points;
   const dependent = pool.filter(({ mode }) => mode === "CTX");

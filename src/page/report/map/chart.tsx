@@ -45,12 +45,13 @@ export function MapChart({ points, area, onArea }: Props): JSX.Element {
   const map = useMemo(() => (width > 0 ? draw(points, width) : undefined), [points, width]);
   const [hover, setHover] = useState<ReturnType<typeof nearest>>();
   const [drag, setDrag] = useState<{ from: Pixel; to?: Pixel }>();
+  const wasDragged = useRef(false);
   useLayoutEffect(() => {
     if (map) layers.current!.replaceChildren(map.canvas, map.frame);
     setHover(undefined);
   }, [map]);
 
-  const pixelOf = ({ clientX, clientY }: PointerEvent): Pixel => {
+  const pixelOf = ({ clientX, clientY }: MouseEvent): Pixel => {
     const { left, top } = holder.current!.getBoundingClientRect();
     return [clientX - left, clientY - top];
   };
@@ -71,8 +72,14 @@ export function MapChart({ points, area, onArea }: Props): JSX.Element {
     if (!drag || !map) return;
     const at = pixelOf(event);
     leave();
-    if (moved(drag.from, at)) return onArea(areaBetween(map, drag.from, at));
-    const clicked = nearest(points, map, at);
+    wasDragged.current = moved(drag.from, at);
+    if (wasDragged.current) onArea(areaBetween(map, drag.from, at));
+  }
+
+  /** A tap's click comes after its release. Opening a decision any earlier would let that click land on the new view. */
+  function open(event: MouseEvent): void {
+    if (wasDragged.current || !map) return;
+    const clicked = nearest(points, map, pixelOf(event));
     if (clicked) location.assign(href(pointRoute(clicked.point)));
     else onArea(undefined);
   }
@@ -108,6 +115,7 @@ export function MapChart({ points, area, onArea }: Props): JSX.Element {
       onPointerDown={press}
       onPointerMove={move}
       onPointerUp={release}
+      onClick={open}
       onPointerLeave={leave}
       onPointerCancel={leave}
       onKeyDown={handleKey}

@@ -35,7 +35,7 @@ export function filtersOf({ modes = "", support = "", tag = "", text = "" }: Rou
 }
 
 export function areaOf({ area = "" }: Route): Area | undefined {
-  const [x1, x2, y1, y2] = area.split(",").map(Number);
+  const [x1, x2, y1, y2] = area.split(",").map((edge) => Math.max(0, Math.min(2, Number(edge))));
   return [x1, x2, y1, y2].every(Number.isFinite) ? { x1, x2, y1, y2 } : undefined;
 }
 
@@ -88,10 +88,12 @@ function searchPhrase(run: ReportRun, phrase: string): Point[] {
   const literal = phrase
     .normalize()
     .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-    .replace(/['’]/g, "['’]")
+    .replace(/['‘’]/g, "['‘’]")
+    .replace(/["“”]/g, '["“”]')
     .replace(/\s+/g, "\\s+");
   const prefixPattern = /^\w/.test(phrase) ? `(?<![\\p{L}\\d])${literal}` : literal;
-  const whole = matching(run, new RegExp(`${prefixPattern}(?![\\p{L}\\d])`, "giu"));
+  const wordEnd = /[\p{L}\d]$/u.test(phrase) ? "(?![\\p{L}\\d])" : "";
+  const whole = matching(run, new RegExp(prefixPattern + wordEnd, "giu"));
   return whole.length > 0 ? whole : matching(run, new RegExp(prefixPattern, "giu"));
 }
 

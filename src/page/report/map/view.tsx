@@ -7,7 +7,7 @@ import type { Point, ReportRun } from "../data.js";
 import { bestSentence, formatCount, decimal, percent, tagName } from "../format.js";
 import { DecisionList } from "../list.js";
 import { modeAttributes, MODE_GUIDE, MODE_ORDER, ModeBadge } from "../modes.js";
-import { StandInNote, MissingResult, Notices } from "../parts.js";
+import { isPhone, StandInNote, MissingResult, Notices } from "../parts.js";
 import type { Route } from "../route.js";
 import { MapChart } from "./chart.js";
 import {
@@ -37,12 +37,12 @@ export function MapView({
   const points = useMemo(() => filtered(run, filters), [run, filtersKey]);
   const listed = useMemo(() => (area ? within(points, area) : points), [points, route.area]);
   const narrowed = area !== undefined || Object.values(filters).some((value) => String(value));
-  const tally = useRef<HTMLParagraphElement>(null);
+  const chart = useRef<HTMLElement>(null);
 
   function list(next?: Area): void {
     setArea(next);
-    // On a phone, the list is below the map.
-    if (next) tally.current!.scrollIntoView({ block: "nearest" });
+    // On a phone, the list is right below the map.
+    if (next && isPhone()) chart.current!.scrollIntoView();
   }
 
   function clear(): void {
@@ -63,17 +63,18 @@ export function MapView({
       {shown && <Notices notices={unknownFilters(run, route)} />}
       <div class="atlas">
         <ModeCards run={run} chosen={filters.modes} onChange={(modes) => setFilters({ modes })} />
-        <section class="card chart" aria-label="Map">
+        <section class="card chart" aria-label="Map" ref={chart}>
           <MapChart points={points} area={area} onArea={list} />
           <p class="muted hint">
-            Click a dot to open it, or drag to list an area. The keys L, C, P and F list a whole region. A
-            larger dot holds more decisions. Its colour is the token's probability when the summarizer reads
-            only the most helpful sentence. {unprobedNote(run.statistics)}
+            Click a dot to open it, or drag to list an area.{" "}
+            <span class="keys">
+              Once you have clicked the map or tabbed to it, the keys L, C, P and F list a whole region.
+            </span>
           </p>
         </section>
         <section class="card listing" aria-label="Decisions">
           <FilterBar run={run} filters={filters} onChange={setFilters} />
-          <p class="tally" ref={tally}>
+          <p class="tally">
             <span role="status">
               <strong>{formatCount(listed.length, "decision")}</strong>
               {area &&
@@ -88,6 +89,10 @@ export function MapView({
           />
         </section>
       </div>
+      <p class="muted hint">
+        A larger dot holds more decisions. Its colour is the token's probability when the summarizer reads
+        only the most helpful sentence. {unprobedNote(run.statistics)}
+      </p>
       <StandInNote run={run} />
       {run.articles.length < run.summaries.length && (
         <MissingResult option="sumscope report --embed ID…">
@@ -158,7 +163,8 @@ function FilterBar(props: {
         onChange={(event) => onChange({ tag: event.currentTarget.value })}
       >
         <option value="">Any part of speech</option>
-        {tags.map((tag) => (
+        {/* An address may name a tag that the run lacks, and the box would then stay blank. */}
+        {[...new Set([...tags, filters.tag])].filter(Boolean).map((tag) => (
           <option value={tag}>
             {tagName(tag)} ({tag})
           </option>
