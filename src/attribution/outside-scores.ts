@@ -4,7 +4,7 @@ import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { toSumscopeError, firstIssue, messageOf, SumscopeError } from "../base/errors.js";
-import { withPlainNumbers } from "../input/formats/odd-numbers.js";
+import { withPlainNumbers } from "../files/odd-numbers.js";
 import type { Attribution, Method } from "./method.js";
 
 const lineSchema = z.object({

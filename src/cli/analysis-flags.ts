@@ -80,6 +80,12 @@ export async function analysisOptionsOf(
   return options;
 }
 
+/** Leaves flags out of `--help`. The command still accepts them, so that one set of flags can be given to several commands. */
+export function hideFlags(command: Command, isUnused: (flag: Option) => boolean): Command {
+  for (const flag of command.options.filter(isUnused)) flag.hideHelp();
+  return command;
+}
+
 /** Warns of flags that the user gave, and that the command accepts only because it shares them with others. */
 export function warnOfUnusedFlags(
   command: Command,

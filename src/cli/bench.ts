@@ -18,23 +18,25 @@ export function benchCommand(program: Command): void {
 
   const stages = bench
     .command("stages", { isDefault: true })
-    .description("each stage's time, passes, GFLOP/s and memory (the default)")
+    .description("measure each stage's time, passes, GFLOP/s and memory (the default)")
     .argument("[data...]", "documents (default: a bundled article of 350 tokens)")
     .option("--json", "print the result as JSON");
   addAnalysisFlags(addInputFlags(stages)).action(timeStages);
 
   const twoStage = bench
     .command("two-stage")
-    .description("the paper's Table 7: Occlusion against S+Occlusion, or any methods side by side")
+    .description(
+      "time Occlusion against S+Occlusion, as in the paper's Table 7, or time other methods side by side",
+    )
     .argument("<data...>", "documents")
     .option(
       "--method <a,b>",
-      "the methods; one with an s+ form stands for both forms (default: occlusion)",
+      "the methods to time; a method that has an s+ form is timed in both forms (default: occlusion)",
       list,
     )
-    .addOption(new Option("--only <protocol>", "skip the other protocol").choices(["decision", "summary"]))
-    .option("--extrapolate", "time one batch of plain occlusion, and scale it")
-    .option("--out <file>", "keep each measurement here, so that the same command resumes");
+    .addOption(new Option("--only <protocol>", "run only this protocol").choices(["decision", "summary"]))
+    .option("--extrapolate", "time one batch of plain occlusion, and extrapolate to the rest")
+    .option("--out <file>", "save each measurement in this file, so that the same command resumes");
   addAnalysisFlags(addInputFlags(addTableFlags(twoStage)), [
     "Models",
     "Summary",

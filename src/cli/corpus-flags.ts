@@ -19,10 +19,10 @@ export function addCorpusFlags(command: Command): Command {
   return command
     .requiredOption(
       "--corpus <[name=]path>",
-      "a file, a folder or -; repeat it for more corpora, or with one name for the parts of one",
+      "a file, a folder or - for standard input; repeat the flag for more corpora, or repeat a name to join files into one corpus",
       (value: string, earlier: string[] = []) => [...earlier, value],
     )
-    .option("--corpus-field <name>", "the corpus's field to read (default: a usual name)")
+    .option("--corpus-field <name>", "the corpus's field to read (default: a common name)")
     .option("--json", "print one JSON object");
 }
 

@@ -4,7 +4,7 @@ import { addAnalysisFlags, analysisOptionsOf } from "./analysis-flags.js";
 import { print } from "./output.js";
 
 export function doctorCommand(program: Command): void {
-  const command = program.command("doctor").description("say what was found and what is wrong");
+  const command = program.command("doctor").description("check the installation, and report any problems");
 
   addAnalysisFlags(command, ["Models", "Device"]).action(async () => {
     const { diagnose } = await import("../api/doctor.js");

@@ -24,7 +24,11 @@ function positiveRate(text: string): number {
 export function addDryRunFlags(command: Command): Command {
   return command
     .option("--dry-run", "estimate time, memory and disk from a sample")
-    .option("--tflops <n>", "with --dry-run: plan for a device that sustains this rate", positiveRate);
+    .option(
+      "--tflops <n>",
+      "with --dry-run: plan for a device that sustains this many TFLOP/s",
+      positiveRate,
+    );
 }
 
 /** A plan for another device needs none of its kind here, so the job's own options serve. */

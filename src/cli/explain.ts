@@ -12,8 +12,8 @@ export function explainCommand(program: Command): void {
     .command("explain")
     .description("explain the summaries of the documents in a file")
     .argument("<file...>", "text, JSON Lines, CSV, Parquet and more; - is standard input")
-    .option("--json", "print one record a line")
-    .option("--out <file.html>", "also write the page (default method: direct-gradients)");
+    .option("--json", "print each record as a line of JSON")
+    .option("--out <file.html>", "also write an HTML page of the results (default method: direct-gradients)");
   addAnalysisFlags(addInputFlags(addDryRunFlags(command))).action(explain);
 }
 

@@ -10,9 +10,9 @@ export function exportCommand(program: Command): void {
     .command("export")
     .description("write a table of one or more runs, as CSV or Parquet")
     .argument("<run...>", "run folders, files of records, or - for standard input")
-    .requiredOption("--out <file>", "a name that ends in .csv or .parquet")
+    .requiredOption("--out <file>", "the file to write, whose name ends in .csv or .parquet")
     .addOption(
-      new Option("--table <name>", "what a row is")
+      new Option("--table <name>", "the table to write")
         .choices(["decisions", "words", "scores", "sentences", "spans", "documents"])
         .default("decisions"),
     )

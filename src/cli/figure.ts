@@ -11,11 +11,14 @@ export function figureCommand(program: Command): void {
     .description("draw a summary coloured by mode, one word's heat map, or the matrix of words, as SVG")
     .argument("<run...>", "run folders, files of records, or - for standard input")
     .requiredOption("--out <file.svg>", "the figure to write")
-    .option("--document <id>", "which document (default: the first)")
+    .option("--document <id>", "the document to draw (default: the first)")
     .option("--word <n>", "draw the heat map of this word of the summary, counting from 0", number)
-    .option("--decision <n>", "draw that of one token", number)
-    .option("--matrix", "draw the summary's words by the source's")
-    .option("--method <name>", "whose scores light it (default: the run's first)")
+    .option("--decision <n>", "draw the heat map of this token of the summary, counting from 0", number)
+    .option("--matrix", "draw a matrix of the summary's words against the source's words")
+    .option(
+      "--method <name>",
+      "the attribution method whose scores are drawn (default: the run's first method)",
+    )
     .action(figure);
 }
 

@@ -12,21 +12,35 @@ function shard(text: string): Shard {
   throw new InvalidArgumentError("Expected i/n with i counting from 0, such as 0/4 to 3/4.");
 }
 
-export function addInputFlags(command: Command): Command {
+const SUMMARY_HELP = {
+  explain: {
+    text: "explain this summary (default: the model writes a summary)",
+    field: "explain the summaries in this field",
+  },
+  check: {
+    text: "the summary or answer to check",
+    field: "the field with the summary or answer (default: a common name, such as summary)",
+  },
+};
+
+export function addInputFlags(command: Command, purpose: keyof typeof SUMMARY_HELP = "explain"): Command {
   return command
     .optionsGroup("Input:")
-    .option("--format <name>", `where the extension does not say: ${FORMATS.join(", ")}`)
-    .option("--summary <text>", "explain this summary (default: the model writes one)")
-    .option("--summary-field <name>", "explain the summaries in this field")
-    .option("--text-field <name>", "the field with the article (default: a usual name)")
-    .option("--id-field <name>", "the field with the id (default: a usual name)")
+    .option(
+      "--format <name>",
+      `the input format, if the file's extension does not show it: ${FORMATS.join(", ")}`,
+    )
+    .option("--summary <text>", SUMMARY_HELP[purpose].text)
+    .option("--summary-field <name>", SUMMARY_HELP[purpose].field)
+    .option("--text-field <name>", "the field with the article (default: a common name, such as text)")
+    .option("--id-field <name>", "the field with the id (default: a common name, such as id)")
     .option(
       "--keep-field <a,b>",
-      "carry these fields through to the records",
+      "copy these fields of the input into the results",
       (text, kept: string[] = []) => [...kept, ...list(text)],
     )
-    .option("--limit <n>", "read only the first rows", positiveInteger)
-    .option("--shard <i/n>", "of those, take every nth from row i, counting from 0", shard)
+    .option("--limit <n>", "read only the first n rows", positiveInteger)
+    .option("--shard <i/n>", "take every nth row, starting at row i and counting from 0", shard)
     .optionsGroup("Options:");
 }
 

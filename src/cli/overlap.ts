@@ -9,7 +9,7 @@ export function overlapCommand(program: Command): void {
     .command("overlap")
     .description("find the summaries that occur in a corpus, by their word 7-grams")
     .argument("<summaries>", "a data set, a text file with one summary a line, a run, or -")
-    .option("--summary-field <name>", "the field with the summaries (default: a usual name)");
+    .option("--summary-field <name>", "the field with the summaries (default: a common name)");
   addCorpusFlags(command).action(async (path: string, flags: CorpusFlags & { summaryField?: string }) => {
     const { findOverlap } = await import("../studies/corpus/overlap.js");
     const { renderOverlap } = await import("../render/terminal/overlap.js");

@@ -15,8 +15,12 @@ export function reportCommand(program: Command): void {
     .requiredOption("--out <file.html>", "the page to write")
     .option("--figures <dir>", "also write the map and the curves there as SVG")
     .option("--labels <a,b>", "a name for each run, as in `compare`", list)
-    .option("--embed <id...>", "hold the articles of these documents only (default: the first ones that fit)")
-    .option("--embed-size <MB>", "the room for articles, where --embed names none (default: 30)", number)
+    .option("--embed <id...>", "embed only the articles of these documents (default: as many as fit)")
+    .option(
+      "--embed-size <MB>",
+      "the size limit for embedded articles, if --embed is not given (default: 30)",
+      number,
+    )
     .action(async (paths: string[], options: ReportOptions) => {
       const { writeReport } = await import("../page/html/report.js");
       const { files, runs, compared } = await writeReport(paths, options);

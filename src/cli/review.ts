@@ -15,7 +15,7 @@ export function reviewCommand(program: Command): void {
     .command("review")
     .description("rank the summaries' names, numbers and other words by the risk that they are unsupported")
     .argument("<run...>", "run folders, files of records, or - for standard input")
-    .option("--json", "print every span, one a line")
+    .option("--json", "print every span as a line of JSON")
     .option("--top <n>", "how many spans to show without --json", positiveInteger, 10)
     .option("--fail-above <risk>", "exit with 3 if a span's risk is above this", share)
     .action(reviewAll);

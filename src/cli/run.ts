@@ -22,11 +22,15 @@ export function runCommand(program: Command): void {
   const command = program
     .command("run")
     .summary("analyse a data set into a run folder")
-    .description("Analyse a data set into a run folder. The same command again resumes.")
+    .description("Analyse a data set into a run folder. To resume a run, give the same command again.")
     .argument("<data...>", "files, folders, earlier runs, or - for standard input")
-    .option("--out <folder>", "the run folder (required, but for --dry-run)")
+    .option("--out <folder>", "the run folder (required, except with --dry-run)")
     .option("--queue <url>", "hand the documents to workers, through Redis or Valkey")
-    .option("--look-ahead <n>", "the most documents in the queue (default: 1024)", positiveInteger)
+    .option(
+      "--look-ahead <n>",
+      "the maximum number of documents in the queue (default: 1024)",
+      positiveInteger,
+    )
     .option("--json", "with --dry-run: print the estimate as JSON");
   addAnalysisFlags(addInputFlags(addDryRunFlags(command))).action(async (data: string[], flags: Flags) => {
     const options = onThisMachine(await analysisOptionsOf(command, { inherits: true }), flags);

@@ -21,15 +21,19 @@ export function serveCommand(program: Command): void {
     .description("serve the live page and the HTTP API over loaded models")
     .argument("[data...]", "articles for the page to offer (default: a few examples)")
     .option("--cite-only", "load only the judge, and answer only /cite")
-    .option("--port <n>", "0 takes any that is free (default: 8080)", number)
-    .option("--host <address>", "any but loopback needs SUMSCOPE_TOKEN (default: 127.0.0.1)")
-    .option("--allow-host <name>", "another name that clients use for it", (name, names: string[] = []) => [
-      ...names,
-      name,
-    ])
+    .option("--port <n>", "the port to listen on; 0 chooses a free port (default: 8080)", number)
+    .option(
+      "--host <address>",
+      "the address to listen on; an address other than loopback needs SUMSCOPE_TOKEN (default: 127.0.0.1)",
+    )
+    .option(
+      "--allow-host <name>",
+      "another host name by which clients reach the server",
+      (name, names: string[] = []) => [...names, name],
+    )
     .option(
       "--max-tflop <n>",
-      "the most work of one request (default: 100 on a CPU, 10000 on a GPU)",
+      "the maximum computation for one request, in TFLOP (default: 100 on a CPU, 10000 on a GPU)",
       number,
     );
   addAnalysisFlags(addInputFlags(command), [

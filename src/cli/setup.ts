@@ -6,9 +6,9 @@ import { withProgress } from "./progress.js";
 export function setupCommand(program: Command): void {
   const command = program
     .command("setup")
-    .description("fetch libtorch and the models and build the addon, so that all else works offline")
+    .description("fetch libtorch and the models and build the addon, so that the other commands work offline")
     .option("--cuda", "fetch the CUDA libraries even if this machine has no GPU")
-    .option("--cite", "fetch the judge too");
+    .option("--cite", "also fetch the judge model, which cite needs");
 
   addAnalysisFlags(command, ["Models"]).action(async ({ cuda }: { cuda?: boolean }) => {
     const { setup } = await import("../api/setup.js");

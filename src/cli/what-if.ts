@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, type Option, InvalidArgumentError } from "commander";
 import type { Change } from "../analysis/change.js";
-import { addAnalysisFlags, analysisOptionsOf, warnOfUnusedFlags } from "./analysis-flags.js";
+import { addAnalysisFlags, analysisOptionsOf, hideFlags, warnOfUnusedFlags } from "./analysis-flags.js";
 import { addInputFlags, documentsOf, inputOptionsOf } from "./input-flags.js";
 import { terminalStyle } from "./output.js";
 import { drain, printEach } from "./print-results.js";
@@ -18,22 +18,23 @@ function sentences(text: string, earlier: number[] = []): number[] {
   return [...earlier, ...list(text).map(positiveInteger)];
 }
 
+const isUnused = (flag: Option): boolean => ["lm", "other", "judge", "keep-field"].includes(flag.name());
+
 export function whatIfCommand(program: Command): void {
   const command = program
     .command("what-if")
     .description("change the source, and see which words of the summary move")
     .argument("<file...>", "text, JSON Lines, CSV, Parquet and more; - is standard input")
-    .option("--replace <old=new>", "replace every occurrence; \\= is a plain =", replacements)
+    .option(
+      "--replace <old=new>",
+      "replace every occurrence of old with new; write \\= for a literal =",
+      replacements,
+    )
     .option("--without <sentence>", "drop this sentence, counting from 1", sentences)
     .option("--regenerate", "also write a summary of the changed source, and show the difference")
-    .option("--json", "print one line for each document");
-  addAnalysisFlags(addInputFlags(command), [
-    "Models",
-    "Summary",
-    "verbatim",
-    "decoderStart",
-    "Device",
-  ]).action(runWhatIf);
+    .option("--json", "print one line of JSON for each document");
+  addAnalysisFlags(addInputFlags(command), ["Models", "Summary", "verbatim", "decoderStart", "Device"]);
+  hideFlags(command, isUnused).action(runWhatIf);
 }
 
 async function runWhatIf(
@@ -50,11 +51,7 @@ async function runWhatIf(
   ]);
   const change = checkedChange({ replace, without, regenerate });
   const options = await analysisOptionsOf(command);
-  warnOfUnusedFlags(
-    command,
-    (flag) => ["lm", "other", "judge", "keep-field"].includes(flag.name()),
-    "what-if runs only the summarizer and stores no record",
-  );
+  warnOfUnusedFlags(command, isUnused, "what-if runs only the summarizer and stores no record");
   await checkInput(files, inputOptionsOf(command));
   // Only the summarizer is asked anything, so no other model is loaded.
   await using scope = new Scope(

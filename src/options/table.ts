@@ -88,13 +88,13 @@ export const OPTIONS = {
   lm: {
     ...model,
     group: "Models",
-    help: "the language model (default: that of the summarizer's family)",
+    help: "the language model to compare with (default: the usual one for the summarizer's family)",
     stages: ["ablation"],
   },
   other: {
     ...optional(model),
     group: "Models",
-    help: "a second summarizer, read with no source",
+    help: "a second summarizer, which is also run without the source",
     stages: ["ablation"],
   },
   tokenizer: {
@@ -110,7 +110,11 @@ export const OPTIONS = {
     default: "google/flan-t5-large",
     stages: ["citations"],
   },
-  base: { ...model, group: "Models", help: "the base of an adapter (default: the one that it names)" },
+  base: {
+    ...model,
+    group: "Models",
+    help: "the base model of a LoRA adapter (default: the model that the adapter names)",
+  },
   preset: {
     ...oneOf(Object.keys(PRESETS) as (keyof typeof PRESETS)[]),
     group: "Models",
@@ -126,28 +130,28 @@ export const OPTIONS = {
   beams: {
     ...whole(1, 64),
     group: "Summary",
-    help: "beams of the search (default: the checkpoint's)",
+    help: "the number of beams in beam search (default: the checkpoint's setting)",
     resolve: orSummarizers("beams"),
     stages: ["search"],
   },
   minLength: {
     ...whole(0),
     group: "Summary",
-    help: "the shortest summary, in tokens",
+    help: "the minimum length of a generated summary, in tokens",
     resolve: orSummarizers("minLength"),
     stages: ["search"],
   },
   maxLength: {
     ...whole(3),
     group: "Summary",
-    help: "the longest summary, in tokens",
+    help: "the maximum length of a generated summary, in tokens",
     resolve: orSummarizers("maxLength"),
     stages: ["search"],
   },
   maxSourceTokens: {
     ...whole(3),
     group: "Summary",
-    help: "cut the source here, counting the prompt and control tokens",
+    help: "truncate the source to this many tokens, including the prompt and control tokens",
     resolve: orSummarizers("maxSourceTokens"),
     stages: ["source"],
   },
@@ -159,35 +163,35 @@ export const OPTIONS = {
       ),
     ),
     group: "Summary",
-    help: "frames the source, which stands at {text} (default: the family's)",
+    help: "the prompt, in which {text} is replaced by the source (default: the model family's prompt)",
     resolve: orSummarizers("prompt"),
     stages: FRAMED,
   },
   prefix: {
     ...optional(text),
     group: "Summary",
-    help: "the summary begins so, and the model goes on",
+    help: "the summary's opening words, which the model continues",
     stages: ["search"],
   },
 
   verbatim: {
     ...flag,
     group: "Analysis",
-    help: "hand the text to the model untouched",
+    help: "give the text to the model without normalizing Unicode or white space",
     default: false,
     stages: ["source"],
   },
   temperature: {
     ...value(z.number("a number from 0.001 up").min(0.001), "n"),
     group: "Analysis",
-    help: "of the distributions that modes and P_sent come from",
+    help: "the softmax temperature of the distributions behind the modes and P_sent",
     default: 0.5,
     stages: ["ablation"],
   },
   decoderStart: {
     ...oneOf(["model", "bare"]),
     group: "Analysis",
-    help: "model, or bare as in the paper",
+    help: "the decoder's start tokens: model uses the checkpoint's, and bare uses <s> alone, as the paper does",
     default: "model",
     stages: ["ablation"],
   },
@@ -195,7 +199,7 @@ export const OPTIONS = {
     ...optional(flag),
     group: "Analysis",
     flag: "no-probing",
-    help: "skip sentence probing, which modes and evidence do not need",
+    help: "skip running the summarizer on each sentence alone, which modes and evidence do not need",
     // Only `false` is stored, so that records made with probing keep the settings that they always had.
     resolve: (given?: boolean) => (given === false ? false : undefined),
     stages: ["probing"],
@@ -203,7 +207,7 @@ export const OPTIONS = {
   fusion: {
     ...flag,
     group: "Analysis",
-    help: "search sentence pairs for the hard decisions",
+    help: "for decisions that no single sentence explains, search for a pair of sentences that does",
     default: false,
     stages: ["fusion"],
   },
@@ -222,7 +226,7 @@ export const OPTIONS = {
     placeholder: "a,b",
     group: "Attribution",
     flag: "method",
-    help: "such as direct-gradients, occlusion or s+occlusion",
+    help: "the attribution methods, such as direct-gradients, occlusion or s+occlusion",
     stages: [],
   },
   decisions: {
@@ -231,7 +235,7 @@ export const OPTIONS = {
       "which",
     ),
     group: "Attribution",
-    help: "ctx, all, or numbers from 0 (default: ctx; all with --target, or with direct-gradients unless --evaluate is on)",
+    help: "the summary tokens to score: ctx, all, or their indices from 0 (default: ctx; all with --target, or with direct-gradients unless --evaluate is on)",
     resolve(which: string | number[] | undefined, { given, methods }: DefaultContext): unknown {
       if (Array.isArray(which)) return [...new Set(which)].sort((a, b) => a - b);
       // Direct gradients score every token at little extra cost. The four tests and samples are for CTX tokens.
@@ -244,46 +248,46 @@ export const OPTIONS = {
   target: {
     ...optional(text),
     group: "Attribution",
-    help: "only the decisions that spell these words",
+    help: "score only the summary tokens that spell these words",
     stages: ["selection"],
   },
   sample: {
     ...optional(whole(1)),
     group: "Attribution",
-    help: "draw this many decisions in each document",
+    help: "score only this many decisions of each document, drawn at random",
     stages: ["selection"],
   },
   sameDecisions: {
     ...optional(flag),
     group: "Attribution",
-    help: "those that the run given as data has scores for",
+    help: "when the data is an earlier run, score the decisions that it scored",
     resolve: (given?: boolean) => given || undefined,
     stages: ["selection"],
   },
   seed: {
     ...value(z.int("a whole number"), "n"),
     group: "Attribution",
-    help: "of --sample, and of the methods that draw at random",
+    help: "the random seed for --sample and for the methods that sample",
     default: 0,
     stages: ["method"],
   },
   foil: {
     ...optional(text),
     group: "Attribution",
-    help: "explain why the word was chosen and not this",
+    help: "explain why the model chose the word instead of this text",
     stages: ["scores"],
   },
   steps: {
     ...whole(1, 1024),
     group: "Attribution",
-    help: "of an integral (default: 4 for direct-gradients; else 16, or 64 for a chat model)",
+    help: "the number of integration steps (default: 4 for direct-gradients; otherwise 16, or 64 for a chat model)",
     resolve: (given: number | undefined, { summarizer }: DefaultContext) => given ?? summarizer.steps ?? 16,
     stages: ["method"],
   },
   mostSteps: {
     ...optional(whole(1, 1024)),
     group: "Attribution",
-    help: "double the steps of an integral that does not converge, up to so many (default: 128, unless --steps is given)",
+    help: "double the steps of an integral that does not converge, up to this limit (default: 128, unless --steps is given)",
     resolve(most: number | undefined, { given, summarizer }: DefaultContext): unknown {
       most ??= given.steps === undefined && summarizer.kind === "encoder-decoder" ? 128 : 1;
       return most > 1 ? most : undefined;
@@ -293,14 +297,14 @@ export const OPTIONS = {
   topSentences: {
     ...whole(1),
     group: "Attribution",
-    help: "that the s+ methods look at",
+    help: "the number of sentences that the s+ methods keep",
     default: 2,
     stages: ["method"],
   },
   samples: {
     ...optional(whole(2, 4096)),
     group: "Attribution",
-    help: "subsets of the sentences that sentence-surrogate and sentence-shapley try",
+    help: "the number of sentence subsets that sentence-surrogate and sentence-shapley try",
     default: 64,
     stages: ["method"],
   },
@@ -329,12 +333,12 @@ export const OPTIONS = {
   threads: {
     ...whole(1, 1024),
     group: "Device",
-    help: "CPU threads (default: one for each core that is free)",
+    help: "the number of CPU threads (default: one for each core that is free)",
   },
   batchSize: {
     ...whole(1),
     group: "Device",
-    help: "the most rows in one pass (default: what suits the device, and at most 100 for occlusion)",
+    help: "the maximum number of rows in one pass (default: what suits the device, and at most 100 for occlusion)",
   },
   memory: {
     ...value(z.number("a number of bytes above 0").positive(), "size"),
@@ -343,7 +347,7 @@ export const OPTIONS = {
   },
 
   // The user does not give these settings. They follow from the models and from the other options.
-  filler: { stored: z.string(), help: "the token that stands in for a masked one", stages: ["ablation"] },
+  filler: { stored: z.string(), help: "the token that replaces a masked token", stages: ["ablation"] },
   chat: {
     stored: z.literal(true).optional(),
     help: "present if the prompt was put in the model's chat template",

@@ -30,11 +30,20 @@ test("every flag is there", async (t) => {
   for (const command of new Set(flags.map(([command]) => command))) {
     const { stdout } = await sumscope([...command.split(" "), "--help"]);
     const listed = stdout.match(/(?<=^ +(-\w, )?)--[\w-]+/gm);
-    t.deepEqual(
-      flags.filter(([own, flag]) => own === command && !listed.includes(flag)),
-      [],
-    );
+    // The help leaves out the flags that a command accepts and ignores.
+    const unlisted = flags.filter(([own, flag]) => own === command && !listed.includes(flag));
+    for (const [, flag] of unlisted) {
+      const { stderr } = await sumscope([...command.split(" "), flag]);
+      t.regex(stderr, new RegExp(`option '${flag} <.+>' argument missing`));
+    }
+    t.true(unlisted.length === 0 || ["cite", "what-if"].includes(command), command);
   }
+});
+
+test("the help of cite lists no flag of a summarizer", async (t) => {
+  const { stdout } = await sumscope(["cite", "--help"]);
+  t.regex(stdout, /--judge/);
+  t.notRegex(stdout, /--model|--lm|--beams|--prompt|--prefix|explain/);
 });
 
 /** Runs a command that must succeed, and returns its standard output. */

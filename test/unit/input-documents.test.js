@@ -7,7 +7,7 @@ import fc from "fast-check";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { readDocuments } from "../../dist/input/documents.js";
 import { linesOf, decodeText } from "../../dist/files/bytes.js";
-import { piecesWithPlainNumbers } from "../../dist/input/formats/odd-numbers.js";
+import { piecesWithPlainNumbers } from "../../dist/files/odd-numbers.js";
 import { readTexts } from "../../dist/input/texts.js";
 import { scratch } from "../support/scratch.js";
 

@@ -10,7 +10,7 @@ import {
   TOO_LONG,
 } from "../../files/bytes.js";
 import type { Place } from "../../files/place.js";
-import { piecesWithPlainNumbers, withPlainNumbers } from "./odd-numbers.js";
+import { piecesWithPlainNumbers, withPlainNumbers } from "../../files/odd-numbers.js";
 import { damaged, isObject, type FileRow } from "./row.js";
 
 const TWO_LINES = /\S[ \t]*[\r\n]\s*\S/;

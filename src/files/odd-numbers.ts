@@ -1,5 +1,5 @@
 /** JSON as Python and databases write it has numbers that JavaScript cannot read: NaN, and ids of many digits. */
-import { MAX_ROW_BYTES, TOO_LONG } from "../../files/bytes.js";
+import { MAX_ROW_BYTES, TOO_LONG } from "./bytes.js";
 
 /** A string, which stays, or such a number. */
 const STRING_OR_ODD =
