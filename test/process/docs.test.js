@@ -5,9 +5,19 @@ import { followPage } from "../support/manual.js";
 
 for (const page of [
   "README.md",
-  ...["cite", "commands", "families", "library", "paper", "record", "review", "service", "what-if"].map(
-    (name) => `docs/${name}.md`,
-  ),
+  ...[
+    "cite",
+    "cluster",
+    "commands",
+    "explain",
+    "families",
+    "library",
+    "paper",
+    "record",
+    "review",
+    "service",
+    "what-if",
+  ].map((name) => `docs/${name}.md`),
 ]) {
   test(page, (t) => followPage(t, readFileSync(page, "utf8")));
 }

@@ -33,6 +33,16 @@ const WHAT_IF_COLUMNS = /^ +word +before +after +nats +follows$/m;
 const countModes = (folder, ...modes) =>
   decisionsIn(folder).filter(({ mode }) => modes.includes(mode)).length;
 
+const writesShard =
+  (file, index) =>
+  (t, { path }) =>
+    t.deepEqual(
+      parseJsonLines(readFileSync(path(file), "utf8"))
+        .map(({ id }) => id)
+        .sort(),
+      ARTICLES.filter((_, row) => row % 2 === index).sort(),
+    );
+
 /** The key is a command without its comment, or a program's last call of `console.log`. The value lists its checks. */
 export const EXPECTATIONS = {
   // These examples explain a summary.
@@ -244,7 +254,18 @@ export const EXPECTATIONS = {
       t.true(decisionsIn(path("probed")).every((decision) => "sentences" in decision && "hard" in decision)),
   ],
 
+  "sumscope run examples/articles.jsonl --method direct-gradients --shard 0/2 --out runs/shards": [
+    writesShard("runs/shards/records-0-of-2.jsonl", 0),
+  ],
+  "sumscope run examples/articles.jsonl --method direct-gradients --shard 1/2 --out runs/shards": [
+    writesShard("runs/shards/records-1-of-2.jsonl", 1),
+  ],
+
   // These examples study a run.
+  "sumscope stats runs/shards": [printsStats("runs/shards", 8)],
+  "sumscope export runs/shards --out shards.parquet": [
+    writesTable("shards.parquet", ["shards"], DECISION_COLUMNS),
+  ],
   "sumscope stats runs/first": [printsStats("runs/first", 8)],
   "sumscope stats runs/bart": [printsStats("runs/bart", 4), prints(/^(lead|input-gradient) leads/m)],
   "sumscope stats runs/cnndm --latex": [
@@ -310,6 +331,15 @@ export const EXPECTATIONS = {
   ],
 
   // These examples write a page or a figure.
+  "sumscope report runs/shards --out shards.html": [
+    (t, { path }) =>
+      t.deepEqual(
+        readReportRuns(path("shards.html"))[0]
+          .outlines.map(({ id }) => id)
+          .sort(),
+        ARTICLES.toSorted(),
+      ),
+  ],
   "sumscope report runs/first --out report.html": [writesReport("report.html", ARTICLES)],
   "sumscope report runs/bart --out report.html --figures figures": [
     writesReport("report.html", first(4)),
