@@ -25,7 +25,8 @@ export function checkedChange(given: Change): Change {
   const { replace = [], without = [], edited } = change;
   const piecemeal = replace.length + without.length > 0;
   if (edited === undefined && !piecemeal) refuse('Say what to change, with "replace" or "without".');
-  if (edited !== undefined && piecemeal) refuse('Option "edited" is the whole change, so it comes alone.');
+  if (edited !== undefined && piecemeal)
+    refuse('Option "edited" is the whole changed source, so it cannot be combined with other changes.');
   const twice = replace.find(({ from }, i) => replace.findIndex((other) => other.from === from) < i);
   if (twice) refuse(`Option "replace" names "${twice.from}" twice.`);
   return change;

@@ -104,7 +104,7 @@ export function resolveMethods({ methods = [], foil, probing, fusion }: Analysis
     }
   }
   const user = probing === false && userOfProbing({ methods: resolved, fusion });
-  if (user) refuse(`${user} needs sentence probing, so it cannot go with --no-probing.`);
+  if (user) refuse(`${user} needs sentence probing, so it cannot be combined with --no-probing.`);
   return resolved;
 }
 

@@ -108,7 +108,7 @@ export function prepareToCite(input: Input | DocumentToCite, fallbackId: string)
   const cited = parseDocument(id, given, citedParts);
   const [sources, question] = [cited.sources ?? undefined, cited.question?.trim() || undefined];
   if (sources && (given.text ?? given.sentences) != null)
-    rejectDocument(id, "has both `sources` and a text of its own. Give one of them");
+    rejectDocument(id, "has both `sources` and a text of its own. Give only one of them");
 
   const document = sources ? undefined : prepareDocument(input as Input, fallbackId, true);
   const { summary, fields } = document ?? parseDocument(id, given, documentSchema);

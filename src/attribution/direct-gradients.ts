@@ -25,7 +25,7 @@ export const copiedDirectGradients: Method = {
   copied: true,
   attribute() {
     throw new Error(
-      "the run's other scores were made on an earlier path, and this document has none. To compute them all again, give --method direct-gradients and a new folder.",
+      "the run's other scores were computed with an earlier version's gradient path, and this document has no stored scores. To compute them all again, give --method direct-gradients and a new folder.",
     );
   },
 };

@@ -101,7 +101,8 @@ function withInterval({ mean, interval }: Estimate): string {
 
 function intervalNotes({ documents }: MethodComparison): string[] {
   if (documents < 2) return ["An interval needs more than one document."];
-  const caveat = documents < FEWEST_DOCUMENTS ? " With so few, they are far too narrow." : "";
+  const caveat =
+    documents < FEWEST_DOCUMENTS ? " With so few documents, the intervals are far too narrow." : "";
   return [`In brackets, 95% intervals from resampling the ${documents} documents.${caveat}`];
 }
 
@@ -129,7 +130,7 @@ function costTable(title: string, comparison: MethodComparison, setting: string)
       ...Object.entries(side.stages ?? {}).map(([stage, totals]) => row(`– ${stage}`, totals)),
     ]),
     notes: [
-      "The batch and the memory are the largest that a pass really had.",
+      "The batch size and the memory are the largest values measured in any pass.",
       ...extrapolationNotes(comparison),
       ...intervalNotes(comparison),
       setting,

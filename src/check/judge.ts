@@ -21,7 +21,7 @@ export function checkerOf(context: JudgeContext): Checker {
   const { name } = judge.identity;
   const weights = weightsFor(name);
   if (weights !== CITE_WEIGHTS) {
-    const cause = `Supports are calibrated only for ${FITTED_JUDGE}, so these are the own probabilities of ${name}`;
+    const cause = `Supports are calibrated only for ${FITTED_JUDGE}, so these are the uncalibrated probabilities of ${name}`;
     onUncalibrated(`${cause}. Choose a threshold on examples of your own.`);
   }
   return {

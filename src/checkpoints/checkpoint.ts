@@ -184,7 +184,7 @@ async function baseOf(
   const [context, remedy] = [`${store.name} is a LoRA adapter`, "Give its base with --base."];
   if (!name) throw new SumscopeError("INVALID_MODEL", `${context} that names no base model. ${remedy}`);
   return openStore(revision ? `${name}@${revision}` : name, setup).catch((cause: SumscopeError) => {
-    const message = `${context}, and its base is not to be had. ${cause.message} ${remedy}`;
+    const message = `${context}, and its base model could not be loaded. ${cause.message} ${remedy}`;
     throw cause.code === "MODEL_NOT_FOUND" ? new SumscopeError(cause.code, message, { cause }) : cause;
   });
 }

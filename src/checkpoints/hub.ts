@@ -249,7 +249,7 @@ export class HubRepository {
     if (error instanceof SumscopeError) return error;
     const cause = messageOf((error as Error).cause ?? error);
     return toSumscopeError(
-      `${cause}. The same command tries again. With HF_HUB_OFFLINE=1, it takes the cache as it is.`,
+      `${cause}. Run the same command to try again, or set HF_HUB_OFFLINE=1 to use only the cached files.`,
       "DOWNLOAD_FAILED",
       `Cannot fetch ${file} of ${this.name}`,
     );

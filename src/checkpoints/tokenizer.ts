@@ -99,7 +99,7 @@ export async function readTokenizer(store: Store): Promise<SavedTokenizer | unde
 
 export async function lacksTokenizer(store: Store): Promise<never> {
   const { name } = store;
-  let message = `${name} has no tokenizer.json, nor vocab.json and merges.txt. Name a model that has one with --tokenizer.`;
+  let message = `${name} has no tokenizer.json, nor vocab.json and merges.txt. Use --tokenizer to name a model that has tokenizer files.`;
   for (const file of ["spiece.model", "sentencepiece.bpe.model", "tokenizer.model"]) {
     if (!(await store.has(file))) continue;
     const convert = `from transformers import AutoTokenizer as T; T.from_pretrained('${name}').save_pretrained('tokenizer')`;

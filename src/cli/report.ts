@@ -35,7 +35,7 @@ export function reportCommand(program: Command): void {
       }
       if (compared === 0) {
         warn(
-          "The runs have no summary in common, so no token is compared. Give one run as the other's data.",
+          "The runs have no summary in common, so no token is compared. To explain the same summaries, use one run's folder as the input of the other run.",
         );
       }
       note(`Wrote ${files.join(", ")}`);

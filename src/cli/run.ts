@@ -91,7 +91,7 @@ async function runAndTell(
   note(`${done} of ${total} documents are in ${out}${earlier > 0 ? ` (${earlier} from earlier)` : ""}.`);
   if (failed > 0) {
     note(
-      `${failed} set aside: see ${out}/failures*.jsonl. Mend them in place and run the same command again.`,
+      `${failed} set aside: see ${out}/failures*.jsonl. Fix those documents in the input files and run the same command again.`,
     );
     process.exitCode = 1;
   }
@@ -103,7 +103,7 @@ const WARNED: Partial<Record<Warning["code"], string>> = {
   LENGTH_LIMIT: "The summary ran into the length limit",
   NO_DECISIONS: "No decision was selected",
   UNCONVERGED: "Integrated gradients did not converge",
-  BEYOND_WINDOW: "Part of the source lay beyond the model's window",
+  BEYOND_WINDOW: "Part of the source did not fit in the model's context window",
   FOIL_CUT: "Only the start of the foil was compared",
   SUMMARY_KEPT: "A summary was kept from other settings",
   UNSHARED_TOKEN: "The summary has a token that not all the models share",

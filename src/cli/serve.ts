@@ -59,7 +59,7 @@ async function runServer(
   const serving = { port, host, allowHosts: allowHost, maxTflop, citeOnly, onNote: note };
   await accessOf(serving);
   if (citeOnly && data.length > 0)
-    refuse("With --cite-only there is no page to offer articles on. Leave out the data files.");
+    refuse("With --cite-only the server has no page, so it cannot show articles. Leave out the data files.");
   const options = await analysisOptionsOf(command);
   const articles = citeOnly ? [] : await articlesIn(data, command);
   await using scope = await withProgress((onProgress) => open({ ...options, citeOnly, onProgress }));
@@ -76,7 +76,7 @@ async function runServer(
   if (service.link !== service.url) note(`To see your articles on the page, open ${service.link}`);
   await print(service.url);
   await stopped;
-  note("Stopping, once the requests in hand are answered. Another Ctrl-C stops at once.");
+  note("Stopping, once the requests in progress are answered. Another Ctrl-C stops at once.");
 }
 
 async function articlesIn(data: string[], command: Command): Promise<Input[]> {

@@ -30,7 +30,7 @@ async function loadAddon({ libtorch, folder }: Installation): Promise<Addon> {
   } catch (error) {
     const cause = messageOf(error).trim().split("\n")[0];
     const remedy = /GLIBC/.test(cause)
-      ? "This libtorch needs a newer system; set LIBTORCH to one that suits it."
+      ? "This libtorch needs a newer system; set LIBTORCH to a libtorch build that supports this system."
       : `Delete ${folder}${process.env.LIBTORCH ? "" : ` and ${join(libtorch, "..")}`}, then run \`sumscope setup\`.`;
     throw new SumscopeError("SETUP_FAILED", `The addon did not load: ${cause}\n${remedy}`, { cause: error });
   }

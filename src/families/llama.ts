@@ -80,7 +80,10 @@ export function llamaNetwork(name: string, config: Config, variant: Variant = {}
   };
 
   if ((config.rope_parameters?.partial_rotary_factor ?? rotaryShare) !== rotaryShare)
-    misconfigured(name, "its family turns whole heads, but it has a partial_rotary_factor");
+    misconfigured(
+      name,
+      "its family applies rotary embeddings to whole heads, but it has a partial_rotary_factor",
+    );
   const rotaries = [config, window?.rotary ?? []]
     .flat()
     .map((rotary) => rotaryOf(name, rotary, Math.floor(headWidth * rotaryShare)));

@@ -37,7 +37,7 @@ const scalingSchema = z.discriminatedUnion(
   ],
   {
     error: ({ input }) =>
-      `sumscope does not have the scaling ${JSON.stringify((input as { type: unknown }).type)}`,
+      `sumscope does not implement the scaling ${JSON.stringify((input as { type: unknown }).type)}`,
   },
 );
 

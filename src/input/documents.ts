@@ -184,7 +184,8 @@ async function* interpretAll(
       ...usualOnes,
       ...(mayBeIdeal ? field.modelOutputFields(row.fields, usualOnes).filter(isFree) : []),
     ];
-    const remedy = "--summary-field, or give one with --summary. `explain --cite` has the model write one";
+    const remedy =
+      "--summary-field, or give one with --summary. To have the model write a summary, use `explain --cite`";
     const name = field.theField(row.fields, found, "summary to check", remedy);
     const document = documentOf(row, { ...options, summaryField: name, onNote });
     onNote(`Checking the summaries in "${name}".`);

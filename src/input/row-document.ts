@@ -43,7 +43,7 @@ export function documentOf(row: FieldsRow, options: InputOptions): Document {
     const sources = field.sourcesIn(fields, name);
     if (sources.length === 1 && sources[0].text === fields[name] && /^[^|\n]+\|/.test(sources[0].text))
       options.onNote?.(
-        `Each text in "${name}" is read as one source. If its bars divide passages, write it as a JSON list such as ["One.", "Two."].`,
+        `Each text in "${name}" is read as one source. If its vertical bars separate passages, write it as a JSON list such as ["One.", "Two."].`,
       );
     return sources;
   }
@@ -58,7 +58,7 @@ export function documentOf(row: FieldsRow, options: InputOptions): Document {
     if (typeof value === "string") return value;
     if (value.length > 1)
       options.onNote?.(
-        `Each list in "${name}" is joined into one summary, though its items may be separate ones.`,
+        `Each list in "${name}" is joined into one summary, though its items may be separate summaries.`,
       );
     // Each item ends a claim, though it may have no stop.
     return value.join(options.toCite ? "\n\n" : " ");

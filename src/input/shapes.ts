@@ -62,11 +62,11 @@ export function layoutOf(whole: Record<string, unknown>, path = ""): string | un
     `${path}.${/^[a-z_]\w*$/i.test(name) ? name : JSON.stringify(name)}`;
   const [wrapper] = entries.find(([, value]) => Array.isArray(value) && isObject(value[0])) ?? [];
   if (wrapper && entries.length <= 3)
-    return `The rows seem to be inside "${wrapper}". Take them out, as with jq -c '${inner(wrapper)}[]'.`;
+    return `The rows seem to be inside "${wrapper}". Extract them, for example with jq -c '${inner(wrapper)}[]'.`;
 
   const values = entries.map(([, value]) => value);
   const byId = (row: string): string =>
-    `The rows seem to be keyed by their ids, such as "${entries[0][0]}". Take them out, as with jq -c '${path && `${path} | `}to_entries[] | ${row}'.`;
+    `The rows seem to be keyed by their ids, such as "${entries[0][0]}". Extract them, for example with jq -c '${path && `${path} | `}to_entries[] | ${row}'.`;
   if (entries.length < 2)
     return !path && isObject(values[0]) ? layoutOf(values[0], inner(entries[0][0])) : undefined;
   if (values.every(isObject)) {

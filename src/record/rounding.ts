@@ -28,6 +28,6 @@ function roundedAsText(value: number): number {
   if (Number.isFinite(value)) return Number(value.toPrecision(DIGITS));
   throw new RowFailure(
     "INVALID_DOCUMENT",
-    `the model gave ${value}. It overflows in this --dtype, or its weights are damaged`,
+    `the model gave ${value}. The model overflows in this --dtype, or its weights are damaged`,
   );
 }

@@ -45,8 +45,8 @@ export function standInNote({ lm, model, chat }: Settings): string {
     lm.revision === model.revision
       ? `PT and FT compare ${model.name} with itself, continuing the summary with no prompt. To learn what ` +
         "fine-tuning taught it, give --lm the model that it was fine-tuned from."
-      : `PT and FT compare with ${lm.name}. They speak of what training taught ${model.name} only if it was ` +
-        "fine-tuned from that model; otherwise that is a stand-in, and --lm names a better one.";
+      : `PT and FT compare with ${lm.name}. These modes show what training taught ${model.name} only if it was ` +
+        "fine-tuned from that model; otherwise that model is only a stand-in, and you can name a better one with --lm.";
   return chat ? `${ancestry} In a chat model, FT is as much style as memory.` : ancestry;
 }
 
@@ -208,13 +208,13 @@ export function moveLabel({ before, after }: Move): string {
   return `${fineProbability(before)} → ${fineProbability(after)}`;
 }
 
-export const NOTHING_MOVED = "No word's probability changed by as much as a tenth of itself.";
+export const NOTHING_MOVED = "No word's probability changed by 10% or more of its original value.";
 
 export const UNCONVERGED_NOTE =
-  "An unconverged integral's scores miss their sum by over 5% and 0.05 nats. They count like the rest; more --steps may help.";
+  "An integral is unconverged if the sum of its scores differs from the expected total by over 5% and 0.05 nats. Such scores are still included in the results; more --steps may help.";
 
 export const RISK_NOTE =
-  "A risk is the estimated chance that the words are unsupported. It says what to check, and is no verdict.";
+  "A risk is the estimated chance that the words are unsupported. It shows which words to check, and is not a verdict.";
 
 /** Says what a list of words to check may have missed. This matters most when the list is empty. */
 export function blindSpot(settings: Pick<Settings, "judge" | "chat" | "prompt">): string {
@@ -232,7 +232,7 @@ export function evidenceLabel({ evidence }: Pick<ReviewedSpan, "evidence">): str
 /** Says what the source has in place of a span, or else what the model would have written. */
 export function alternativeOf({ instead, sourceSays }: Pick<ReviewedSpan, "instead" | "sourceSays">): string {
   if (sourceSays) return `The source says “${sourceSays}”.`;
-  if (!instead.text) return "The model has no other choice of note.";
+  if (!instead.text) return "The model has no other likely choice.";
   const word = `${instead.whole ? "" : "a word that starts "}“${instead.text}”`;
   const piece = instead.token === undefined ? word : `“${instead.token}”, as in ${word}`;
   const text = controlOf(instead) === "end" ? "to end the summary" : piece;

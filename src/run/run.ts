@@ -142,7 +142,7 @@ export async function run(data: string | string[], options: RunOptions): Promise
 }
 
 function earlierPathIn(out: string): SumscopeError {
-  const cause = `The run in ${out} has direct gradients of an earlier path, which cannot be mixed with this version's`;
+  const cause = `The run in ${out} has direct gradients computed along an earlier path, which cannot be mixed with this version's direct gradients`;
   const remedy = `To compute them again and keep the rest: sumscope run ${out} --method direct-gradients --out NEW_FOLDER`;
   return new SumscopeError("RUN_MISMATCH", `${cause}. ${remedy}`);
 }

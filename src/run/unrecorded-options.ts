@@ -28,8 +28,8 @@ export function spelledOut(
 /** A folder that is resumed keeps the defaults that it was begun with. */
 export function withStoredDefaults(settings: Settings, options: OpenOptions, out: string): OpenOptions {
   if (settings.foil !== undefined) {
-    const cause = `The run in ${out} sets its foil against every piece of a word, and this version against one`;
-    const remedy = "Run it into a new folder, or give it as a new run's data.";
+    const cause = `The run in ${out} compares its foil with every token of a word, but this version compares the foil with only one token`;
+    const remedy = "Run it into a new folder, or use the old run's folder as the input of a new run.";
     throw new SumscopeError("RUN_MISMATCH", `${cause}. ${remedy}`);
   }
   return { ...spelledOut(settings, (_, __, entry) => "resolve" in entry), ...resolveOptions(options) };
@@ -44,7 +44,7 @@ export async function inferChoices(
 ): Promise<StoredOptions> {
   const summarizer = await summarizerOf(settings, own, setup);
   if (!summarizer)
-    note(`${settings.model.name} is not to be had, so its prompt, lengths and steps are not inherited.`);
+    note(`${settings.model.name} could not be loaded, so its prompt, lengths and steps are not inherited.`);
   const defaults: Record<string, unknown> | undefined = summarizer && {
     ...resolveSettings(summarizer, {}, []),
     lm: languageModelOf(summarizer).replace(`@${settings.model.revision}`, ""),

@@ -290,7 +290,7 @@ export class Runtime {
     if (peakBytes > (this.options.memory ?? Infinity)) {
       context.warn(
         "OVER_MEMORY",
-        `a pass took more memory than allowed. The least that holds it is --memory ${Math.ceil(peakBytes / 2 ** 20)}MB`,
+        `a pass took more memory than allowed. That pass needs at least --memory ${Math.ceil(peakBytes / 2 ** 20)}MB`,
       );
     }
   }

@@ -33,14 +33,17 @@ export function requireOwnSite(
   const { host = "", origin } = headers;
   const name = hostnameOf(host);
   if (!name || ![...ownHosts, ...allowedHosts, hostnameOf(socket.localAddress ?? "")].includes(name))
-    throw new Refusal("FORBIDDEN", "This server does not answer to that Host. Its --allow-host adds a name.");
+    throw new Refusal(
+      "FORBIDDEN",
+      "This server does not accept that Host header. To allow the name, start the server with --allow-host.",
+    );
   if (origin === undefined) return;
   // Another port is another site. A proxy may change `Host`, and the page's origin is then the allowed name.
   const from = urlOf(origin);
   const port = from?.port || (from?.protocol === "https:" ? 443 : 80);
   const isOwn = (name: string): boolean => name === from?.host || name === `${from?.hostname}:${port}`;
   if (!from?.host || ![host.toLowerCase(), ...allowedOrigins].some(isOwn))
-    throw new Refusal("FORBIDDEN", "This server does not answer the pages of other sites.");
+    throw new Refusal("FORBIDDEN", "This server does not accept requests from the pages of other sites.");
 }
 
 export function requireAccessToken({ headers }: IncomingMessage, { token }: Access): void {

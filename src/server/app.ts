@@ -53,7 +53,10 @@ export function appOf(backend: Backend, access: Access, articles: Article[]): Ho
 
   app.post("*", (c, next) => {
     if (inHand >= LIMITS.requests)
-      throw new Refusal("BUSY", `The server has ${inHand} requests in hand, which is its limit. Try again.`);
+      throw new Refusal(
+        "BUSY",
+        `The server has ${inHand} requests in progress, which is its limit. Try again.`,
+      );
     const setup = c.req.header(SETUP_HEADER);
     if (setup !== undefined && setup !== setupOf(backend.scope.settings()))
       throw new Refusal("OTHER_SETUP", "The server now has other models or settings.");

@@ -49,7 +49,7 @@ export class Helper {
       if (!late.signal.aborted) throw error;
       throw new Refusal(
         "TOO_LARGE",
-        `The record takes over ${LIMITS.seconds.helper} s to read. Use the command for it.`,
+        `The record takes over ${LIMITS.seconds.helper} s to read. Use the command line for this record instead.`,
       );
     } finally {
       clearTimeout(timer);

@@ -109,7 +109,8 @@ export function parseRequest(route: keyof typeof REQUESTS, body: Uint8Array): Pa
   if (error) refuse(describe(error));
   const { record, options = {}, ...fields } = data;
   const [beside] = Object.entries(fields).find(([, value]) => value !== null) ?? [];
-  if (record && beside) refuse(`Field "record" is the whole document, so it cannot come with "${beside}".`);
+  if (record && beside)
+    refuse(`Field "record" is the whole document, so it cannot be combined with "${beside}".`);
   if (record) requireWhole(record);
   requireShort([fields, options, record?.id, record?.source.text, record?.summary]);
   requireShort(record?.source.layout);
@@ -139,7 +140,7 @@ function describe({ issues }: z.ZodError): string {
   const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
   if (unknown) {
     const names = unknown.keys.slice(0, 5).map((key) => `"${[...unknown.path, key].join(".")}"`);
-    return `Unknown field ${names.join(", ")}. GET /openapi.json lists those that a request may have.`;
+    return `Unknown field ${names.join(", ")}. GET /openapi.json lists the fields that a request may have.`;
   }
   const [{ path, message }] = issues;
   const subject = path.length > 0 ? `Field "${path.join(".")}"` : "The body";

@@ -65,7 +65,7 @@ export async function ensureAddon(libtorch: string, setup: Setup): Promise<strin
       const load = "try { require(process.argv[1]) } catch (e) { console.log(e.message); process.exit(1) }";
       const { ok, output } = await runProgram([process.execPath, "-e", load, addon], setup);
       if (ok) return;
-      need = `The packed addon does not load here (${firstError(output)}), so it must be built.`;
+      need = `The prebuilt addon does not load here (${firstError(output)}), so it must be built.`;
     }
     await requireTools([COMPILER, CMAKE], need);
     await compile(libtorch, draft, setup);

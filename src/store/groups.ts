@@ -15,7 +15,7 @@ export async function openBySettings(paths: string[]): Promise<NamedRun[]> {
   for (const path of paths) {
     // Each path is opened twice: for its settings, then with the others that share them.
     if ((await pathKind(path)) === "pipe")
-      refuse(`${path} is a pipe, and must come alone. Save it to a file.`);
+      refuse(`${path} is a pipe, so it must be the only input. Save it to a file.`);
     opened.push({ path, settings: (await openRecords(path)).settings });
   }
   const groups = bySettings(opened).map((group) => group.map(({ path }) => path));

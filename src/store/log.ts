@@ -56,7 +56,9 @@ export async function* readLog<T>(
 export function unwritable(path: string, error: unknown): SumscopeError {
   const { code = "" } = error as NodeJS.ErrnoException;
   const full = ["ENOSPC", "EDQUOT", "EFBIG"].includes(code);
-  const cause = full ? `The disk is full (${code}). Make room; the same command then resumes.` : error;
+  const cause = full
+    ? `The disk is full (${code}). Make room on the disk, then run the same command to resume.`
+    : error;
   return toSumscopeError(cause, "WRITE_FAILED", `Cannot write ${path}`);
 }
 

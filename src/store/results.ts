@@ -26,7 +26,7 @@ export async function recover({ records }: ShardFiles, done: Set<string>): Promi
     } catch (error) {
       throw new SumscopeError(
         "INVALID_INPUT",
-        `${messageOf(error)} Delete that line to have its document redone.`,
+        `${messageOf(error)} Delete that line to have its document analysed again.`,
       );
     }
     done.add(id);

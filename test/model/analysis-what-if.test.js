@@ -105,7 +105,7 @@ test("a change that cannot be made is refused with its cause", async (t) => {
     [swap("", "x"), "INVALID_OPTION", /from/],
     [{ regenerate: true }, "INVALID_OPTION", /Say what to change/],
     [undefined, "INVALID_OPTION", /Say what to change/],
-    [{ edited: "A.", without: [1] }, "INVALID_OPTION", /comes alone/],
+    [{ edited: "A.", without: [1] }, "INVALID_OPTION", /cannot be combined with other changes/],
     [{ without: [1], regenrate: true }, "INVALID_OPTION", /Unknown option "regenrate"/],
   ])
     await t.throwsAsync(scope.whatIf(DOCUMENT, change), { code, message });

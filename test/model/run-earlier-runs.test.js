@@ -116,7 +116,7 @@ test("a released run whose model has moved keeps its choices, and one whose mode
     stages: ["lead"],
   });
   t.like((await go(first, MODELS.bart)).settings, { prompt: undefined, temperature: 1 });
-  t.regex(notes.join(), /before is not to be had/);
+  t.regex(notes.join(), /before could not be loaded/);
 });
 
 test("a released run's integrals stay as they are, when it is resumed and when it takes a method", async (t) => {

@@ -198,6 +198,6 @@ test("if the packed addon does not load, it is built, or the missing tools are n
   const { stderr } = await t.throwsAsync(
     run("node_modules/.bin/sumscope", FLAGS, { env: await withoutCompiler() }),
   );
-  t.regex(stderr, /packed addon does not load.*too short[^]*No C\+\+ compiler[^]*No CMake/);
+  t.regex(stderr, /prebuilt addon does not load.*too short[^]*No C\+\+ compiler[^]*No CMake/);
   t.is(modesIn(await run("node_modules/.bin/sumscope", FLAGS)), MODES);
 });

@@ -58,7 +58,7 @@ queueTest("a worker with other weights takes no document, and an idle one leaves
 
   const wrong = await sumscope(["worker", "--queue", url, "--model", join(TINY.model, "../other")]);
   t.is(wrong.status, 1);
-  t.regex(wrong.stderr, /cannot serve the run.*model is .*other/);
+  t.regex(wrong.stderr, /cannot process the run.*model is .*other/);
 
   const right = await sumscope(["worker", "--queue", url, "--idle", "1", "--threads", "2"]);
   t.is(right.status, 0, right.stderr);

@@ -55,7 +55,7 @@ async function compareConfigurations(
     const token = tokenizer.textOf(unshared);
     context.warn(
       "UNSHARED_TOKEN",
-      `not all the models have "${token}". One that lacks it gives it no probability, and reads <unk> for it`,
+      `not all the models have "${token}". A model that lacks this token gives it no probability, and reads <unk> in its place`,
     );
   }
 

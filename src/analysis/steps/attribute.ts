@@ -43,7 +43,7 @@ export function subjectFor(
   const { id, settings, checkpoints } = context;
   function onBeyondWindow(window: number): void {
     const cause = `${method} sees only what a position reads itself, which in this model is the last ${window} tokens`;
-    context.warn("BEYOND_WINDOW", `${cause}. Earlier ones have no score; occlusion reaches them`);
+    context.warn("BEYOND_WINDOW", `${cause}. Earlier tokens have no score; use occlusion to score them`);
   }
   const foils = decisions.map(({ foil }) => foil?.id);
   const study = { id, settings, scorers, foils, filler: checkpoints.summarizer.filler, onBeyondWindow };

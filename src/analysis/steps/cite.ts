@@ -18,8 +18,8 @@ export async function citeInRecord(
 ): Promise<Citations> {
   const [judge, model] = [context.checkpoints.judge, context.models.judge];
   if (settings.citing !== CHECK_REVISION || !judge || !model) {
-    const cause = `Document "${context.id}" has no stored citations, and the run's others were made by an earlier check`;
-    const remedy = `To cite them all afresh, give --judge ${FITTED_JUDGE} and a new folder.`;
+    const cause = `Document "${context.id}" has no stored citations, and the run's other citations were made by an earlier version of the check`;
+    const remedy = `To compute all the citations again, give --judge ${FITTED_JUDGE} and a new folder.`;
     throw new SumscopeError("RUN_MISMATCH", `${cause}. ${remedy}`);
   }
   const inSummary = quotesInto(text, given);

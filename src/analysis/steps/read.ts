@@ -40,7 +40,7 @@ export async function read(
     const remedy = `Give --max-source-tokens ${lacks.beyond - summary}`;
     rejectDocument(
       id,
-      `takes more than ${lacks.beyond} tokens, beyond which ${name} uses ${lacks.setting}, and sumscope does not have that. ${remedy}`,
+      `takes more than ${lacks.beyond} tokens, beyond which ${name} uses ${lacks.setting}, which sumscope does not implement. ${remedy}`,
     );
   }
   if (source.truncated)

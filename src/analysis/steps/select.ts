@@ -10,7 +10,8 @@ import type { Context } from "./context.js";
 /** The decisions that get attribution and evaluation, ascending. Warns if some that were asked for do not exist. */
 export function select(context: Context, record: SummaryRecord, scoredEarlier?: Span[]): number[] {
   if (record.settings.sameDecisions) {
-    if (!scoredEarlier) refuse('Option "sameDecisions" needs an earlier run with a method as its data.');
+    if (!scoredEarlier)
+      refuse('Option "sameDecisions" needs the input to be an earlier run that used an attribution method.');
     // By their places in the summary, since the tokenizer may be another.
     return [...record.decisions.keys()].filter((i) =>
       scoredEarlier.some((span) => overlaps(span, record.decisions[i])),

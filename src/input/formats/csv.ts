@@ -74,7 +74,7 @@ export async function* csvRows(
   }
 }
 
-const QUOTING = "Put such a cell in quotation marks, and double those inside it.";
+const QUOTING = "Put such a cell in quotation marks, and double any quotation marks inside the cell.";
 
 /** Of the first lines, split in each way, the one with most known names. Failing that, the first line. */
 function findHeader(head: string, usual: string, known: Known): Header {

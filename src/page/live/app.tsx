@@ -41,10 +41,10 @@ export function LiveApp({ start }: { start: Start }): JSX.Element {
 
   const notices = [
     start.setup !== firstSetup.current &&
-      `The server was restarted with other models or settings. All results are now those of ${start.settings.model.name}.`,
+      `The server was restarted with other models or settings. All results now come from ${start.settings.model.name}.`,
     shownSession &&
       JSON.stringify(draft) !== JSON.stringify(explained) &&
-      "You have changed the input since. These results are for the input as it was when you pressed Explain.",
+      "You have changed the input. These results are for the input as it was when you pressed Explain.",
     !shownSession &&
       start.isLocked &&
       "To pick from the server's own articles, open the link that it printed when it started.",

@@ -89,7 +89,7 @@ export function ArticleForm({ offered, history, tasks, onExplain }: Props): JSX.
           id="summary"
           dir="auto"
           rows={3}
-          placeholder="Leave this empty, and the model writes one."
+          placeholder="If you leave this empty, the model writes a summary."
           value={draft.summary ?? ""}
           onInput={({ currentTarget }) => type("summary", currentTarget.value)}
         />

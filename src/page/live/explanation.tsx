@@ -67,7 +67,8 @@ export function Explanation({ session, history, route, methods, onExplain }: Pro
       ))}
       {session.strayEdits.map(({ text }) => (
         <p class="missing">
-          This model cuts the article into other sentences, so this edit is not applied: <bdi>{text}</bdi>
+          This model splits the article into different sentences, so this edit is not applied:{" "}
+          <bdi>{text}</bdi>
         </p>
       ))}
       <DocumentView {...shown} trial={trial} route={route} controls={controls} />

@@ -78,14 +78,14 @@ export function matrixFigure(
   const [width, height] = [columns.at(-1)!.x + columns.at(-1)!.width, CELL * rows.length];
 
   const notes = [
-    `${name}: amber speaks for the summary's word, and blue against it.`,
+    `${name}: amber supports the summary's word, and blue counts against it.`,
     kind === "order"
-      ? "The light fades down each row's ranking."
-      : "The number at a row's end is the score that is fully lit in it.",
+      ? "In each row, words with a lower rank are fainter."
+      : "The number at a row's end is the score drawn in full colour.",
     kind !== "sentences" && "The source's sentences are numbered along the top.",
     columns.some(({ label }) => label === undefined) &&
       `The thin columns are the source's other ${kind === "sentences" ? "sentences" : "words"}.`,
-    rows.some(({ heat }) => heat.scores.includes(null)) && "Grey is where the method did not look.",
+    rows.some(({ heat }) => heat.scores.includes(null)) && "Grey marks text that the method did not score.",
     rows.some(({ heat }) => heat.scoredTokens < heat.tokens) &&
       "*: only some of the word's tokens were scored.",
     rows.length < words.length &&

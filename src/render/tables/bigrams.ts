@@ -32,7 +32,7 @@ export function bigramTable({ decisions, corpora, bigrams }: Bigrams, settings: 
     notes: [
       decisions > 0 ? `Counted in ${sizes.join(", ")}.` : "The records hold no FT decision.",
       ...(bigrams.some(({ counts }) => counts.some(({ of }) => of === 0))
-        ? ["n/a: the previous token never occurs there. In the mean, that counts as 0."]
+        ? ["n/a: the previous token never occurs in those summaries. In the mean, n/a counts as 0."]
         : []),
       ...(bigrams.length > MAX_ROWS
         ? [`These are ${MAX_ROWS} of ${formatCount(bigrams.length)} bigrams; --json lists all.`]

@@ -8,7 +8,7 @@ import { FEWEST_DOCUMENTS } from "./evaluation.js";
 import { formatCount, fixed, formatRange, type Table } from "./table.js";
 
 const MAX_NAMED = 12;
-const BY_WORD = "The runs cut the text into different tokens, so whole words are compared.";
+const BY_WORD = "The runs split the text into different tokens, so whole words are compared.";
 const SAME_SETTINGS = "The settings are the same.";
 
 /**
@@ -25,7 +25,7 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
     return [cell(first), cell(second), cell(difference) + (significant ? " *" : "")];
   };
   const key =
-    "Intervals are 95%, from resampling documents. The difference is the second less the first, and has a * if its interval leaves out 0.";
+    "Intervals are 95%, from resampling documents. The difference is the second run minus the first, and has a * if its interval excludes zero.";
   const left = documents.onlyFirst + documents.onlySecond;
   const tables: Table[] = [
     {
@@ -37,7 +37,7 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
         key,
         ...(enough
           ? []
-          : ["With so few documents the intervals are far too narrow, so no difference gets one."]),
+          : ["With so few documents the intervals are far too narrow, so no difference is marked with a *."]),
         ...(unit === "word" ? [BY_WORD] : []),
         ...(left > 0
           ? [
@@ -46,7 +46,9 @@ export function comparisonTables(comparison: RunComparison, names: string[], dif
           : []),
         differing ? `In the second run, ${differing}.` : SAME_SETTINGS,
         ...(documents.sameSummary === 0
-          ? ["No summary is the same in both. To compare token by token, give one run as the other's data."]
+          ? [
+              "No summary is the same in both. To compare token by token, use one run's folder as the input of the other run.",
+            ]
           : []),
       ],
     },
@@ -89,7 +91,7 @@ export function seriesTables(
     documents.unmatched[i] > 0 ? [`${formatCount(documents.unmatched[i])} of ${label}`] : [],
   );
   const notes = [
-    "Intervals are 95%, and every run's come from the same resamples of the documents.",
+    "Intervals are 95%, and are computed from the same resamples of the documents for every run.",
     documents.shared < FEWEST_DOCUMENTS && "With so few documents the intervals are far too narrow.",
     unit === "word" && BY_WORD,
     left.length > 0 && `Documents that some run lacks are left out: ${left.join(", ")}.`,

@@ -24,7 +24,7 @@ export function testTables(evaluation: EvaluationTables): Table[] {
     `Means over ${formatCount(decisions, "decision")} of ${formatCount(documents, "document")}.`,
     "Δ is the mean change from n = 0, signed so that more is better.",
     documents > 1
-      ? "Its interval comes from resampling documents, and is too narrow when they are few."
+      ? "Its confidence interval comes from resampling documents, and is too narrow when there are few documents."
       : "An interval needs more than one document.",
   ];
   const tests = TESTS.map((test) => ({
@@ -70,7 +70,7 @@ function rankingTable(evaluation: EvaluationTables): Table {
 /** Says which method leads, and which other methods are not significantly behind it. */
 export function conclusionOf({ methods, leader }: EvaluationTables): string {
   if (methods[0].documents < FEWEST_DOCUMENTS)
-    return `${leader} leads, but so few documents cannot settle the order.`;
+    return `${leader} leads, but there are too few documents to rank the methods reliably.`;
   const close = methods.filter(
     ({ method, behindLeader }) => method !== leader && behindLeader.interval![0] <= 0,
   );

@@ -108,7 +108,7 @@ function caseTable(title: string, cases: BiasCase[]): Table {
     origins: cases.map(({ id, decision }) => `document ${id}, decision ${decision}`),
     notes: [
       cases.length > 0
-        ? "The most confident, one for each bigram, with each model's top token. Under S_full that is the token itself."
+        ? "These are the most confident decisions, one for each bigram, with each model's top token. The S_full column shows the summary's own token."
         : "None has a probability of 0.5.",
     ],
   };

@@ -56,7 +56,7 @@ function provenanceTable(shares: ProvenanceShare[], done: number): Table {
     align: "llllrlrr".slice(first),
     rows: rows.map((row) => row.slice(first)),
     notes: [
-      "A row for each start and each worker. The versions are those of sumscope, libtorch and Node.",
+      "The table has a row for each start of the run and for each worker. The versions are those of sumscope, libtorch and Node.",
       ...(unknown > 0 ? [`Nothing says what made the other ${formatCount(unknown, "document")}.`] : []),
     ],
   };

@@ -38,9 +38,10 @@ export function renderSentences(sentences: CitedSentence[], unchecked: Unchecked
       "",
       ...wrap(marked(sentence, findings), style.width - 2).map((line) => `  ${paint(line, "bold", style)}`),
       support < LEAST_SUPPORT.unsupported ? paint(verdict, "red", style) : verdict,
-      ...(citations.length > 0 ? quotations(citations) : ["No sentence of the source bears on it."]).map(
-        (text) => field("source", text, 4, style),
-      ),
+      ...(citations.length > 0
+        ? quotations(citations)
+        : ["No sentence of the source is relevant to this claim."]
+      ).map((text) => field("source", text, 4, style)),
       ...findings.map(({ text, reason, sourceSays }) =>
         field(
           "check",

@@ -14,7 +14,8 @@ import { ADD_PROBING, foilNote, partlyScored, scoreLabel, UNPROBED, WEAK } from 
 import { heading, paint, quoted, type Style } from "./paint.js";
 import { wrap } from "./table.js";
 
-const UNABRIDGED = "See any word's with --target WORD, or all on the page that --out page.html writes.";
+const UNABRIDGED =
+  "Use --target WORD to see one word's evidence, or --out page.html to write a page with the evidence for every word.";
 const NO_EVIDENCE = `Unknown: no method ran, and ${UNPROBED}. For every word's evidence, use --method direct-gradients. ${ADD_PROBING}`;
 const TOP_WORDS = 3;
 

@@ -72,7 +72,7 @@ function totalsTable({ decisions, untraceable, corpora }: Trace, settings: Setti
       ...(untraceable > 0
         ? [`Punctuation or a summary's first word, and so not sought: ${formatCount(untraceable)}.`]
         : []),
-      "A phrase in the corpus shows that the model could have learnt it there, and not that it did.",
+      "A phrase in the corpus shows that the model could have learnt it there, but does not prove that the model did.",
       standInNote(settings),
     ],
   };

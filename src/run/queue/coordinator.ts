@@ -82,8 +82,8 @@ export async function* explainOnWorkers(
         told = true;
         options.onNote?.(
           ourTurn
-            ? "No worker has taken a document yet. Start some with `sumscope worker --queue URL`."
-            : "The workers are serving another run. This one is next.",
+            ? "No worker has taken a document yet. Start workers with `sumscope worker --queue URL`."
+            : "The workers are busy with another run. This run is next.",
         );
       }
     }

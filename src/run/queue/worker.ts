@@ -95,6 +95,6 @@ async function openFor(offer: Offer, own: Omit<WorkerOptions, "queue">): Promise
   await runtime.close();
   throw new SumscopeError(
     "RUN_MISMATCH",
-    `This worker cannot serve the run in the queue: its ${difference}.`,
+    `This worker cannot process the run in the queue: its ${difference}.`,
   );
 }

@@ -143,7 +143,7 @@ async function tokenizerFor(settings: Settings, bigrams: Bigram[], given?: strin
   );
   if (mismatch) {
     const { id, text } = mismatch.token;
-    const message = `${name} is not the records' tokenizer: its token ${id} is not "${text}". Name theirs with --tokenizer.`;
+    const message = `${name} is not the records' tokenizer: its token ${id} is not "${text}". Name the records' tokenizer with --tokenizer.`;
     throw new SumscopeError("INVALID_MODEL", message);
   }
   return tokenizer;

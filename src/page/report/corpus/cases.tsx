@@ -17,7 +17,7 @@ export function Cases({ run, mode }: { run: ReportRun; mode: "PT" | "FT" }): JSX
       <p class="muted">
         {KNOWN[mode]}.{" "}
         {cases.length > 0
-          ? "To predict a token is here to give it a probability of at least 0.5, whether or not it is the top guess. These are the surest cases, and the last column is the token itself."
+          ? "Here a model predicts a token if it gives the token a probability of at least 0.5, whether or not that token is its top guess. These are the most confident cases, and the last column is the token itself."
           : "This run has no such case with a probability of 0.5."}
       </p>
       {cases.length > 0 && <StandInNote run={run} />}

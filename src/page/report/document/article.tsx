@@ -232,13 +232,14 @@ export function ArticleLegend({
   function meaning(): JSX.Element | string {
     if (onlyCited)
       return cited.length > 0
-        ? "The evidence for what you chose is lit."
+        ? "The evidence for your selection is highlighted."
         : "No sentence bears on what you chose.";
     if (!byMethod)
       return heat.scores.some((gain) => hundredths(gain ?? 0) > 0)
-        ? `A sentence is lit by how much likelier it makes the ${choice.noun}.`
+        ? `A sentence's highlight shows how much more likely the sentence makes the ${choice.noun}.`
         : `No sentence makes the ${choice.noun} likelier by 0.01.`;
-    if (kind === "order") return "This method only ranks the words. The light fades down its ranking.";
+    if (kind === "order")
+      return "This method only ranks the words. Words with a lower rank have a fainter highlight.";
     return (
       <>
         {foil ? `for “${tokenName(foil)}”` : "against"} {score(kind, -scale)} <span class="ramp" />{" "}

@@ -48,7 +48,7 @@ export function CitationList({
             <strong>{supportLabel(sentence)}</strong> ({cutFigure(sentence.support)}) ·{" "}
             {sentence.citations.length > 0
               ? formatCount(sentence.citations.length, "citation")
-              : "no sentence of the article bears on it"}
+              : "no sentence of the article is relevant to this claim"}
           </small>
           {markNotes(sentence).map((note) => (
             <small>

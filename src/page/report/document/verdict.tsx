@@ -43,7 +43,7 @@ export function WordVerdict({
       {hard && !summary.run.settings.fusion && (
         <RequestButton request={{ fusion: true }} label="Search for a pair of sentences that gives it">
           <MissingResult option="--fusion">
-            To search for a pair of sentences that gives it, run with
+            To search for a pair of sentences that predicts the token, run with
           </MissingResult>
         </RequestButton>
       )}

@@ -117,10 +117,10 @@ export function DocumentView({ summary, embedded, damaged, trial, route, control
   const notices = [
     route.decision !== undefined &&
       !linked &&
-      `This summary has no decision “${route.decision}”, so another is shown.`,
+      `This summary has no decision “${route.decision}”, so another decision is shown.`,
     route.method !== undefined &&
       named === undefined &&
-      `This run has no method “${route.method}”, so it is lit by ${method || "sentences"}.`,
+      `This run has no method “${route.method}”, so the article is highlighted by ${method || "sentences"}.`,
     embedded &&
       route.sentence !== undefined &&
       !linkedSentence &&
