@@ -48,9 +48,11 @@ at::Tensor view_of(const at::Tensor& file, const StoredTensor& stored) {
 // A file that may be rewritten is never mapped: the numbers would change with it, and a page beyond its new
 // end would kill the process.
 at::Tensor read_tensor(const StoredTensor& stored) {
-  const at::Tensor bytes = at::empty(bytes_of(stored), at::kByte);
-  std::ifstream file(stored.file, std::ios::binary);
+  std::ifstream file(stored.file, std::ios::binary | std::ios::ate);
   TORCH_CHECK(file, "cannot open ", stored.file, ": ", std::strerror(errno));
+  const int64_t file_bytes = file.tellg();
+  TORCH_CHECK(bytes_of(stored) <= file_bytes - stored.offset, "a tensor lies outside ", stored.file);
+  const at::Tensor bytes = at::empty(bytes_of(stored), at::kByte);
   file.seekg(stored.offset).read(static_cast<char*>(bytes.data_ptr()), bytes.numel());
   TORCH_CHECK(file, "a tensor lies outside ", stored.file);
   return as_stored(bytes, stored);

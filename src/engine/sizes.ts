@@ -83,12 +83,11 @@ export class Sizes {
 
   /** A forward pass holds one layer's activations at a time. */
   passBytes(source: number, prefix: number): number {
-    const { width, encoder, decoder } = this.shape;
+    const { encoder, decoder } = this.shape;
     const reading = (stack: Stack, tokens: number): number =>
       (tokens * this.#activations(stack) + this.#mask(stack, tokens)) * this.element;
     if (!encoder) return reading(decoder, source + prefix);
-    const memory = source * (width + 2 * this.#keyValueWidth()) * this.element;
-    return Math.max(reading(encoder, source), memory + reading(decoder, prefix));
+    return Math.max(reading(encoder, source), this.#projectionBytes(source) + reading(decoder, prefix));
   }
 
   /** How many tokens of a prompt to read at once, so that the pass needs no more than `memory`. */
@@ -130,8 +129,7 @@ export class Sizes {
     const reading = this.#readingBytes(source, memory);
     // An encoder is done before any keys and values are stored. A prompt's are stored while it is read.
     if (!this.shape.encoder) return { bytes: sourceBytes + Math.max(reading, stepping), sourceBytes };
-    const projecting = source * (this.shape.width + this.#keyValueWidth()) * this.element;
-    return { bytes: Math.max(reading, sourceBytes + stepping + projecting) };
+    return { bytes: Math.max(reading, sourceBytes + stepping + this.#projectionBytes(source)) };
   }
 
   /** Gives each pass along a path as many of its nodes, and then of its queries, as the limits allow. */
@@ -278,6 +276,11 @@ export class Sizes {
 
   #keyValueWidth(): number {
     return 2 * this.shape.decoder.keyHeads * this.shape.decoder.headWidth;
+  }
+
+  /** The encoder's output, one layer's keys and values, and as much again for the product that makes them. */
+  #projectionBytes(source: number): number {
+    return source * (this.shape.width + 2 * this.#keyValueWidth()) * this.element;
   }
 
   #memoryBytes(tokens: number): number {

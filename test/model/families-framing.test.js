@@ -73,7 +73,7 @@ test("a source that is cut keeps the prompt's whole tail", async (t) => {
 test("a checkpoint whose numbers no rule has changed has no conventions", async (t) => {
   for (const model of [TINY.model, ...["llama-3", "qwen2", "qwen3", "mbart", "mbart-50"].map(folderOf)]) {
     const outline = await outlineOf(model);
-    t.is(conventionsOf({ summarizer: outline, lm: outline }, outline.defaults.prompt), undefined, model);
+    t.is(conventionsOf({ summarizer: outline, lm: outline }, outline.defaults), undefined, model);
   }
   t.deepEqual((await outlineOf(folderOf("mt5"))).conventions("summarize: {text}"), []);
   t.deepEqual((await outlineOf(TINY.model)).conventions("In one sentence: {text}"), ["whole-prompt"]);
