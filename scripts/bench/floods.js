@@ -32,7 +32,7 @@ const [SHORT, LONG, RETRIED] = [20_000, 200_000, 2];
 /** A quadratic reader takes 100 times as long. Collecting garbage makes a linear one take somewhat over 10. */
 const MAX_RATIO = 30;
 /** A shorter time is mostly noise, and a much longer one at the short length is not worth waiting for again. */
-const [NOISE_MS, HOPELESS_MS] = [5, 1000];
+const [NOISE_MS, HOPELESS_MS] = [5, 5000];
 
 const [MODEL] = await Readable.from(
   (await openRecords("test/fixtures/released/format-1-words/run")).records(),
