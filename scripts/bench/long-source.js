@@ -22,7 +22,7 @@ const article = readFileSync("examples/benchmark.txt", "utf8");
 const summary = tokenizer.decode((await tokenizer.encode(article)).slice(0, 100)).text;
 
 console.log(
-  "| source tokens | seconds | keys and values, MB | largest pass, MB | its plan, MB | resident, MB |",
+  "| Source tokens | Seconds | Keys and values, MB | Largest pass, measured, MB | Largest pass, estimated, MB | Peak resident memory, MB |",
 );
 console.log("| --- | --- | --- | --- | --- | --- |");
 for (const maxSourceTokens of flags.tokens.split(",").map(Number)) {

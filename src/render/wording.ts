@@ -47,7 +47,9 @@ export function standInNote({ lm, model, chat }: Settings): string {
         "fine-tuning taught it, give --lm the model that it was fine-tuned from."
       : `PT and FT compare with ${lm.name}. These modes show what training taught ${model.name} only if it was ` +
         "fine-tuned from that model; otherwise that model is only a stand-in, and you can name a better one with --lm.";
-  return chat ? `${ancestry} In a chat model, FT is as much style as memory.` : ancestry;
+  const style =
+    "In a chat model, FT can reflect the model's writing style, and not only text that it memorized.";
+  return chat ? `${ancestry} ${style}` : ancestry;
 }
 
 export function formatProbability(value: number): string {
@@ -145,7 +147,7 @@ function agreesWithMode({ mode, probability }: TokenMeasurements): boolean {
 export function modeHeading(measured: TokenMeasurements): string {
   return agreesWithMode(measured)
     ? MODE_GUIDE[measured.mode].name
-    : "The mode weighs the other guesses here too";
+    : "The mode also depends on the other guesses";
 }
 
 /**

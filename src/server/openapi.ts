@@ -10,7 +10,7 @@ import { errorReplySchema } from "./refusal.js";
 import { REQUESTS } from "./requests.js";
 
 const EVENTS =
-  "Events whose data is JSON: `progress`, `warning` and `summary` as they come, then `result` with the reply, or `error`";
+  "Each event's data is JSON. `progress`, `warning` and `summary` events are sent as they occur. The last event is `result`, with the reply, or `error`";
 
 export function openApi(
   { mostTflop, citeOnly }: Pick<Backend, "mostTflop" | "citeOnly">,
@@ -24,11 +24,11 @@ export function openApi(
   }
 
   const failures = Object.entries({
-    400: "An unknown or wrong field, or a document that cannot be analysed",
-    ...(hasToken && { 401: "No token, or a wrong one" }),
-    403: "Another site's Origin, or a Host that is not allowed",
-    413: `Over ${LIMITS.bodyBytes / 2 ** 20} MB, ${formatCount(LIMITS.characters)} characters, ${formatCount(LIMITS.passes)} passes or ${mostTflop} TFLOP`,
-    429: `${LIMITS.requests} requests are in hand already`,
+    400: "A field is unknown or invalid, or the document cannot be analysed",
+    ...(hasToken && { 401: "The token is missing or wrong" }),
+    403: "The Origin header names another site, or the Host header is not allowed",
+    413: `The request exceeds ${LIMITS.bodyBytes / 2 ** 20} MB, ${formatCount(LIMITS.characters)} characters, ${formatCount(LIMITS.passes)} passes or ${mostTflop} TFLOP`,
+    429: `The server is already handling ${LIMITS.requests} requests`,
   }).map(
     ([status, description]) => [status, { description, content: json("failure", errorReplySchema) }] as const,
   );
@@ -53,7 +53,7 @@ export function openApi(
     ),
     post(
       "export",
-      "A table of a record, as `sumscope export` has it",
+      "A record as a table, with the same columns as in `sumscope export`",
       REQUESTS.export,
       json("rows", z.array(z.looseObject({}))),
     ),
@@ -63,9 +63,9 @@ export function openApi(
   ]);
   const health = {
     operationId: "health",
-    summary: "Whether the server is up, and how many requests it has in hand",
+    summary: "Whether the server is up, and how many requests it is handling",
     security: [],
-    responses: { 200: { description: "It is up" } },
+    responses: { 200: { description: "The server is up" } },
   };
   const { schemas } = z.toJSONSchema(registry, { io: "input", uri, override: withoutTuples });
   // An `$id` would make each schema the base of its own references, which point into this document.

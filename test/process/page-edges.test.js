@@ -256,7 +256,7 @@ test("no heading or key says what the numbers beside it deny", async (t) => {
     await region(page, "Evidence").waitFor();
     t.regex(
       await page.locator(".chosen h3").textContent(),
-      new RegExp(`${mode} The mode weighs the other guesses`),
+      new RegExp(`${mode} The mode also depends on the other guesses`),
     );
     t.regex(await page.locator(".key").textContent(), /^No sentence makes the word likelier/);
   }

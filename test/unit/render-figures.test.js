@@ -67,7 +67,7 @@ test("the matrix has a row for each word with scores, and says what is missing",
   t.true(texts.includes("<b>"));
   t.regex(
     texts.join("\n"),
-    /^occlusion: [^]*Grey is[^]*\*: only some[^]*1 of the summary's 3 words have no scores/m,
+    /^occlusion: [^]*Grey marks[^]*\*: only some[^]*1 of the summary's 3 words have no scores/m,
   );
 });
 

@@ -127,5 +127,5 @@ test("the command shows each word once, and a corpus's text stays text", async (
   t.is(status, 0);
   t.is(stdout.split("He was [man of the match].").length, 2);
   t.false(stdout.includes("\u001b"));
-  t.regex(stdout, /web +1 +FT +0 +0 +0 +2 +0 +0 +0\n.*not sought: 1\./);
+  t.regex(stdout, /web +1 +FT +0 +0 +0 +2 +0 +0 +0\n.*first word: 1\./);
 });

@@ -70,7 +70,9 @@ function totalsTable({ decisions, untraceable, corpora }: Trace, settings: Setti
     ),
     notes: [
       ...(untraceable > 0
-        ? [`Punctuation or a summary's first word, and so not sought: ${formatCount(untraceable)}.`]
+        ? [
+            `Decisions that were not searched for, because they are punctuation or a summary's first word: ${formatCount(untraceable)}.`,
+          ]
         : []),
       "A phrase in the corpus shows that the model could have learnt it there, but does not prove that the model did.",
       standInNote(settings),
