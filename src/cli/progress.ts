@@ -89,16 +89,22 @@ export function showProgress(): Display<Progress> {
   };
 }
 
-/** Follows one of the documents in hand, so that neither time nor memory grows with their number. */
-class FollowedDocument {
+/** A document that has reported nothing for this long is waiting behind another document's work. */
+const WAITING_SECONDS = 5;
+
+/** Follows one of the documents in progress, so that neither time nor memory grows with their number. */
+export class FollowedDocument {
   #latest?: Progress;
+  #reportedAt = 0;
   readonly #firstSeen = new Map<string, { at: number; done: number }>();
 
   update(progress: Progress): void {
     if (this.#latest && this.#latest.id !== progress.id) {
-      if (this.#latest.done < this.#latest.total) return;
+      const isWaiting = performance.now() - this.#reportedAt > 1000 * WAITING_SECONDS;
+      if (this.#latest.done < this.#latest.total && !isWaiting) return;
       this.forget();
     }
+    this.#reportedAt = performance.now();
     const { stage, done } = (this.#latest = progress);
     if (!this.#firstSeen.has(stage)) this.#firstSeen.set(stage, { at: performance.now(), done });
   }
