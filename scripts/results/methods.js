@@ -36,7 +36,7 @@ const GAINS = [
   meanDelta,
 ];
 
-console.log(`| ${ours} less | ${TESTS.join(" | ")} | mean |`);
+console.log(`| ${ours} minus | ${TESTS.join(" | ")} | mean |`);
 for (const method of run.settings.methods.filter((name) => name !== ours)) {
   const cells = GAINS.map((gain) =>
     estimate(({ evaluation = {} }) => gain(evaluation[ours]) - gain(evaluation[method])),

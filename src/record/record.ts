@@ -117,7 +117,7 @@ const recordShape = z.object({
     text: z.string(),
     tokens: z
       .array(z.object({ id: index, ...span }))
-      .describe("Those that the model read, less the prompt and control tokens around them"),
+      .describe("The tokens that the model read, without the prompt and the control tokens"),
     sentences: z.array(
       z.object({ ...span, tokens: z.tuple([index, index]).describe("The first, and one past the last") }),
     ),

@@ -190,7 +190,7 @@ test("compare takes any number of runs, and gives a table, LaTeX, JSON and a fig
     compare("--json", "--labels", "0,100,1000", "--figure", figure),
     compare("--labels", "a,b"),
   ]);
-  t.regex(table.stdout, /100 +25\.0 .* 75\.0[^]*last less first +50\.0[^]*settings: temperature/);
+  t.regex(table.stdout, /100 +25\.0 .* 75\.0[^]*last minus first +50\.0[^]*settings: temperature/);
   t.true(readFileSync(join(folder, "named.svg"), "utf8").includes(">&lt;b&gt;<"));
   t.regex(latex.stdout, /step2 & 50\.0/);
   t.like(JSON.parse(json.stdout).runs[1], { label: "100", shares: { LM: { share: 0.25, interval: null } } });

@@ -105,7 +105,7 @@ export function seriesTables(
       align: "lrrrrr",
       rows: [
         ...runs.map(({ label, shares }) => [label, ...cells(shares)]),
-        ["last less first", ...cells(difference)],
+        ["last minus first", ...cells(difference)],
       ],
       notes: notes.filter((note) => note !== false),
     },
