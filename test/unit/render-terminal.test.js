@@ -80,7 +80,7 @@ test("a summary keeps its lines and their indentation, and a chat model's FT has
     { chat: true },
   );
   t.true(text.includes("  **Rain**:\n  =========\n\n  - It fell.\n  = == =====\n    - Hard\n    = ====\n"));
-  t.regex(text, /FT +“↵”[^]*as\s+much\s+style\s+as\s+memory/);
+  t.regex(text, /FT +“↵”[^]*model.s\s+writing\s+style/);
 });
 
 const evidence = (tokens, settings) => render(tokens, settings, { width: 120 }).split("\n\nEvidence by ")[1];
